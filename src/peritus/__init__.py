@@ -1,0 +1,35 @@
+"""Measure how good forensic examiners and other experts are, and how sure that measurement is.
+
+Each name is imported when it is first used, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from peritus.problems import InputError as InputError
+from peritus.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from peritus.analyses.measures import measures as measures
+    from peritus.data.loading import load as load
+    from peritus.data.study import Study as Study
+    from peritus.result import Result as Result
+
+_HOMES = {
+    "Result": "peritus.result",
+    "Study": "peritus.data.study",
+    "load": "peritus.data.loading",
+    "measures": "peritus.analyses.measures",
+}
+
+__all__ = ["InputError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'peritus' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,1 @@
+"""One module or package for each command: a study in, a result out."""

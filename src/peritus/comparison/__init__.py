@@ -1,0 +1,1 @@
+"""The maths of same-source decisions, as plain array functions."""

@@ -1,0 +1,1 @@
+"""A file to a table, then a table to a validated study."""

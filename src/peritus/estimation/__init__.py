@@ -1,0 +1,1 @@
+"""The maths of frequency and probability estimates, as plain array functions."""

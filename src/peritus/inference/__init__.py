@@ -1,0 +1,1 @@
+"""Uncertainty that both kinds of study use."""

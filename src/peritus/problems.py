@@ -1,0 +1,21 @@
+"""The one error that users are meant to see."""
+
+
+class InputError(ValueError):
+    """Something in a file or an option stops the run.
+
+    The message says where, what, and how to mend it. `option` is the keyword that settles the doubt, where
+    there is one, so that a form can show the message beside that field.
+    """
+
+    def __init__(self, message: str, *, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+def check_share(value: float, option: str) -> None:
+    """Refuse a level, prevalence or other share that is not strictly between 0 and 1."""
+    if not 0 < value < 1:
+        hint = f" For {value:g}%, write {value / 100:g}." if 1 < value < 100 else ""
+        flag = option.replace("_", "-")
+        raise InputError(f"--{flag} must be above 0 and below 1, not {value:g}.{hint}", option=option)

@@ -1,0 +1,1 @@
+"""Results as figures, pages, terminal text and tables. Nothing here calculates a statistic."""

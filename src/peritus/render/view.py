@@ -1,0 +1,67 @@
+"""What to show of a result. The terminal, the notebook and the page all render the same view."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from peritus.problems import InputError
+from peritus.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A figure that is drawn only when it is asked for."""
+
+    name: str
+    title: str
+    caption: str
+    """How to read it, for someone who is not a statistician."""
+    draw: Callable[[Figure], None]
+    """Draws on an empty figure in the house style, and may set its size."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table for reading: the columns worth showing, under the headings to show."""
+
+    title: str
+    caption: str
+    rows: Callable[[], pl.DataFrame]
+    headline: bool = False
+    """Printed in the terminal and open on the page; the others wait to be opened."""
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    blocks: Sequence[Plot | Table]
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [block for block in self.blocks if isinstance(block, Plot)]
+
+
+def view_of(result: Result) -> View:
+    """The view that the module of the analysis's name in `views` makes."""
+    view: View = import_module(f"peritus.render.views.{result.analysis}").view(result)
+    return view
+
+
+def draw_figure(result: Result, name: str | None = None) -> Figure:
+    """Draw a result's first figure, or the one of that name."""
+    from peritus.render.style import drawn
+
+    plots = view_of(result).plots
+    for plot in plots:
+        if name in (None, plot.name):
+            return drawn(plot.draw)
+    names = ", ".join(plot.name for plot in plots) or "none"
+    raise InputError(f"This result has no figure {name!r}. Its figures are: {names}.")

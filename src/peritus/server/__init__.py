@@ -1,0 +1,1 @@
+"""The browser: running a test, and analysing a file without code."""
