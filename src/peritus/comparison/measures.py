@@ -79,7 +79,7 @@ def predictive_value(if_true: ArrayLike, if_false: ArrayLike, prevalence: ArrayL
 
 
 def roc_curve(counts: Floats) -> Floats:
-    """False-alarm and hit rates as the threshold falls from above the scale to below it: (..., 2, steps + 1)."""
+    """False-alarm and hit rates as the threshold falls through the scale: (..., 2, steps + 1)."""
     passed = np.cumsum(counts[..., ::-1], axis=-1)
     return ratio(np.concatenate([np.zeros_like(passed[..., :1]), passed], axis=-1), passed[..., -1:])
 
