@@ -1,41 +1,102 @@
 """The `peritus` command. Each command's module is imported only when that command is asked for."""
 
+from __future__ import annotations
+
+import io
+import os
 import sys
 from collections.abc import Sequence
-
-from cyclopts import App, CycloptsError, Parameter
+from typing import TYPE_CHECKING
 
 from peritus.problems import InputError
 from peritus.version import __version__
+
+if TYPE_CHECKING:
+    from cyclopts import App
 
 COMMANDS = {
     "measures": "Performance by examiner, item and group, and the contrasts.",
 }
 
-app = App(
-    name="peritus",
-    help="Measure how good experts are, and how sure that measurement is. Start with: peritus demo",
-    version=__version__,
-    help_format="plaintext",
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-)
-for position, (name, summary) in enumerate(COMMANDS.items()):
-    function = name.replace("-", "_")
-    app.command(f"peritus.cli.commands.{function}:{function}", name=name, help=summary, sort_key=position)
+SUMMARY = "Measure how good experts are, and how sure that measurement is."
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def overview() -> str:
+    """What `peritus --help` prints. It needs no parser, and so is quick."""
+    width = max(map(len, COMMANDS))
+    commands = "\n".join(f"  {name:<{width}}  {summary}" for name, summary in COMMANDS.items())
+    return (
+        f"Usage: peritus COMMAND [OPTIONS]\n\n{SUMMARY}\n\nCommands:\n{commands}\n\n"
+        "Start with:  peritus demo\n"
+        "Then:        peritus report trials.csv -o report.html\n"
+        "Options:     peritus COMMAND --help\n"
+        "Version:     peritus --version"
+    )
+
+
+def parser() -> App:
+    from cyclopts import App, Parameter
+
+    app = App(
+        name="peritus",
+        help=SUMMARY,
+        version=__version__,
+        help_format="plaintext",
+        default_parameter=Parameter(negative=(), show_default=_shown_default),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for position, (name, summary) in enumerate(COMMANDS.items()):
+        function = name.replace("-", "_")
+        app.command(f"peritus.cli.commands.{function}:{function}", name=name, help=summary, sort_key=position)
+    return app
+
+
+def _shown_default(value: object) -> str | None:
+    return None if value is None or value is False or value == () else str(value)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    if arguments in ([], ["--help"], ["-h"], ["help"]):
+        print(overview())
+    elif arguments == ["--version"]:
+        print(__version__)
+    else:
+        from cyclopts import CycloptsError
+
+        try:
+            parser()(arguments, exit_on_error=False, print_error=False)
+        except CycloptsError as error:
+            error.verbose = False
+            command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
+            raise InputError(f"{error}\nFor help: peritus{command} --help") from None
 
 
 def run(arguments: Sequence[str] | None = None) -> int:
     """Run one command and give its exit status: 2 for a fault in the input, 130 if interrupted."""
     try:
-        app(arguments, exit_on_error=False)
-    except CycloptsError:
-        return 2
+        _dispatch(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("peritus: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
     except (InputError, OSError) as error:
-        print(f"peritus: {error}", file=sys.stderr)
-        return 2
+        from peritus.render.printable import printable
+
+        print("peritus:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        return BAD_INPUT
     return 0
 
 
 def main() -> None:
-    sys.exit(run())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows has a legacy encoding that lacks primes and Greek letters.
+        sys.stdout.reconfigure(errors="replace")
+    status = run()
+    if status == PIPE_CLOSED:
+        # Python flushes standard output once more as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

@@ -15,6 +15,8 @@ from peritus.result import Result
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from peritus.render.figure import HouseFigure
+
 
 @dataclass(frozen=True)
 class Plot:
@@ -55,7 +57,7 @@ def view_of(result: Result) -> View:
     return view
 
 
-def draw_figure(result: Result, name: str | None = None) -> Figure:
+def draw_figure(result: Result, name: str | None = None) -> HouseFigure:
     """Draw a result's first figure, or the one of that name."""
     from peritus.render.style import drawn
 

@@ -1,0 +1,184 @@
+"""A result as one HTML page that needs no other file, and as a fragment for a notebook."""
+
+from __future__ import annotations
+
+import json
+import re
+from base64 import b64encode
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from peritus.progress import report_progress
+from peritus.render.cells import column_text, holds_numbers
+from peritus.render.preface import SIMULATED, is_simulated, left_out
+from peritus.render.printable import printable
+from peritus.render.style import drawn
+from peritus.render.view import Plot, Table, view_of
+from peritus.result import Result
+
+MOST_ROWS = 1000
+MOST_NOTEBOOK_ROWS = 30
+LEADING_FINDINGS = 2
+"""How many findings of each analysis after the first stand at the top of a report."""
+PRINTED_CHARACTERS = 128
+"""How many characters of a table fit across the paper at the usual size."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure, ready for a template."""
+
+    title: str
+    caption: str
+    svg: Markup
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table, ready for a template."""
+
+    title: str
+    caption: str
+    open: bool
+    headings: list[str]
+    flush_right: list[bool]
+    rows: list[tuple[str, ...]]
+    total: int
+
+    @property
+    def print_scale(self) -> float:
+        """How far the type must shrink for the table to fit the paper. Headings and long text wrap."""
+        width = 0
+        for position, heading in enumerate(self.headings):
+            cell = max((len(row[position]) for row in self.rows), default=0)
+            cell = cell if self.flush_right[position] else min(cell, 20)
+            width += max(cell, *map(len, heading.split() or [""])) + 3
+        return round(min(1, PRINTED_CHARACTERS / max(width, 1)), 2)
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    title: str
+    leading: tuple[str, ...]
+    further: tuple[str, ...]
+    blocks: list[Picture | Grid]
+    methods: str
+
+
+@cache
+def templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("peritus.render"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters["thousands"] = "{:,}".format
+    environment.tests["picture"] = lambda block: isinstance(block, Picture)
+    return environment
+
+
+def picture_of(plot: Plot) -> Picture:
+    document = drawn(plot.draw).as_bytes("svg").decode()
+    # The names of groups would repeat from one figure to the next, and nothing refers to them.
+    svg = re.sub(r'<g id="[^"]*"', "<g", document[document.index("<svg") :])
+    svg = re.sub(r">\n\s*<", "><", svg)
+    return Picture(plot.title, plot.caption, Markup(_with_own_names(svg, plot.name)))
+
+
+def _with_own_names(svg: str, name: str) -> str:
+    """Prefix the names of markers and clipping paths, which must differ between the figures of a page."""
+    prefix = "f" + sha256((name + svg).encode()).hexdigest()[:5]
+    return re.sub(r'(<[^<>]*?(?: id="|href="#|url\(#))', rf"\1{prefix}", svg)
+
+
+def grid_of(table: Table, most_rows: int = MOST_ROWS) -> Grid:
+    frame = table.rows()
+    head = frame.head(most_rows)
+    rows = list(zip(*map(column_text, head), strict=True))
+    flush_right = [holds_numbers(column) for column in head]
+    return Grid(table.title, table.caption, table.headline, frame.columns, flush_right, rows, len(frame))
+
+
+def page_html(result: Result) -> str:
+    """The whole page. It makes no network request, and is the same on every run."""
+    environment = templates()
+    script = environment.get_template("page.js").render()
+    return environment.get_template("page.html").render(
+        _common(result),
+        sections=_sections(result),
+        omitted=_omitted(result),
+        settings=_settings(result),
+        script=Markup(script),
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+
+
+def notebook_html(result: Result) -> str:
+    """The findings, the main figure, the main tables and the cautions."""
+    view = view_of(result)
+    tables = [block for block in view.blocks if isinstance(block, Table) and block.headline]
+    blocks = [*map(picture_of, view.plots[:1]), *(grid_of(table, MOST_NOTEBOOK_ROWS) for table in tables)]
+    template = templates().get_template("notebook.html")
+    return template.render(_common(result), blocks=blocks, figures=[plot.name for plot in view.plots])
+
+
+def _common(result: Result) -> dict[str, Any]:
+    return {
+        "result": result,
+        "title": view_of(result).title,
+        "simulated": SIMULATED if is_simulated(result) else "",
+        "left_out": left_out(result.reading) if result.reading else "",
+        "urgent": [caution for caution in result.cautions if caution.urgent],
+        "cautions": [caution for caution in result.cautions if not caution.urgent],
+    }
+
+
+def _sections(result: Result) -> list[Section]:
+    views = [(part, view_of(part)) for part in result.parts or (result,)]
+    total, done, sections = sum(len(view.plots) for _, view in views), 0, []
+    for position, (part, view) in enumerate(views):
+        blocks: list[Picture | Grid] = []
+        for block in view.blocks:
+            if isinstance(block, Plot):
+                report_progress("Drawing figures", done, total)
+                blocks.append(picture_of(block))
+                done += 1
+            elif (grid := grid_of(block)).rows:
+                blocks.append(grid)
+        cut = LEADING_FINDINGS if position else len(part.findings)
+        findings = part.findings[:cut], part.findings[cut:]
+        sections.append(Section(part.analysis, view.title, *findings, blocks, " ".join(part.methods)))
+    return sections
+
+
+def _omitted(result: Result) -> list[tuple[str, str]]:
+    """The analyses that a report does not hold, each with the reason."""
+    if not result.parts:
+        return []
+    analyses = result.tables["analyses"]
+    return analyses.filter(~analyses["included"]).select("analysis", "reason").rows()
+
+
+def _settings(result: Result) -> dict[str, str]:
+    """What a reviewer needs to get the same result again."""
+    settings = {"Software": f"Peritus {result.settings['version']}"}
+    if reading := result.reading:
+        settings |= {"Input": reading.source, "SHA-256 of the input": reading.sha256 or ""}
+        settings["Options for reading it"] = _spelt(reading.options)
+    for part in result.parts or (result,):
+        settings[f"Options of {part.analysis}"] = _spelt(part.options)
+    return {name: value for name, value in settings.items() if value}
+
+
+def _spelt(options: Any) -> str:
+    given = {name: value for name, value in options.items() if value is not None}
+    return ", ".join(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in given.items())

@@ -1,0 +1,21 @@
+"""What every output says before its results."""
+
+from peritus.data.study import Reading
+from peritus.result import Result
+
+SIMULATED = "These data are simulated. They describe no real examiner."
+
+
+def is_simulated(result: Result) -> bool:
+    return result.reading is not None and result.reading.simulated
+
+
+def left_out(reading: Reading) -> str:
+    """The rows that are not in the study, with counts."""
+    reasons = [f"{reason} ({rows:,})" for reason, rows in reading.left_out.items() if rows]
+    return f"Rows left out: {'; '.join(reasons)}." if reasons else "No rows were left out."
+
+
+def how_read(result: Result) -> list[str]:
+    """Sentences on how the file was read; none if the result came from no file."""
+    return [*result.reading.notes, left_out(result.reading)] if result.reading else []

@@ -1,0 +1,102 @@
+"""The house style of figures. Importing this module does not import matplotlib; drawing does."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from peritus.render.printable import printable
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
+
+    from peritus.render.figure import HouseFigure
+
+WIDTH = 7.2
+"""Inches: the text width of the page, on screen and in print."""
+INK, MUTED, FAINT = "#1d2733", "#5c6875", "#e3e7ec"
+
+# Okabe and Ito's palette for colour-blind readers, without the yellow that vanishes on white.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+DASHES = ("-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
+
+
+@dataclass(frozen=True)
+class Look:
+    """How one group is told from the others: by colour, and for print by marker and dashes too."""
+
+    colour: str
+    marker: str = "o"
+    dashes: Any = "-"
+
+    @property
+    def line(self) -> dict[str, Any]:
+        """Keywords of `Axes.plot` for a line with markers."""
+        return {"color": self.colour, "marker": self.marker, "linestyle": self.dashes}
+
+    @property
+    def points(self) -> dict[str, Any]:
+        """Keywords of `Axes.plot` for markers alone."""
+        return {"color": self.colour, "marker": self.marker, "linestyle": "none"}
+
+
+def look(position: int) -> Look:
+    """The look of the group at this position. The cycles differ in length, so 280 looks all differ."""
+    return Look(*(cycle[position % len(cycle)] for cycle in (COLOURS, MARKERS, DASHES)))  # type: ignore[arg-type]
+
+
+def looks_of(labels: Iterable[str]) -> dict[str, Look]:
+    """A look for each distinct label, given out in sorted order so that all figures agree."""
+    return {label: look(position) for position, label in enumerate(sorted(set(labels)))}
+
+
+def drawn(draw: Callable[[Figure], None]) -> HouseFigure:
+    """A new figure in the house style, after `draw` has drawn on it. No text in it is read as mathematics."""
+    from peritus.render.figure import HouseFigure
+
+    return HouseFigure.drawn_by(draw)
+
+
+def panels(figure: Figure, count: int, *, columns: int = 2, height: float = 2.6, **shared: Any) -> list[Axes]:
+    """Size the figure for `count` panels, each `height` inches tall. `shared` is `sharex` or `sharey`."""
+    columns = max(1, min(columns, count))
+    rows = max(1, math.ceil(count / columns))
+    figure.set_size_inches(WIDTH, rows * height + 0.2)
+    grid = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for position in range(max(count, 1), len(grid)):
+        grid[position].remove()
+        grid[position - columns].tick_params(labelbottom=True)
+    return grid[:count]
+
+
+def shorten(label: object, length: int = 32) -> str:
+    """A user's label on one line, cut in the middle because long labels often differ only at one end."""
+    text = printable(str(label))
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[1 - (length + 1) // 2 :]}"
+
+
+def legend(figure: Figure, looks: Mapping[str, Look], *, lines: bool = True) -> None:
+    """A key to the groups above the panels, unless there is only one group."""
+    from matplotlib.lines import Line2D
+
+    if len(looks) > 1:
+        keys = [Line2D([], [], **(each.line if lines else each.points)) for each in looks.values()]
+        key(figure, keys, [shorten(label, 40) for label in looks])
+
+
+def key(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
+    """A legend above the panels, in as many columns as fit. The figure grows to hold it."""
+    columns = max(1, min(len(labels), int(WIDTH / (0.75 + 0.07 * max(map(len, labels))))))
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.2 * math.ceil(len(labels) / columns))
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns, handlelength=2.8)
+
+
+def as_percent(axis: Axis) -> None:
+    """Label an axis of shares, 0 to 1, in per cent."""
+    axis.set_major_formatter(lambda value, _: f"{100 * value:.6g}%")

@@ -1,0 +1,31 @@
+// Open every table for printing, and close again those that were closed.
+let closed = [];
+addEventListener("beforeprint", () => {
+  closed = [...document.querySelectorAll("details:not([open])")];
+  closed.forEach((table) => (table.open = true));
+});
+addEventListener("afterprint", () => closed.forEach((table) => (table.open = false)));
+
+// Sort a long table by the column whose heading is pressed. Undefined values stay last.
+const words = new Intl.Collator("en", { numeric: true });
+const amount = (text) => parseFloat(text.replace("−", "-").replace(/[,<> ]/g, ""));
+const sortKey = (text) => (text.startsWith("1 in ") ? 1 / amount(text.slice(5)) : amount(text));
+
+function sortBy(heading) {
+  const body = heading.closest("table").tBodies[0];
+  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  const order = heading.classList.contains("n") ? (a, b) => sortKey(a) - sortKey(b) : words.compare;
+  const rows = [...body.rows].map((row) => [row.cells[heading.cellIndex].textContent, row]);
+  rows.sort(([a], [b]) => (a === "–") - (b === "–") || sign * order(a, b) || 0);
+  body.append(...rows.map(([, row]) => row));
+  for (const other of heading.parentNode.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+}
+
+for (const heading of document.querySelectorAll(".grid:not(.short) th")) {
+  const button = document.createElement("button");
+  button.title = "Sort by this column";
+  button.append(...heading.childNodes);
+  button.addEventListener("click", () => sortBy(heading));
+  heading.append(button);
+}

@@ -1,0 +1,83 @@
+"""A result as plain text that fits the terminal."""
+
+from __future__ import annotations
+
+import shutil
+import textwrap
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+from rich.cells import cell_len
+
+from peritus.render.cells import column_text, holds_numbers
+from peritus.render.preface import SIMULATED, how_read, is_simulated
+from peritus.render.printable import printable
+from peritus.render.view import Table, view_of
+from peritus.result import Result
+
+MOST_ROWS = 60
+GAP = "  "
+
+Column = list[str]
+"""A heading, a rule and the cells, all of one width."""
+
+
+def as_text(result: Result, width: int | None = None) -> str:
+    """How the file was read, the findings, the main tables and the cautions."""
+    width = width or max(40, shutil.get_terminal_size((110, 24)).columns)
+    view = view_of(result)
+    title = printable(f"{view.title}: {result.reading.source}" if result.reading else view.title)
+    tables = [block for block in view.blocks if isinstance(block, Table) and block.headline]
+    sections = [
+        [title, "=" * min(cell_len(title), width), *([SIMULATED] if is_simulated(result) else [])],
+        _listed("How the file was read", how_read(result), width),
+        _listed("Read this first", (each.message for each in result.cautions if each.urgent), width),
+        _listed("Findings", result.findings, width),
+        *([printable(table.title), *table_lines(table.rows(), width)] for table in tables),
+        _listed("Cautions", (each.message for each in result.cautions if not each.urgent), width),
+        textwrap.wrap(f"Tables in full: {', '.join(result.tables)}.", width) if result.tables else [],
+    ]
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _listed(heading: str, sentences: Iterable[str], width: int) -> list[str]:
+    wrapper = textwrap.TextWrapper(
+        min(width, 110), initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
+    )
+    lines = [line for sentence in sentences for line in wrapper.wrap(printable(sentence))]
+    return [heading, *lines] if lines else []
+
+
+def table_lines(rows: pl.DataFrame, width: int) -> list[str]:
+    """A table's first rows. One that is too wide goes on below, with its first columns repeated."""
+    if rows.is_empty():
+        return ["(no rows)"]
+    head = rows.head(MOST_ROWS)
+    columns = [_column(column, width) for column in head]
+    naming = next((n for n in (1, 2, 3) if not head[:, :n].is_duplicated().any()), 1)
+    if sum(cell_len(column[0] + GAP) for column in columns[:naming]) > width * 2 // 3:
+        naming = 1
+    lines: list[str] = []
+    for part in _folds(columns[:naming], columns[naming:], width):
+        lines += [*([""] if lines else []), *(GAP.join(cells).rstrip() for cells in zip(*part, strict=True))]
+    return [*lines, f"… and {len(rows) - len(head):,} more rows"] if len(rows) > len(head) else lines
+
+
+def _column(column: pl.Series, width: int) -> Column:
+    longest, right = max(width // 2, 30), holds_numbers(column)
+    cells = [printable(column.name), *column_text(column)]
+    cells = [cell if right or len(cell) <= longest else cell[: longest - 1] + "…" for cell in cells]
+    size = max(map(cell_len, cells))
+    cells.insert(1, "-" * size)
+    padding = (" " * (size - cell_len(cell)) for cell in cells)
+    return [pad + cell if right else cell + pad for cell, pad in zip(cells, padding, strict=True)]
+
+
+def _folds(naming: list[Column], others: list[Column], width: int) -> Iterator[list[Column]]:
+    part = list(naming)
+    for column in others:
+        if len(part) > len(naming) and cell_len(GAP.join(each[0] for each in [*part, column])) > width:
+            yield part
+            part = list(naming)
+        part.append(column)
+    yield part
