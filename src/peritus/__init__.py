@@ -10,7 +10,9 @@ from peritus.problems import InputError as InputError
 from peritus.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from peritus.analyses.demo import demo as demo
     from peritus.analyses.measures import measures as measures
+    from peritus.analyses.report import report as report
     from peritus.data.loading import load as load
     from peritus.data.study import Study as Study
     from peritus.result import Result as Result
@@ -20,6 +22,8 @@ _HOMES = {
     "Study": "peritus.data.study",
     "load": "peritus.data.loading",
     "measures": "peritus.analyses.measures",
+    "report": "peritus.analyses.report",
+    "demo": "peritus.analyses.demo",
 }
 
 __all__ = ["InputError", *_HOMES]

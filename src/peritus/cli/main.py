@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from cyclopts import App
 
 COMMANDS = {
+    "demo": "Write and analyse a simulated study of each kind.",
+    "report": "Each analysis that fits the study, in one self-contained page.",
     "measures": "Performance by examiner, item and group, and the contrasts.",
 }
 

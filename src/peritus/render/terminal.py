@@ -24,25 +24,33 @@ Column = list[str]
 
 def as_text(result: Result, width: int | None = None) -> str:
     """How the file was read, the findings, the main tables and the cautions."""
-    width = width or max(40, shutil.get_terminal_size((110, 24)).columns)
+    width = width or _terminal_width()
     view = view_of(result)
     title = printable(f"{view.title}: {result.reading.source}" if result.reading else view.title)
     tables = [block for block in view.blocks if isinstance(block, Table) and block.headline]
     sections = [
         [title, "=" * min(cell_len(title), width), *([SIMULATED] if is_simulated(result) else [])],
-        _listed("How the file was read", how_read(result), width),
-        _listed("Read this first", (each.message for each in result.cautions if each.urgent), width),
-        _listed("Findings", result.findings, width),
+        listed("How the file was read", how_read(result), width),
+        listed("Read this first", (each.message for each in result.cautions if each.urgent), width),
+        listed("Findings", result.findings, width),
         *([printable(table.title), *table_lines(table.rows(), width)] for table in tables),
-        _listed("Cautions", (each.message for each in result.cautions if not each.urgent), width),
+        listed("Cautions", (each.message for each in result.cautions if not each.urgent), width),
         textwrap.wrap(f"Tables in full: {', '.join(result.tables)}.", width) if result.tables else [],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def _listed(heading: str, sentences: Iterable[str], width: int) -> list[str]:
+def _terminal_width() -> int:
+    return max(40, shutil.get_terminal_size((110, 24)).columns)
+
+
+def listed(heading: str, sentences: Iterable[str], width: int | None = None) -> list[str]:
+    """Sentences as a wrapped list under a heading; nothing if there are none."""
     wrapper = textwrap.TextWrapper(
-        min(width, 110), initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
+        min(width or _terminal_width(), 110),
+        initial_indent="- ",
+        subsequent_indent="  ",
+        break_on_hyphens=False,
     )
     lines = [line for sentence in sentences for line in wrapper.wrap(printable(sentence))]
     return [heading, *lines] if lines else []

@@ -1,0 +1,167 @@
+"""Each analysis that fits a study, as one result."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import polars as pl
+
+from peritus.data.study import Study
+from peritus.problems import InputError, check_share
+from peritus.result import Caution, Result
+
+
+@dataclass(frozen=True)
+class Part:
+    """One analysis that a report can hold. Its function has the same name as its module in `analyses`."""
+
+    name: str
+    kind: str | None = None
+    """The kind of study that it is for; None for either."""
+    takes: tuple[str, ...] = ("level",)
+    """The keywords of `report` that are passed on to it, where they were given."""
+    misfit: Callable[[Study], str | None] = lambda study: None
+    """Why it does not suit a study of its kind, as a sentence; None if it does."""
+
+    def reason_against(self, study: Study) -> str | None:
+        if self.kind not in (None, study.kind):
+            return f"It is for {self.kind} studies."
+        return self.misfit(study)
+
+    def run(self, study: Study, options: Mapping[str, Any]) -> Result:
+        analysis = getattr(import_module(f"peritus.analyses.{self.name}"), self.name)
+        result: Result = analysis(study, **{name: options[name] for name in self.takes if name in options})
+        return result
+
+
+SCORING = ("level", "inconclusives", "correction", "prevalence", "pass_mark", "pass_measure")
+SAMPLING = ("level", "draws", "seed", "jobs")
+
+# In the order of the page.
+PARTS = (Part("measures", takes=SCORING),)
+
+
+def report(
+    study: Study,
+    *,
+    only: str | Iterable[str] | None = None,
+    skip: str | Iterable[str] | None = None,
+    level: float = 0.95,
+    inconclusives: str | None = None,
+    correction: str | None = None,
+    prevalence: float | None = None,
+    pass_mark: float | None = None,
+    pass_measure: str | None = None,
+    draws: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+) -> Result:
+    """Run each analysis that fits the study. `report(study).save("report.html")` writes the page.
+
+    `only` and `skip` name analyses, as a list or as "errors,ability". The other options go to the analyses
+    that take them; see `measures` for most. The result's `parts` are the analyses' own results. Its `tables`
+    hold those of `measures` under their own names, the others as ANALYSIS_TABLE, and `analyses`, which says
+    what was left out and why.
+    """
+    if not isinstance(study, Study):
+        raise InputError("report takes a study. Make one with peritus.load(file or data frame).")
+    check_share(level, "level")
+    given = {
+        "level": level,
+        "inconclusives": inconclusives,
+        "correction": correction,
+        "prevalence": prevalence,
+        "pass_mark": pass_mark,
+        "pass_measure": pass_measure,
+        "draws": draws,
+        "seed": seed,
+        "jobs": jobs,
+    }
+    options = {name: value for name, value in given.items() if value is not None}
+    wanted, unwanted = _named(only, "only"), _named(skip, "skip")
+    outcomes: dict[str, Result | str] = {}
+    for part in PARTS:
+        if part.name in unwanted:
+            outcomes[part.name] = "It was left out with --skip."
+        elif wanted and part.name not in wanted:
+            outcomes[part.name] = "It was not named in --only."
+        else:
+            outcomes[part.name] = _attempt(part, study, options, required=bool(wanted))
+    options.pop("jobs", None)
+    choice = {name: names for name, names in (("only", wanted), ("skip", unwanted)) if names}
+    return _merged(outcomes, study, options | choice)
+
+
+def _named(names: str | Iterable[str] | None, option: str) -> list[str]:
+    listed = ",".join([names] if isinstance(names, str) else names or ()).split(",")
+    spelt = {name.strip().lower().replace("-", "_") for name in listed} - {""}
+    known = [part.name for part in PARTS]
+    if unknown := sorted(spelt - set(known)):
+        choices = ", ".join(known).replace("_", "-")
+        raise InputError(f'--{option} names "{unknown[0]}". The analyses are: {choices}.', option=option)
+    return [name for name in known if name in spelt]
+
+
+def _attempt(part: Part, study: Study, options: Mapping[str, Any], *, required: bool) -> Result | str:
+    """A part's result, or why there is none. A fault in an option that was given still stops the run."""
+    if reason := part.reason_against(study):
+        if required:
+            raise InputError(f"--only names {part.name}, which does not fit. {reason}", option="only")
+        return reason
+    try:
+        return part.run(study, options)
+    except InputError as error:
+        if required or error.option in options:
+            raise
+        return str(error)
+
+
+def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping[str, Any]) -> Result:
+    parts = tuple(outcome for outcome in outcomes.values() if isinstance(outcome, Result))
+    if not parts:
+        reasons = "".join(f"\n  {name}: {reason}" for name, reason in outcomes.items())
+        raise InputError(f"No analysis is left for the report on {study.reading.source}.{reasons}")
+    tables = {
+        name if part.analysis == "measures" else f"{part.analysis}_{name}": table
+        for part in parts
+        for name, table in part.tables.items()
+    }
+    tables["analyses"] = pl.DataFrame(
+        [
+            (name, False, why) if isinstance(why, str) else (name, True, None)
+            for name, why in outcomes.items()
+        ],
+        schema={"analysis": pl.String, "included": pl.Boolean, "reason": pl.String},
+        orient="row",
+    )
+    return Result(
+        analysis="report",
+        tables=tables,
+        findings=tuple(dict.fromkeys(finding for part in parts for finding in part.findings)),
+        cautions=_distinct_cautions(caution for part in parts for caution in part.cautions),
+        methods=tuple(sentence for part in parts for sentence in part.methods),
+        references=_distinct_references(reference for part in parts for reference in part.references),
+        options=options,
+        reading=study.reading,
+        parts=parts,
+    )
+
+
+def _distinct_cautions(cautions: Iterable[Caution]) -> tuple[Caution, ...]:
+    distinct: dict[str, Caution] = {}
+    for caution in sorted(cautions, key=lambda each: not each.urgent):
+        distinct.setdefault(caution.message, caution)
+    return tuple(distinct.values())
+
+
+def _distinct_references(references: Iterable[str]) -> tuple[str, ...]:
+    """Each work once, in its fullest form. A work is known by its first author, year and title's start."""
+    works = {}
+    for reference in sorted(set(references), key=lambda each: (len(each), each)):
+        found = re.match(r"(\w+).*?(\d{4})\W+(\w+)\W+(\w+)\W+(\w+)", reference.casefold())
+        works[found.groups() if found else reference] = reference
+    return tuple(sorted(works.values(), key=str.casefold))

@@ -1,0 +1,15 @@
+"""A report shows the views of its parts, one after another."""
+
+from dataclasses import replace
+
+from peritus.render.view import Plot, Table, View, view_of
+from peritus.result import Result
+
+
+def view(result: Result) -> View:
+    blocks: list[Plot | Table] = []
+    for part in result.parts:
+        prefix = "" if part.analysis == "measures" else f"{part.analysis}_"
+        for block in view_of(part).blocks:
+            blocks.append(replace(block, name=prefix + block.name) if isinstance(block, Plot) else block)
+    return View("Examiner performance report", blocks)
