@@ -42,7 +42,9 @@ SCORING = ("level", "inconclusives", "correction", "prevalence", "pass_mark", "p
 SAMPLING = ("level", "draws", "seed", "jobs")
 
 # In the order of the page.
-PARTS = (Part("measures", takes=SCORING),)
+PARTS = [
+    Part("measures", takes=SCORING),
+]
 
 
 def report(
