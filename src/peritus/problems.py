@@ -1,5 +1,7 @@
 """The one error that users are meant to see."""
 
+from collections.abc import Sequence
+
 
 class InputError(ValueError):
     """Something in a file or an option stops the run.
@@ -19,3 +21,10 @@ def check_share(value: float, option: str) -> None:
         hint = f" For {value:g}%, write {value / 100:g}." if 1 < value < 100 else ""
         flag = option.replace("_", "-")
         raise InputError(f"--{flag} must be above 0 and below 1, not {value:g}.{hint}", option=option)
+
+
+def check_choice(value: object, choices: Sequence[str], option: str) -> None:
+    """Refuse a value that is not one of an option's choices."""
+    if value not in choices:
+        flag = option.replace("_", "-")
+        raise InputError(f"--{flag} must be one of {', '.join(choices)}, not {value!r}.", option=option)

@@ -17,6 +17,9 @@ from peritus.arrays import Bools, Floats
 
 Correction = Literal["guarded", "macmillan-kaplan", "log-linear", "none"]
 
+DECISIONS = (-1, 0, 1)
+"""The sides of a scale of exclusion, inconclusive and identification."""
+
 MEASURES = (
     "proportion_correct",
     "sensitivity",
@@ -72,12 +75,6 @@ def _about_chance(excess: Floats, gap: Floats) -> Floats:
     return np.where(gap == 0, 0.5, 0.5 + np.sign(gap) * excess)
 
 
-def predictive_value(if_true: ArrayLike, if_false: ArrayLike, prevalence: ArrayLike) -> Floats:
-    """How often a hypothesis holds after a response, from that response's rate when it holds and when not."""
-    joint = np.multiply(if_true, prevalence)
-    return ratio(joint, joint + np.multiply(if_false, np.subtract(1, prevalence)))
-
-
 def roc_curve(counts: Floats) -> Floats:
     """False-alarm and hit rates as the threshold falls through the scale: (..., 2, steps + 1)."""
     passed = np.cumsum(counts[..., ::-1], axis=-1)
@@ -120,7 +117,7 @@ class Scores:
     @cached_property
     def outcomes(self) -> Floats:
         """Counts shaped (truth, decision, ...); the decisions are exclusion, inconclusive, identification."""
-        decision = np.equal.outer([-1, 0, 1], self.sides).astype(np.float64)
+        decision = np.equal.outer(DECISIONS, self.sides).astype(np.float64)
         tables = self.counts.reshape(-1, 2, len(self.sides))
         return (decision @ tables.transpose(1, 2, 0)).reshape(2, 3, *self.counts.shape[:-2])
 
@@ -150,10 +147,13 @@ class Scores:
         return ndtri(corrected_rate(self.called_same, self.trials, self.correction))
 
     @cached_property
+    def correct(self) -> Floats:
+        return self.called_same[1] + self.trials[0] - self.called_same[0]
+
+    @cached_property
     def proportion_correct(self) -> Floats:
         """The share of trials decided rightly. It moves with prevalence and bias."""
-        correct = self.called_same[1] + self.trials[0] - self.called_same[0]
-        return ratio(correct, self.trials[0] + self.trials[1])
+        return ratio(self.correct, self.trials[0] + self.trials[1])
 
     @cached_property
     def sensitivity(self) -> Floats:
@@ -217,6 +217,18 @@ class Scores:
         beaten = self.counts[..., 0, :] @ _ranks_below(len(self.sides))
         wins = np.einsum("...k,...k->...", beaten, self.counts[..., 1, :])
         return ratio(wins, self.trials[0] * self.trials[1])
+
+    @property
+    def finite_correction(self) -> Correction:
+        """The correction to use where an infinite d′ would be of no use."""
+        return "guarded" if self.correction == "none" else self.correction
+
+    @cached_property
+    def less_one_trial(self) -> "Scores":
+        """The scores with one trial of each truth and decision left out in turn: (..., truth, decision)."""
+        outcomes = np.moveaxis(self.outcomes, (0, 1), (-2, -1))[..., None, None, :, :]
+        fewer = np.maximum(outcomes - np.eye(6).reshape(2, 3, 2, 3), 0.0)
+        return Scores(fewer, DECISIONS, self.finite_correction)
 
     def __getitem__(self, measure: str) -> Floats:
         return np.asarray(getattr(self, measure))

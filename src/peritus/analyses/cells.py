@@ -1,0 +1,110 @@
+"""A study's groups and conditions as the cells of a design, with the labels and contrasts that go with them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from peritus.arrays import Floats, Ints
+from peritus.data.study import Factor, Study
+from peritus.inference.layout import Layout
+from peritus.problems import InputError
+
+MOST_CELLS = 200
+MOST_CONTRASTS = 2_000
+
+
+def labels_of(factor: Factor, codes: Ints) -> pl.Series:
+    return pl.Series(factor.labels, dtype=pl.String).gather(codes)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    study: Study
+    layout: Layout
+    keys: pl.DataFrame
+    """Each cell's `group`, and its `condition` if the study has conditions."""
+
+    @classmethod
+    def of(cls, study: Study) -> "Cells":
+        """Counts that name no examiners make one unit of each cell."""
+        conditions = 1 if study.condition is None else len(study.condition)
+        if len(study.group) * conditions > MOST_CELLS:
+            raise InputError(
+                f"{study.reading.source} has {len(study.group) * conditions:,} groups and conditions, and the "
+                f"limit is {MOST_CELLS}. Check that --group names the right column, or keep some with --where.",
+                option="group",
+            )
+        key = study.group.codes.astype(np.intp) * conditions
+        if study.condition is not None:
+            key += study.condition.codes
+        used = np.bincount(key) > 0
+        cell = (np.cumsum(used) - 1)[key]
+        group, condition = np.divmod(np.flatnonzero(used), conditions)
+        keys = {"group": labels_of(study.group, group)}
+        if study.condition is not None:
+            keys["condition"] = labels_of(study.condition, condition)
+        examiner = cell if study.examiner is None else study.examiner.codes
+        item = None if study.item is None else study.item.codes
+        return cls(study, Layout.of_trials(examiner, item, cell), pl.DataFrame(keys))
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Each cell, as it is called in a sentence."""
+        return [row[0] if len(row) == 1 else f"{row[0]} ({row[1]})" for row in self.keys.rows()]
+
+    @cached_property
+    def units(self) -> pl.DataFrame:
+        """Each unit's `examiner` and cell."""
+        examiner = self.study.examiner
+        names = pl.lit(None, pl.String) if examiner is None else labels_of(examiner, self.layout.examiner)
+        return self.keys[self.layout.cell].select(names.alias("examiner"), pl.all())
+
+    def table(self, **columns: Any) -> pl.DataFrame:
+        """A row for each cell. An array gives each its own value; anything else is the same for all."""
+        return _with(self.keys, columns)
+
+    def unit_table(self, **columns: Any) -> pl.DataFrame:
+        return _with(self.units, columns)
+
+    def stack(self, tables: list[pl.DataFrame]) -> pl.DataFrame:
+        """Tables of cells as one, in which each cell's rows stand together."""
+        return pl.concat(tables, how="diagonal_relaxed").sort(self.keys.columns, maintain_order=True)
+
+    @cached_property
+    def contrasts(self) -> tuple[pl.DataFrame, Floats]:
+        """What each contrast compares, and its weights (contrasts, cells). None if there would be too many."""
+        place = {(*row, None)[:2]: index for index, row in enumerate(self.keys.rows())}
+        groups, conditions = (sorted({key[part] for key in place}) for part in (0, 1))
+        wanted: list[tuple[tuple[str, str, str, str | None], dict[tuple[str, Any], int]]] = [
+            (("group", a, b, within), {(a, within): 1, (b, within): -1})
+            for within in conditions
+            for a, b in combinations(groups, 2)
+        ]
+        for x, y in combinations(conditions, 2):
+            wanted += [(("condition", x, y, within), {(within, x): 1, (within, y): -1}) for within in groups]
+            wanted += [
+                (("interaction", a, b, f"{x} − {y}"), {(a, x): 1, (a, y): -1, (b, x): -1, (b, y): 1})
+                for a, b in combinations(groups, 2)
+            ]
+        wanted.sort(key=lambda each: ("group", "condition", "interaction").index(each[0][0]))
+        found = [(row, signs) for row, signs in wanted if signs.keys() <= place.keys()]
+        found = found if len(found) <= MOST_CONTRASTS else []
+        weights = np.zeros((len(found), len(place)))
+        for index, (_, signs) in enumerate(found):
+            weights[index, [place[key] for key in signs]] = list(signs.values())
+        schema = dict.fromkeys(("contrast", "first", "second", "within"), pl.String)
+        return pl.DataFrame([row for row, _ in found], schema=schema, orient="row"), weights
+
+
+def _with(frame: pl.DataFrame, columns: dict[str, Any]) -> pl.DataFrame:
+    return frame.with_columns(
+        value.alias(name) if isinstance(value, pl.Series) else pl.lit(value).alias(name)
+        for name, value in (
+            (name, pl.Series(value) if isinstance(value, np.ndarray) else value)
+            for name, value in columns.items()
+        )
+    )

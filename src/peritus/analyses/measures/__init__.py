@@ -1,0 +1,142 @@
+"""Performance by examiner, item and group, and the contrasts."""
+
+from typing import Any, get_args
+
+import numpy as np
+
+from peritus.analyses.audit import audit_comparison, audit_design, audit_estimation
+from peritus.analyses.cells import Cells
+from peritus.analyses.measures import findings, methods
+from peritus.analyses.measures.common import with_verdict
+from peritus.analyses.measures.comparison import ComparisonTables
+from peritus.analyses.measures.estimation import EstimationTables
+from peritus.comparison.inconclusives import Treatment
+from peritus.comparison.measures import Correction
+from peritus.data.study import ComparisonStudy, EstimationStudy, Study
+from peritus.problems import InputError, check_choice, check_share
+from peritus.result import Result
+
+
+def measures(
+    study: Study,
+    *,
+    level: float = 0.95,
+    inconclusives: Treatment | None = None,
+    correction: Correction = "guarded",
+    prevalence: float | None = None,
+    pass_mark: float | None = None,
+    pass_measure: str | None = None,
+) -> Result:
+    """How well each examiner and group did, with intervals that treat examiners and items as samples.
+
+    Args:
+        study: From `peritus.load`. The first presentation of each trial is scored.
+        level: The confidence level of every interval.
+        inconclusives: `dropped`, `half` credit, or the separate `forced` choice. By default the forced choice
+            where there is one, and otherwise half credit.
+        correction: How d′ and the criterion treat a rate of 0 or 1: `macmillan-kaplan`, `log-linear`, `none`,
+            or `guarded`, which is the first but never contradicts the sign of H − F.
+        prevalence: Also give predictive values where this share of pairs is same source.
+        pass_mark: Say whether each examiner's whole interval is above or below this score.
+        pass_measure: What the mark is on; by default `proportion_correct`, or `absolute_error`.
+    """
+    study = Study.require(study, "measures")
+    check_share(level, "level")
+    check_choice(correction, get_args(Correction), "correction")
+    if prevalence is not None:
+        check_share(prevalence, "prevalence")
+    study = study.select(study.presentation == 0)
+    if not study.answered.any():
+        raise InputError(f"{study.reading.source} has no answered trial to score.")
+    cells = Cells.of(study)
+    options: dict[str, Any] = {"level": level}
+
+    if isinstance(study, ComparisonStudy):
+        treatment = _treatment(study, inconclusives)
+        comparison = ComparisonTables(study, cells, treatment, correction, prevalence, level)
+        tables = comparison.all()
+        options |= {"inconclusives": treatment, "correction": correction, "prevalence": prevalence}
+        cautions = audit_comparison(cells, comparison.ratings, comparison.reported)
+        default_measure = "proportion_correct"
+        stated = methods.of_comparison(study, tables, treatment, correction)
+        counted = comparison.ratings.counted
+    else:
+        assert isinstance(study, EstimationStudy)
+        _check_estimation(study, inconclusives=inconclusives, prevalence=prevalence)
+        estimation = EstimationTables(study, cells, level)
+        tables = estimation.all()
+        cautions = audit_estimation(cells, estimation.crossing, tables["constant_guess"])
+        default_measure = "absolute_error"
+        stated = methods.of_estimation(study, estimation.least_probability)
+        counted = estimation.crossing.counted
+
+    if pass_mark is not None:
+        pass_measure = pass_measure or default_measure
+        _check_pass_mark(study, tables["examiners"].columns, pass_mark, pass_measure)
+        tables["examiners"] = with_verdict(tables["examiners"], pass_measure, pass_mark)
+    elif pass_measure is not None:
+        raise InputError("--pass-measure says what a mark is on. Add --pass-mark too.", option="pass_mark")
+    options |= {"pass_mark": pass_mark, "pass_measure": pass_measure}
+
+    stated += methods.of_intervals(cells, options)
+    return Result(
+        analysis="measures",
+        tables=tables,
+        findings=findings.findings(cells, tables, options),
+        cautions=(*cautions, *audit_design(cells, counted, tables["groups"])),
+        methods=tuple(sentence for sentence, _ in stated),
+        references=methods.references(stated),
+        options=options,
+        reading=study.reading,
+    )
+
+
+def _treatment(study: ComparisonStudy, asked: Treatment | None) -> Treatment:
+    if asked is None:
+        return "half" if study.insufficient is None else "forced"
+    check_choice(asked, get_args(Treatment), "inconclusives")
+    if asked == "forced" and study.insufficient is None:
+        raise InputError(
+            f"--inconclusives forced needs a forced choice beside a separate answer on sufficiency, and "
+            f"{study.reading.source} was read without one. Name that column with --sufficient, or choose half "
+            "or dropped.",
+            option="inconclusives",
+        )
+    return asked
+
+
+def _check_estimation(study: EstimationStudy, **comparison_options: object) -> None:
+    source = study.reading.source
+    for option, value in comparison_options.items():
+        if value is not None:
+            raise InputError(
+                f"--{option} is for comparison studies, and {source} holds estimates.", option=option
+            )
+    if not (study.answered & ~np.isnan(study.truth)).any():
+        raise InputError(
+            f"{source} gives no truth for any answered item, so no error can be measured. Name the truth with "
+            "--truth or --key, or combine the estimates with peritus pool.",
+            option="truth",
+        )
+    if study.examiner is None:
+        raise InputError(f"{source} does not say who made each estimate. Add --examiner", option="examiner")
+
+
+def _check_pass_mark(study: Study, columns: list[str], mark: float, measure: str) -> None:
+    judged = [name.removesuffix("_lower") for name in columns if name.endswith("_lower")]
+    check_choice(measure, judged, "pass_measure")
+    if study.examiner is None:
+        raise InputError("--pass-mark judges examiners, and these counts name none.", option="pass_mark")
+    if measure in ("d_prime", "criterion", "log_score"):
+        low, high = -10.0, 10.0
+    else:
+        low, high = (
+            0.0,
+            study.top if isinstance(study, EstimationStudy) and measure == "absolute_error" else 1.0,
+        )
+    if not low < mark < high:
+        hint = f" For {mark:g}%, write {mark / 100:g}." if high == 1 and 1 < mark < 100 else ""
+        raise InputError(
+            f"--pass-mark on {measure} must be above {low:g} and below {high:g}, not {mark:g}.{hint}",
+            option="pass_mark",
+        )

@@ -1,0 +1,101 @@
+"""The tables that both kinds of study have."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy.special import ndtr, ndtri
+
+from peritus.analyses.cells import Cells
+from peritus.arrays import Floats
+from peritus.inference.crossed import CellMeans, Crossing
+from peritus.inference.intervals import Contrast, Interval, Limits, bounded, contrast, holm
+from peritus.inference.reliability import reliability
+
+EVERYONE = "(all groups)"
+
+
+def columns_of(interval: Interval, name: str | None = None) -> dict[str, Floats]:
+    """An interval as `estimate`, `lower` and `upper`, or as `name`, `name_lower` and `name_upper`."""
+    names = ("estimate", "lower", "upper") if name is None else (name, f"{name}_lower", f"{name}_upper")
+    return dict(zip(names, (interval.estimate, interval.lower, interval.upper), strict=True))
+
+
+def whole(counts: Floats) -> pl.Series:
+    """Counts as integers; an unknown one is null."""
+    return pl.Series(counts, nan_to_null=True).round().cast(pl.Int64)
+
+
+def scored_examiners(crossing: Crossing) -> pl.Series:
+    return whole(crossing.layout.by_cell((crossing.trials > 0).astype(np.float64)))
+
+
+def group_rows(
+    cells: Cells, measure: str, means: CellMeans, limits: Limits, level: float, **more: Any
+) -> pl.DataFrame:
+    interval = bounded(means.estimate(), limits, level)
+    examiners = scored_examiners(means.crossing)
+    return cells.table(
+        measure=measure, **columns_of(interval), se=interval.se, df=interval.df, **more, examiners=examiners
+    )
+
+
+def contrast_rows(cells: Cells, measure: str, means: CellMeans, limits: Limits, level: float) -> pl.DataFrame:
+    return _contrast_table(cells, measure, contrast(means, cells.contrasts[1], limits, level))
+
+
+def independent_contrast_rows(cells: Cells, measure: str, interval: Interval, level: float) -> pl.DataFrame:
+    """Contrasts of cells known only by their own intervals, added in quadrature. Zou and Donner (2008)."""
+    weights = cells.contrasts[1]
+
+    def summed(if_added: Floats, if_taken: Floats) -> Floats:
+        return np.where(weights > 0, if_added, np.where(weights < 0, if_taken, 0.0)).sum(axis=-1)
+
+    down, up = (interval.estimate - interval.lower) ** 2, (interval.upper - interval.estimate) ** 2
+    value = summed(interval.estimate, -interval.estimate)
+    below, above = np.sqrt(summed(down, up)), np.sqrt(summed(up, down))
+    reach = np.maximum(np.where(value > 0, below, above), 1e-300)
+    p = 2 * ndtr(-ndtri((1 + level) / 2) * np.abs(value) / reach)
+    unknown = np.full_like(value, np.nan)
+    return _contrast_table(cells, measure, Contrast(value, value - below, value + above, unknown, unknown, p))
+
+
+def _contrast_table(cells: Cells, measure: str, found: Contrast) -> pl.DataFrame:
+    columns = columns_of(found) | {"se": found.se, "df": found.df, "p": found.p, "p_adjusted": holm(found.p)}
+    return cells.contrasts[0].with_columns(measure=pl.lit(measure)).hstack(pl.DataFrame(columns))
+
+
+def reliability_table(
+    cells: Cells, measures: Mapping[str, tuple[Crossing, Floats, Floats]], level: float
+) -> pl.DataFrame:
+    """From each measure's weights, scores and jackknife deviations: for each cell, and for separate groups as one."""
+    layout = cells.layout
+    separate = layout.cells > 1 and len(np.unique(layout.examiner)) == layout.units
+    together = replace(layout, cell=np.zeros_like(layout.cell))
+    rows = []
+    for measure, (crossing, scores, within) in measures.items():
+        wanted = [(cells.keys, crossing)]
+        if separate:
+            wanted.append((pl.DataFrame({"group": [EVERYONE]}), Crossing(together, crossing.counted)))
+        for keys, weights in wanted:
+            interval, error = reliability(weights, scores, within, level)
+            columns = columns_of(interval) | {
+                "measurement_error": error,
+                "examiners": scored_examiners(weights),
+            }
+            rows.append(keys.with_columns(measure=pl.lit(measure)).hstack(pl.DataFrame(columns)))
+    return pl.concat(rows, how="diagonal")
+
+
+def with_verdict(examiners: pl.DataFrame, measure: str, mark: float) -> pl.DataFrame:
+    """An examiner is above or below the mark only if their whole interval is."""
+    verdict = (
+        pl.when(pl.col(f"{measure}_lower").fill_nan(None) > mark)
+        .then(pl.lit("above"))
+        .when(pl.col(f"{measure}_upper").fill_nan(None) < mark)
+        .then(pl.lit("below"))
+        .otherwise(pl.lit("too few trials to tell"))
+    )
+    return examiners.with_columns(verdict=verdict)

@@ -1,0 +1,180 @@
+"""The tables of an estimation study."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.cells import Cells
+from peritus.analyses.measures import common
+from peritus.analyses.measures.common import columns_of, whole
+from peritus.arrays import Floats
+from peritus.data.study import EstimationStudy
+from peritus.estimation import scores
+from peritus.inference.crossed import Crossing, Estimate
+from peritus.inference.intervals import Interval, Limits, bounded, symmetric
+from peritus.inference.layout import totals
+from peritus.inference.reliability import discrimination
+
+# Each truth joins the nearest of 0, 25, 50, 75 and 100%, as the features of Martire et al. do.
+_BAND_EDGES = np.array([0.0, 0.125, 0.375, 0.625, 0.875, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class EstimationTables:
+    study: EstimationStudy
+    cells: Cells
+    level: float
+
+    def all(self) -> dict[str, pl.DataFrame]:
+        cells, crossing, level = self.cells, self.crossing, self.level
+        columns, groups, contrasts, scored = {}, [], [], {}
+        for measure, (values, limits) in self._measures.items():
+            scored[measure] = crossing, *crossing.unit_means(values)
+            means = crossing.average(*scored[measure][1:])
+            columns |= columns_of(single_interval(*scored[measure], limits, level), measure)
+            groups.append(
+                common.group_rows(cells, measure, means, limits, level, pooled=self._pooled(values))
+            )
+            contrasts.append(common.contrast_rows(cells, measure, means, limits, level))
+        examiners = cells.unit_table(
+            trials=whole(crossing.trials),
+            **columns,
+            bias=crossing.unit_means(self._response - self._truth)[0],
+            note=pl.Series([None, "No trial was scored."]).gather(1 * (crossing.trials == 0)),
+        )
+        return {
+            "examiners": examiners,
+            "groups": cells.stack(groups).with_columns(mean="estimate"),
+            "contrasts": pl.concat(contrasts),
+            "constant_guess": self._constant_guess(),
+            "bands": self._bands(),
+            "items": self._items(),
+            "reliability": common.reliability_table(cells, scored, level),
+        }
+
+    @cached_property
+    def crossing(self) -> Crossing:
+        study = self.study
+        scored = study.answered & ~np.isnan(study.truth)
+        return Crossing(self.cells.layout, np.where(scored, 1.0 if study.count is None else study.count, 0.0))
+
+    @cached_property
+    def _response(self) -> Floats:
+        return np.nan_to_num(self.study.response)
+
+    @cached_property
+    def _truth(self) -> Floats:
+        return np.nan_to_num(self.study.truth)
+
+    @cached_property
+    def _error(self) -> Floats:
+        return scores.absolute_error(self._response, self._truth)
+
+    @cached_property
+    def least_probability(self) -> float:
+        """What a wrong certainty counts as in the log score."""
+        return scores.resolution(self._response / self.study.top)
+
+    @cached_property
+    def _measures(self) -> dict[str, tuple[Floats, Limits]]:
+        """Each trial's score, and the range of a mean of them."""
+        top = self.study.top
+        measures: dict[str, tuple[Floats, Limits]] = {"absolute_error": (self._error, (0.0, top))}
+        if self.study.has_outcomes:
+            response, outcome = self._response / top, self._truth / top
+            log = scores.log_score(response, outcome, self.least_probability)
+            measures["brier"] = scores.brier_score(response, outcome), (0.0, 1.0)
+            measures["log_score"] = log, (0.0, max(float(log.max()), -np.log(self.least_probability)))
+        return measures
+
+    def _pooled(self, values: Floats, crossing: Crossing | None = None) -> Floats:
+        layout, crossing = self.cells.layout, crossing or self.crossing
+        trials = layout.by_cell(crossing.trials)
+        return layout.by_cell(layout.by_unit(values * crossing.counted)) / np.where(
+            trials > 0, trials, np.nan
+        )
+
+    def _constant_guess(self) -> pl.DataFrame:
+        """Each cell against one answer to everything: `estimate` is how much less error the examiners made."""
+        crossing, top, rows = self.crossing, self.study.top, []
+        for rule, guess in (
+            ("best", scores.best_constant(self._truth, crossing.counted)),
+            ("midpoint", top / 2),
+        ):
+            error = scores.absolute_error(np.full_like(self._truth, guess), self._truth)
+            gain = symmetric(crossing.mean(error - self._error).estimate(), self.level)
+            better = crossing.unit_means(error - self._error)[0] > 1e-12 * top
+            rows.append(
+                self.cells.table(
+                    rule=rule,
+                    guess=float(guess),
+                    constant_error=crossing.mean(error).means,
+                    absolute_error=crossing.mean(self._error).means,
+                    **columns_of(gain),
+                    examiners_better=whole(crossing.layout.by_cell(1.0 * better)),
+                    examiners=common.scored_examiners(crossing),
+                )
+            )
+        return self.cells.stack(rows)
+
+    def _bands(self) -> pl.DataFrame:
+        top, rows = self.study.top, []
+        band = np.digitize(self._truth / top, _BAND_EDGES[1:-1])
+        for index in np.unique(band[self.crossing.counted > 0]):
+            crossing = Crossing(self.cells.layout, self.crossing.counted * (band == index))
+            low, high = (_BAND_EDGES[index : index + 2] * top).tolist()
+            label = f"truth {round(low / top)}" if self.study.has_outcomes else f"{low:g} to {high:g}"
+            estimate = crossing.mean(self._error).estimate()
+            interval = bounded(estimate, (0.0, top), self.level)
+            # One or two items say next to nothing about how items vary.
+            enough = np.where(estimate.items > 2.5, 1.0, np.nan)
+            rows.append(
+                self.cells.table(
+                    band=label,
+                    band_from=low,
+                    band_to=high,
+                    trials=whole(crossing.layout.by_cell(crossing.trials)),
+                    mean_truth=self._pooled(self._truth, crossing),
+                    mean_response=self._pooled(self._response, crossing),
+                    absolute_error=interval.estimate,
+                    lower=interval.lower * enough,
+                    upper=interval.upper * enough,
+                )
+            )
+        return self.cells.stack(rows).filter(pl.col("trials") > 0)
+
+    def _items(self) -> pl.DataFrame:
+        names = ("truth", "mean_response", "absolute_error", "difficulty", "discrimination")
+        if (item := self.study.item) is None:
+            return pl.DataFrame(
+                schema={"item": pl.String, "trials": pl.Int64} | dict.fromkeys(names, pl.Float64)
+            )
+        codes, counted = item.codes.astype(np.intp), self.crossing.counted
+        trials = totals(counted, codes, len(item))
+        truth = np.full(len(item), np.nan)
+        truth[codes] = self.study.truth
+        response, error = (
+            totals(values * counted, codes, len(item)) / np.where(trials > 0, trials, np.nan)
+            for values in (self._response, self._error)
+        )
+        columns = (
+            truth,
+            response,
+            error,
+            error / self.study.top,
+            discrimination(self.crossing, self._error, codes, len(item)),
+        )
+        return pl.DataFrame(
+            {"item": item.labels, "trials": whole(trials)} | dict(zip(names, columns, strict=True))
+        )
+
+
+def single_interval(
+    crossing: Crossing, means: Floats, within: Floats, limits: Limits, level: float
+) -> Interval:
+    """For each examiner's own mean score, with their items as the sample."""
+    trials = np.where(crossing.trials > 1, crossing.trials, np.nan)
+    variance = crossing.layout.by_unit(crossing.counted * within**2) + 0 * trials
+    return bounded(Estimate(means, variance, trials - 1, trials, trials), limits, level)

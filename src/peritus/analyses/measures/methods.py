@@ -1,0 +1,152 @@
+"""The methods paragraph of `measures`: each choice made, with its sources."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from peritus.analyses.cells import Cells
+from peritus.comparison.inconclusives import Treatment
+from peritus.comparison.measures import Correction
+from peritus.data.study import ComparisonStudy, EstimationStudy
+from peritus.phrases import counted
+from peritus.references import cited
+from peritus.version import __version__
+
+Statement = tuple[str, tuple[str, ...]]
+"""A sentence, and the keys of the works that it cites."""
+
+_HALF_CREDIT = (
+    "Inconclusives got half credit in proportion correct, d′, the criterion, A and A′, and tied at the middle of "
+    "the scale in AUC. In sensitivity, specificity, predictive values and diagnosticity they counted in the "
+    "denominator of their truth and in no numerator."
+)
+_TREATMENTS = {
+    "half": _HALF_CREDIT,
+    "dropped": "Inconclusives were left out of every measure, apart from the tables of outcomes and predictive values.",
+    "forced": "Measures were scored from the forced choice, whatever the separate answer on sufficiency. The tables "
+    "of outcomes and predictive values count the trials judged insufficient as inconclusive.",
+}
+_HALF_A_TRIAL = (
+    "For d′ and the criterion, rates of 0 and 1 were moved by half a trial (Macmillan & Kaplan, 1985)"
+)
+_CORRECTIONS: dict[Correction, Statement] = {
+    "guarded": (
+        f"{_HALF_A_TRIAL}, and d′ was set to 0 where that contradicted the sign of hits minus false alarms",
+        ("macmillan1985",),
+    ),
+    "macmillan-kaplan": (_HALF_A_TRIAL, ("macmillan1985",)),
+    "log-linear": (
+        "For d′ and the criterion, every rate had the log-linear correction (Hautus, 1995)",
+        ("hautus1995",),
+    ),
+    "none": ("d′ and the criterion were not corrected, so they are undefined where a rate is 0 or 1", ()),
+}
+
+
+def of_comparison(
+    study: ComparisonStudy, tables: Mapping[str, pl.DataFrame], treatment: Treatment, correction: Correction
+) -> list[Statement]:
+    rule, sources = _CORRECTIONS[correction]
+    extreme = int(tables["corrections"].filter("used")["at_extreme"].sum())
+    whose = "group" if study.examiner is None else "examiner"
+    stated: list[Statement] = [
+        (
+            f"Decisions were scored with Peritus {__version__}, following Robson et al. (2024). AUC is the area "
+            "under the empirical ROC curve, with ties counting half; A is Zhang and Mueller's (2005), and A′ is "
+            "Pollack and Norman's (1964).",
+            ("robson2024", "zhang2005", "pollack1964"),
+        ),
+        (f"{rule}; {counted(extreme, whose)} had a rate of 0 or 1.", sources),
+    ]
+    if not tables["inconclusives"].is_empty():
+        stated.append((_TREATMENTS[treatment], ()))
+    if study.examiner is not None:
+        stated += [
+            (
+                "A group's score is the mean over its examiners, but its predictive values and diagnosticity come "
+                "from its pooled counts, with limits recovered from those of the two rates (Donner & Zou, 2012).",
+                ("donner2012",),
+            ),
+            (
+                "A single examiner's intervals are exact for proportions (Clopper & Pearson, 1934), combine those of "
+                "the two rates for d′, the criterion, A and A′, and are Newcombe's (2006) for AUC.",
+                ("clopper1934", "newcombe2006"),
+            ),
+        ]
+    return stated
+
+
+def of_estimation(study: EstimationStudy, least_probability: float) -> list[Statement]:
+    stated: list[Statement] = [
+        (
+            f"Estimates were scored with Peritus {__version__} by their absolute error on the scale of 0 to "
+            f"{study.top:g}, following Martire, Growns and Navarro (2018). A group's score is the mean over its "
+            "examiners. The best constant guess is the median truth, chosen in hindsight.",
+            ("martire2018",),
+        )
+    ]
+    if study.has_outcomes:
+        stated.append(
+            (
+                "The Brier score (Brier, 1950) and the log score (Good, 1952) use probabilities from 0 to 1. In the "
+                f"log score, certainty in the wrong outcome counted as a probability of {least_probability:g} for the "
+                "right one.",
+                ("brier1950", "good1952"),
+            )
+        )
+    return stated
+
+
+def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
+    study, level = cells.study, f"{100 * options['level']:g}%"
+    stated: list[Statement] = []
+    if study.examiner is None:
+        stated.append(
+            (
+                f"The {level} intervals take trials as independent: exact for proportions (Clopper & Pearson, 1934), "
+                "Newcombe's (2006) for AUC, and otherwise combined from those of the two rates.",
+                ("clopper1934", "newcombe2006"),
+            )
+        )
+    else:
+        sampled: Statement = (
+            (
+                f"The {level} intervals treat examiners as a sample, but not items, which were not recorded.",
+                (),
+            )
+            if study.item is None
+            else (
+                f"The {level} intervals treat both examiners and items as samples, with a two-way jackknife variance "
+                "(Obuchowski & Rockette, 1995; Cameron, Gelbach & Miller, 2011). They are for the expected score of "
+                "a new examiner on a new test of the same length.",
+                ("obuchowski1995", "cameron2011"),
+            )
+        )
+        stated += [
+            sampled,
+            (
+                "They are t intervals, on the logit scale for a group's score, lengthened for skewness near the ends "
+                "of the range. Only the first presentation of a trial was scored, and unanswered trials were not.",
+                (),
+            ),
+            (
+                "Reliability is one minus the ratio of error variance to the variance of the scores (Cronbach, 1951), "
+                "with Feldt's (1965) interval. An item's discrimination is its correlation with the score on the "
+                "other items.",
+                ("cronbach1951", "feldt1965"),
+            ),
+        ]
+    if len(cells.contrasts[0]) > 1:
+        stated.append(
+            ("P values were adjusted over the contrasts of each measure (Holm, 1979).", ("holm1979",))
+        )
+    if options["pass_mark"] is not None:
+        stated.append(
+            ("An examiner was judged above or below the pass mark only if their whole interval was.", ())
+        )
+    return stated
+
+
+def references(stated: list[Statement]) -> tuple[str, ...]:
+    return cited(*(key for _, keys in stated for key in keys))

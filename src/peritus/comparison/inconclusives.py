@@ -1,0 +1,47 @@
+"""The three ways to score an inconclusive (Robson et al. 2024, "Inconclusive responses")."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from peritus.arrays import Bools, Ints
+from peritus.data.study import ComparisonStudy
+
+Treatment = Literal["dropped", "half", "forced"]
+
+
+@dataclass(frozen=True, eq=False)
+class Treated:
+    """Responses on a scale that has one inconclusive step between its two sides."""
+
+    response: Ints
+    labels: tuple[str, ...]
+    sides: tuple[int, ...]
+    scored: Bools
+
+
+def treat(study: ComparisonStudy, treatment: Treatment) -> Treated:
+    """Each trial's response under a treatment.
+
+    All inconclusives become one step, so that they tie in the ROC curve: `half` scores that step, and `dropped`
+    leaves it out. `forced` disregards the separate answer on sufficiency.
+    """
+    sides, labels = np.array(study.scale.sides), study.scale.labels
+    below, above = int((sides < 0).sum()), int((sides > 0).sum())
+    step = np.select(
+        [sides < 0, sides == 0],
+        [np.arange(len(sides)), below],
+        np.arange(len(sides)) - (sides == 0).sum() + 1,
+    )
+    response = step[np.maximum(study.response, 0)]
+    if study.insufficient is not None and treatment != "forced":
+        response = np.where(study.insufficient, below, response)
+    scored = study.answered & (response != below) if treatment == "dropped" else study.answered
+    middle = " or ".join(labels[below : len(labels) - above]) or "inconclusive"
+    return Treated(
+        response,
+        (*labels[:below], middle, *labels[len(labels) - above :]),
+        (-1,) * below + (0,) + (1,) * above,
+        scored,
+    )

@@ -1,0 +1,115 @@
+"""Group means of the signal-detection measures, with what their variance needs, for batches of studies."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from peritus.arrays import Bools, Floats, Ints
+from peritus.comparison.measures import Correction, Scores, placements, ratio
+from peritus.inference.crossed import CellMeans, Crossing
+from peritus.inference.intervals import Limits
+from peritus.inference.layout import Layout, totals
+
+POOLED = ("ppv", "npv", "diagnosticity")
+"""Ratios that are often undefined or infinite for one examiner, so that a group's is that of its pooled counts."""
+AVERAGED = ("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion", "a", "a_prime", "auc")
+
+
+class Ratings:
+    """Responses to the trials of one layout, shaped (..., trials), as steps of a scale with these `sides`.
+
+    `counted` is how many trials each entry stands for; 0 leaves it out.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        same: Bools,
+        response: Ints,
+        sides: Sequence[int],
+        *,
+        counted: Floats | None = None,
+        correction: Correction = "guarded",
+    ) -> None:
+        self.layout, self.same, self.response, self.sides = layout, same, response, tuple(sides)
+        self.counted = np.ones(len(layout.unit)) if counted is None else counted
+        shape = (layout.units, 2, len(sides))
+        slot = (layout.unit * 2 + same) * len(sides) + response
+        batch, size = slot.shape[:-1], int(np.prod(shape))
+        # Each trial's place in the flattened counts of the whole batch.
+        self._slot = slot + size * np.arange(np.prod(batch, dtype=int)).reshape(*batch, 1)
+        weights = np.broadcast_to(self.counted, slot.shape).ravel()
+        counts = totals(weights, self._slot.ravel(), size * int(np.prod(batch)))
+        self.scores = Scores(counts.reshape(*batch, *shape), sides, correction)
+        self._crossings: dict[tuple[int | None, bytes], Crossing] = {}
+
+    @cached_property
+    def pooled(self) -> Scores:
+        """The measures of each cell's summed counts."""
+        by_unit_last = np.moveaxis(self.scores.counts, -3, -1)
+        counts = np.moveaxis(self.layout.by_cell(by_unit_last), -1, -3)
+        return Scores(counts, self.sides, self.scores.correction)
+
+    @cached_property
+    def pooled_crossings(self) -> list[Crossing]:
+        """The weights of the different-source trials, then the same-source ones, in their cell's pooled rates."""
+        return [Crossing(self.layout, self.counted * (self.same == truth), pooled=True) for truth in (0, 1)]
+
+    def cell_means(self, scores: Floats) -> Floats:
+        """Each cell's mean of units' scores, over those for whom it is defined."""
+        defined = np.isfinite(scores)
+        return ratio(self.layout.by_cell(np.where(defined, scores, 0.0)), self.layout.by_cell(1.0 * defined))
+
+    def means(self, measure: str) -> CellMeans:
+        """Each cell's mean of one of the AVERAGED measures, over the examiners for whom it is defined."""
+        scores = self.scores[measure]
+        return self.crossing(measure).average(scores, self.within(measure))
+
+    def within(self, measure: str) -> Floats:
+        """Each trial's jackknife deviation."""
+        return np.take(jackknife(self.scores, measure), self._slot)
+
+    def crossing(self, measure: str) -> Crossing:
+        """The weights of the trials that a measure is made from. Most measures share them."""
+        truth = {"sensitivity": 1, "specificity": 0}.get(measure)
+        defined = np.isfinite(self.scores[measure])
+        if (key := (truth, defined.tobytes())) not in self._crossings:
+            counted = self.counted if truth is None else self.counted * (self.same == truth)
+            if not defined.all():
+                counted = counted * np.take(defined, self.layout.unit, axis=-1)
+            self._crossings[key] = Crossing(self.layout, counted)
+        return self._crossings[key]
+
+    def limits(self, measure: str) -> Limits:
+        """The least and greatest that each cell's mean could be."""
+        if measure not in ("d_prime", "criterion"):
+            return 0.0, 1.0
+        crossing = self.crossing(measure)
+        best = np.where(crossing.trials > 0, greatest_d_prime(self.scores), 0.0)
+        greatest = self.layout.by_cell(crossing.share * best) / (1 if measure == "d_prime" else 2)
+        return -greatest, greatest
+
+
+def greatest_d_prime(scores: Scores) -> Floats:
+    """The corrected d′ of a perfect score on the same numbers of trials."""
+    perfect = np.moveaxis(scores.trials, 0, -1)[..., None] * np.eye(2)
+    return Scores(perfect, (-1, 1), scores.finite_correction).d_prime
+
+
+def jackknife(scores: Scores, measure: str) -> Floats:
+    """How far a trial in each cell of the counts moves the score: (..., truth, response).
+
+    Same-source and different-source trials are separate samples, as a test fixes their numbers. The deviations
+    of an examiner's trials sum to 0, and their squares to the jackknife variance; for AUC that is DeLong's.
+    """
+    n = np.moveaxis(scores.trials, 0, -1)[..., None]
+    if measure == "auc":
+        deviation = ratio(placements(scores.counts) - scores.auc[..., None, None], np.sqrt(n * (n - 1)))
+        return np.where(np.isfinite(deviation), deviation, 0.0)
+    outcomes = np.moveaxis(scores.outcomes, (0, 1), (-2, -1))
+    without = scores.less_one_trial[measure]
+    without = np.where(np.isfinite(without), without, 0.0)
+    centre = ratio((outcomes * without).sum(axis=-1, keepdims=True), n)
+    deviation = (centre - without) * np.sqrt(ratio(np.maximum(n - 1, 0), n))
+    return np.where(n > 1, deviation, 0.0)[..., np.add(scores.sides, 1)]

@@ -1,0 +1,51 @@
+"""How often a response is given under each truth, pooled over a cell's trials, and what it then says."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peritus.arrays import Bools, Floats
+from peritus.comparison.means import Ratings
+from peritus.comparison.measures import ratio
+from peritus.inference.intervals import Interval, bounded, clopper_pearson, ratio_interval
+
+
+@dataclass(frozen=True, eq=False)
+class ResponseRates:
+    """For each cell. The likelihood ratio is the rate under same source over that under different source."""
+
+    different: Interval
+    same: Interval
+    likelihood_ratio: Interval
+
+
+def response_rates(
+    ratings: Ratings, steps: Bools, level: float, *, independent: bool = False
+) -> ResponseRates:
+    """The rates of the marked `steps` of the scale, allowing for examiners and items unless `independent`."""
+    if independent:
+        counts = np.moveaxis(ratings.pooled.counts, -2, 0)
+        different, same = (clopper_pearson(each @ steps, each.sum(axis=-1), level) for each in counts)
+        return ResponseRates(different, same, ratio_interval(same, different))
+    given = steps.astype(np.float64)[ratings.response]
+    means = [crossing.mean(given) for crossing in ratings.pooled_crossings]
+    different, same = (bounded(each.estimate(), (0.0, 1.0), level) for each in means)
+    # An examiner who favours a response gives it more under both truths, which steadies the ratio.
+    covariance = (means[0].by_examiner * means[1].by_examiner).sum(axis=-2)
+    correlation = np.clip(np.nan_to_num(ratio(covariance, different.se * same.se)), -0.9, 0.9)
+    return ResponseRates(different, same, ratio_interval(same, different, correlation))
+
+
+def probability_of_same(likelihood_ratio: Interval, prevalence: Floats | float) -> Interval:
+    """Bayes' rule: how often a pair that got the response is same source, where `prevalence` of all pairs are."""
+
+    def posterior(value: Floats) -> Floats:
+        return 1 / (1 + ratio(ratio(1 - prevalence, prevalence), value))
+
+    return Interval(
+        *map(posterior, (likelihood_ratio.estimate, likelihood_ratio.lower, likelihood_ratio.upper))
+    )
+
+
+def complement(interval: Interval) -> Interval:
+    return Interval(1 - interval.estimate, 1 - interval.upper, 1 - interval.lower)

@@ -1,0 +1,47 @@
+"""Numbers and lists as words. A small number is never shown as 0, nor a share just short of 1 as 1."""
+
+import math
+from collections.abc import Sequence
+
+UNDEFINED = "–"
+
+
+def number(value: float | None, decimals: int = 3) -> str:
+    """A number to so many decimals, or to more where rounding would make it 0 or 1."""
+    if value is None or not math.isfinite(value):
+        return UNDEFINED
+    size = abs(value)
+    if size >= 1e9 or 0 < size < 1e-6:
+        text = f"{size:.1e}"
+    else:
+        if 0 < size < 10**-decimals:
+            decimals = 1 - math.floor(math.log10(size))
+        elif 1e-9 < 1 - size < 10**-decimals:
+            decimals = -math.floor(math.log10(1 - size))
+        text = f"{size:,.{decimals}f}"
+    return "−" + text if value < 0 else text
+
+
+def percent(share: float | None, decimals: int = 1) -> str:
+    """A share in per cent, with more decimals where rounding would make it 0% or 100%."""
+    if share is None or not math.isfinite(share):
+        return UNDEFINED
+    if 1e-9 < (short := 100 * (1 - share)) < 10**-decimals:
+        decimals = -math.floor(math.log10(short))
+    return number(100 * share, decimals) + "%"
+
+
+def p_value(p: float | None) -> str:
+    """A p value. Far out in a tail the digits mean nothing, so it is given as a bound."""
+    return "< 0.0001" if p is not None and p < 1e-4 else number(p)
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    """1 examiner; 1,200 examiners."""
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """A, B and C; or the first few and how many more."""
+    parts = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

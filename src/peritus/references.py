@@ -1,0 +1,43 @@
+"""The works that methods paragraphs cite, each written once so that a report lists it once."""
+
+_WORKS = {
+    "brier1950": "Brier, G. W. (1950). Verification of forecasts expressed in terms of probability. Monthly "
+    "Weather Review, 78, 1–3.",
+    "cameron2011": "Cameron, A. C., Gelbach, J. B., & Miller, D. L. (2011). Robust inference with multiway "
+    "clustering. Journal of Business & Economic Statistics, 29, 238–249.",
+    "clopper1934": "Clopper, C. J., & Pearson, E. S. (1934). The use of confidence or fiducial limits "
+    "illustrated in the case of the binomial. Biometrika, 26, 404–413.",
+    "cronbach1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. "
+    "Psychometrika, 16, 297–334.",
+    "donner2012": "Donner, A., & Zou, G. Y. (2012). Closed-form confidence intervals for functions of the "
+    "normal mean and standard deviation. Statistical Methods in Medical Research, 21, 347–359.",
+    "feldt1965": "Feldt, L. S. (1965). The approximate sampling distribution of Kuder-Richardson reliability "
+    "coefficient twenty. Psychometrika, 30, 357–370.",
+    "good1952": "Good, I. J. (1952). Rational decisions. Journal of the Royal Statistical Society B, 14, "
+    "107–114.",
+    "hautus1995": "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on "
+    "estimated values of d′. Behavior Research Methods, Instruments, & Computers, 27, 46–51.",
+    "holm1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
+    "Journal of Statistics, 6, 65–70.",
+    "macmillan1985": "Macmillan, N. A., & Kaplan, H. L. (1985). Detection theory analysis of group data: "
+    "Estimating sensitivity from average hit and false-alarm rates. Psychological Bulletin, 98, 185–199.",
+    "martire2018": "Martire, K. A., Growns, B., & Navarro, D. J. (2018). What do the experts know? "
+    "Calibration, precision, and the wisdom of crowds among forensic handwriting experts. Psychonomic "
+    "Bulletin & Review, 25, 2346–2355.",
+    "newcombe2006": "Newcombe, R. G. (2006). Confidence intervals for an effect size measure based on the "
+    "Mann–Whitney statistic. Part 2: Asymptotic methods and evaluation. Statistics in Medicine, 25, 559–573.",
+    "obuchowski1995": "Obuchowski, N. A., & Rockette, H. E. (1995). Hypothesis testing of diagnostic "
+    "accuracy for multiple readers and multiple tests: An ANOVA approach with dependent observations. "
+    "Communications in Statistics: Simulation and Computation, 24, 285–308.",
+    "pollack1964": "Pollack, I., & Norman, D. A. (1964). A non-parametric analysis of recognition "
+    "experiments. Psychonomic Science, 1, 125–126.",
+    "robson2024": "Robson, S. G., Searston, R. A., Thompson, M. B., & Tangen, J. M. (2024). A guide to "
+    "measuring expert performance in forensic pattern matching. Behavior Research Methods, 56, 6223–6247.",
+    "zhang2005": "Zhang, J., & Mueller, S. T. (2005). A note on ROC analysis and non-parametric estimate of "
+    "sensitivity. Psychometrika, 70, 203–212.",
+}
+
+
+def cited(*keys: str) -> tuple[str, ...]:
+    """The references for these keys, in alphabetical order and without repeats."""
+    return tuple(sorted({_WORKS[key] for key in keys}))
