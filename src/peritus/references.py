@@ -24,6 +24,8 @@ _WORKS = {
     "martire2018": "Martire, K. A., Growns, B., & Navarro, D. J. (2018). What do the experts know? "
     "Calibration, precision, and the wisdom of crowds among forensic handwriting experts. Psychonomic "
     "Bulletin & Review, 25, 2346–2355.",
+    "murphy1973": "Murphy, A. H. (1973). A new vector partition of the probability score. Journal of Applied "
+    "Meteorology, 12, 595–600.",
     "newcombe2006": "Newcombe, R. G. (2006). Confidence intervals for an effect size measure based on the "
     "Mann–Whitney statistic. Part 2: Asymptotic methods and evaluation. Statistics in Medicine, 25, 559–573.",
     "obuchowski1995": "Obuchowski, N. A., & Rockette, H. E. (1995). Hypothesis testing of diagnostic "
@@ -33,6 +35,9 @@ _WORKS = {
     "experiments. Psychonomic Science, 1, 125–126.",
     "robson2024": "Robson, S. G., Searston, R. A., Thompson, M. B., & Tangen, J. M. (2024). A guide to "
     "measuring expert performance in forensic pattern matching. Behavior Research Methods, 56, 6223–6247.",
+    "vehtari2021": "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). "
+    "Rank-normalization, folding, and localization: An improved R-hat for assessing convergence of MCMC. "
+    "Bayesian Analysis, 16, 667–718.",
     "zhang2005": "Zhang, J., & Mueller, S. T. (2005). A note on ROC analysis and non-parametric estimate of "
     "sensitivity. Psychometrika, 70, 203–212.",
 }

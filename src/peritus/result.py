@@ -17,6 +17,8 @@ from peritus.version import __version__
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from peritus.draws import Draws
+
 
 @dataclass(frozen=True)
 class Caution:
@@ -47,6 +49,8 @@ class Result:
     reading: Reading | None = None
     parts: tuple[Result, ...] = ()
     """The results that a report is made of."""
+    draws: Draws | None = None
+    """The posterior draws, where a model was sampled. `draws.save("draws.nc")` writes them for ArviZ."""
 
     def __post_init__(self) -> None:
         defined = pl.when(cs.float().is_finite()).then(cs.float())

@@ -1,0 +1,1 @@
+"""The parts of a Markov chain sampler that any model can use."""
