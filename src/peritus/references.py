@@ -28,6 +28,9 @@ _WORKS = {
     "Meteorology, 12, 595–600.",
     "newcombe2006": "Newcombe, R. G. (2006). Confidence intervals for an effect size measure based on the "
     "Mann–Whitney statistic. Part 2: Asymptotic methods and evaluation. Statistics in Medicine, 25, 559–573.",
+    "neyman2022": "Neyman, E., & Roughgarden, T. (2022). Are you smarter than a random expert? The robust "
+    "aggregation of substitutable signals. Proceedings of the 23rd ACM Conference on Economics and "
+    "Computation, 990–1012.",
     "obuchowski1995": "Obuchowski, N. A., & Rockette, H. E. (1995). Hypothesis testing of diagnostic "
     "accuracy for multiple readers and multiple tests: An ANOVA approach with dependent observations. "
     "Communications in Statistics: Simulation and Computation, 24, 285–308.",
@@ -38,6 +41,10 @@ _WORKS = {
     "vehtari2021": "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). "
     "Rank-normalization, folding, and localization: An improved R-hat for assessing convergence of MCMC. "
     "Bayesian Analysis, 16, 667–718.",
+    "rouder2012": "Rouder, J. N., Morey, R. D., Speckman, P. L., & Province, J. M. (2012). Default Bayes "
+    "factors for ANOVA designs. Journal of Mathematical Psychology, 56, 356–374.",
+    "rouder2012regression": "Rouder, J. N., & Morey, R. D. (2012). Default Bayes factors for model selection "
+    "in regression. Multivariate Behavioral Research, 47, 877–903.",
     "zhang2005": "Zhang, J., & Mueller, S. T. (2005). A note on ROC analysis and non-parametric estimate of "
     "sensitivity. Psychometrika, 70, 203–212.",
 }
