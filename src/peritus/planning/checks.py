@@ -1,0 +1,79 @@
+"""Checks of the numbers that a plan is made from, which may come as text from a flag or a form."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+from peritus.problems import InputError
+
+Numbers = str | float | Iterable[float]
+"""One number, several, or text such as `10,20,40`."""
+Named = str | Mapping[str, Any]
+"""A value for each name: a mapping, or text such as `expert=44,novice=44`."""
+
+MOST_VALUES = 40
+
+
+def refusal(option: str, problem: str) -> InputError:
+    return InputError(f"--{option.replace('_', '-')} {problem}", option=option)
+
+
+def check_count(value: object, option: str, *, least: int = 1, most: float = math.inf) -> None:
+    if not isinstance(value, Integral) or not least <= int(value) <= most:
+        reach = f"of at least {least:,}" if most == math.inf else f"from {least:,} to {most:,}"
+        raise refusal(option, f"must be a whole number {reach}, not {value!r}.")
+
+
+def check_range(value: float, option: str, low: float, high: float) -> None:
+    if not low <= value <= high:
+        hint = f" For {value:g}%, write {value / 100:g}." if high <= 1 < value < 100 else ""
+        raise refusal(option, f"must be from {low:g} to {high:g}, not {value:g}.{hint}")
+
+
+def numbers(given: Numbers, option: str) -> list[float]:
+    """The finite numbers that an option lists."""
+    parts: Iterable[Any] = (
+        given.split(",") if isinstance(given, str) else given if isinstance(given, Iterable) else [given]
+    )
+    try:
+        values = [float(part) for part in parts]
+    except (TypeError, ValueError):
+        values = []
+    if not values or not all(map(math.isfinite, values)):
+        raise refusal(option, f"takes numbers with commas between them, not {given!r}.")
+    if len(values) > MOST_VALUES:
+        raise refusal(option, f"has {len(values):,} values, and the limit is {MOST_VALUES}.")
+    return values
+
+
+def counts(given: Numbers, option: str, *, least: int = 1, most: float = math.inf) -> list[int]:
+    """The whole numbers that an option lists."""
+    values = numbers(given, option)
+    for value in values:
+        check_count(int(value) if value.is_integer() else value, option, least=least, most=most)
+    return [int(value) for value in values]
+
+
+def named(given: Named, option: str, example: str) -> dict[str, Any]:
+    """The value of each name, in the order given."""
+    if isinstance(given, Mapping):
+        pairs = [(str(name).strip(), value) for name, value in given.items()]
+    else:
+        pairs = [
+            (name.strip(), value) for name, _, value in (p.rpartition("=") for p in str(given).split(","))
+        ]
+    if not pairs or not all(name for name, _ in pairs):
+        raise refusal(option, f"takes a value for each name, as in {example}, not {given!r}.")
+    if len(dict(pairs)) < len(pairs):
+        raise refusal(option, f"has the same name twice in {given!r}.")
+    return dict(pairs)
+
+
+def group_sizes(given: Named | int, option: str, *, least: int = 1, most: float = math.inf) -> dict[str, int]:
+    """How many examiners each group has. A bare number is one group, called `all`."""
+    if isinstance(given, Integral) or (isinstance(given, str) and given.strip().isdecimal()):
+        given = {"all": given}
+    assert not isinstance(given, int)
+    sizes = named(given, option, "expert=44,novice=44")
+    return {name: counts([size], option, least=least, most=most)[0] for name, size in sizes.items()}
