@@ -1,46 +1,14 @@
-"""Values as text for reading. A small number is never shown as 0, nor a share just short of 1 as 1."""
+"""The columns of a table as text for reading."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import polars as pl
 
+from peritus.phrases import UNDEFINED, number, p_value
 from peritus.render.printable import printable
-
-UNDEFINED = "–"
-
-
-def number(value: float | None, decimals: int = 3) -> str:
-    """A number to so many decimals, or to more where rounding would make it 0 or 1."""
-    if value is None or not math.isfinite(value):
-        return UNDEFINED
-    size = abs(value)
-    if size >= 1e9 or 0 < size < 1e-6:
-        text = f"{size:.1e}"
-    else:
-        if 0 < size < 10**-decimals:
-            decimals = 1 - math.floor(math.log10(size))
-        elif 1e-9 < 1 - size < 10**-decimals:
-            decimals = -math.floor(math.log10(1 - size))
-        text = f"{size:,.{decimals}f}"
-    return "−" + text if value < 0 else text
-
-
-def percent(share: float | None, decimals: int = 1) -> str:
-    """A share in per cent, with more decimals where rounding would make it 0% or 100%."""
-    if share is None or not math.isfinite(share):
-        return UNDEFINED
-    if 1e-9 < (short := 100 * (1 - share)) < 10**-decimals:
-        decimals = -math.floor(math.log10(short))
-    return number(100 * share, decimals) + "%"
-
-
-def p_value(p: float | None) -> str:
-    """A p value. Far out in a tail the digits mean nothing, so it is given as a bound."""
-    return "< 0.0001" if p is not None and p < 1e-4 else number(p)
 
 
 def shown(column: str | pl.Expr, form: Callable[[Any], str] = number) -> pl.Expr:
@@ -89,5 +57,5 @@ def holds_numbers(column: pl.Series) -> bool:
     """Whether a column is set flush right: numbers, or text that is made of them."""
     if column.dtype != pl.String:
         return column.dtype.is_numeric()
-    made_of_numbers = column.str.contains(r"^(?:[\d\s.,%()<>≤≥−–+/-]|\de|to|in)*$").all()
+    made_of_numbers = column.str.contains(r"^(?:[\d\s.,%()<>≤≥−–+/-]|\de|to|in|pp)*$").all()
     return made_of_numbers and column.str.contains(r"[.%]|\d (?:in|to) ").any()

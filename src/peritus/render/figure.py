@@ -13,6 +13,7 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatter, LogitFormatter, NullFormatter
 
 from peritus.render.style import COLOURS, FAINT, INK, MUTED, WIDTH
@@ -23,7 +24,7 @@ STYLE: dict[Any, Any] = {
     "axes.formatter.useoffset": False,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.7,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
@@ -58,7 +59,6 @@ UNDATED: dict[str, dict[str, Any]] = {
 MOST_VECTOR_POINTS = 1500
 """A mark with more points than this is stored as an image, which keeps a page small and quick."""
 
-_DEFAULTS = {name: value for name, value in mpl.rcParamsDefault.items() if not name.startswith("backend")}
 # matplotlib keeps its settings in one global table, so threads take turns.
 _turn = RLock()
 
@@ -66,13 +66,9 @@ _turn = RLock()
 @contextmanager
 def _house_style() -> Iterator[None]:
     with _turn, mpl.rc_context():
-        for name, value in _SETTINGS.items():
-            mpl.rcParams._set(name, value)  # type: ignore[attr-defined]
+        mpl.rcdefaults()
+        mpl.rcParams.update(STYLE)
         yield
-
-
-_SETTINGS = {**_DEFAULTS, **mpl.RcParams(STYLE)}
-del _SETTINGS["interactive"]
 
 
 class HouseFigure(Figure):

@@ -26,16 +26,11 @@ def reference_line(axes: Axes, value: float, label: str = "", *, axis: Literal["
     """A dashed line at chance, no difference or a pass mark."""
     line = axes.axvline if axis == "x" else axes.axhline
     line(value, color=MUTED, linewidth=0.8, linestyle=(0, (3, 3)), zorder=1)
-    if label and axis == "x":
-        place, offset, along = (value, 0), (3, 2), axes.get_xaxis_transform()
-    elif label:
-        place, offset, along = (0, value), (3, 2), axes.get_yaxis_transform()
-    else:
-        return
-    note = axes.annotate(
-        label, place, offset, xycoords=along, textcoords="offset points", va="bottom", color=MUTED, size=7.5
-    )
-    note.set_in_layout(False)
+    if label:
+        along = axes.get_xaxis_transform() if axis == "x" else axes.get_yaxis_transform()
+        place = (value, 0.0) if axis == "x" else (0.0, value)
+        note = axes.annotate(label, place, (3, 3), along, "offset points", color=MUTED, size=7.5)
+        note.set_in_layout(False)
 
 
 def name_rows(axes: Axes, labels: Sequence[str]) -> None:

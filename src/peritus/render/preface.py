@@ -16,6 +16,6 @@ def left_out(reading: Reading) -> str:
     return f"Rows left out: {'; '.join(reasons)}." if reasons else "No rows were left out."
 
 
-def how_read(result: Result) -> list[str]:
-    """Sentences on how the file was read; none if the result came from no file."""
-    return [*result.reading.notes, left_out(result.reading)] if result.reading else []
+def how_read(reading: Reading | None) -> list[str]:
+    """Sentences on how the file was read; none where there was no file."""
+    return [*reading.notes, left_out(reading)] if reading else []

@@ -25,7 +25,7 @@ def about(result: Result) -> pl.DataFrame:
     """What goes with the tables: how the file was read, findings, cautions, methods and settings."""
     topics = {
         "simulated": [SIMULATED] if is_simulated(result) else [],
-        "reading": how_read(result),
+        "reading": how_read(result.reading),
         "urgent caution": [caution.message for caution in result.cautions if caution.urgent],
         "finding": result.findings,
         "caution": [caution.message for caution in result.cautions if not caution.urgent],
@@ -93,8 +93,8 @@ def _add_sheet(book: Any, name: str, table: pl.DataFrame, bold: Any) -> Any:
         for down, value in enumerate(column.to_list(), start=1):
             if value is not None:
                 write(down, across, value)
-        longest = column.str.len_chars().max() if column.dtype == pl.String else 10
-        sheet.set_column(across, across, min(max(len(column.name), longest or 0) + 2, 50))  # type: ignore[type-var, operator]
+        longest = max(map(len, column.drop_nulls()), default=0) if column.dtype == pl.String else 10
+        sheet.set_column(across, across, min(max(len(column.name), longest) + 2, 50))
     return sheet
 
 

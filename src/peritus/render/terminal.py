@@ -30,7 +30,7 @@ def as_text(result: Result, width: int | None = None) -> str:
     tables = [block for block in view.blocks if isinstance(block, Table) and block.headline]
     sections = [
         [title, "=" * min(cell_len(title), width), *([SIMULATED] if is_simulated(result) else [])],
-        listed("How the file was read", how_read(result), width),
+        listed("How the file was read", how_read(result.reading), width),
         listed("Read this first", (each.message for each in result.cautions if each.urgent), width),
         listed("Findings", result.findings, width),
         *([printable(table.title), *table_lines(table.rows(), width)] for table in tables),

@@ -1,0 +1,132 @@
+"""The decisions of a comparison study, what they are worth, and how far each scoring choice moves them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from peritus.phrases import percent
+from peritus.render.cells import interval, shown
+from peritus.render.marks import forest_height, name_rows
+from peritus.render.style import FAINT, as_percent, key, look, panels
+from peritus.render.view import Plot, Table
+from peritus.render.views.measures.scored import SERIES, Scored, by_measure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+TREATMENTS = {"forced": "Forced choice", "half": "Half credit", "dropped": "Dropped"}
+PREDICTIONS = {
+    "ppv": "An identification is right",
+    "npv": "An exclusion is right",
+    "inconclusive_ppv": "An inconclusive pair is same source",
+    "inconclusive_npv": "An inconclusive pair is different source",
+}
+MOVED = ("auc", "proportion_correct", "sensitivity", "specificity")
+
+
+def blocks(scored: Scored) -> Iterator[Plot | Table]:
+    yield Table(
+        "Decisions against the truth",
+        "The rate is the share of the pairs with that truth. The last column splits the trials that were not "
+        "decided rightly into errors and inconclusives.",
+        partial(_outcomes, scored),
+    )
+    yield Table(
+        "What a decision is worth",
+        "This depends on the prevalence: the share of same-source pairs among those that are examined.",
+        partial(_predictive_values, scored),
+    )
+    if scored.has("inconclusives"):
+        yield Plot(
+            "inconclusives",
+            "How the scoring of inconclusives moves the result",
+            "The same answers, scored each way. The further apart the marks in a row, the more that result "
+            f"depends on the choice.{scored.undrawn}",
+            partial(_draw_treatments, scored),
+        )
+        yield Table("Each way of scoring inconclusives", "", partial(_treatments, scored))
+    yield Table(
+        "d′ under each correction",
+        "An examiner whose hit or false-alarm rate is 0 or 1 has no finite d′ without a correction.",
+        lambda: scored["corrections"].select(
+            *scored.naming,
+            pl.col("correction", "used").name.map(str.title),
+            *(
+                shown(name, scored.measure(name).form).alias(scored.measure(name).name)
+                for name in ("d_prime", "criterion")
+            ),
+            pl.col("examiners").alias("Examiners averaged"),
+            pl.col("at_extreme").alias("With a rate of 0 or 1"),
+        ),
+    )
+
+
+def _outcomes(scored: Scored) -> pl.DataFrame:
+    return scored["outcomes"].select(
+        *scored.naming,
+        (pl.col("truth") + " source").alias("Truth"),
+        pl.col("decision", "trials").name.map(str.title),
+        shown("rate", percent).alias("Rate"),
+        interval(form=percent).alias(scored.interval),
+        shown("share_of_not_correct", percent).alias("Share of those not right"),
+    )
+
+
+def _predictive_values(scored: Scored) -> pl.DataFrame:
+    in_study = pl.when("observed").then(pl.lit(" (this study)"))
+    return scored["predictive_values"].select(
+        *scored.naming,
+        pl.concat_str(shown("prevalence", percent), in_study, ignore_nulls=True).alias("Prevalence"),
+        pl.col("measure").replace(PREDICTIONS).alias("The chance that"),
+        shown("estimate", percent).alias("Estimate"),
+        interval(form=percent).alias(scored.interval),
+    )
+
+
+def _treatment_names(scored: Scored) -> dict[str, str]:
+    used = scored["inconclusives"].select("treatment", "used").unique(maintain_order=True).rows()
+    return {name: TREATMENTS[name] + " (used)" * is_used for name, is_used in used}
+
+
+def _treatments(scored: Scored) -> pl.DataFrame:
+    names = _treatment_names(scored)
+    return pl.concat(
+        rows.pivot(
+            "treatment", index=[c for c in ("group", "condition") if c in rows], values="estimate"
+        ).select(
+            pl.lit(each.name).alias("Measure"),
+            *scored.naming,
+            *(shown(treatment, each.form).alias(name) for treatment, name in names.items()),
+        )
+        for each, rows in by_measure(scored["inconclusives"], scored.measures)
+    )
+
+
+def _draw_treatments(scored: Scored, figure: Figure) -> None:
+    from matplotlib.lines import Line2D
+
+    names, labels = _treatment_names(scored), list(scored.looks)
+    table = scored["inconclusives"].filter(pl.col(SERIES).is_in(labels))
+    measures = [each for each in scored.measures if each.column in (scored.headline, *MOVED)]
+    measures = measures[: 4 if len(labels) <= 8 else 2]
+    # Colours stand for groups elsewhere, so the treatments differ by shape alone.
+    marks = {
+        name: look(6).points | {"marker": marker, "markersize": size, "fillstyle": fill}
+        for name, marker, size, fill in zip(names, "oD^", (4.5, 7, 7), ("full", "none", "none"), strict=False)
+    }
+    grid = panels(figure, len(measures), height=forest_height(len(labels)) - 0.15, sharey=True)
+    for axes, (each, rows) in zip(grid, by_measure(table, measures), strict=True):
+        values = rows.pivot("treatment", index=SERIES, values="estimate").drop(SERIES)
+        axes.hlines(range(len(labels)), values.min_horizontal(), values.max_horizontal(), color=FAINT, lw=4)
+        for treatment in names:
+            axes.plot(values[treatment], range(len(labels)), **marks[treatment])
+        name_rows(axes, [""] if labels == ["all"] else labels)
+        axes.set_title(each.name)
+        axes.locator_params(axis="x", nbins=5)
+        if each.is_share:
+            as_percent(axes.xaxis)
+    key(figure, [Line2D([], [], **mark) for mark in marks.values()], list(names.values()))

@@ -1,0 +1,129 @@
+"""How the groups did, and how they differ."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from peritus.render.cells import interval, shown, with_interval
+from peritus.render.marks import forest, forest_height, raincloud, raincloud_height
+from peritus.render.measure_names import Measure
+from peritus.render.style import panels
+from peritus.render.view import Plot, Table
+from peritus.render.views.measures.scored import SERIES, Scored, by_measure, score_axis
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DRAWN = ("auc", "proportion_correct", "sensitivity", "specificity", "d_prime", "criterion", "brier")
+MOST_SIDE_BY_SIDE = 4
+
+
+def blocks(scored: Scored) -> Iterator[Plot | Table]:
+    by_group = " by group" if len(scored.series) > 1 else ""
+    caption = (
+        "Each small mark is one examiner, and the shaded shape shows where scores gather. The open circle is "
+        f"the average, and the black bar is its {scored.interval}."
+        if scored.has("examiners")
+        else f"Each point is an estimate from the counts, and its bar is the {scored.interval}."
+    )
+    yield Plot("raincloud", f"Scores{by_group}", caption + scored.undrawn, partial(_rainclouds, scored))
+    yield Table(
+        f"Performance{by_group}",
+        f"Each estimate is followed by its {scored.interval}.",
+        partial(_summary, scored),
+        headline=True,
+    )
+    yield Table("What the measures mean", "", partial(_meanings, scored))
+    yield Table(
+        "Averaged and pooled estimates",
+        "Averaging gives each examiner the same weight, and pooling gives each trial the same weight.",
+        partial(_details, scored),
+    )
+    if scored.has("contrasts"):
+        caption = (
+            f"First minus second, with the {scored.interval}. An interval that includes 0 leaves the "
+            "direction open. The adjusted p allows for the number of comparisons."
+        )
+        main = scored.measures[0]
+        yield Table(
+            f"Differences in {main.in_text}", caption, partial(_contrasts, scored, [main]), headline=True
+        )
+        if len(scored.measures) > 1:
+            caption += " Percentage points are written pp." * any(each.is_share for each in scored.measures)
+            yield Table("Differences in every measure", caption, partial(_contrasts, scored, scored.measures))
+
+
+def _rainclouds(scored: Scored, figure: Figure) -> None:
+    looks, groups = scored.looks, scored["groups"].filter(pl.col(SERIES).is_in(list(scored.looks)))
+    measures = [each for each in scored.measures if each.column in (scored.headline, *DRAWN)]
+    measures = measures[: 6 if len(looks) <= 4 else 4 if len(looks) <= 7 else 2]
+    examiners = scored["examiners"].partition_by(SERIES, as_dict=True)
+    height = raincloud_height(len(looks)) if examiners else forest_height(len(looks))
+    grid = panels(figure, len(measures), height=height + 0.5 * (len(measures) <= 2), sharey=True)
+    for axes, (each, rows) in zip(grid, by_measure(groups, measures), strict=True):
+        if examiners:
+            scores = {label: examiners[label,][each.column] for label in looks}
+            limits = rows.select(SERIES, "estimate", "lower", "upper").rows()
+            raincloud(axes, scores, {label: rest for label, *rest in limits}, looks=looks)
+        else:
+            forest(axes, list(looks), rows["estimate"], rows["lower"], rows["upper"])
+        axes.set_title(each.name)
+        score_axis(axes, each)
+        if scored.series == ["all"]:
+            axes.tick_params(labelleft=False)
+
+
+def _summary(scored: Scored) -> pl.DataFrame:
+    """A column for each group if they are few; otherwise a row for each, with the main measures."""
+    cells = {
+        each.name: rows.select(with_interval(form=each.form)).to_series()
+        for each, rows in by_measure(scored["groups"], scored.measures)
+    }
+    if len(scored.series) > MOST_SIDE_BY_SIDE or (len(cells) == 1 and len(scored.series) > 1):
+        return pl.DataFrame({"Group": scored.series} | dict(list(cells.items())[:4]))
+    columns = {
+        "All examiners" if label == "all" else label: [column[position] for column in cells.values()]
+        for position, label in enumerate(scored.series)
+    }
+    # A group could itself be called Measure.
+    return pl.DataFrame({"Measure" + " " * ("Measure" in columns): list(cells)} | columns)
+
+
+def _details(scored: Scored) -> pl.DataFrame:
+    return pl.concat(
+        rows.select(
+            pl.lit(each.name).alias("Measure"),
+            *scored.naming,
+            pl.col("examiners").alias("Examiners"),
+            shown("estimate", each.form).alias("Estimate"),
+            interval(form=each.form).alias(scored.interval),
+            shown("mean", each.form).alias("Averaged"),
+            shown("pooled", each.form).alias("Pooled"),
+        )
+        for each, rows in by_measure(scored["groups"], scored.measures)
+    )
+
+
+def _contrasts(scored: Scored, measures: Sequence[Measure]) -> pl.DataFrame:
+    contrasts = scored["contrasts"]
+    context = [name for name in ("contrast", "within") if contrasts[name].n_unique() > 1]
+    return pl.concat(
+        rows.select(
+            *([pl.repeat(each.name, pl.len()).alias("Measure")] if len(measures) > 1 else []),
+            *(pl.col(column).alias(column.title()) for column in ("first", "second", *context)),
+            shown("estimate", each.difference).alias("Difference"),
+            interval(form=each.difference).alias(scored.interval),
+            "p",
+            pl.col("p_adjusted").alias("Adjusted p"),
+        )
+        for each, rows in by_measure(contrasts, measures)
+    )
+
+
+def _meanings(scored: Scored) -> pl.DataFrame:
+    rows = [(each.name, each.meaning) for each in scored.measures if each.meaning]
+    return pl.DataFrame(rows, schema=["Measure", "Meaning"], orient="row")

@@ -1,0 +1,62 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+
+from peritus.render.marks import raincloud
+from peritus.render.style import drawn, legend, look, looks_of, shorten
+
+
+def texts_of(figure):
+    return [element.text for element in ElementTree.fromstring(figure.as_bytes("svg")).findall(".//{*}text")]
+
+
+def test_nothing_imports_matplotlib_before_it_draws():
+    code = (
+        "import sys, peritus.render.page, peritus.render.views.measures; print('matplotlib' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_labels_are_text_and_the_file_is_well_formed(result):
+    assert {r"$\frac{$", "<script>alert(1)</script>", "鑑定人"} <= set(texts_of(result.plot()))
+
+
+def test_a_label_with_a_leading_underscore_is_in_the_legend():
+    assert {"_a", "b"} <= set(texts_of(drawn(lambda figure: legend(figure, looks_of(["_a", "b"])))))
+
+
+def test_a_log_axis_has_plain_numbers():
+    figure = drawn(lambda figure: figure.subplots().set(xscale="log", xlim=(0.01, 1000)))
+    assert {"0.01", "1,000"} <= set(texts_of(figure))
+
+
+def test_the_users_settings_neither_change_nor_matter(result):
+    plain = result.plot().as_bytes("svg")
+    with mpl.rc_context({"font.size": 30, "axes.facecolor": "black", "text.usetex": True}):
+        assert result.plot().as_bytes("svg") == plain
+        assert (mpl.rcParams["font.size"], mpl.rcParams["text.parse_math"]) == (30, True)
+
+
+def test_threads_draw_the_same_figure(result):
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(lambda _: result.plot().as_bytes("svg"), range(3)))) == 1
+
+
+def test_groups_differ_in_more_than_colour():
+    assert len({look(position) for position in range(280)}) == 280
+    assert len({(look(position).marker, look(position).dashes) for position in range(40)}) == 40
+
+
+def test_long_labels_keep_both_ends():
+    assert shorten("Laboratory of the north, team 12", 16) == "Laborato…team 12"
+
+
+@pytest.mark.parametrize("values", [[], [None], [1.0] * 20, np.linspace(0, 1, 50_000)])
+def test_a_raincloud_takes_any_values_and_stays_small(values):
+    figure = drawn(lambda figure: raincloud(figure.subplots(), {"a": values}, {"a": (0.5, None, None)}))
+    assert len(figure.as_bytes("svg")) < 150_000
