@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from peritus.analyses.report import report as report
     from peritus.data.loading import load as load
     from peritus.data.study import Study as Study
+    from peritus.render.sheets import sheets as sheets
     from peritus.result import Result as Result
 
 _HOMES = {
@@ -24,6 +25,7 @@ _HOMES = {
     "measures": "peritus.analyses.measures",
     "report": "peritus.analyses.report",
     "demo": "peritus.analyses.demo",
+    "sheets": "peritus.render.sheets",
 }
 
 __all__ = ["InputError", *_HOMES]
