@@ -1,0 +1,94 @@
+"""A polynomial stand-in for a smooth and costly function of a few variables, near one point.
+
+Dimension-adaptive sparse interpolation on weighted Leja nodes (Narayan and Jakeman 2014). Each term of the
+polynomial costs one evaluation, and terms are added only in the directions where the last ones mattered.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from peritus.arrays import Floats
+
+Degrees = tuple[int, ...]
+
+_HIGHEST_DEGREE = 12
+_MOST_TERMS = 1000
+_SPREAD = 1.25
+"""The polynomial is made accurate under a normal weight with this many `scale`s as its SD."""
+
+
+@cache
+def _leja() -> tuple[Floats, Floats, Floats]:
+    """The nodes; each Newton polynomial's value at its own node; and its typical size relative to that."""
+    grid = np.linspace(-8, 8, 1601) * _SPREAD
+    root_weight = np.exp(-((grid / _SPREAD) ** 2) / 4)
+    newton = np.ones_like(grid)
+    rows = []
+    for _ in range(_HIGHEST_DEGREE + 1):
+        weighted = np.abs(newton) * root_weight
+        best = np.argmax(weighted > weighted.max() * (1 - 1e-9))  # the first of two that tie by symmetry
+        typical = np.linalg.norm(weighted) / np.linalg.norm(root_weight)
+        rows.append((grid[best], newton[best], typical / abs(newton[best])))
+        newton = newton * (grid - grid[best])
+    nodes, heights, sizes = np.array(rows).T
+    return nodes, heights, sizes
+
+
+def _moved(degrees: Degrees, axis: int, step: int) -> Degrees:
+    return (*degrees[:axis], degrees[axis] + step, *degrees[axis + 1 :])
+
+
+def _lowest_missing(degrees: Degrees, present: set[Degrees]) -> Degrees:
+    below = (_moved(degrees, axis, -1) for axis, degree in enumerate(degrees) if degree)
+    return next((_lowest_missing(each, present) for each in below if each not in present), degrees)
+
+
+class Interpolant:
+    """Starts as a quadratic. `function` maps rows of variables to rows of values."""
+
+    def __init__(self, function: Callable[[Floats], Floats], centre: Floats, scale: Floats) -> None:
+        self.centre, self.scale, self._function = centre, scale, function
+        axes = range(len(centre))
+        self._degrees: list[Degrees] = [(0,) * len(centre)]
+        self._coefficients = function(centre[None])
+        for total in (1, 2):
+            picks = combinations_with_replacement(axes, total)
+            self._add([tuple(pick.count(axis) for axis in axes) for pick in picks])
+
+    def __call__(self, points: Floats) -> Floats:
+        nodes, heights, _ = _leja()
+        degrees = np.array(self._degrees, dtype=int)
+        basis = np.ones((len(degrees), len(points)))
+        for axis, x in enumerate(((points - self.centre) / self.scale).T):
+            newton = np.ones((degrees[:, axis].max() + 1, len(x)))
+            for k in range(1, len(newton)):
+                newton[k] = newton[k - 1] * (x - nodes[k - 1]) * (heights[k - 1] / heights[k])
+            basis *= newton[degrees[:, axis]]
+        return basis.T @ self._coefficients
+
+    def _add(self, new: list[Degrees]) -> None:
+        """Add terms, none of which lies above another: each coefficient is the error left at its node."""
+        if new:
+            points = self.centre + self.scale * _leja()[0][np.array(new)]
+            self._coefficients = np.vstack([self._coefficients, self._function(points) - self(points)])
+            self._degrees += new
+
+    def refine(self, score: Callable[[Floats], Floats], tolerance: float) -> None:
+        """Add terms until those at the frontier each move `score` of the values by less than `tolerance`."""
+        while len(self._degrees) < _MOST_TERMS:
+            sizes = _leja()[2][np.array(self._degrees, dtype=int)].prod(axis=1)
+            at_centre = self._coefficients[:1]
+            effects = np.abs(score(at_centre + sizes[:, None] * self._coefficients) - score(at_centre))
+            new = self._above([d for d, e in zip(self._degrees, effects, strict=True) if e > tolerance])
+            if not new:
+                return
+            self._add(new)
+
+    def _above(self, important: list[Degrees]) -> list[Degrees]:
+        """The missing terms one degree above an important one, or first those that they need below them."""
+        present = set(self._degrees)
+        wanted = {_moved(degrees, axis, 1) for degrees in important for axis in range(len(degrees))} - present
+        return sorted({_lowest_missing(d, present) for d in wanted if max(d) <= _HIGHEST_DEGREE})
