@@ -1,0 +1,81 @@
+"""A guarded web application, and its pages."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+
+from peritus.phrases import counted
+from peritus.server.guard import MAX_BODY, Guard
+
+HERE = Path(__file__).parent
+# Named here because Windows takes them from its registry, where .js is sometimes text/plain.
+MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
+
+
+def new_app(*folders: Path, addresses: Iterable[str] = (), max_body: int = MAX_BODY) -> FastAPI:
+    """An application behind the guard. It serves static/ of this package and of each folder as /static."""
+    app = FastAPI(
+        openapi_url=None,
+        redirect_slashes=False,
+        # A trace would hold addresses and secret links.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_body)
+    app.add_middleware(Guard, addresses=tuple(addresses), max_body=max_body)
+    app.add_exception_handler(HTTPException, _problem)
+    app.add_exception_handler(ClientDisconnect, lambda request, error: Response(status_code=400))
+    files = {
+        path.name: (path.read_bytes(), media_type)
+        for folder in (HERE, *folders)
+        for suffix, media_type in MEDIA_TYPES.items()
+        for path in folder.glob(f"static/*{suffix}")
+    }
+
+    async def static(request: Request) -> Response:
+        if (file := files.get(request.path_params["name"])) is None:
+            raise HTTPException(404)
+        return Response(file[0], media_type=file[1])
+
+    app.add_route("/static/{name}", static)
+    return app
+
+
+def page(request: Request, template: str, /, *, status: int = 200, **values: Any) -> HTMLResponse:
+    """A template, named by its path below this package, such as "templates/notice.html".
+
+    It is given `root`, the relative way to the top of the site, so that pages work under any proxy's prefix.
+    """
+    root = "../" * (request.scope["path"].count("/") - 1) or "./"
+    return HTMLResponse(_templates().get_template(template).render(root=root, **values), status)
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters["counted"] = counted
+    return templates
+
+
+async def _problem(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    if "text/html" not in request.headers.get("accept", ""):
+        return PlainTextResponse(error.detail, error.status_code, error.headers)
+    heading, text = "That did not work", error.detail
+    if error.status_code == 404:
+        heading, text = "There is no page here", "Check that you have the whole of the link you were given."
+    return page(request, "templates/notice.html", status=error.status_code, heading=heading, text=text)

@@ -1,0 +1,75 @@
+import os
+import shutil
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from peritus.server.listening import LOOPBACK, address_of, listen, server_for
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="package")
+def browser():
+    """The Chromium on PATH. Without one, its tests are skipped, or fail if CI is set."""
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens pages, with Playwright's context options. A script error or a breach of policy fails the test."""
+    contexts, faults = [], []
+
+    def new_page(width=1280, height=800, **options):
+        contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
+        contexts[-1].set_default_timeout(60_000)
+        contexts[-1].on("weberror", lambda error: faults.append(str(error.error)))
+        contexts[-1].on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+        return contexts[-1].new_page()
+
+    yield new_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
+
+
+@pytest.fixture(scope="session")
+def running():
+    """`with running(app) as address:` serves an application on a free loopback port, from a thread."""
+
+    @contextmanager
+    def running(app, port=0):
+        with listen(LOOPBACK, port) as listener:
+            address, server = address_of(listener), server_for(app)
+            thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+            thread.start()
+            while thread.is_alive() and not server.started:
+                time.sleep(0.005)
+            try:
+                yield address
+            finally:
+                server.should_exit = True
+                thread.join()
+
+    return running
