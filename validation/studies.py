@@ -1,7 +1,8 @@
 """Simulated studies with known truths, in the designs that the intervals must serve.
 
-A comparison trial's evidence is ±d/2 plus item, cell × item and trial noise, cut into 12 ratings; examiners vary
-in d and in bias. An estimate is the item's log odds, shrunk and shifted by the same sources of variation.
+A comparison trial's evidence is ±d/2 plus item, cell × item and trial noise, cut into 12 ratings; examiners
+vary in d and in bias. An estimate is the item's log odds, shrunk and shifted by the same sources of
+variation.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The lessons of Robson et al. (2024) as cautions about a study's design, each raised only where it applies."""
+"""The lessons of Robson et al. (2024) as cautions about a design, each raised only where it applies."""
 
 import re
 from collections.abc import Iterator
@@ -42,8 +42,9 @@ def audit_estimation(cells: Cells, crossing: Crossing, constant_guess: pl.DataFr
     best = constant_guess.filter(pl.col("rule") == "best", pl.col("examiners") > 0)
     if (best["estimate"] <= 0).all():
         message = (
-            f"No group's average examiner did better than answering {best['guess'][0]:.3g} to everything. Either the "
-            "items were too hard or too alike to show skill, or the examiners lack it; this test cannot say which."
+            f"No group's average examiner did better than answering {best['guess'][0]:.3g} to everything. "
+            "Either the items were too hard or too alike to show skill, or the examiners lack it; this "
+            "test cannot say which."
         )
         cautions.append(Caution("floor", message))
     elif (best["absolute_error"] <= (1 - _CEILING) * best["constant_error"]).all():
@@ -80,9 +81,9 @@ def _prevalence(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
         )
         yield Caution(
             "unequal_prevalence",
-            f"Same-source pairs were {shares} of the trials{_where(cells, uneven)}, not about half. Proportion "
-            "correct then rewards a habit of giving the commoner answer, and the predictive values hold only for "
-            "this mix. Judge skill by AUC or d′.",
+            f"Same-source pairs were {shares} of the trials{_where(cells, uneven)}, not about half. "
+            "Proportion correct then rewards a habit of giving the commoner answer, and the predictive "
+            "values hold only for this mix. Judge skill by AUC or d′.",
         )
 
 
@@ -92,8 +93,8 @@ def _difficulty(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
     if (high := np.where(np.isnan(auc), correct, auc) >= _CEILING - 1e-9).any():
         yield Caution(
             "ceiling",
-            f"Scores were at or near perfect{_where(cells, high)}. A test this easy cannot tell better examiners "
-            "from worse, hides differences between groups, and says little about hard casework.",
+            f"Scores were at or near perfect{_where(cells, high)}. A test this easy cannot tell better "
+            "examiners from worse, hides differences between groups, and says little about hard casework.",
         )
     if np.isfinite(auc).any() and (best := np.nanmax(auc)) < _FLOOR:
         reversed_ = (
@@ -101,9 +102,9 @@ def _difficulty(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
         )
         yield Caution(
             "floor",
-            f"No group did much better than guessing: the best AUC was {number(best, 2)}, and chance is 0.5."
-            f"{reversed_} Either the items were too hard to show skill or the examiners lack it; this test cannot "
-            "say which.",
+            f"No group did much better than guessing: the best AUC was {number(best, 2)}, and chance is "
+            f"0.5.{reversed_} Either the items were too hard to show skill or the examiners lack it; this "
+            "test cannot say which.",
             urgent=bool(best < 0.4),
         )
 
@@ -129,10 +130,10 @@ def _mixed_inconclusives(reported: Ratings, asked_apart: bool) -> Iterator[Cauti
     if not asked_apart and (undecided := np.nansum(outcomes[:, 1])) > 0:
         yield Caution(
             "inconclusives_mixed",
-            f"{percent(undecided / np.nansum(outcomes))} of the answers were inconclusive, given in place of a "
-            "decision on the source. The scores therefore mix skill with willingness to decide: dropping "
-            "inconclusives tends to raise them, and half credit to lower them. A forced choice, asked apart from "
-            "the question of sufficiency, avoids this.",
+            f"{percent(undecided / np.nansum(outcomes))} of the answers were inconclusive, given in place "
+            "of a decision on the source. The scores therefore mix skill with willingness to decide: "
+            "dropping inconclusives tends to raise them, and half credit to lower them. A forced choice, "
+            "asked apart from the question of sufficiency, avoids this.",
         )
 
 
@@ -146,8 +147,9 @@ def _one_decision(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
 def _constant(cells: Cells, constant: Bools, answer: str) -> list[Caution]:
     names = cells.units["examiner"].filter(constant).drop_nulls().unique(maintain_order=True).to_list()
     message = (
-        f"{counted(len(names), 'examiner')} gave the same {answer} on every trial ({listed(names)}). That may be "
-        "inattention and not judgement. They are counted in these results; leave them out with --where."
+        f"{counted(len(names), 'examiner')} gave the same {answer} on every trial ({listed(names)}). That "
+        "may be inattention and not judgement. They are counted in these results; leave them out with "
+        "--where."
     )
     return [Caution("constant_examiner", message)] if names else []
 
@@ -158,7 +160,8 @@ def _control_group(cells: Cells) -> Iterator[Caution]:
     over_time = study.condition is not None or any(_A_TIME.match(label) for label in study.group.labels)
     if len(study.group) == 1 or (one_set_of_people and study.condition is None and over_time):
         doubt = (
-            "a change between conditions may come from practice or easier items, and not from what was done between"
+            "a change between conditions may come from practice or easier items, and not from what was "
+            "done between"
             if cells.layout.cells > 1
             else "a good score may mean skilled examiners or merely an easy test"
         )
@@ -191,9 +194,9 @@ def _different_items(cells: Cells) -> Iterator[Caution]:
     if found:
         yield Caution(
             "different_items",
-            f"These did not see the same items: {'; '.join(found[:5])}{' and others' if found[5:] else ''}. A "
-            "difference between them may be a difference between their items. The intervals allow for that only if "
-            "both sets were drawn at random from one pool.",
+            f"These did not see the same items: {'; '.join(found[:5])}{' and others' if found[5:] else ''}. "
+            "A difference between them may be a difference between their items. The intervals allow for "
+            "that only if both sets were drawn at random from one pool.",
         )
 
 
@@ -203,14 +206,15 @@ def _unsampled(cells: Cells, counted_trials: Floats) -> Iterator[Caution]:
         yield Caution(
             "counts_only",
             "The file does not say which examiner made each decision. The intervals take every trial as "
-            "independent, and are too narrow if errors gather in some examiners or items, as they usually do.",
+            "independent, and are too narrow if errors gather in some examiners or items, as they usually "
+            "do.",
         )
     elif study.item is None:
         yield Caution(
             "no_items",
             "The file does not say which item each trial showed, so the intervals allow for the choice of "
-            "examiners but leave out the choice of items. If examiners saw the same items, the intervals are too "
-            "narrow for any other set of items. Name the column with --item if there is one.",
+            "examiners but leave out the choice of items. If examiners saw the same items, the intervals "
+            "are too narrow for any other set of items. Name the column with --item if there is one.",
         )
     if np.isnan(counted_trials).any():
         yield Caution(
@@ -219,7 +223,8 @@ def _unsampled(cells: Cells, counted_trials: Floats) -> Iterator[Caution]:
     if cells.layout.cells > 2 and len(cells.contrasts[0]) == 0 and cells.layout.cells**2 > MOST_CONTRASTS:
         yield Caution(
             "too_many_contrasts",
-            f"There would be more than {MOST_CONTRASTS:,} contrasts, so none is given. Keep fewer groups with --where.",
+            f"There would be more than {MOST_CONTRASTS:,} contrasts, so none is given. Keep fewer groups "
+            "with --where.",
         )
 
 
@@ -232,13 +237,13 @@ def _coverage(cells: Cells, groups: pl.DataFrame) -> Iterator[Caution]:
         lone = " A group of one has no interval: see that examiner's own." if (people == 1).any() else ""
         yield Caution(
             "few_examiners",
-            f"There were fewer than {_ENOUGH_EXAMINERS} examiners{_where(cells, few)}, too few to say much about "
-            f"others like them.{lone}",
+            f"There were fewer than {_ENOUGH_EXAMINERS} examiners{_where(cells, few)}, too few to say much "
+            f"about others like them.{lone}",
         )
     if (short := scored < people).any():
         yield Caution(
             "undefined_scores",
-            f"Some measures are undefined for {(people - scored).sum():,.0f} of the {people[short].sum():,.0f} "
-            f"examiners{_where(cells, short)}; the examiners' table gives each reason. A group's figure covers the "
-            "others, and its row says how many they are.",
+            f"Some measures are undefined for {(people - scored).sum():,.0f} of the "
+            f"{people[short].sum():,.0f} examiners{_where(cells, short)}; the examiners' table gives each "
+            "reason. A group's figure covers the others, and its row says how many they are.",
         )

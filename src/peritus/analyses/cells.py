@@ -1,4 +1,4 @@
-"""A study's groups and conditions as the cells of a design, with the labels and contrasts that go with them."""
+"""A study's groups and conditions as the cells of a design, with their labels and contrasts."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -34,8 +34,9 @@ class Cells:
         conditions = 1 if study.condition is None else len(study.condition)
         if len(study.group) * conditions > MOST_CELLS:
             raise InputError(
-                f"{study.reading.source} has {len(study.group) * conditions:,} groups and conditions, and the "
-                f"limit is {MOST_CELLS}. Check that --group names the right column, or keep some with --where.",
+                f"{study.reading.source} has {len(study.group) * conditions:,} groups and conditions, and "
+                f"the limit is {MOST_CELLS}. Check that --group names the right column, or keep some with "
+                "--where.",
                 option="group",
             )
         key = study.group.codes.astype(np.intp) * conditions
@@ -76,8 +77,10 @@ class Cells:
 
     @cached_property
     def contrasts(self) -> tuple[pl.DataFrame, Floats]:
-        """What each contrast compares, and its weights (contrasts, cells). None if there would be too many."""
-        place = {(*row, None)[:2]: index for index, row in enumerate(self.keys.rows())}
+        """What each contrast compares, and its weights (contrasts, cells). Empty if there are too many."""
+        place: dict[tuple[Any, ...], int] = {
+            (*row, None)[:2]: index for index, row in enumerate(self.keys.rows())
+        }
         groups, conditions = (sorted({key[part] for key in place}) for part in (0, 1))
         wanted: list[tuple[tuple[str, str, str, str | None], dict[tuple[str, Any], int]]] = [
             (("group", a, b, within), {(a, within): 1, (b, within): -1})

@@ -24,8 +24,8 @@ class Treated:
 def treat(study: ComparisonStudy, treatment: Treatment) -> Treated:
     """Each trial's response under a treatment.
 
-    All inconclusives become one step, so that they tie in the ROC curve: `half` scores that step, and `dropped`
-    leaves it out. `forced` disregards the separate answer on sufficiency.
+    All inconclusives become one step, so that they tie in the ROC curve: `half` scores that step, and
+    `dropped` leaves it out. `forced` disregards the separate answer on sufficiency.
     """
     sides, labels = np.array(study.scale.sides), study.scale.labels
     below, above = int((sides < 0).sum()), int((sides > 0).sum())

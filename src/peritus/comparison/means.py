@@ -12,7 +12,7 @@ from peritus.inference.intervals import Limits
 from peritus.inference.layout import Layout, totals
 
 POOLED = ("ppv", "npv", "diagnosticity")
-"""Ratios that are often undefined or infinite for one examiner, so that a group's is that of its pooled counts."""
+"""Often undefined or infinite for one examiner, so a group's is that of its pooled counts."""
 AVERAGED = ("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion", "a", "a_prime", "auc")
 
 
@@ -53,7 +53,7 @@ class Ratings:
 
     @cached_property
     def pooled_crossings(self) -> list[Crossing]:
-        """The weights of the different-source trials, then the same-source ones, in their cell's pooled rates."""
+        """The weights of the different-source trials, then the same-source ones, in pooled rates."""
         return [Crossing(self.layout, self.counted * (self.same == truth), pooled=True) for truth in (0, 1)]
 
     def cell_means(self, scores: Floats) -> Floats:
@@ -100,8 +100,9 @@ def greatest_d_prime(scores: Scores) -> Floats:
 def jackknife(scores: Scores, measure: str) -> Floats:
     """How far a trial in each cell of the counts moves the score: (..., truth, response).
 
-    Same-source and different-source trials are separate samples, as a test fixes their numbers. The deviations
-    of an examiner's trials sum to 0, and their squares to the jackknife variance; for AUC that is DeLong's.
+    Same-source and different-source trials are separate samples, as a test fixes their numbers. The
+    deviations of an examiner's trials sum to 0, and their squares to the jackknife variance; for AUC that is
+    DeLong's.
     """
     n = np.moveaxis(scores.trials, 0, -1)[..., None]
     if measure == "auc":

@@ -37,7 +37,7 @@ def response_rates(
 
 
 def probability_of_same(likelihood_ratio: Interval, prevalence: Floats | float) -> Interval:
-    """Bayes' rule: how often a pair that got the response is same source, where `prevalence` of all pairs are."""
+    """Bayes' rule: how often a pair that got the response is same source, at this prevalence."""
 
     def posterior(value: Floats) -> Floats:
         return 1 / (1 + ratio(ratio(1 - prevalence, prevalence), value))

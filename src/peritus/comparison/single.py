@@ -5,7 +5,7 @@ from scipy.special import ndtri
 
 from peritus.arrays import Floats
 from peritus.comparison.measures import Scores, delong_variance
-from peritus.inference.intervals import Interval, clopper_pearson
+from peritus.inference.intervals import Interval, clopper_pearson, wilson
 
 
 def single_interval(scores: Scores, measure: str, level: float = 0.95) -> Interval:
@@ -23,8 +23,8 @@ def single_interval(scores: Scores, measure: str, level: float = 0.95) -> Interv
 
 
 def _from_rates(scores: Scores, measure: str, level: float) -> Interval:
-    """Move each rate to its exact limits, and add the two moves in quadrature. Zou and Donner (2008)."""
-    rates = clopper_pearson(scores.called_same, scores.trials, level)
+    """Move each rate to its limits, and add the two moves in quadrature. Zou and Donner (2008)."""
+    rates = wilson(scores.called_same, scores.trials, level)
 
     def score(false_alarm_rate: Floats, hit_rate: Floats) -> Floats:
         called = np.stack([false_alarm_rate, hit_rate]) * scores.trials
@@ -47,8 +47,8 @@ def _from_rates(scores: Scores, measure: str, level: float) -> Interval:
 def _auc(scores: Scores, level: float) -> Interval:
     """Newcombe's (2006) score interval, which has width even at an AUC of 1.
 
-    It keeps the AUCs whose own variance, by Hanley and McNeil's (1982) formula, makes the observed one likely.
-    Where DeLong's variance is the larger, the formula is scaled up to it.
+    It keeps the AUCs whose own variance, by Hanley and McNeil's (1982) formula, makes the observed one
+    likely. Where DeLong's variance is the larger, the formula is scaled up to it.
     """
     auc, (different, same) = scores.auc, np.maximum(scores.trials, 1e-9)
     others = (different + same) / 2 - 1

@@ -38,5 +38,5 @@ def best_constant(truth: Floats, weights: Floats) -> float:
     """The one answer to every item that has the least absolute error: the median truth."""
     values, place = np.unique(truth, return_inverse=True)
     below = np.cumsum(np.bincount(place, weights))
-    middle = [np.searchsorted(below, below[-1] / 2, side=side) for side in ("left", "right")]  # type: ignore[call-overload]
+    middle = [np.searchsorted(below, below[-1] / 2, side=side) for side in ("left", "right")]
     return float(values[middle].mean())

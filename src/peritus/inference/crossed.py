@@ -45,8 +45,8 @@ class Estimate:
 class Crossing:
     """The weight of each trial in its cell's mean, and what follows from the design alone.
 
-    `counted` is how many trials each entry of the layout stands for: 0 leaves it out. Units weigh the same, or,
-    if `pooled`, trials do.
+    `counted` is how many trials each entry of the layout stands for: 0 leaves it out. Units weigh the same,
+    or, if `pooled`, trials do.
     """
 
     def __init__(self, layout: Layout, counted: Floats | None = None, *, pooled: bool = False) -> None:
@@ -62,8 +62,8 @@ class Crossing:
     def average(self, scores: Floats, within: Floats) -> "CellMeans":
         """The mean of units' `scores` in each cell.
 
-        `within` is each trial's jackknife deviation: over a unit's trials they sum to 0, and their squares sum
-        to the sampling variance of its score.
+        `within` is each trial's jackknife deviation: over a unit's trials they sum to 0, and their squares
+        sum to the sampling variance of its score.
         """
         layout = self.layout
         scores = np.where(self.trials > 0, scores, 0.0)
@@ -148,8 +148,9 @@ class CellMeans:
         items = _over(1.0, _quadratic(halves, crossing.item_overlap))
         shared = self._shared(weights, among, spread)
         variance = spread + shared
-        # Weighting 1/df by each part's share (as Cochran and Cox weight t) holds its level with five examiners,
-        # where Satterthwaite's rule does not. Items' effects have heavy tails, so they count for less.
+        # Weighting 1/df by each part's share (as Cochran and Cox weight t) holds its level with five
+        # examiners, where Satterthwaite's rule does not. Items' effects have heavy tails, so they count for
+        # less.
         df_items = np.maximum((items - 2) * 2 / 3, 1.0)
         df = np.where(
             shared > 0,

@@ -8,7 +8,7 @@ stretch, the half in `contrast` and the items' degrees of freedom) were chosen b
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv, expit, logit, stdtr, stdtrit
+from scipy.special import betaincinv, expit, logit, ndtr, ndtri, stdtr, stdtrit
 
 from peritus.arrays import Floats
 from peritus.inference.crossed import CellMeans, Estimate
@@ -35,7 +35,7 @@ class Inference(Interval):
 @dataclass(frozen=True, eq=False)
 class Contrast(Inference):
     p: Floats
-    """Two-sided, against a true contrast of 0. It is below 1 - level exactly when the interval leaves out 0."""
+    """Two-sided, against 0. It is below 1 - level exactly when the interval leaves out 0."""
 
 
 def t_quantile(df: Floats, level: float) -> Floats:
@@ -111,6 +111,22 @@ def contrast(means: CellMeans, weights: Floats, limits: Limits, level: float = 0
     return Contrast(value, value - t * below, value + t * above, se, estimate.df, p)
 
 
+def independent_contrast(cells: Interval, weights: Floats, level: float = 0.95) -> Contrast:
+    """Sums and differences of cells known only by their own intervals. Zou and Donner (2008)."""
+
+    def summed(if_added: Floats, if_taken: Floats) -> Floats:
+        taken = np.where(weights < 0, if_taken[..., None, :], 0.0)
+        return np.where(weights > 0, if_added[..., None, :], taken).sum(axis=-1)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        down, up = (cells.estimate - cells.lower) ** 2, (cells.upper - cells.estimate) ** 2
+        value = summed(cells.estimate, -cells.estimate)
+        below, above = np.sqrt(summed(down, up)), np.sqrt(summed(up, down))
+        p = 2 * ndtr(-ndtri((1 + level) / 2) * np.abs(value) / np.where(value > 0, below, above))
+    unknown = np.full_like(value, np.nan)
+    return Contrast(value, value - below, value + above, unknown, unknown, p)
+
+
 def clopper_pearson(k: Floats, n: Floats, level: float = 0.95) -> Interval:
     """The exact two-sided binomial interval; k may be fractional. Clopper and Pearson (1934)."""
     # Many examiners share few distinct counts, and the quantile is slow.
@@ -120,6 +136,15 @@ def clopper_pearson(k: Floats, n: Floats, level: float = 0.95) -> Interval:
     lower = np.where(hits > 0, betaincinv(hits, misses + 1, tail), 0.0) * known
     upper = np.where(misses > 0, betaincinv(hits + 1, misses, 1 - tail), 1.0) * known
     return Interval(k / np.where(n > 0, n, np.nan), lower[place], upper[place])
+
+
+def wilson(k: Floats, n: Floats, level: float = 0.95) -> Interval:
+    """The score interval of a proportion, which is right on average and so suits combining. Wilson (1927)."""
+    z, n = ndtri((1 + level) / 2), np.where(n > 0, n, np.nan)
+    centre, reach = k + z**2 / 2, z * np.sqrt(k * (n - k) / n + z**2 / 4)
+    return Interval(
+        k / n, np.maximum((centre - reach) / (n + z**2), 0), np.minimum((centre + reach) / (n + z**2), 1)
+    )
 
 
 def ratio_interval(top: Interval, bottom: Interval, correlation: Floats | float = 0.0) -> Interval:

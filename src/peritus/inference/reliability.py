@@ -14,7 +14,7 @@ def reliability(crossing: Crossing, scores: Floats, within: Floats, level: float
 
     The error is the jackknife variance of a score, less the part that examiners share through common items
     and which therefore does not reorder them. For a mean over items that all answered, this is Cronbach's
-    (1951) alpha. The interval is Feldt's (1965).
+    (1951) alpha. The interval is Feldt's (1965), with fewer degrees of freedom where scores have heavy tails.
     """
     layout = crossing.layout
     scored = crossing.trials > 0
@@ -33,7 +33,9 @@ def reliability(crossing: Crossing, scores: Floats, within: Floats, level: float
     length = layout.by_cell(crossing.trials) / examiners
     error = np.where(length >= 3, np.maximum(error, 0.0), np.nan)
     noise = error / np.where(observed > 1e-20, observed, np.nan)
-    df = examiners - 1, (examiners - 1) * (length - 1)
+    spread = np.where(observed > 1e-20, layout.by_cell(deviation**2), np.nan)
+    excess_kurtosis = np.maximum(examiners * layout.by_cell(deviation**4) / spread**2 - 3, 0.0)
+    df = 1 / (1 / (examiners - 1) + excess_kurtosis / (2 * examiners)), (examiners - 1) * (length - 1)
     lower, upper = (1 - noise * fdtri(*df, tail) for tail in ((1 + level) / 2, (1 - level) / 2))
     return Interval(1 - noise, lower, upper), np.sqrt(error)
 

@@ -97,9 +97,9 @@ def _treatment(study: ComparisonStudy, asked: Treatment | None) -> Treatment:
     check_choice(asked, get_args(Treatment), "inconclusives")
     if asked == "forced" and study.insufficient is None:
         raise InputError(
-            f"--inconclusives forced needs a forced choice beside a separate answer on sufficiency, and "
-            f"{study.reading.source} was read without one. Name that column with --sufficient, or choose half "
-            "or dropped.",
+            "--inconclusives forced needs a forced choice beside a separate answer on sufficiency, and "
+            f"{study.reading.source} was read without one. Name that column with --sufficient, or choose "
+            "half or dropped.",
             option="inconclusives",
         )
     return asked
@@ -114,8 +114,8 @@ def _check_estimation(study: EstimationStudy, **comparison_options: object) -> N
             )
     if not (study.answered & ~np.isnan(study.truth)).any():
         raise InputError(
-            f"{source} gives no truth for any answered item, so no error can be measured. Name the truth with "
-            "--truth or --key, or combine the estimates with peritus pool.",
+            f"{source} gives no truth for any answered item, so no error can be measured. Name the truth "
+            "with --truth or --key, or combine the estimates with peritus pool.",
             option="truth",
         )
     if study.examiner is None:

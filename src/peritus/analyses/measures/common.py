@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtr, ndtri
 
 from peritus.analyses.cells import Cells
 from peritus.arrays import Floats
 from peritus.inference.crossed import CellMeans, Crossing
-from peritus.inference.intervals import Contrast, Interval, Limits, bounded, contrast, holm
+from peritus.inference.intervals import Contrast, Interval, Limits, bounded, holm
 from peritus.inference.reliability import reliability
 
 EVERYONE = "(all groups)"
@@ -42,27 +41,7 @@ def group_rows(
     )
 
 
-def contrast_rows(cells: Cells, measure: str, means: CellMeans, limits: Limits, level: float) -> pl.DataFrame:
-    return _contrast_table(cells, measure, contrast(means, cells.contrasts[1], limits, level))
-
-
-def independent_contrast_rows(cells: Cells, measure: str, interval: Interval, level: float) -> pl.DataFrame:
-    """Contrasts of cells known only by their own intervals, added in quadrature. Zou and Donner (2008)."""
-    weights = cells.contrasts[1]
-
-    def summed(if_added: Floats, if_taken: Floats) -> Floats:
-        return np.where(weights > 0, if_added, np.where(weights < 0, if_taken, 0.0)).sum(axis=-1)
-
-    down, up = (interval.estimate - interval.lower) ** 2, (interval.upper - interval.estimate) ** 2
-    value = summed(interval.estimate, -interval.estimate)
-    below, above = np.sqrt(summed(down, up)), np.sqrt(summed(up, down))
-    reach = np.maximum(np.where(value > 0, below, above), 1e-300)
-    p = 2 * ndtr(-ndtri((1 + level) / 2) * np.abs(value) / reach)
-    unknown = np.full_like(value, np.nan)
-    return _contrast_table(cells, measure, Contrast(value, value - below, value + above, unknown, unknown, p))
-
-
-def _contrast_table(cells: Cells, measure: str, found: Contrast) -> pl.DataFrame:
+def contrast_rows(cells: Cells, measure: str, found: Contrast) -> pl.DataFrame:
     columns = columns_of(found) | {"se": found.se, "df": found.df, "p": found.p, "p_adjusted": holm(found.p)}
     return cells.contrasts[0].with_columns(measure=pl.lit(measure)).hstack(pl.DataFrame(columns))
 
@@ -70,7 +49,7 @@ def _contrast_table(cells: Cells, measure: str, found: Contrast) -> pl.DataFrame
 def reliability_table(
     cells: Cells, measures: Mapping[str, tuple[Crossing, Floats, Floats]], level: float
 ) -> pl.DataFrame:
-    """From each measure's weights, scores and jackknife deviations: for each cell, and for separate groups as one."""
+    """For each cell, and for separate groups as one, from each measure's weights, scores and deviations."""
     layout = cells.layout
     separate = layout.cells > 1 and len(np.unique(layout.examiner)) == layout.units
     together = replace(layout, cell=np.zeros_like(layout.cell))

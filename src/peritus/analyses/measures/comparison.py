@@ -17,7 +17,7 @@ from peritus.comparison.measures import DECISIONS, MEASURES, Correction, Scores,
 from peritus.comparison.rates import ResponseRates, complement, probability_of_same, response_rates
 from peritus.comparison.single import single_interval
 from peritus.data.study import ComparisonStudy
-from peritus.inference.intervals import Interval
+from peritus.inference.intervals import Interval, contrast, independent_contrast
 from peritus.inference.layout import totals
 from peritus.inference.reliability import discrimination
 
@@ -147,11 +147,12 @@ class ComparisonTables:
                 interval = single_interval(ratings.pooled, measure, level)
                 unknown = {"se": np.nan, "df": np.nan, "pooled": pooled, "examiners": whole(pooled * np.nan)}
                 groups[measure] = cells.table(measure=measure, **columns_of(interval), **unknown)
-                contrasts.append(common.independent_contrast_rows(cells, measure, interval, level))
+                differences = independent_contrast(interval, cells.contrasts[1], level)
             else:
                 means, limits = ratings.means(measure), ratings.limits(measure)
                 groups[measure] = common.group_rows(cells, measure, means, limits, level, pooled=pooled)
-                contrasts.append(common.contrast_rows(cells, measure, means, limits, level))
+                differences = contrast(means, cells.contrasts[1], limits, level)
+            contrasts.append(common.contrast_rows(cells, measure, differences))
             groups[measure] = groups[measure].with_columns(mean="estimate")
         examiners = groups["proportion_correct"]["examiners"]
         for measure, interval in self._pooled_intervals().items():

@@ -13,12 +13,12 @@ from peritus.arrays import Floats
 from peritus.data.study import EstimationStudy
 from peritus.estimation import scores
 from peritus.inference.crossed import Crossing, Estimate
-from peritus.inference.intervals import Interval, Limits, bounded, symmetric
+from peritus.inference.intervals import Interval, Limits, bounded, contrast, symmetric
 from peritus.inference.layout import totals
 from peritus.inference.reliability import discrimination
 
-# Each truth joins the nearest of 0, 25, 50, 75 and 100%, as the features of Martire et al. do.
-_BAND_EDGES = np.array([0.0, 0.125, 0.375, 0.625, 0.875, 1.0])
+# Fifths of the scale, which sort the features of Martire et al. into their five categories.
+_BAND_EDGES = np.array([0.0, 0.2, 0.4, 0.6, 0.8, 1.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,8 @@ class EstimationTables:
 
     def all(self) -> dict[str, pl.DataFrame]:
         cells, crossing, level = self.cells, self.crossing, self.level
-        columns, groups, contrasts, scored = {}, [], [], {}
+        columns: dict[str, Floats] = {}
+        groups, contrasts, scored = [], [], {}
         for measure, (values, limits) in self._measures.items():
             scored[measure] = crossing, *crossing.unit_means(values)
             means = crossing.average(*scored[measure][1:])
@@ -37,7 +38,8 @@ class EstimationTables:
             groups.append(
                 common.group_rows(cells, measure, means, limits, level, pooled=self._pooled(values))
             )
-            contrasts.append(common.contrast_rows(cells, measure, means, limits, level))
+            differences = contrast(means, cells.contrasts[1], limits, level)
+            contrasts.append(common.contrast_rows(cells, measure, differences))
         examiners = cells.unit_table(
             trials=whole(crossing.trials),
             **columns,
@@ -97,7 +99,7 @@ class EstimationTables:
         )
 
     def _constant_guess(self) -> pl.DataFrame:
-        """Each cell against one answer to everything: `estimate` is how much less error the examiners made."""
+        """Each cell against one answer to everything: `estimate` is how much less error it made."""
         crossing, top, rows = self.crossing, self.study.top, []
         for rule, guess in (
             ("best", scores.best_constant(self._truth, crossing.counted)),
@@ -113,7 +115,7 @@ class EstimationTables:
                     constant_error=crossing.mean(error).means,
                     absolute_error=crossing.mean(self._error).means,
                     **columns_of(gain),
-                    examiners_better=whole(crossing.layout.by_cell(1.0 * better)),
+                    examiners_better=whole(crossing.layout.by_cell(better.astype(np.float64))),
                     examiners=common.scored_examiners(crossing),
                 )
             )

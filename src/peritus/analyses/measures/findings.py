@@ -27,12 +27,17 @@ def findings(cells: Cells, tables: Tables, options: Mapping[str, Any]) -> tuple[
         *(
             (told.decisions(), told.inconclusives())
             if is_comparison
-            else (told.constant_guess(), told.bands())
+            else (told.proper_scores(), told.constant_guess(), told.bands())
         ),
         told.spread(),
         told.reliability(),
     ]
     return tuple(sentence for each in sentences for sentence in each)
+
+
+def _named(label: str, kind: str = "group") -> str:
+    """A label such as 2 or B would be lost in a sentence, or taken for a score."""
+    return label if sum(map(str.isalpha, label)) > 1 else f"{kind} {label}"
 
 
 class _Teller:
@@ -53,7 +58,7 @@ class _Teller:
     def _who(self, row: Row) -> str:
         if self.cells.layout.cells == 1:
             return "the examiners"
-        return row["group"] + (f" ({row['condition']})" if row.get("condition") else "")
+        return _named(row["group"]) + (f" ({row['condition']})" if row.get("condition") else "")
 
     def _interval(self, row: Row, form: Callable[[float | None], str]) -> str:
         limits = f" ({100 * self.level:g}% interval {form(row['lower'])} to {form(row['upper'])})"
@@ -71,8 +76,8 @@ class _Teller:
             return
         each = self._each(rows, lambda row: self._interval(row, self._form(self.measure)))
         yield {
-            "auc": f"Skill at telling same-source from different-source pairs, as AUC, was {each}. On this scale "
-            "0.5 is guessing and 1 is perfect.",
+            "auc": f"Skill at telling same-source from different-source pairs, as AUC, was {each}. On this "
+            "scale 0.5 is guessing and 1 is perfect.",
             "proportion_correct": f"The share of decisions that were right was {each}.",
             "absolute_error": f"The average distance of an estimate from the truth"
             f"{', in percentage points,' if self.in_points else ''} was {each}.",
@@ -89,13 +94,14 @@ class _Teller:
         if rest := len(rows) - len(told):
             more = sum(row not in told for row in clear)
             yield (
-                f"Of the {'other ' if told else ''}{counted(rest, 'comparison')} of {self.name}, {more or 'none'} "
-                f"showed a difference beyond chance, allowing for the number made."
-                f"{'' if more else ' That does not show that there is none.'}"
+                f"Of the {'other ' if told else ''}{counted(rest, 'comparison')} of {self.name}, "
+                f"{more or 'none'} showed a difference beyond chance, allowing for the number "
+                f"made.{'' if more else ' That does not show that there is none.'}"
             )
 
     def _contrast(self, row: Row, *, adjusted: bool) -> str:
-        first, second, within = row["first"], row["second"], row["within"]
+        kind = "condition" if row["contrast"] == "condition" else "group"
+        first, second, within = _named(row["first"], kind), _named(row["second"], kind), row["within"]
         p = p_value(row["p_adjusted"])
         test = f"{'adjusted ' if adjusted else ''}p {p if p.startswith('<') else '= ' + p}"
         if row["estimate"] < 0:
@@ -107,7 +113,8 @@ class _Teller:
                 f"The change in {self.name} ({within}) was higher for {first} than for {second}, by {size}"
             )
         else:
-            claim = f"{f'Within {within}, the' if within else 'The'} {self.name} was higher for {first} than for {second}, by {size}"
+            opening = f"Within {within}, the" if within else "The"
+            claim = f"{opening} {self.name} was higher for {first} than for {second}, by {size}"
         if row["p_adjusted"] < 1 - self.level:
             return f"{claim}. That is more than chance would explain ({test})."
         return (
@@ -132,7 +139,8 @@ class _Teller:
             ("specificity", "different-source pairs excluded"),
         ):
             if rows := self._rows("groups", measure):
-                yield f"The share of {what} ({measure}) was {self._each(rows, lambda row: self._interval(row, percent))}."
+                each = self._each(rows, lambda row: self._interval(row, percent))
+                yield f"The share of {what} ({measure}) was {each}."
 
     def inconclusives(self) -> Iterator[str]:
         table = (
@@ -149,7 +157,16 @@ class _Teller:
             f"{percent(row['estimate'])} {ways[row['treatment']]}{' (used here)' * row['used']}"
             for row in rows
         ]
-        yield f"By how inconclusives are scored, the proportion correct of {self._who(most)} is {listed(scores)}."
+        whose = "" if self.cells.layout.cells == 1 else f" for {self._who(most)}"
+        yield f"How inconclusives are scored moves the proportion correct{whose}: {listed(scores)}."
+
+    def proper_scores(self) -> Iterator[str]:
+        if rows := self._rows("groups", "brier"):
+            each = self._each(rows, lambda row: self._interval(row, number))
+            yield (
+                f"The Brier score, which unlike absolute error rewards honest probabilities, was {each}. On "
+                "this scale 0 is perfect, and answering a half to everything scores 0.25."
+            )
 
     def constant_guess(self) -> Iterator[str]:
         rows = (
@@ -160,8 +177,8 @@ class _Teller:
         error = sum(row["constant_error"] * row["examiners"] for row in rows) / examiners
         clear = [self._who(row) for row in rows if row["lower"] is not None and row["lower"] > 0]
         yield (
-            f"Answering {form(rows[0]['guess'])} to everything, the best constant guess, would have had an error of "
-            f"{form(error)}. {better:,} of {counted(examiners, 'examiner')} did better than it. "
+            f"Answering {form(rows[0]['guess'])} to everything, the best constant guess, would have had an "
+            f"error of {form(error)}. {better:,} of {counted(examiners, 'examiner')} did better than it. "
             + (f"On average, {listed(clear)} clearly did." if clear else "No group's average clearly did.")
         )
 
@@ -177,15 +194,15 @@ class _Teller:
         if len(rows) > 2:
             form = self._form("absolute_error")
             yield (
-                f"Error was least where the truth was {rows[0][0]} ({form(rows[0][1])}), and greatest where it was "
-                f"{rows[-1][0]} ({form(rows[-1][1])})."
+                f"Error was least where the truth was {rows[0][0]} ({form(rows[0][1])}), and greatest where "
+                f"it was {rows[-1][0]} ({form(rows[-1][1])})."
             )
 
     def spread(self) -> Iterator[str]:
         scores = self.tables["examiners"][self.measure].drop_nulls().to_numpy()
         if len(scores) > 1:
             form = self._form(self.measure)
-            yield f"For single examiners, {self.name} ranged from {form(scores.min())} to {form(scores.max())}."
+            yield f"Examiners' own {self.name} ranged from {form(scores.min())} to {form(scores.max())}."
 
     def reliability(self) -> Iterator[str]:
         rows = self._rows("reliability")

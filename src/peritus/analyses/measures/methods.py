@@ -17,15 +17,16 @@ Statement = tuple[str, tuple[str, ...]]
 """A sentence, and the keys of the works that it cites."""
 
 _HALF_CREDIT = (
-    "Inconclusives got half credit in proportion correct, d′, the criterion, A and A′, and tied at the middle of "
-    "the scale in AUC. In sensitivity, specificity, predictive values and diagnosticity they counted in the "
-    "denominator of their truth and in no numerator."
+    "Inconclusives got half credit in proportion correct, d′, the criterion, A and A′, and tied at the "
+    "middle of the scale in AUC. In sensitivity, specificity, predictive values and diagnosticity they "
+    "counted in the denominator of their truth and in no numerator."
 )
 _TREATMENTS = {
     "half": _HALF_CREDIT,
-    "dropped": "Inconclusives were left out of every measure, apart from the tables of outcomes and predictive values.",
-    "forced": "Measures were scored from the forced choice, whatever the separate answer on sufficiency. The tables "
-    "of outcomes and predictive values count the trials judged insufficient as inconclusive.",
+    "dropped": "Inconclusives were left out of every measure, apart from the tables of outcomes and "
+    "predictive values.",
+    "forced": "Measures were scored from the forced choice, whatever the separate answer on sufficiency. "
+    "The tables of outcomes and predictive values count the trials judged insufficient as inconclusive.",
 }
 _HALF_A_TRIAL = (
     "For d′ and the criterion, rates of 0 and 1 were moved by half a trial (Macmillan & Kaplan, 1985)"
@@ -52,9 +53,9 @@ def of_comparison(
     whose = "group" if study.examiner is None else "examiner"
     stated: list[Statement] = [
         (
-            f"Decisions were scored with Peritus {__version__}, following Robson et al. (2024). AUC is the area "
-            "under the empirical ROC curve, with ties counting half; A is Zhang and Mueller's (2005), and A′ is "
-            "Pollack and Norman's (1964).",
+            f"Decisions were scored with Peritus {__version__}, following Robson et al. (2024). AUC is the "
+            "area under the empirical ROC curve, with ties counting half; A is Zhang and Mueller's (2005), "
+            "and A′ is Pollack and Norman's (1964).",
             ("robson2024", "zhang2005", "pollack1964"),
         ),
         (f"{rule}; {counted(extreme, whose)} had a rate of 0 or 1.", sources),
@@ -64,13 +65,15 @@ def of_comparison(
     if study.examiner is not None:
         stated += [
             (
-                "A group's score is the mean over its examiners, but its predictive values and diagnosticity come "
-                "from its pooled counts, with limits recovered from those of the two rates (Donner & Zou, 2012).",
+                "A group's score is the mean over its examiners, but its predictive values and "
+                "diagnosticity come from its pooled counts, with limits recovered from those of the two "
+                "rates (Donner & Zou, 2012).",
                 ("donner2012",),
             ),
             (
-                "A single examiner's intervals are exact for proportions (Clopper & Pearson, 1934), combine those of "
-                "the two rates for d′, the criterion, A and A′, and are Newcombe's (2006) for AUC.",
+                "A single examiner's intervals are exact for proportions (Clopper & Pearson, 1934), "
+                "combine those of the two rates for d′, the criterion, A and A′, and are Newcombe's (2006) "
+                "for AUC.",
                 ("clopper1934", "newcombe2006"),
             ),
         ]
@@ -81,17 +84,17 @@ def of_estimation(study: EstimationStudy, least_probability: float) -> list[Stat
     stated: list[Statement] = [
         (
             f"Estimates were scored with Peritus {__version__} by their absolute error on the scale of 0 to "
-            f"{study.top:g}, following Martire, Growns and Navarro (2018). A group's score is the mean over its "
-            "examiners. The best constant guess is the median truth, chosen in hindsight.",
+            f"{study.top:g}, following Martire, Growns and Navarro (2018). A group's score is the mean over "
+            "its examiners. The best constant guess is the median truth, chosen in hindsight.",
             ("martire2018",),
         )
     ]
     if study.has_outcomes:
         stated.append(
             (
-                "The Brier score (Brier, 1950) and the log score (Good, 1952) use probabilities from 0 to 1. In the "
-                f"log score, certainty in the wrong outcome counted as a probability of {least_probability:g} for the "
-                "right one.",
+                "The Brier score (Brier, 1950) and the log score (Good, 1952) use probabilities from 0 to "
+                "1. In the log score, certainty in the wrong outcome counted as a probability of "
+                f"{least_probability:g} for the right one.",
                 ("brier1950", "good1952"),
             )
         )
@@ -104,8 +107,9 @@ def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
     if study.examiner is None:
         stated.append(
             (
-                f"The {level} intervals take trials as independent: exact for proportions (Clopper & Pearson, 1934), "
-                "Newcombe's (2006) for AUC, and otherwise combined from those of the two rates.",
+                f"The {level} intervals take trials as independent: exact for proportions (Clopper & "
+                "Pearson, 1934), Newcombe's (2006) for AUC, and otherwise combined from those of the two "
+                "rates.",
                 ("clopper1934", "newcombe2006"),
             )
         )
@@ -117,23 +121,24 @@ def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
             )
             if study.item is None
             else (
-                f"The {level} intervals treat both examiners and items as samples, with a two-way jackknife variance "
-                "(Obuchowski & Rockette, 1995; Cameron, Gelbach & Miller, 2011). They are for the expected score of "
-                "a new examiner on a new test of the same length.",
+                f"The {level} intervals treat both examiners and items as samples, with a two-way jackknife "
+                "variance (Obuchowski & Rockette, 1995; Cameron, Gelbach & Miller, 2011). They are for the "
+                "expected score of a new examiner on a new test of the same length.",
                 ("obuchowski1995", "cameron2011"),
             )
         )
         stated += [
             sampled,
             (
-                "They are t intervals, on the logit scale for a group's score, lengthened for skewness near the ends "
-                "of the range. Only the first presentation of a trial was scored, and unanswered trials were not.",
+                "They are t intervals, on the logit scale for a group's score, lengthened for skewness "
+                "near the ends of the range. Only the first presentation of a trial was scored, and "
+                "unanswered trials were not.",
                 (),
             ),
             (
-                "Reliability is one minus the ratio of error variance to the variance of the scores (Cronbach, 1951), "
-                "with Feldt's (1965) interval. An item's discrimination is its correlation with the score on the "
-                "other items.",
+                "Reliability is one minus the ratio of error variance to the variance of the scores "
+                "(Cronbach, 1951), with Feldt's (1965) interval. An item's discrimination is its "
+                "correlation with the score on the other items.",
                 ("cronbach1951", "feldt1965"),
             ),
         ]

@@ -1,0 +1,61 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import peritus
+from tests.trials import comparison_trials
+
+ITEM = pl.col("item").cast(int)
+SOUND = comparison_trials(items=48)
+
+
+def codes(frame, **reading):
+    return {
+        caution.code for caution in peritus.measures(peritus.load(frame, scale=(1, 12), **reading)).cautions
+    }
+
+
+def test_a_sound_study_earns_no_caution():
+    assert codes(SOUND) == set()
+
+
+@pytest.mark.parametrize(
+    ("code", "frame"),
+    [
+        ("unequal_prevalence", SOUND.filter(ITEM % 4 != 0)),
+        ("ceiling", comparison_trials(skill=(4, 3.5))),
+        ("floor", comparison_trials(items=96, skill=(0, 0))),
+        ("no_control_group", SOUND.filter(group="A")),
+        ("different_items", SOUND.filter((ITEM < 24) == (pl.col("group") == "A"))),
+        (
+            "different_items",
+            SOUND.filter(pl.when(pl.col("group") == "A").then(ITEM > 3).otherwise(ITEM < 44)),
+        ),
+        ("few_trials", SOUND.filter(ITEM < 12)),
+        ("few_examiners", comparison_trials(examiners=3)),
+        ("no_items", SOUND.drop("item")),
+        (
+            "constant_examiner",
+            SOUND.with_columns(response=pl.when(examiner="B0").then(9).otherwise("response")),
+        ),
+    ],
+)
+def test_each_flaw_earns_its_own_caution_alone(code, frame):
+    assert codes(frame) == {code}
+
+
+def test_inconclusives_in_place_of_a_decision():
+    assert codes(SOUND, inconclusive="6,7") == {"inconclusives_mixed"}
+
+
+def test_random_lists_from_one_pool_are_not_different_items():
+    frame = comparison_trials(examiners=10, items=300)
+    assert codes(frame.filter(np.random.default_rng(0).random(len(frame)) < 0.15)) == set()
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"), [(["pre", "post"], {"no_control_group"}), (["film", "screen"], set())]
+)
+def test_the_same_people_twice_need_a_control_only_over_time(labels, expected):
+    frame = SOUND.with_columns(pl.col("examiner").str.slice(1), pl.col("group").replace(["A", "B"], labels))
+    assert codes(frame) == expected
