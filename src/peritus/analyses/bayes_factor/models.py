@@ -1,0 +1,214 @@
+"""Which models are compared, what they are called, and how large they may be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
+from math import prod
+
+import numpy as np
+
+from peritus.analyses.bayes_factor.variables import Variables
+from peritus.inference.bayes_factors.evidence import WIDE
+from peritus.inference.bayes_factors.likelihood import NEGLIGIBLE, split_for_elimination
+from peritus.inference.bayes_factors.terms import Term, combined, factor_term, standardised
+from peritus.problems import InputError
+
+MOST_MODELS = 255
+MOST_FIXED_COLUMNS = 200
+MOST_RANDOM_TERMS = 10
+MOST_DENSE_COLUMNS = 3_000
+"""Of the random terms that are not on the largest random factor."""
+MOST_CROSSINGS = 30_000_000
+"""The columns on the largest random factor, times all the other columns."""
+
+Parts = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Model:
+    """The positions of its fixed terms and covariates in the plan."""
+
+    name: str
+    fixed: tuple[int, ...]
+    covariates: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    fixed: dict[str, Term]
+    covariates: list[str]
+    random: dict[str, Term]
+    models: list[Model]
+    absent_slopes: list[str]
+    """Random interactions that the design calls for and that the user's `random` leaves out."""
+
+    def terms_of(self, model: Model) -> frozenset[str]:
+        fixed = list(self.fixed)
+        return frozenset([*(fixed[i] for i in model.fixed), *(self.covariates[i] for i in model.covariates)])
+
+
+def plan_of(variables: Variables) -> Plan:
+    parts, models = _models(variables.fixed, list(variables.covariates))
+    _check_fixed(variables)
+    _check_covariates(variables)
+    fixed = {":".join(each): _term(variables, each) for each in parts}
+    if variables.random is None:
+        factors = [
+            name for name in variables.units if 1 < len(variables.factors[name]) < len(variables.outcome)
+        ]
+        chosen, absent = [*((name,) for name in factors), *_slopes(variables, factors)], []
+    else:
+        chosen = variables.random
+        wanted = _slopes(variables, [each[0] for each in chosen if len(each) == 1])
+        absent = [":".join(each) for each in wanted if not any(_covers(variables, c, each) for c in chosen)]
+    _check_random(variables, chosen)
+    random = {":".join(each): _term(variables, each) for each in chosen}
+    _check_size(list(random.values()), sum(term.columns for term in fixed.values()))
+    return Plan(fixed, list(variables.covariates), random, models, absent)
+
+
+def _subsets(members: Sequence[int]) -> Iterator[tuple[int, ...]]:
+    return (subset for size in range(len(members) + 1) for subset in combinations(members, size))
+
+
+def _hierarchies(terms: Sequence[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """The sets of terms in which every interaction comes with all the terms inside it, smallest first."""
+    found: list[tuple[int, ...]] = [()]
+    for position, term in enumerate(terms):
+        inside = {i for i, other in enumerate(terms) if set(other) < set(term)}
+        found += [(*model, position) for model in found if inside <= set(model)]
+    return sorted(found, key=lambda model: (len(model), model))
+
+
+def _models(factors: Sequence[str], covariates: Sequence[str]) -> tuple[list[Parts], list[Model]]:
+    terms = list(_subsets(range(min(len(factors), 4))))[1:]
+    hierarchies = _hierarchies(terms)
+    if len(factors) > 4 or len(hierarchies) * 2 ** len(covariates) - 1 > MOST_MODELS:
+        raise InputError(
+            f"{len(factors)} fixed factors and {len(covariates)} covariates make more than {MOST_MODELS} "
+            "models, which is the limit. Name fewer in --fixed or --covariates.",
+            option="fixed" if len(factors) > 4 else "covariates",
+        )
+    parts = [tuple(factors[i] for i in term) for term in terms]
+
+    def model(fixed: tuple[int, ...], numeric: tuple[int, ...]) -> Model:
+        names = [*(parts[i] for i in fixed), *((covariates[i],) for i in numeric)]
+        return Model(" + ".join(":".join(each) for each in sorted(names, key=len)), fixed, numeric)
+
+    every = (model(fixed, numeric) for numeric in _subsets(range(len(covariates))) for fixed in hierarchies)
+    return parts, list(islice(every, 1, None))
+
+
+def _cells(variables: Variables, parts: Sequence[str]) -> int:
+    return int(combined([variables.factors[name].codes for name in parts]).max()) + 1
+
+
+def _split(variables: Variables, parts: Parts) -> tuple[list[str], list[str]]:
+    """A term's fixed and random factors. Beside one that is random on its own, any other is fixed."""
+    alone = variables.units if variables.random is None else [t[0] for t in variables.random if len(t) == 1]
+    random = [name for name in parts if name in alone] or [n for n in parts if n not in variables.fixed]
+    return [name for name in parts if name not in random], random
+
+
+def _term(variables: Variables, parts: Parts) -> Term:
+    fixed, random = ([variables.factors[name].codes for name in names] for names in _split(variables, parts))
+    return factor_term(fixed, random)
+
+
+def _covers(variables: Variables, term: Parts, other: Parts) -> bool:
+    """Whether an interaction is on another's unit, with a factor that determines the other's."""
+    if set(term) == set(other):
+        return True
+    if len(term) != 2 or len(other) != 2 or other[-1] not in term:
+        return False
+    finer = [name for name in term if name != other[-1]]
+    return _cells(variables, [*finer, other[0]]) == _cells(variables, finer)
+
+
+def _slopes(variables: Variables, units: Sequence[str]) -> list[Parts]:
+    """A term for each effect that can differ from one unit to the next, as the group's does between items.
+
+    Without it, those differences pass for evidence of an effect (van Doorn et al. 2023).
+    """
+    effects: list[Parts] = [(name,) for name in dict.fromkeys([*variables.groups, *variables.fixed])]
+    effects += [tuple(variables.fixed)] if len(variables.fixed) == 2 else []
+    slopes: list[Parts] = []
+    for unit in units:
+        levels = len(variables.factors[unit])
+        for effect in effects:
+            # A stray trial under a second level does not make a factor vary within the unit.
+            varies = all(_cells(variables, (name, unit)) > 1.1 * levels for name in effect)
+            repeated = _cells(variables, (*effect, unit)) < len(variables.outcome)
+            spanned = any(
+                slope[-1] == unit
+                and _cells(variables, (*slope[:-1], *effect)) == _cells(variables, slope[:-1])
+                for slope in slopes
+            )
+            if varies and repeated and not spanned:
+                slopes.append((*effect, unit))
+    return slopes
+
+
+def _check_levels(variables: Variables, name: str, option: str) -> None:
+    if len(labels := variables.factors[name].labels) == 1:
+        message = f'{name} is "{labels[0]}" in every trial that is analysed. Leave it out of --{option}.'
+        raise InputError(message, option=option)
+
+
+def _check_fixed(variables: Variables) -> None:
+    for name in variables.fixed:
+        _check_levels(variables, name, "fixed")
+    sizes = {name: len(variables.factors[name]) for name in variables.fixed}
+    if prod(sizes.values()) > MOST_FIXED_COLUMNS:
+        listed = ", ".join(f"{name} has {size:,}" for name, size in sizes.items())
+        raise InputError(
+            f"The fixed factors have more than {MOST_FIXED_COLUMNS} combinations of levels, which is the "
+            f"limit ({listed}). Name a quantity in --covariates, and an identifier in --random.",
+            option="fixed",
+        )
+
+
+def _check_covariates(variables: Variables) -> None:
+    earlier: list[np.ndarray] = []
+    for name, values in variables.covariates.items():
+        if values.min() == values.max():
+            raise InputError(f"{name} never varies. Leave it out of --covariates.", option="covariates")
+        earlier.append(standardised(values))
+        if len(earlier) > 1 and np.linalg.eigvalsh(np.corrcoef(earlier))[0] < 100 * NEGLIGIBLE:
+            message = f"{name} can be worked out from the covariates before it. Leave it out of --covariates."
+            raise InputError(message, option="covariates")
+
+
+def _check_random(variables: Variables, terms: Sequence[Parts]) -> None:
+    if len(terms) > MOST_RANDOM_TERMS:
+        message = f"There are {len(terms)} random terms, and the limit is {MOST_RANDOM_TERMS}."
+        raise InputError(f"{message} Name fewer in --random.", option="random")
+    for parts in terms:
+        name, (fixed, random) = ":".join(parts), _split(variables, parts)
+        for part in parts:
+            _check_levels(variables, part, "random")
+        if not random:
+            raise InputError(f"{name} is made of fixed factors. Leave it out of --random.", option="random")
+        if prod(len(variables.factors[part]) for part in fixed) > MOST_FIXED_COLUMNS:
+            message = (
+                f"{name} takes {' and '.join(fixed)} as fixed, which makes over {MOST_FIXED_COLUMNS} levels."
+            )
+            raise InputError(
+                f"{message} If a factor is random, name it alone in --random too.", option="random"
+            )
+        if _cells(variables, parts) == len(variables.outcome):
+            message = f"{name} has one trial at each level, so it cannot be told apart from the noise."
+            raise InputError(f"{message} Leave it out of --random.", option="random")
+
+
+def _check_size(random: Sequence[Term], fixed_columns: int) -> None:
+    wide = [term for term in random if term.columns >= WIDE]
+    largest = sum(wide[i].columns for i in split_for_elimination(wide)[0])
+    others = sum(term.columns for term in random) - largest
+    if others > MOST_DENSE_COLUMNS or largest * (others + fixed_columns) > MOST_CROSSINGS:
+        raise InputError(
+            f"The random terms are too large: {largest:,} effects on the largest factor and {others:,} on "
+            f"the others. The limits are {MOST_DENSE_COLUMNS:,} on the others, and {MOST_CROSSINGS:,} for "
+            "the two multiplied. Name fewer terms in --random, or keep part of the data with --where.",
+            option="random",
+        )

@@ -1,0 +1,150 @@
+"""What the Bayes factors say, in plain words."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import polars as pl
+
+from peritus.analyses.bayes_factor.models import Plan
+from peritus.analyses.bayes_factor.variables import Variables
+from peritus.inference.bayes_factors.evidence import Scales
+from peritus.inference.bayes_factors.terms import combined
+from peritus.result import Caution
+
+Tables = Mapping[str, pl.DataFrame]
+
+_GRADES = ((100, "extreme"), (30, "very strong"), (10, "strong"), (3, "moderate"))
+_DECISIVE = math.log(3)
+
+
+def written(log_value: float) -> str:
+    """A number to three figures, from its logarithm: it may be too large for a float."""
+    power = log_value / math.log(10)
+    if -3 <= power < 6:
+        value = float(f"{math.exp(log_value):.3g}")
+        return f"{value:,.{max(0, 2 - math.floor(math.log10(value)))}f}"
+    exponent = math.floor(power)
+    digits, carried = f"{10 ** (power - exponent):.2e}".split("e")
+    return f"{digits}e{exponent + int(carried):+d}"
+
+
+def grade(log_bayes_factor: float) -> str | None:
+    """The customary word for the strength of evidence, either way; None where it decides little."""
+    return next((word for least, word in _GRADES if abs(log_bayes_factor) >= math.log(least)), None)
+
+
+def findings(variables: Variables, tables: Tables) -> tuple[str, ...]:
+    terms = tables["terms"].sort(pl.col("log_bayes_factor").abs(), descending=True, maintain_order=True)
+    said = [
+        _about_term(variables, tables["means"], t["term"], t["log_bayes_factor"]) for t in terms.to_dicts()
+    ]
+    if len(tables["models"]) > 1:
+        best = tables["models"].sort("log_bayes_factor", maintain_order=True).row(-1, named=True)
+        null = "the random terms alone" if tables["baseline"]["model"][0] != "intercept" else "no effect"
+        said.insert(
+            1,
+            f"The best supported model is {best['model']}, under which the data are "
+            f"{written(best['log_bayes_factor'])} times as likely as under {null}."
+            if best["log_bayes_factor"] > 0
+            else f"No model predicts the data better than {null}.",
+        )
+    return tuple(said)
+
+
+def _about_term(variables: Variables, means: pl.DataFrame, term: str, log: float) -> str:
+    outcome, strength = variables.outcome_name, grade(log)
+    if term in (*variables.fixed, *variables.covariates):
+        claim = f"{outcome} {'depends' if log > 0 or not strength else 'does not depend'} on {term}"
+    else:
+        claim = f"there is {'an' if log > 0 or not strength else 'no'} interaction {term} in {outcome}"
+    ways = "with that term as without it" if log > 0 else "without that term as with it"
+    odds = f"the data are {written(abs(log))} times as likely {ways}"
+    if not strength:
+        return f"The data leave open whether {claim}: {odds}."
+    sentence = f"There is {strength} evidence that {claim}: {odds}."
+    levels = means.filter(pl.col("term") == term).sort("mean", "level")
+    if log < 0 or levels.is_empty():
+        return sentence
+    low, high = (f"{levels['level'][end]} ({levels['mean'][end]:.3g})" for end in (0, -1))
+    return f"{sentence} The mean is lowest for {low} and highest for {high}."
+
+
+def cautions(variables: Variables, plan: Plan, tables: Tables) -> tuple[Caution, ...]:
+    return (*_about_numbers(tables), *_about_design(variables, plan))
+
+
+def _about_numbers(tables: Tables) -> Iterator[Caution]:
+    models, log = tables["models"], pl.col("log_bayes_factor")
+    if (error := max(models["error"])) > 0.01:
+        message = (
+            f"The Bayes factors could be worked out only to within about {error:.0%}: see each one's error."
+        )
+        yield Caution("numerical_error", message, urgent=error > 0.1)
+    if not models["bayes_factor"].is_finite().all():
+        message = (
+            "A Bayes factor is too large to be held as a number, and is left empty. Its logarithm is given."
+        )
+        yield Caution("overflow", message)
+    side = (log > _DECISIVE).cast(int) - (log < -_DECISIVE).cast(int)
+    unsteady = (
+        tables["sensitivity"].filter(side.n_unique().over("model") > 1)["model"].unique(maintain_order=True)
+    )
+    if len(unsteady):
+        named = "; ".join(unsteady.head(3)) + ("; and others" if len(unsteady) > 3 else "")
+        yield Caution(
+            "prior_sensitive",
+            f"For some models ({named}), whether the evidence is worth mentioning depends on how large an "
+            "effect was expected beforehand: the Bayes factor crosses 3 or 1/3 as the prior's scale is "
+            "halved or doubled.",
+        )
+
+
+def _about_design(variables: Variables, plan: Plan) -> Iterator[Caution]:
+    if plan.absent_slopes:
+        yield Caution(
+            "no_random_slope",
+            f"The random terms leave out {' and '.join(plan.absent_slopes)}. If an effect varies in that "
+            "way, the Bayes factors overstate the evidence that it would hold for new people and new items.",
+        )
+    if not plan.random:
+        message = (
+            "There are no random terms, so every row counts as independent. If the same people or items "
+        )
+        yield Caution(
+            "independent_rows", message + "recur, the evidence is overstated: name them in --random."
+        )
+    factors = [variables.factors[name] for name in variables.fixed]
+    if len(factors) > 1 and combined([f.codes for f in factors]).max() + 1 < math.prod(map(len, factors)):
+        message = "Some combinations of the fixed factors never occur, so their effects cannot be fully told "
+        yield Caution("empty_cells", message + "apart, and the prior decides how the evidence is shared.")
+    for name, factor in zip(variables.fixed, factors, strict=True):
+        if len(factor) > 5 and pl.Series(factor.labels).cast(pl.Float64, strict=False).is_not_null().all():
+            message = f"The {len(factor)} numbers in {name} were taken as labels, in no order. "
+            yield Caution("numbers_as_labels", message + "If they are quantities, name it in --covariates.")
+    values = pl.Series(variables.outcome).value_counts()["count"]
+    if len(values) <= 3 and max(values) > 0.9 * len(variables.outcome):
+        yield Caution(
+            "nearly_constant",
+            f"Over 90% of trials have the same {variables.outcome_name}. The model assumes normal errors of "
+            "one size, which is far from true here, so take the Bayes factors as rough.",
+        )
+
+
+def methods(variables: Variables, plan: Plan, scales: Scales) -> tuple[str, ...]:
+    null = f"the random terms alone ({', '.join(plan.random)})" if plan.random else "the intercept alone"
+    kinds = (("fixed", plan.fixed, scales.fixed), ("random", plan.random, scales.random))
+    priors = [f"{scale:.3g} for {kind} terms" for kind, terms, scale in kinds if terms]
+    priors += [f"{scales.covariate:.3g} for covariates"] if plan.covariates else []
+    return (
+        f"Linear models of {variables.outcome_name}{variables.outcome_note} over {len(variables.outcome):,} "
+        f"trials were compared by default Bayes factors (Rouder et al. 2012), each against {null}.",
+        f"The priors' scales were {', '.join(priors)}; those of the tested terms were also halved and "
+        "doubled.",
+        *(["The covariates shared one scale, as in Rouder and Morey (2012)."] if plan.covariates else []),
+        "The variances were integrated out by importance sampling on a fixed lattice.",
+        *(
+            ["Each term was weighed across the models that differ by it alone."]
+            if len(plan.models) > 1
+            else []
+        ),
+    )
