@@ -10,6 +10,7 @@ from peritus.problems import InputError as InputError
 from peritus.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from peritus.analyses.bayes_factor import bayes_factor as bayes_factor
     from peritus.analyses.demo import demo as demo
     from peritus.analyses.measures import measures as measures
     from peritus.analyses.report import report as report
@@ -26,6 +27,7 @@ _HOMES = {
     "report": "peritus.analyses.report",
     "demo": "peritus.analyses.demo",
     "sheets": "peritus.render.sheets",
+    "bayes_factor": "peritus.analyses.bayes_factor",
 }
 
 __all__ = ["InputError", *_HOMES]
