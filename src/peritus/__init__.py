@@ -12,6 +12,7 @@ from peritus.version import __version__ as __version__
 if TYPE_CHECKING:
     from peritus.analyses.bayes_factor import bayes_factor as bayes_factor
     from peritus.analyses.demo import demo as demo
+    from peritus.analyses.design import design as design
     from peritus.analyses.measures import measures as measures
     from peritus.analyses.report import report as report
     from peritus.data.loading import load as load
@@ -28,6 +29,7 @@ _HOMES = {
     "demo": "peritus.analyses.demo",
     "sheets": "peritus.render.sheets",
     "bayes_factor": "peritus.analyses.bayes_factor",
+    "design": "peritus.analyses.design",
 }
 
 __all__ = ["InputError", *_HOMES]

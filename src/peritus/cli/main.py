@@ -19,6 +19,7 @@ COMMANDS = {
     "report": "Each analysis that fits the study, in one self-contained page.",
     "measures": "Performance by examiner, item and group, and the contrasts.",
     "bayes-factor": "Default Bayes factors for linear mixed models.",
+    "design": "Trial lists from a table of items, with a draft preregistration.",
     "sheets": "A sheet for each examiner, which names nobody else.",
 }
 
