@@ -1,87 +1,98 @@
-"""A file or data frame to a validated study."""
+"""A file or data frame to a table of text cells, and on to a validated study."""
 
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import polars as pl
-
-from peritus.data.options import FileOptions, split_values
-from peritus.data.study import (
-    NO_VALUE,
-    UNANSWERED,
-    ComparisonStudy,
-    EstimationStudy,
-    Factor,
-    Reading,
-    Scale,
-    Study,
-)
+from peritus.data.comparisons import comparison_study
+from peritus.data.described import PREFIX, carried_options
+from peritus.data.estimates import estimation_study, is_estimation
+from peritus.data.filters import apply_filters, parse_filter, without_previews
+from peritus.data.formats import read_file, read_frame
+from peritus.data.joining import check_join, item_columns, join_key
+from peritus.data.layout import tabulate
+from peritus.data.options import ROLES, FileOptions
+from peritus.data.roles import assign_roles
+from peritus.data.sheet import Request
+from peritus.data.spelling import counted, fold, quoted
+from peritus.data.study import Study
+from peritus.data.table import Table
+from peritus.data.trials import without_empty_trials
+from peritus.data.wide import lengthen
 
 
 def load(source: Any, **options: Any) -> Study:
-    """Read a study from a file or a data frame."""
-    o = FileOptions.of(options).resolved()
+    """Read a study from a file or a data frame.
 
-    def read(source: Any) -> pl.DataFrame:
-        if isinstance(source, pl.DataFrame):
-            return source.cast(pl.String)
-        head = Path(source).read_bytes()[:200]
-        return pl.read_csv(
-            source, infer_schema=False, separator=";" if b";" in head else ",", encoding="utf8-lossy"
-        )
+    `source` is the path of a CSV, TSV, Excel, SPSS, Stata, R, Parquet or JSON file, or a pandas, polars or
+    other data frame. Customary column names and conclusions are recognised; the options say the rest:
 
-    cells = read(source)
-    if o.key:
-        cells = cells.join(read(o.key), on=o.item or "item", maintain_order="left")
-    for rule in o.where:
-        name, value = rule.split("=")
-        hit = pl.col(name.rstrip("!")).is_in(split_values(value))
-        cells = cells.filter(~hit if name.endswith("!") else hit)
-    customary = {"examiner": "judge", "response": "estimate"}
+    - `examiner`, `item`, `truth`, `response`, `group`, `condition`, `confidence`, `sufficient`, `count`: the
+      column with that role.
+    - `same`: the truth value that means same source.
+    - `scale`: the responses from surest different to surest same, as `(1, 12)` or `["A", "B", "C"]`; for
+      estimates, `(0, 100)` or `(0, 1)`.
+    - `inconclusive`, `no_value`, `missing`: responses that decide nothing, that judge the evidence
+      unsuitable, and that stand for no answer.
+    - `where`: rows to keep, as `"phase=test"`, `["phase=test", "set!=A,B"]` or `{"phase": "test"}`.
+    - `key`: a file or data frame with the truth, joined on item.
+    - `sheet`, `wide`, `kind`: the sheet; a pattern for the columns that are items, where each row is a
+      person; `"comparison"` or `"estimation"`.
+    - `config`: a TOML file of these options.
 
-    def column(role: str) -> Any:
-        names = [getattr(o, role), role, customary.get(role)]
-        return next((cells[name] for name in names if name in cells.columns), None)
+    `study.reading` says how the file was read and what was left out. A doubt that could change a conclusion
+    raises `InputError`, which names the row or column and the option that settles it.
+    """
+    table, settled = _read(source, options)
+    table, roles = assign_roles(table)
+    table = without_empty_trials(table, roles)
+    if is_estimation(table, roles, settled):
+        return estimation_study(table.noted(kind="estimation"), roles, settled)
+    return comparison_study(table.noted(kind="comparison"), roles, settled)
 
-    def factor(values: Any) -> Any:
-        if values is None:
-            return None
-        labels = values.unique().sort().to_list()
-        return Factor(values.cast(pl.Enum(labels)).to_physical().to_numpy().astype(np.int32), tuple(labels))
 
-    n = len(cells)
-    who = [c for c in map(column, ("examiner", "item", "group", "condition")) if c is not None]
-    order = np.zeros(n, np.int32)
-    if column("item") is not None and column("examiner") is not None:
-        order = cells.select(pl.int_range(pl.len()).over([c.name for c in who])).to_series().to_numpy()
-    common: dict[str, Any] = dict(
-        reading=Reading(Path(source).name if isinstance(source, str | Path) else "data frame"),
-        examiner=factor(column("examiner")),
-        item=factor(column("item")),
-        condition=factor(column("condition")),
-        group=factor(column("group")) or Factor(np.zeros(n, np.int32), ("all",)),
-        presentation=order,
-        cells=cells,
-        row=np.arange(n),
-        count=cells[o.count].cast(pl.Float64, strict=False).to_numpy() if o.count else None,
+def read_table(source: Any, **options: Any) -> Table:
+    """Read any table as text cells, with no need of roles.
+
+    It takes the options of `load`, and applies `sheet`, `wide`, `key` and `where`.
+    """
+    return _read(source, options)[0]
+
+
+def _read(source: Any, keywords: dict[str, Any]) -> tuple[Table, FileOptions]:
+    key_source = None if isinstance(keywords.get("key"), str | PathLike) else keywords.pop("key", None)
+    options = FileOptions.of(keywords).resolved()
+    names = [name for role in ROLES if (name := getattr(options, role))]
+    names += [parse_filter(rule)[0] for rule in options.where]
+    table = _open(source, Request("data frame", options.sheet, names))
+    options = options.over(carried_options(table.cells, table.reading.source))
+    table = without_previews(table.noted(**options.keywords()))
+    key_source = options.key if key_source is None else key_source
+    key = (
+        None if key_source is None else _open(key_source, Request("the key's data frame", None, names, True))
     )
-    response, truth = column("response"), column("truth")
-    if o.scale in (None, "0..1", "0..100"):
-        estimates, truths = (c.cast(pl.Float64, strict=False).to_numpy() for c in (response, truth))
-        top = 100.0 if np.nanmax(estimates) > 1 else 1.0
-        return EstimationStudy(top=top, response=estimates, truth=truths, **common)
-    labels = split_values(o.scale)
-    if ".." in o.scale:
-        low, high = map(int, o.scale.split(".."))
-        labels = [str(step) for step in range(low, high + 1)]
-    steps = {label: step for step, label in enumerate(labels)} | dict.fromkeys(
-        split_values(o.no_value), NO_VALUE
-    )
-    sides = tuple(int(np.sign(2 * step + 1 - len(labels))) for step in range(len(labels)))
-    return ComparisonStudy(
-        scale=Scale(tuple(labels), sides),
-        same=truth.is_in([o.same] if o.same else ["1", "same", "Mates", "M", "Same Source"]).to_numpy(),
-        response=response.replace_strict(steps, default=UNANSWERED, return_dtype=pl.Int32).to_numpy(),
-        **common,
-    )
+    if options.wide:
+        table = lengthen(table, options, key)
+    if key is None:
+        return apply_filters(table, options.where), options
+    on = item_columns(table, key)
+    table = check_join(apply_filters(join_key(table, key, *on), options.where), key, *on)
+    paths = table.reading.paths + key.reading.paths
+    return table.with_reading(paths=paths, key_sha256=key.reading.sha256), options
+
+
+def _open(source: Any, request: Request) -> Table:
+    paths = (Path(source).expanduser(),) if isinstance(source, str | PathLike) else ()
+    if paths:
+        request = replace(request, source=paths[0].name)
+    sheet, digest = read_file(paths[0], request) if paths else read_frame(source, request)
+    table = tabulate(sheet, request)
+    # In a file that describes itself, an empty response is unanswered whatever else NA may mean.
+    described = any(fold(name).startswith(PREFIX) for name in table.cells.columns)
+    table = replace(table, typed=sheet.header is not None and not described)
+    marks = table.column("simulated") if table.lookup("simulated") else None
+    simulated = marks is not None and len(marks.match(["true", "yes", "1"])) == len(marks.values)
+    where = f", sheet {quoted(sheet.name)}" if sheet.name else ""
+    note = f"Read as {sheet.format}{where}: {counted(len(table), 'row')}."
+    return table.with_reading(sha256=digest, paths=paths, simulated=simulated).noted(note, sheet=sheet.name)

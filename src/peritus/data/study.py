@@ -67,6 +67,7 @@ class Reading:
     paths: tuple[Path, ...] = ()
     """The files that were read, which no output may replace."""
     simulated: bool = False
+    key_sha256: str | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -83,13 +84,15 @@ class Study:
     """Labels in sorted order. With no group column, the one label is `all`."""
     condition: Factor | None = None
     presentation: Ints
-    """0 the first time an examiner met an item in a group and condition, 1 the second time, and so on."""
+    """0 the first time an examiner met an item under a truth, group and condition, 1 the second time..."""
     count: Floats | None = None
     """How many trials each entry stands for, NaN if unknown. None where each is one trial."""
     cells: pl.DataFrame | None = None
     """Every column of the file, for analyses that name further columns."""
     row: Ints | None = None
     """Each trial's row of `cells`."""
+    file_row: Ints | None = None
+    """Each trial's row in its file, as a spreadsheet would number it."""
 
     def __len__(self) -> int:
         return len(self.presentation)

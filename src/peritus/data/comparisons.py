@@ -1,0 +1,90 @@
+"""A table to a comparison study."""
+
+import numpy as np
+
+from peritus.arrays import Bools
+from peritus.data.options import FileOptions, join_values
+from peritus.data.responses import Responses, read_responses
+from peritus.data.roles import Roles, require
+from peritus.data.second_answers import with_confidence, with_sufficiency
+from peritus.data.spelling import counted, listed, quoted
+from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy, Scale
+from peritus.data.table import Table
+from peritus.data.trials import identify
+from peritus.data.truths import check_items, same_values
+from peritus.problems import InputError
+
+
+def comparison_study(table: Table, roles: Roles, options: FileOptions) -> ComparisonStudy:
+    table, same = _truths(table, require(table, roles, "truth"), roles, options)
+    responses, insufficient = _responses(table, roles, options)
+    table = table.noted(_scale_note(responses.scale), *responses.notes, scale=responses.declaration)
+    table, shared = identify(table, roles, same)
+    if shared["item"] is not None:
+        table = table.noted(check_items(shared["item"], same, table.place))
+    weights = np.ones(len(table), np.int8) if shared["count"] is None else np.nan_to_num(shared["count"])
+    column = table.column(roles["response"])
+    for code, what in ((NO_VALUE, "Judged of no value"), (UNANSWERED, "Unanswered")):
+        if (rows := responses.steps == code).any():
+            cells = [column.values[at] for at in np.unique(column.codes[rows])]
+            table = table.noted(
+                f"{what}, and not scored: {counted(weights[rows].sum(), 'trial')} ({listed(cells)})."
+            )
+    return ComparisonStudy(
+        reading=table.reading,
+        scale=responses.scale,
+        same=same,
+        response=responses.steps.astype(np.int32),
+        insufficient=insufficient,
+        **shared,
+    )
+
+
+def _truths(table: Table, name: str, roles: Roles, options: FileOptions) -> tuple[Table, Bools]:
+    """The rows that have a truth, and their truths. Only an unanswered or declared gap is passed over."""
+    column = table.column(name)
+    blanks = column.blanks(table.missing) - column.match([options.same] if options.same else []).keys()
+    if blanks:
+        lacking, response = column.rows_of(blanks), table.column(roles["response"])
+        explained = column.rows_of(column.match(table.missing)) | response.rows_of(
+            response.blanks(table.missing)
+        )
+        if (unexplained := lacking & ~explained).any() or lacking.all():
+            row = int(unexplained.argmax())
+            item = f"item {quoted(table.cells[roles['item']][row] or '')}" if "item" in roles else "the trial"
+            raise InputError(
+                f"{table.place(row)}: {item} has no truth in {'the key' if name in table.from_key else 'column ' + quoted(name)}. "
+                f"Supply it, or leave such rows out with --where '{name}!={column.values[column.codes[row]]}'",
+                option="truth",
+            )
+        table = table.keep(~lacking, "no truth")
+        column = table.column(name)
+    same = same_values(column, column.values, options.same)
+    sides = [
+        (side, [v for v in column.values if (v in same) == is_same])
+        for side, is_same in (("same", True), ("different", False))
+    ]
+    note = "; ".join(f"{listed(values)} means {side} source" for side, values in sides if values)
+    settled = options.same or (join_values(sorted(same)) if same else None)
+    return table.noted(f"Truth: {note}.", same=settled), column.rows_of(same)
+
+
+def _responses(table: Table, roles: Roles, options: FileOptions) -> tuple[Responses, Bools | None]:
+    column = table.column(roles["response"])
+    own = options.model_copy(update={"inconclusive": None}) if "sufficient" in roles else options
+    if "confidence" in roles:
+        responses = with_confidence(column, table.column(roles["confidence"]), own)
+    else:
+        responses = read_responses(column, own)
+    if "sufficient" not in roles:
+        return responses, None
+    return with_sufficiency(responses, table.column(roles["sufficient"]), options)
+
+
+def _scale_note(scale: Scale) -> str:
+    parts = []
+    for side, meaning in ((-1, "different source"), (0, "inconclusive"), (1, "same source")):
+        labels = [label for label, each in zip(scale.labels, scale.sides, strict=True) if each == side]
+        shown = listed(labels) if len(labels) <= 4 else f"{quoted(labels[0])} to {quoted(labels[-1])}"
+        parts.append(f"{shown} {meaning}" if labels else "none inconclusive")
+    return f"Scale of {len(scale)} steps: {'; '.join(parts)}."

@@ -1,0 +1,203 @@
+"""A table to an estimation study, and telling the two kinds of study apart."""
+
+import numpy as np
+
+from peritus.arrays import Floats
+from peritus.data.column import Column
+from peritus.data.numbers import Numbers, parse_numbers, read_numbers
+from peritus.data.options import FileOptions, flag, split_values
+from peritus.data.roles import Roles
+from peritus.data.scales import parse_range
+from peritus.data.spelling import counted, listed, quoted, spell
+from peritus.data.study import EstimationStudy, Factor
+from peritus.data.table import Table
+from peritus.data.trials import identify
+from peritus.data.truths import same_values
+from peritus.data.words import source_side, strength
+from peritus.problems import InputError
+
+RANGES = ((0, 1), (0, 100))
+LONGEST_RATING = 20
+"""Whole numbers that never pass this may be ratings as well as percentages."""
+ROUNDING = 1e-6
+"""Truths that differ by less than this share are one: single precision keeps about seven digits."""
+_COMPARISON_ROLES = ("confidence", "sufficient", "count")
+
+
+def is_estimation(table: Table, roles: Roles, options: FileOptions) -> bool:
+    """The kind of study. Where it is in doubt this says comparison, whose reader then asks for the scale."""
+    if options.kind:
+        return options.kind == "estimation"
+    if options.scale and parse_range(options.scale) not in RANGES:
+        return False
+    if options.same or options.inconclusive or any(role in roles for role in _COMPARISON_ROLES):
+        return False
+    response = table.column(roles["response"])
+    if "truth" in roles:
+        truth = table.column(roles["truth"])
+        truths = parse_numbers(truth, table.missing, "small")
+        words = truths.unreadable + [value for value in truth.label_codes if value in truth.values]
+        if any(map(source_side, words)):
+            return False
+        known = np.unique(truths.value[~np.isnan(truths.value)])
+    numbers = parse_numbers(response, _no_answers(table, options), "small")
+    given = numbers.value[~np.isnan(numbers.value)]
+    if len(numbers.unreadable) >= len(given) or any(strength(label) for label in response.label_codes):
+        return False
+    if (given % 1).any() or numbers.percent.any() or given.max() > LONGEST_RATING:
+        return True
+    if options.scale:
+        return parse_range(options.scale) == (0, 100) or "truth" not in roles or bool((known % 1).any())
+    # A third truth among 0s and 1s, or 1s and 2s, is more likely a slip than a frequency.
+    return "truth" in roles and bool((known % 1).any() or len(known) > 3 or (known > 9).any())
+
+
+def _no_answers(table: Table, options: FileOptions) -> list[str]:
+    return [*table.missing, *split_values(options.no_value)]
+
+
+def estimation_study(table: Table, roles: Roles, options: FileOptions) -> EstimationStudy:
+    for option in (*_COMPARISON_ROLES, "inconclusive"):
+        if option in roles or (option == "inconclusive" and options.inconclusive not in (None, "none")):
+            raise InputError(f"{flag(option)} is for comparison studies, not for estimates.", option=option)
+    column = table.column(roles["response"])
+    estimates = read_numbers(column, _no_answers(table, options), "small")
+    if np.isnan(estimates.value).all():
+        raise InputError(
+            f"{table.reading.source}: column {quoted(column.name)} has no answers.", option="response"
+        )
+    truth_column = table.column(roles["truth"]) if "truth" in roles else None
+    truths = None if truth_column is None else _truth_numbers(truth_column, table, options)
+    frequencies = None if truths is None or _are_outcomes(truths) else truths
+    top = _top(column, estimates, frequencies, options.scale)
+    response = _on_scale(column, estimates, top, "estimate")
+    table = table.noted(f"Estimates run from 0 to {top:g}.", scale=f"0..{top:g}")
+    table, shared = identify(table, roles)
+    truth = np.full(len(table), np.nan)
+    if truth_column is not None and truths is not None:
+        if frequencies is None:
+            truth = (truths.value * top)[truth_column.codes]
+        else:
+            truth = _on_scale(truth_column, truths, top, "truth")
+        if shared["item"] is not None:
+            truth = _one_truth_per_item(truth, shared["item"], table)
+    table = table.noted(
+        *_notes(response, truth, top, frequencies is None, shared["item"], shared["examiner"])
+    )
+    return EstimationStudy(reading=table.reading, top=top, response=response, truth=truth, **shared)
+
+
+def _truth_numbers(column: Column, table: Table, options: FileOptions) -> Numbers:
+    """Numbers, or 1 and 0 for words such as true and false."""
+    numbers = parse_numbers(column, table.missing, "small")
+    labelled = any(value in column.label_codes for value in column.values)
+    if (
+        options.same is None
+        and (not numbers.unreadable or not np.isnan(numbers.value).all())
+        and not labelled
+    ):
+        return read_numbers(column, table.missing, "small")
+    if labelled and np.count_nonzero(~np.isnan(numbers.value)) > 2:
+        return read_numbers(column, table.missing, "small")
+    blanks = column.blanks(table.missing)
+    values = [value for value in column.values if value not in blanks]
+    if options.same is None and labelled and _are_outcomes(numbers) and not any(map(source_side, values)):
+        return numbers
+    happened = same_values(column, values, options.same)
+    outcomes = np.array([np.nan if value in blanks else value in happened for value in column.values], float)
+    return Numbers(outcomes, np.zeros(len(outcomes), bool), [])
+
+
+def _are_outcomes(truths: Numbers) -> bool:
+    return not truths.percent.any() and bool(np.isin(truths.value[~np.isnan(truths.value)], (0, 1)).all())
+
+
+def _top(column: Column, estimates: Numbers, frequencies: Numbers | None, scale: str | None) -> float:
+    """Percentages or proportions: one scale for the whole file, and no guess where the columns disagree."""
+    if scale is not None:
+        ends = parse_range(scale)
+        if ends is None or ends not in RANGES:
+            raise InputError(
+                f"For estimates, --scale is 0..100 or 0..1, not {quoted(scale)}.", option="scale"
+            )
+        return ends[1]
+    plain = np.where(estimates.percent, np.nan, estimates.value)
+    high = (estimates.value > 1) | estimates.percent
+    fractions = column.sizes[(plain > 0) & (plain < 1)].sum()
+    truth_high = frequencies is not None and bool(((frequencies.value > 1) | frequencies.percent).any())
+    if frequencies is not None and high.any() != truth_high:
+        low, other = ("truths", "estimates") if high.any() else ("estimates", "truths")
+        doubt = f"the {low} are all between 0 and 1, but some {other} are percentages"
+    elif (
+        high.any()
+        and fractions > (0 if estimates.percent.any() else column.sizes[high].sum())
+        and not truth_high
+    ):
+        doubt = "some estimates look like percentages and others like proportions"
+    else:
+        return 100.0 if high.any() else 1.0
+    odd = [column.values[at] for at in np.flatnonzero(high)] or column.values
+    place, value = column.first(odd)
+    raise InputError(
+        f"{place} (estimate {quoted(value)}): {doubt}. A file has one scale: put all its numbers on that scale, "
+        "or if they already are, say which with --scale 0..100 or --scale 0..1",
+        option="scale",
+    )
+
+
+def _on_scale(column: Column, numbers: Numbers, top: float, what: str) -> Floats:
+    value = np.where(numbers.percent & (top == 1), numbers.value / 100, numbers.value)
+    if (outside := (value < 0) | (value > top)).any():
+        raise column.refuse(
+            [column.values[at] for at in np.flatnonzero(outside)],
+            f"{what} {{value}} is outside the scale, 0 to {top:g}. If it means no answer, add "
+            "--missing={value}; if these are ratings of same or different source, give their --scale",
+            "missing",
+        )
+    return value[column.codes]
+
+
+def _one_truth_per_item(truth: Floats, item: Factor, table: Table) -> Floats:
+    """Each item's truth, from whichever of its rows have it."""
+    low, high = np.full(len(item), np.nan), np.full(len(item), np.nan)
+    np.fmin.at(low, item.codes, truth)
+    np.fmax.at(high, item.codes, truth)
+    for code in np.flatnonzero(high > low):
+        if high[code] - low[code] > ROUNDING * high[code] + 1e-12:
+            rows = sorted(
+                int(((item.codes == code) & (truth == end)).argmax()) for end in (low[code], high[code])
+            )
+            raise InputError(
+                f"{table.place(rows[1])}: item {quoted(item.labels[code])} has the truth {spell(truth[rows[1]])} "
+                f"here but {spell(truth[rows[0]])} in row {table.rows[rows[0]]}. An item has one truth: correct it.",
+                option="truth",
+            )
+        low[code] = min(low[code], high[code], key=lambda value: len(spell(value)))
+    return low[item.codes]
+
+
+def _notes(
+    response: Floats, truth: Floats, top: float, outcomes: bool, item: Factor | None, examiner: Factor
+) -> list[str]:
+    notes, unknown = [], np.isnan(truth)
+    if unknown.all():
+        notes.append("No truth is known.")
+    elif outcomes:
+        notes.append("The truths are outcomes: events that did or did not happen.")
+    elif top == 100 and np.nanmax(truth) <= 1:
+        notes.append("Every truth is at most 1, and is read as a percentage like the estimates.")
+    if unknown.any() and not unknown.all():
+        lacking = (
+            counted(unknown.sum(), "trial") if item is None else counted(len(item.select(unknown)), "item")
+        )
+        notes.append(f"The truth is unknown for {lacking}.")
+    if unanswered := np.count_nonzero(np.isnan(response)):
+        notes.append(f"Unanswered, and not scored: {counted(unanswered, 'trial')}.")
+    if top == 100:
+        above, between = (
+            np.bincount(examiner.codes[rows], minlength=len(examiner))
+            for rows in (response > 1, response % 1 > 0)
+        )
+        if small := [examiner.labels[at] for at in np.flatnonzero((above == 0) & (between > 1))]:
+            notes.append(f"Every estimate by {listed(small)} is at most 1, and is read as a percentage.")
+    return notes
