@@ -1,0 +1,205 @@
+"""One chain: where it starts, what a sweep does, and what it records."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import expit, logit
+
+from peritus.arrays import Floats, Ints
+from peritus.estimation.calibration.design import Design
+from peritus.estimation.calibration.hierarchy import Hierarchy, update_groups, update_top
+from peritus.estimation.calibration.likelihood import Trials, fill_means, unit_likelihoods
+from peritus.estimation.calibration.priors import CENTRE, CRITERION, DELTA, SPREAD, TAU, Priors, sd_of
+from peritus.estimation.calibration.updates import (
+    FROZEN,
+    Level,
+    carry_units,
+    slide_ridge,
+    update_items,
+    update_units,
+)
+from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.runner import Rows
+from peritus.inference.sampling.steps import Blocks, blocks_around
+
+
+class Chain:
+    """A chain from a scattered start. Calling it advances it, as the runner asks."""
+
+    def __init__(self, design: Design, priors: Priors, rng: Generator) -> None:
+        self.design, self.rng, self.sweeps = design, rng, 0
+        room = np.empty((3, len(design.response)))
+        self.trials = Trials(design.first_trial, design.item, design.response, *room)
+        log_odds = _starting_items(design, rng)
+        units = _starting_units(design, log_odds, priors.paper, rng)
+        self.units, self.items = _level(units, 0.3), _level(log_odds[:, None], 0.3)
+        self.upper = _starting_hierarchy(design, priors, units, rng)
+        self.carried = tuple(blocks_around(groups, 0.1) for groups in self.upper.groups)
+        self.strides = np.full(2, 0.1)
+        self.units.fit[:] = -np.inf
+
+    def __call__(self, rows: Rows, thin: int, tuning: bool) -> None:
+        design = self.design
+        state = (self.rng, self.trials, self.upper, self.units, self.items, self.carried)
+        if design.truth is None:
+            _advance_unknown(
+                *state, self.strides, design.unit_place, design.item_place, rows, thin, self.sweeps, tuning
+            )
+        else:
+            _advance_known(
+                *state, design.truth, design.unit_place, design.length, rows, thin, self.sweeps, tuning
+            )
+        self.sweeps += len(rows) * thin
+
+
+def _level(at: Floats, sd: float) -> Level:
+    at = np.ascontiguousarray(at)
+    return Level(at, blocks_around(at, sd), at.copy(), np.zeros(len(at)), np.zeros(len(at)))
+
+
+def _starting_items(design: Design, rng: Generator) -> Floats:
+    """The truths' log odds, or else the crowd's, spread as the uniform prior spreads them."""
+    if design.truth is not None:
+        return logit(design.truth)
+    crowd = np.bincount(design.item, design.response) / np.bincount(design.item)
+    ranks = crowd.argsort(kind="stable").argsort()
+    return logit((ranks + 1) / (len(ranks) + 1)) + rng.normal(0, 0.3, len(ranks))
+
+
+def _starting_units(design: Design, log_odds: Floats, paper: bool, rng: Generator) -> Floats:
+    """A ridge regression of each unit's log odds on the items', scattered."""
+    starts = design.first_trial[:-1].astype(np.intp)
+    count = np.diff(design.first_trial).astype(np.intp)
+
+    def mean(values: Floats) -> Floats:
+        return np.add.reduceat(values, starts) / count
+
+    inside = design.response[(design.response > 0) & (design.response < 1)]
+    x, y = (
+        log_odds[design.item],
+        logit(design.response.clip(inside.min(initial=0.02), inside.max(initial=0.98))),
+    )
+    delta = (mean(x * y) - mean(x) * mean(y) + 2 / count) / (mean(x * x) - mean(x) ** 2 + 3 / count)
+    delta += rng.normal(0, 0.1, len(count))
+    if paper:
+        delta = delta.clip(rng.uniform(0.02, 0.1, len(count)), rng.uniform(0.9, 0.98, len(count)))
+    criterion = mean(y) - delta * mean(x) + rng.normal(0, 0.2, len(count))
+    squares = mean((design.response - expit(delta.repeat(count) * x + criterion.repeat(count))) ** 2)
+    log_tau = -np.log(squares + squares.mean() / count + 1e-9) + rng.normal(0, 0.3, len(count))
+    return np.column_stack([delta, criterion, log_tau])
+
+
+def _starting_hierarchy(design: Design, priors: Priors, units: Floats, rng: Generator) -> Hierarchy:
+    values = units.copy()
+    if priors.paper:
+        values[:, CRITERION], values[:, TAU] = expit(units[:, CRITERION]), np.exp(units[:, TAU])
+    groups = np.empty((3, len(design.first_unit) - 1, 2))
+    for g, members in enumerate(np.split(values, design.first_unit[1:-1])):
+        log_sd = np.log(members.std(axis=0) + 0.1) + rng.normal(0, 0.2, 3)
+        groups[:, g, CENTRE], groups[:, g, SPREAD] = (
+            members.mean(axis=0),
+            log_sd * (-2 if priors.paper else 1),
+        )
+    groups[DELTA, :, CENTRE] = np.maximum(
+        groups[DELTA, :, CENTRE], priors.group_limits[DELTA, CENTRE, 0] + 0.01
+    )
+    top = np.tile([0.5, -3.0], (3, 2, 1)) if priors.paper else priors.top_mean.copy()
+    return Hierarchy(priors, design.first_unit, groups, top)
+
+
+@kernel
+def _sweep(
+    rng: Generator,
+    trials: Trials,
+    upper: Hierarchy,
+    units: Level,
+    log_odds: Floats,
+    carried: tuple[Blocks, ...],
+    count: int,
+    tuning: bool,
+) -> None:
+    """Update everything but the items."""
+    if count == 0:
+        unit_likelihoods(trials, units.at, log_odds, units.fit)
+    sweep = count if tuning else FROZEN
+    update_units(rng, trials, upper, units, log_odds, sweep)
+    carry_units(rng, trials, upper, units, log_odds, carried[count % 3], count % 3, sweep // 3)
+    for p in range(3):
+        update_groups(rng, upper, units.at, p)
+        update_top(rng, upper, p)
+
+
+@kernel
+def _record(upper: Hierarchy, units: Floats, place: Ints, row: Rows) -> int:
+    """Write δ, c and τ, then each parameter's group centres and standard deviations; give the next column."""
+    size, groups = len(units), upper.groups.shape[1]
+    for u in range(size):
+        row[place[u]] = units[u, DELTA]
+        row[size + place[u]] = 1 / (1 + math.exp(-units[u, CRITERION]))
+        row[2 * size + place[u]] = math.exp(units[u, TAU])
+    for p in range(3):
+        for g in range(groups):
+            row[3 * size + 2 * p * groups + g] = upper.groups[p, g, CENTRE]
+            row[3 * size + (2 * p + 1) * groups + g] = sd_of(upper.priors.paper, upper.groups[p, g, SPREAD])
+    return 3 * size + 6 * groups
+
+
+@kernel
+def _advance_known(
+    rng: Generator,
+    trials: Trials,
+    upper: Hierarchy,
+    units: Level,
+    items: Level,
+    carried: tuple[Blocks, ...],
+    truth: Floats,
+    place: Ints,
+    length: float,
+    rows: Rows,
+    thin: int,
+    count: int,
+    tuning: bool,
+) -> None:
+    """Each row ends with the calibration and precision scores, scaled to a study of `length` items."""
+    for r in range(len(rows)):
+        for s in range(thin):
+            _sweep(rng, trials, upper, units, items.at, carried, count + r * thin + s, tuning)
+        column = _record(upper, units.at, place, rows[r])
+        fill_means(trials, units.at, items.at)
+        for u in range(len(place)):
+            first, end = trials.first_trial[u], trials.first_trial[u + 1]
+            calibration = precision = 0.0
+            for t in range(first, end):
+                bias, noise = trials.mu[t] - truth[trials.item[t]], trials.response[t] - trials.mu[t]
+                calibration += bias * bias
+                precision += noise * noise
+            rows[r, column + place[u]] = calibration * length / (end - first)
+            rows[r, column + len(place) + place[u]] = precision * length / (end - first)
+
+
+@kernel
+def _advance_unknown(
+    rng: Generator,
+    trials: Trials,
+    upper: Hierarchy,
+    units: Level,
+    items: Level,
+    carried: tuple[Blocks, ...],
+    strides: Floats,
+    place: Ints,
+    item_place: Ints,
+    rows: Rows,
+    thin: int,
+    count: int,
+    tuning: bool,
+) -> None:
+    """Each row ends with the items' frequencies."""
+    for r in range(len(rows)):
+        for s in range(count + r * thin, count + (r + 1) * thin):
+            _sweep(rng, trials, upper, units, items.at, carried, s, tuning)
+            update_items(rng, trials, units, items, s if tuning else FROZEN)
+            slide_ridge(rng, upper, units.at, items.at, strides, s if tuning else FROZEN)
+        column = _record(upper, units.at, place, rows[r])
+        for k in range(len(item_place)):
+            rows[r, column + item_place[k]] = 1 / (1 + math.exp(-items.at[k, 0]))

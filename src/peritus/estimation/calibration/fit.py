@@ -1,0 +1,43 @@
+"""Fitting the model, with the truths known or unknown."""
+
+from functools import partial
+
+from peritus.data.study import EstimationStudy
+from peritus.estimation.calibration.chain import Chain
+from peritus.estimation.calibration.design import Design
+from peritus.estimation.calibration.priors import CHOICES, priors_named
+from peritus.inference.sampling.runner import Model, Posterior, sample
+from peritus.problems import InputError, check_choice
+
+PARAMETERS = ("delta", "criterion", "tau")
+SCORES = ("calibration", "precision")
+
+
+def model_of(design: Design, priors: str) -> Model:
+    """The model for the runner. A group's centre and sd are on the scale of the priors' own normals."""
+    check_choice(priors, CHOICES, "priors")
+    known = design.truth is not None
+    examiners = ("examiner", design.unit_labels)
+    layout = dict.fromkeys(PARAMETERS, examiners)
+    for name in PARAMETERS:
+        layout |= dict.fromkeys([f"{name}_centre", f"{name}_sd"], ("group", design.group_labels))
+    layout |= dict.fromkeys(SCORES, examiners) if known else {"frequency": ("item", design.item_labels)}
+    return Model(partial(Chain, design, priors_named(priors, truth_known=known)), layout, warmup=600, thin=3)
+
+
+def fit_unknown_truths(
+    study: EstimationStudy,
+    *,
+    priors: str = "default",
+    draws: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Posterior:
+    """Estimate each item's `frequency`, from 0 to 1, from scored trials and without looking at their truths."""
+    if study.examiner is None or study.item is None or not len(study):
+        option = "item" if study.item is None else "examiner"
+        raise InputError(
+            f"The model needs answers with an {option}. Name its column with --{option}.", option=option
+        )
+    model = model_of(Design.of(study, truth_known=False), priors)
+    return sample(model, draws=draws, seed=seed, jobs=jobs, task="Pooling with the hierarchical model")
