@@ -7,13 +7,12 @@ from itertools import product
 import numpy as np
 
 from benchmarks.record import record, table
-from peritus.analyses.measures.estimation import single_interval as single_error_interval
 from peritus.comparison.means import AVERAGED, Ratings
 from peritus.comparison.rates import response_rates
 from peritus.comparison.single import single_interval
 from peritus.estimation import scores
 from peritus.inference.crossed import Crossing
-from peritus.inference.intervals import bounded, contrast, independent_contrast, symmetric
+from peritus.inference.intervals import bounded, contrast, independent_contrast, symmetric, unit_interval
 from peritus.inference.reliability import reliability
 from validation.studies import Population, arrange, estimates, ratings
 
@@ -86,7 +85,7 @@ def singles(items, population, studies, rng):
         yield ("examiner", name), covered(interval, truths[name][0])
     for name, (values, limits) in estimated.items():
         if limits is not None:
-            interval = single_error_interval(crossing, *crossing.unit_means(values), limits, 0.95)
+            interval = unit_interval(crossing, *crossing.unit_means(values), limits, 0.95)
             yield ("examiner", name), covered(interval, truths[name][0])
     # Counts alone are right to take trials as independent only where items do not vary.
     population = replace(population, item_sd=0.0, interaction_sd=0.0, noise_sd=1.05)

@@ -9,7 +9,6 @@ import polars as pl
 from peritus.analyses.cells import MOST_CONTRASTS, Cells
 from peritus.arrays import Bools, Floats
 from peritus.comparison.means import Ratings
-from peritus.comparison.measures import ratio
 from peritus.data.study import EstimationStudy
 from peritus.inference.crossed import Crossing
 from peritus.phrases import counted, listed, number, percent
@@ -74,7 +73,7 @@ def _where(cells: Cells, marked: Bools) -> str:
 
 
 def _prevalence(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
-    share = ratio(ratings.pooled.trials[1], ratings.pooled.trials.sum(axis=0))
+    share = ratings.pooled.prevalence
     if (uneven := np.abs(share - 0.5) > _EVEN + 1e-9).any():
         shares = " to ".join(
             dict.fromkeys(percent(each, 0) for each in (share[uneven].min(), share[uneven].max()))

@@ -75,9 +75,9 @@ class Ratings:
         truth = {"sensitivity": 1, "specificity": 0}.get(measure)
         defined = np.isfinite(self.scores[measure])
         if (key := (truth, defined.tobytes())) not in self._crossings:
-            counted = self.counted if truth is None else self.counted * (self.same == truth)
+            counted = self.counted if truth is None else np.where(self.same == truth, self.counted, 0.0)
             if not defined.all():
-                counted = counted * np.take(defined, self.layout.unit, axis=-1)
+                counted = np.where(np.take(defined, self.layout.unit, axis=-1), counted, 0.0)
             self._crossings[key] = Crossing(self.layout, counted)
         return self._crossings[key]
 

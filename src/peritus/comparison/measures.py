@@ -127,6 +127,11 @@ class Scores:
         return self.outcomes.sum(axis=1)
 
     @cached_property
+    def prevalence(self) -> Floats:
+        """The share of trials that were same source."""
+        return ratio(self.trials[1], self.trials[0] + self.trials[1])
+
+    @cached_property
     def called_same(self) -> Floats:
         """False alarms and hits, each inconclusive counting as half of one: (truth, ...)."""
         return self.outcomes[:, 2] + self.outcomes[:, 1] / 2

@@ -73,8 +73,9 @@ class Crossing:
         means = np.where(self.examiners > 0, means, np.nan)
         if layout.item is None:
             return CellMeans(self, means, by_examiner, None, None)
-        residual = within * self._trial_share
-        residual += self.counted * np.take(_over(deviation, self.trials), layout.unit, axis=-1)
+        residual = np.take(_over(deviation, self.trials * self.share), layout.unit, axis=-1)
+        residual += within
+        residual *= self._trial_share
         return CellMeans(self, means, by_examiner, layout.by_item(residual), layout.own_products(residual))
 
     def mean(self, values: Floats) -> "CellMeans":
@@ -86,7 +87,9 @@ class Crossing:
         unit, n = self.layout.unit, self.trials
         scores = _over(self.layout.by_unit(values * self.counted), n)
         scale = np.sqrt(_over(1.0, n * (n - 1)))
-        within = (values - np.take(scores, unit, axis=-1)) * np.take(scale, unit, axis=-1)
+        within = np.take(-scores, unit, axis=-1)
+        within += values
+        within *= np.take(scale, unit, axis=-1)
         return np.where(n > 0, scores, np.nan), within
 
     @cached_property

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import betaincinv, expit, logit, ndtr, ndtri, stdtr, stdtrit
 
 from peritus.arrays import Floats
-from peritus.inference.crossed import CellMeans, Estimate
+from peritus.inference.crossed import CellMeans, Crossing, Estimate
 
 Limits = tuple[Floats | float, Floats | float]
 
@@ -79,6 +79,15 @@ def bounded(estimate: Estimate, limits: Limits, level: float = 0.95) -> Inferenc
         np.maximum(low + span * upper, estimate.value),
     )
     return Inference(estimate.value, lower, upper, np.sqrt(estimate.variance), estimate.df)
+
+
+def unit_interval(
+    crossing: Crossing, means: Floats, within: Floats, limits: Limits, level: float
+) -> Interval:
+    """For each examiner's own mean score, with their items as the sample."""
+    trials = np.where(crossing.trials > 1, crossing.trials, np.nan)
+    variance = crossing.layout.by_unit(crossing.counted * within**2) + 0 * trials
+    return bounded(Estimate(means, variance, trials - 1, trials, trials), limits, level)
 
 
 def contrast(means: CellMeans, weights: Floats, limits: Limits, level: float = 0.95) -> Contrast:

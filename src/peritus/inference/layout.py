@@ -63,7 +63,11 @@ class Layout:
 
     def by_unit(self, values: Floats) -> Floats:
         """Sums of trials' values: (..., units)."""
-        return totals(values, self.unit, self.units)
+        if (starts := self._runs) is None:
+            return totals(values, self.unit, self.units)
+        return totals(
+            np.add.reduceat(values, starts, axis=-1, dtype=np.float64), self.unit[starts], self.units
+        )
 
     def by_cell(self, values: Floats) -> Floats:
         """Sums of units' values: (..., cells)."""
@@ -71,11 +75,11 @@ class Layout:
 
     def by_examiner(self, values: Floats) -> Floats:
         """Units' values, set out as (..., examiners, cells)."""
-        return self._by_cell_and(values, self.examiner * self.cells + self.cell)
+        return self._by_cell_and(values, self.examiner * self.cells + self.cell, int(self.examiner.max()) + 1)
 
     def by_item(self, values: Floats) -> Floats:
         """Sums of trials' values: (..., items, cells)."""
-        return self._by_cell_and(values, self._item_and_cell)
+        return self._by_cell_and(values, self._item_and_cell, self._items)
 
     def own_products(self, values: Floats) -> Floats:
         """Sums of products of the values that one examiner has on one item: (..., cells, cells)."""
@@ -85,9 +89,18 @@ class Layout:
         across = across.reshape(products.shape)
         return products + across + np.swapaxes(across, -1, -2)
 
-    def _by_cell_and(self, values: Floats, codes: Ints) -> Floats:
-        rows = int(codes.max()) // self.cells + 1
+    def _by_cell_and(self, values: Floats, codes: Ints, rows: int) -> Floats:
         return totals(values, codes, rows * self.cells).reshape(*values.shape[:-1], rows, self.cells)
+
+    @cached_property
+    def _items(self) -> int:
+        return 0 if self.item is None else int(self.item.max()) + 1
+
+    @cached_property
+    def _runs(self) -> Ints | None:
+        """Where each run of one unit's trials starts, if they come in runs, which sum much faster."""
+        starts = np.flatnonzero(np.diff(self.unit, prepend=-1))
+        return starts if 4 * len(starts) < len(self.unit) else None
 
     @cached_property
     def _item_and_cell(self) -> Ints:
@@ -99,7 +112,7 @@ class Layout:
         """Each pair of trials with one examiner and one item, and a code for the pair's two cells."""
         pairs = [np.empty((2, 0), dtype=np.intp)]
         if self.item is not None:
-            key = self.examiner[self.unit] * (int(self.item.max()) + 1) + self.item
+            key = self.examiner[self.unit] * self._items + self.item
             ordered = np.sort(key)
             lag, order = 1, None
             while (at := np.flatnonzero(ordered[lag:] == ordered[:-lag])).size:

@@ -8,8 +8,9 @@ from peritus.analyses.audit import audit_comparison, audit_design, audit_estimat
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures import findings, methods
 from peritus.analyses.measures.common import with_verdict
-from peritus.analyses.measures.comparison import ComparisonTables
+from peritus.analyses.measures.comparison import comparison_tables
 from peritus.analyses.measures.estimation import EstimationTables
+from peritus.analyses.measures.scoring import Scoring
 from peritus.comparison.inconclusives import Treatment
 from peritus.comparison.measures import Correction
 from peritus.data.study import ComparisonStudy, EstimationStudy, Study
@@ -53,13 +54,13 @@ def measures(
 
     if isinstance(study, ComparisonStudy):
         treatment = _treatment(study, inconclusives)
-        comparison = ComparisonTables(study, cells, treatment, correction, prevalence, level)
-        tables = comparison.all()
+        scoring = Scoring(study, cells, treatment, correction, prevalence, level)
+        tables = comparison_tables(scoring)
         options |= {"inconclusives": treatment, "correction": correction, "prevalence": prevalence}
-        cautions = audit_comparison(cells, comparison.ratings, comparison.reported)
+        cautions = audit_comparison(cells, scoring.ratings, scoring.reported)
         default_measure = "proportion_correct"
         stated = methods.of_comparison(study, tables, treatment, correction)
-        counted = comparison.ratings.counted
+        counted = scoring.ratings.counted
     else:
         assert isinstance(study, EstimationStudy)
         _check_estimation(study, inconclusives=inconclusives, prevalence=prevalence)

@@ -31,7 +31,7 @@ def _points(keys: pl.DataFrame, counts: Floats, labels: Sequence[str]) -> tuple[
     """The origin, then a point for each response that was given: the rates of it or a higher one."""
     curves = roc_curve(counts)
     given = counts.sum(axis=-2)[:, ::-1] > 0
-    kept = np.insert(given, 0, True, axis=1) & np.isfinite(curves).all(axis=1).all(axis=1, keepdims=True)
+    kept = np.insert(given, 0, True, axis=1) & np.isfinite(curves.sum(axis=1))
     row, point = np.nonzero(kept)
     thresholds = pl.Series([None, *reversed(labels)], dtype=pl.String)
     table = keys[row].with_columns(

@@ -12,8 +12,8 @@ from peritus.analyses.measures.common import columns_of, whole
 from peritus.arrays import Floats
 from peritus.data.study import EstimationStudy
 from peritus.estimation import scores
-from peritus.inference.crossed import Crossing, Estimate
-from peritus.inference.intervals import Interval, Limits, bounded, contrast, symmetric
+from peritus.inference.crossed import Crossing
+from peritus.inference.intervals import Limits, bounded, contrast, symmetric, unit_interval
 from peritus.inference.layout import totals
 from peritus.inference.reliability import discrimination
 
@@ -34,7 +34,7 @@ class EstimationTables:
         for measure, (values, limits) in self._measures.items():
             scored[measure] = crossing, *crossing.unit_means(values)
             means = crossing.average(*scored[measure][1:])
-            columns |= columns_of(single_interval(*scored[measure], limits, level), measure)
+            columns |= columns_of(unit_interval(*scored[measure], limits, level), measure)
             groups.append(
                 common.group_rows(cells, measure, means, limits, level, pooled=self._pooled(values))
             )
@@ -171,12 +171,3 @@ class EstimationTables:
         return pl.DataFrame(
             {"item": item.labels, "trials": whole(trials)} | dict(zip(names, columns, strict=True))
         )
-
-
-def single_interval(
-    crossing: Crossing, means: Floats, within: Floats, limits: Limits, level: float
-) -> Interval:
-    """For each examiner's own mean score, with their items as the sample."""
-    trials = np.where(crossing.trials > 1, crossing.trials, np.nan)
-    variance = crossing.layout.by_unit(crossing.counted * within**2) + 0 * trials
-    return bounded(Estimate(means, variance, trials - 1, trials, trials), limits, level)
