@@ -27,7 +27,8 @@ def test_labels_are_text_and_the_file_is_well_formed(result):
 
 
 def test_a_label_with_a_leading_underscore_is_in_the_legend():
-    assert {"_a", "b"} <= set(texts_of(drawn(lambda figure: legend(figure, looks_of(["_a", "b"])))))
+    figure = drawn(lambda figure: (figure.subplots(), legend(figure, looks_of(["_a", "b"]))))
+    assert {"_a", "b"} <= set(texts_of(figure))
 
 
 def test_a_log_axis_has_plain_numbers():

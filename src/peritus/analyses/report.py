@@ -109,7 +109,7 @@ def _named(names: str | Iterable[str] | None, option: str) -> list[str]:
 
 
 def _attempt(part: Part, study: Study, options: Mapping[str, Any], *, required: bool) -> Result | str:
-    """A part's result, or why there is none. A fault in an option that was given still stops the run."""
+    """A part's result, or why there is none. A fault in one of the report's options still stops the run."""
     if reason := part.reason_against(study):
         if required:
             raise InputError(f"--only names {part.name}, which does not fit. {reason}", option="only")
@@ -117,7 +117,7 @@ def _attempt(part: Part, study: Study, options: Mapping[str, Any], *, required: 
     try:
         return part.run(study, options)
     except InputError as error:
-        if required or error.option in options:
+        if required or error.option in part.takes:
             raise
         return str(error)
 

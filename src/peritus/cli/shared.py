@@ -86,7 +86,9 @@ def deliver(work: Callable[[], Result], output: OutputOptions | None, inputs: It
         sys.stdout.flush()
         write_json(result, sys.stdout.buffer)
     else:
-        print(repr(result))
+        from peritus.render.terminal import as_text
+
+        print(as_text(result, brief=bool(written)))
     announce(written)
     return result
 

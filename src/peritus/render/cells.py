@@ -57,5 +57,5 @@ def holds_numbers(column: pl.Series) -> bool:
     """Whether a column is set flush right: numbers, or text that is made of them."""
     if column.dtype != pl.String:
         return column.dtype.is_numeric()
-    made_of_numbers = column.str.contains(r"^(?:[\d\s.,%()<>≤≥−–+/-]|\de|to|in|pp)*$").all()
-    return made_of_numbers and column.str.contains(r"[.%]|\d (?:in|to) ").any()
+    made_of_numbers = column.str.contains(r"^(?:[\d\s.,%()<>≤≥−–+/-]|\de|to|in|of|pp)*$").all()
+    return made_of_numbers and column.str.contains(r"[.%]|\d (?:in|of|to) ").any()

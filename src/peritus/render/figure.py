@@ -32,11 +32,17 @@ STYLE: dict[Any, Any] = {
     "axes.titleweight": "bold",
     # A fixed height spares matplotlib measuring every tick label to place each title.
     "axes.titley": 1.0,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.hspace": 0.05,
+    "figure.constrained_layout.wspace": 0.05,
     "font.sans-serif": ["DejaVu Sans", "Helvetica Neue", "Arial"],
     "font.size": 8.5,
     "grid.color": FAINT,
     "grid.linewidth": 0.7,
+    "legend.columnspacing": 1.5,
     "legend.frameon": False,
+    "legend.handlelength": 2.5,
+    "legend.handletextpad": 0.5,
     "lines.linewidth": 1.4,
     "lines.markersize": 4.5,
     "pdf.fonttype": 42,
@@ -95,11 +101,18 @@ class HouseFigure(Figure):
     def as_bytes(self, ending: str) -> bytes:
         """The figure as an SVG, PDF or PNG file, the same on every run."""
         file = BytesIO()
-        with _turn, warnings.catch_warnings():
+        with _house_style(), warnings.catch_warnings():
             if ending == "svg":
                 # Text stays text in SVG, so the reader's fonts supply what matplotlib's lacks.
                 warnings.filterwarnings("ignore", "Glyph .* missing from")
-            self.savefig(file, format=ending, metadata=UNDATED[ending])
+            # Left to itself, matplotlib would draw everything once just to lay it out.
+            if layout := self.get_layout_engine():
+                layout.execute(self)
+            self.set_layout_engine(None)
+            try:
+                self.savefig(file, format=ending, metadata=UNDATED[ending])
+            finally:
+                self.set_layout_engine(layout)
         return file.getvalue()
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:

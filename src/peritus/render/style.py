@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from peritus.render.printable import printable
@@ -91,10 +92,13 @@ def legend(figure: Figure, looks: Mapping[str, Look], *, lines: bool = True) -> 
 
 
 def key(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
-    """A legend above the panels, in as many columns as fit. The figure grows to hold it."""
-    columns = max(1, min(len(labels), int(WIDTH / (0.75 + 0.07 * max(map(len, labels))))))
-    figure.set_figheight(figure.get_figheight() + 0.1 + 0.2 * math.ceil(len(labels) / columns))
-    figure.legend(handles, labels, loc="outside upper center", ncols=columns, handlelength=2.8)
+    """A legend above the panels, in as few rows as fit. The figure grows to hold it."""
+    widest_first = sorted((0.55 + 0.074 * len(label) for label in labels), reverse=True)
+    fit = sum(inches <= figure.get_figwidth() for inches in accumulate(widest_first))
+    rows = math.ceil(len(labels) / max(fit, 1))
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.19 * rows)
+    columns = math.ceil(len(labels) / rows)
+    figure.legend(handles, labels, loc="outside upper center", ncols=columns)
 
 
 def as_percent(axis: Axis) -> None:

@@ -22,12 +22,12 @@ Column = list[str]
 """A heading, a rule and the cells, all of one width."""
 
 
-def as_text(result: Result, width: int | None = None) -> str:
-    """How the file was read, the findings, the main tables and the cautions."""
+def as_text(result: Result, width: int | None = None, *, brief: bool = False) -> str:
+    """How the file was read, the findings, the main tables unless `brief`, and the cautions."""
     width = width or _terminal_width()
     view = view_of(result)
     title = printable(f"{view.title}: {result.reading.source}" if result.reading else view.title)
-    tables = [block for block in view.blocks if isinstance(block, Table) and block.headline]
+    tables = [block for block in view.blocks if isinstance(block, Table) and block.headline and not brief]
     sections = [
         [title, "=" * min(cell_len(title), width), *([SIMULATED] if is_simulated(result) else [])],
         listed("How the file was read", how_read(result.reading), width),
@@ -35,7 +35,7 @@ def as_text(result: Result, width: int | None = None) -> str:
         listed("Findings", result.findings, width),
         *([printable(table.title), *table_lines(table.rows(), width)] for table in tables),
         listed("Cautions", (each.message for each in result.cautions if not each.urgent), width),
-        textwrap.wrap(f"Tables in full: {', '.join(result.tables)}.", width) if result.tables else [],
+        [] if brief else textwrap.wrap(f"Tables in full, when saved: {', '.join(result.tables)}.", width),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 

@@ -1,10 +1,24 @@
-// Open every table for printing, and close again those that were closed.
-let closed = [];
+// For printing, open every table and move the long ones to an appendix. Afterwards put all back.
+const appendix = document.getElementById("appendix");
+const undo = [];
 addEventListener("beforeprint", () => {
-  closed = [...document.querySelectorAll("details:not([open])")];
-  closed.forEach((table) => (table.open = true));
+  for (const table of document.querySelectorAll("details:not([open])")) {
+    table.open = true;
+    undo.push(() => (table.open = false));
+  }
+  for (const table of document.querySelectorAll("section:not(#appendix) > .long")) {
+    const pointer = document.createElement("p");
+    pointer.append(table.querySelector(".title").cloneNode(true), ": see the appendix.");
+    table.replaceWith(pointer);
+    appendix.append(table);
+    appendix.hidden = false;
+    undo.push(() => pointer.replaceWith(table));
+  }
 });
-addEventListener("afterprint", () => closed.forEach((table) => (table.open = false)));
+addEventListener("afterprint", () => {
+  undo.splice(0).forEach((step) => step());
+  appendix.hidden = true;
+});
 
 // Sort a long table by the column whose heading is pressed. Undefined values stay last.
 const words = new Intl.Collator("en", { numeric: true });

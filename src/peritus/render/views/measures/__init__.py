@@ -1,4 +1,4 @@
-"""What to show of `measures`: groups first, then what is particular to the kind of study, examiners, items."""
+"""What to show of `measures`: groups, what is particular to the kind of study, examiners, then items."""
 
 from peritus.render.view import View
 from peritus.render.views.measures import decisions, estimates, examiners, groups, items, ratings

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from peritus.phrases import percent
@@ -34,6 +35,7 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
         "The rate is the share of the pairs with that truth. The last column splits the trials that were not "
         "decided rightly into errors and inconclusives.",
         partial(_outcomes, scored),
+        headline=len(scored.series) <= 4,
     )
     yield Table(
         "What a decision is worth",
@@ -118,15 +120,17 @@ def _draw_treatments(scored: Scored, figure: Figure) -> None:
         name: look(6).points | {"marker": marker, "markersize": size, "fillstyle": fill}
         for name, marker, size, fill in zip(names, "oD^", (4.5, 7, 7), ("full", "none", "none"), strict=False)
     }
-    grid = panels(figure, len(measures), height=forest_height(len(labels)) - 0.15, sharey=True)
+    grid = panels(figure, len(measures), height=forest_height(len(labels)) - 0.1, sharey=True)
+    # One scale for all panels, so that a small move looks small.
+    low = np.nanmin([0.5, *table.filter(pl.col("measure").is_in(MOVED))["estimate"].to_numpy()])
     for axes, (each, rows) in zip(grid, by_measure(table, measures), strict=True):
         values = rows.pivot("treatment", index=SERIES, values="estimate").drop(SERIES)
         axes.hlines(range(len(labels)), values.min_horizontal(), values.max_horizontal(), color=FAINT, lw=4)
         for treatment in names:
             axes.plot(values[treatment], range(len(labels)), **marks[treatment])
         name_rows(axes, [""] if labels == ["all"] else labels)
-        axes.set_title(each.name)
-        axes.locator_params(axis="x", nbins=5)
+        axes.set(title=each.name, xlim=(low - 0.03, 1.03))
+        axes.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
         if each.is_share:
             as_percent(axes.xaxis)
     key(figure, [Line2D([], [], **mark) for mark in marks.values()], list(names.values()))

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from peritus.render.cells import shown, with_interval
-from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height, reference_line
-from peritus.render.style import legend, panels
+from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height
+from peritus.render.style import INK, legend, panels
 from peritus.render.view import Plot, Table
 from peritus.render.views.measures.scored import SERIES, Scored, score_axis
 
@@ -76,7 +76,9 @@ def _draw(scored: Scored, figure: Figure) -> None:
     axes.set_xlabel(scored.measure(column).name)
     score_axis(axes, scored.measure(column))
     if scored.pass_mark is not None:
-        reference_line(axes, scored.pass_mark, "pass mark")
+        axes.axvline(scored.pass_mark, color=INK, linewidth=1.1, zorder=1)
+        above = axes.get_xaxis_transform()
+        axes.annotate("pass mark", (scored.pass_mark, 1), (0, 3), above, "offset points", ha="center")
     legend(figure, scored.looks, lines=False)
 
 

@@ -31,13 +31,16 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
         else f"Each point is an estimate from the counts, and its bar is the {scored.interval}."
     )
     yield Plot("raincloud", f"Scores{by_group}", caption + scored.undrawn, partial(_rainclouds, scored))
+    few = len(scored.measures) <= 3
+    meanings = "".join(f" {each.name}: {each.meaning}" for each in scored.measures if few)
     yield Table(
         f"Performance{by_group}",
-        f"Each estimate is followed by its {scored.interval}.",
+        f"Each estimate is followed by its {scored.interval}.{meanings}",
         partial(_summary, scored),
         headline=True,
     )
-    yield Table("What the measures mean", "", partial(_meanings, scored))
+    if not few:
+        yield Table("What the measures mean", "", partial(_meanings, scored))
     yield Table(
         "Averaged and pooled estimates",
         "Averaging gives each examiner the same weight, and pooling gives each trial the same weight.",

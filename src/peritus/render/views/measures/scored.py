@@ -40,9 +40,13 @@ class Scored:
         table = self.result.tables[name]
         if "group" not in table.columns:
             return table
-        return table.with_columns(
-            pl.concat_str(self._factors, separator=" · ", ignore_nulls=True).alias(SERIES)
-        )
+        labels = (self._label(factor) for factor in self._factors)
+        return table.with_columns(pl.concat_str(labels, separator=" · ", ignore_nulls=True).alias(SERIES))
+
+    def _label(self, factor: str) -> pl.Expr:
+        """A bare number in a legend would not say what it is."""
+        numbered = self.result.tables["groups"][factor].str.contains(r"^\d+$").all()
+        return f"{factor} " + pl.col(factor) if numbered else pl.col(factor)
 
     @cached_property
     def _factors(self) -> list[str]:

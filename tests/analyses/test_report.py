@@ -1,0 +1,87 @@
+import sys
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+
+import peritus
+from peritus.analyses import report as reporting
+from peritus.analyses.demo import simulated_estimation
+from peritus.analyses.report import Part
+from peritus.render.view import Table, View
+from peritus.result import Caution, Result
+
+
+def second(study, *, seed=0):
+    if seed < 0:
+        raise peritus.InputError("--seed cannot be negative.", option="seed")
+    measures = peritus.measures(study)
+    return Result(
+        analysis="second",
+        tables={"groups": pl.DataFrame({"seed": [seed]})},
+        findings=("One.", "Two.", "Three."),
+        cautions=(*measures.cautions, Caution("grave", "Grave.", urgent=True)),
+        references=measures.references,
+    )
+
+
+def refusing(study):
+    raise peritus.InputError("It needs more examiners.")
+
+
+@pytest.fixture
+def study(monkeypatch):
+    for analysis in (second, refusing):
+        module = SimpleNamespace(**{analysis.__name__: analysis})
+        monkeypatch.setitem(sys.modules, f"peritus.analyses.{analysis.__name__}", module)
+    view = SimpleNamespace(
+        view=lambda r: View("Second part", [Table("Seed", "", lambda: r.tables["groups"])])
+    )
+    monkeypatch.setitem(sys.modules, "peritus.render.views.second", view)
+    parts = [Part("second", takes=("seed",)), Part("refusing", takes=()), Part("other_kind", "comparison")]
+    monkeypatch.setattr(reporting, "PARTS", [reporting.PARTS[0], *parts])
+    return peritus.load(simulated_estimation().filter(pl.col("item") < "feature-09"))
+
+
+def test_parts_are_merged_without_repeats(study):
+    result, measures = peritus.report(study, seed=7), peritus.measures(study)
+    assert [part.analysis for part in result.parts] == ["measures", "second"]
+    assert result.tables["groups"].equals(measures.tables["groups"])
+    assert result.tables["second_groups"].item() == 7
+    assert measures.cautions
+    assert result.cautions == (Caution("grave", "Grave.", urgent=True), *measures.cautions)
+    assert sorted(result.references) == sorted(measures.references)
+
+
+def test_the_page_says_what_was_left_out_and_why(study, tmp_path):
+    peritus.report(study).save(tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "<code>refusing</code>: It needs more examiners." in page
+    assert "<code>other-kind</code>: It is for comparison studies." in page
+    assert page.index("<li>Two.") < page.index("<svg") < page.index("<li>Three.")
+
+
+def test_only_and_skip(study):
+    assert [part.analysis for part in peritus.report(study, only="second").parts] == ["second"]
+    assert [part.analysis for part in peritus.report(study, skip=["second,other-kind"]).parts] == ["measures"]
+
+
+def test_jobs_is_not_a_setting(study):
+    assert peritus.report(study, jobs=2).settings == peritus.report(study).settings
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"only": "mesures"}, "The analyses are: measures, second"),
+        ({"only": "refusing"}, "more examiners"),
+        ({"only": "other-kind"}, "does not fit"),
+        ({"skip": "measures,second"}, "No analysis is left"),
+        ({"seed": -1}, "--seed"),
+        ({"pass_mark": 500}, "--pass-mark"),
+        ({"pass_measure": "auc"}, "--pass-mark"),
+    ],
+)
+def test_a_faulty_request_stops_the_run(study, options, message):
+    with pytest.raises(peritus.InputError, match=message):
+        peritus.report(study, **options)
