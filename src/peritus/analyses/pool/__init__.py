@@ -1,0 +1,141 @@
+"""One estimate for each item, from many examiners."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.pool import wording
+from peritus.analyses.pool.estimates import METHODS, Pooled, accuracy, comparison, examiner_errors, pooled
+from peritus.data.options import split_values
+from peritus.data.study import EstimationStudy, Study
+from peritus.estimation.anchored import CANDIDATES, FEWEST_ANCHORS
+from peritus.estimation.single_answer import without_single_answers
+from peritus.inference.sampling.runner import check_sampling
+from peritus.problems import InputError, check_choice, check_share
+from peritus.result import Result
+
+if TYPE_CHECKING:
+    from peritus.inference.sampling.runner import Posterior
+
+MOST_GROUPS = 8
+"""With more groups than this, they are not pooled one by one."""
+
+
+def pool(
+    study: Study,
+    *,
+    methods: str | Iterable[str] | None = None,
+    level: float = 0.95,
+    priors: str = "default",
+    draws: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    model_groups: bool = False,
+) -> Result:
+    """Pool the examiners' estimates of each item, in several ways, and score each way on the known truths.
+
+    `methods` chooses among mean, median, geometric, extremized, hierarchical and anchored; the median is
+    always given. Only `anchored` sees any truth. It needs eight items of known truth, and is then the
+    headline estimate; otherwise the median is. Its estimate and interval for a known item are made without
+    that truth.
+
+    `priors`, `draws`, `seed` and `jobs` are for the hierarchical model of Martire et al. (2018), as in
+    `calibrate`. Each group is also pooled alone, and `model_groups` includes that model there too.
+
+    The tables are `headline`, `items`, `accuracy`, `groups`, `examiners`, `blend` and `diagnostics`.
+    """
+    study = EstimationStudy.require(study, "pool")
+    check_share(level, "level")
+    check_choice(priors, ("default", "paper"), "priors")
+    check_sampling(draws, seed, jobs)
+    chosen = _chosen(methods)
+    trials, set_aside = without_single_answers(_scored(study))
+    if not len(trials):
+        raise InputError(f"{study.reading.source} has no examiner whose responses differ from item to item.")
+    if methods is not None:
+        _check_anchors(trials, chosen)
+    sampling: dict[str, Any] = {"priors": priors, "draws": draws, "seed": seed}
+    sampler = partial(_sample, jobs=jobs, **sampling)
+    everyone = pooled(trials, chosen, level, sampler)
+
+    groups = {}
+    if everyone.anchors and 1 < len(trials.group) <= MOST_GROUPS:
+        within = [method for method in chosen if model_groups or method != "hierarchical"]
+        for code, label in enumerate(trials.group.labels):
+            groups[label] = pooled(trials.select(trials.group.codes == code), within, level, sampler)
+    tables = _tables(everyone, groups)
+    return Result(
+        analysis="pool",
+        tables=tables,
+        findings=wording.findings(everyone, tables, level),
+        cautions=(*set_aside, *wording.cautions(study, everyone, groups, tables, chosen)),
+        methods=wording.methods(everyone, level, priors),
+        references=wording.references(everyone),
+        options={"methods": chosen, "level": level, "model_groups": model_groups} | sampling,
+        reading=study.reading,
+        draws=everyone.posterior.draws if everyone.posterior else None,
+    )
+
+
+def _sample(study: EstimationStudy, **options: Any) -> Posterior:
+    from peritus.estimation.calibration.fit import fit_unknown_truths
+
+    return fit_unknown_truths(study, **options)
+
+
+def _chosen(methods: str | Iterable[str] | None) -> list[str]:
+    named = split_values(methods) if isinstance(methods, str) else METHODS if methods is None else methods
+    wanted = [str(method).lower() for method in named]
+    for method in wanted:
+        check_choice(method, METHODS, "methods")
+    return [method for method in METHODS if method in (*wanted, "median")]
+
+
+def _scored(study: EstimationStudy) -> EstimationStudy:
+    for role in ("item", "examiner"):
+        if getattr(study, role) is None:
+            raise InputError(
+                f"pool needs to know each trial's {role}. Name its column in --{role}.", option=role
+            )
+    if study.count is not None:
+        raise InputError(
+            "pool needs one row for each response, not counts. Leave out --count.", option="count"
+        )
+    return study.scored()
+
+
+def _check_anchors(study: EstimationStudy, methods: Sequence[str]) -> None:
+    assert study.item is not None
+    anchors = len(np.unique(study.item.codes[~np.isnan(study.truth)]))
+    if "anchored" in methods and anchors < FEWEST_ANCHORS:
+        raise InputError(
+            f"anchored needs the truth of at least {FEWEST_ANCHORS} items, and {study.reading.source} has "
+            f"it for {anchors}. Give more truths, or leave it out of --methods.",
+            option="methods",
+        )
+
+
+def _tables(everyone: Pooled, groups: dict[str, Pooled]) -> dict[str, pl.DataFrame]:
+    fit, posterior = everyone.anchored, everyone.posterior
+    headline = everyone.items.filter(pl.col("method") == ("anchored" if fit else "median"))
+    blend = [(*each, share) for each, share in zip(CANDIDATES, fit.shares, strict=True)] if fit else []
+    blend_schema = {"pool": pl.String, "recalibration": pl.String, "share": pl.Float64}
+    no_diagnostics = pl.DataFrame(schema={"parameter": pl.String, "rhat": pl.Float64, "ess": pl.Float64})
+    return {
+        "headline": headline.drop("consensus_lower", "consensus_upper"),
+        "items": everyone.items,
+        "accuracy": accuracy(everyone),
+        "groups": pl.concat(
+            [comparison(everyone, None), *(comparison(p, name) for name, p in groups.items())]
+        ),
+        "examiners": examiner_errors(everyone).with_columns(
+            weight=pl.Series(fit.examiner_weights) if fit else pl.lit(None, pl.Float64)
+        ),
+        "blend": pl.DataFrame(blend, schema=blend_schema, orient="row"),
+        "diagnostics": posterior.diagnostics if posterior else no_diagnostics,
+    }
