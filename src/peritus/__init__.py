@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from peritus.analyses.demo import demo as demo
     from peritus.analyses.design import design as design
     from peritus.analyses.measures import measures as measures
+    from peritus.analyses.pool import pool as pool
     from peritus.analyses.report import report as report
     from peritus.data.loading import load as load
     from peritus.data.study import Study as Study
@@ -30,6 +31,7 @@ _HOMES = {
     "sheets": "peritus.render.sheets",
     "bayes_factor": "peritus.analyses.bayes_factor",
     "design": "peritus.analyses.design",
+    "pool": "peritus.analyses.pool",
 }
 
 __all__ = ["InputError", *_HOMES]

@@ -18,6 +18,7 @@ COMMANDS = {
     "demo": "Write and analyse a simulated study of each kind.",
     "report": "Each analysis that fits the study, in one self-contained page.",
     "measures": "Performance by examiner, item and group, and the contrasts.",
+    "pool": "One estimate for each item, from many examiners.",
     "bayes-factor": "Default Bayes factors for linear mixed models.",
     "design": "Trial lists from a table of items, with a draft preregistration.",
     "sheets": "A sheet for each examiner, which names nobody else.",
