@@ -26,6 +26,8 @@ class Part:
     """The keywords of `report` that are passed on to it, where they were given."""
     misfit: Callable[[Study], str | None] = lambda study: None
     """Why it does not suit a study of its kind, as a sentence; None if it does."""
+    sparing: Callable[[Study], Mapping[str, Any]] = lambda study: {}
+    """Keywords of its own that keep it quick on this study."""
 
     def reason_against(self, study: Study) -> str | None:
         if self.kind not in (None, study.kind):
@@ -34,16 +36,33 @@ class Part:
 
     def run(self, study: Study, options: Mapping[str, Any]) -> Result:
         analysis = getattr(import_module(f"peritus.analyses.{self.name}"), self.name)
-        result: Result = analysis(study, **{name: options[name] for name in self.takes if name in options})
+        given = {name: options[name] for name in self.takes if name in options}
+        result: Result = analysis(study, **given, **self.sparing(study))
         return result
 
 
 SCORING = ("level", "inconclusives", "correction", "prevalence", "pass_mark", "pass_measure")
 SAMPLING = ("level", "draws", "seed", "jobs")
 
+
+def _without_slow_pooling(study: Study) -> dict[str, Any]:
+    """The hierarchical model is never the headline, and on a large study it takes minutes."""
+    return {"methods": "quick"} if len(study) > 20_000 else {}
+
+
+def _too_large_for_bayes_factors(study: Study) -> str | None:
+    conditions = 1 if study.condition is None else len(study.condition)
+    examiners, items = (0 if factor is None else len(factor) for factor in (study.examiner, study.item))
+    effects = examiners * conditions, items * len(study.group) * conditions
+    slow = min(effects) ** 2 * max(effects) * conditions**2 > 2.5e9
+    return "It would take minutes on a study this large. Run peritus bayes-factor for it." if slow else None
+
+
 # In the order of the page.
 PARTS = [
     Part("measures", takes=SCORING),
+    Part("pool", "estimation", takes=SAMPLING, sparing=_without_slow_pooling),
+    Part("bayes_factor", takes=(), misfit=_too_large_for_bayes_factors),
 ]
 
 

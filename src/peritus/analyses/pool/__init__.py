@@ -22,6 +22,8 @@ from peritus.result import Result
 if TYPE_CHECKING:
     from peritus.inference.sampling.runner import Posterior
 
+QUICK = "quick"
+"""As `methods`: every one that fits, but for the one that samples."""
 MOST_GROUPS = 8
 """With more groups than this, they are not pooled one by one."""
 
@@ -39,7 +41,7 @@ def pool(
 ) -> Result:
     """Pool the examiners' estimates of each item, in several ways, and score each way on the known truths.
 
-    `methods` chooses among mean, median, geometric, extremized, hierarchical and anchored; the median is
+    `methods` is "quick", for all but the hierarchical model, or chooses among mean, median, geometric, extremized, hierarchical and anchored; the median is
     always given. Only `anchored` sees any truth. It needs eight items of known truth, and is then the
     headline estimate; otherwise the median is. Its estimate and interval for a known item are made without
     that truth.
@@ -57,7 +59,7 @@ def pool(
     trials, set_aside = without_single_answers(_scored(study))
     if not len(trials):
         raise InputError(f"{study.reading.source} has no examiner whose responses differ from item to item.")
-    if methods is not None:
+    if methods not in (None, QUICK):
         _check_anchors(trials, chosen)
     sampling: dict[str, Any] = {"priors": priors, "draws": draws, "seed": seed}
     sampler = partial(_sample, jobs=jobs, **sampling)
@@ -76,7 +78,12 @@ def pool(
         cautions=(*set_aside, *wording.cautions(study, everyone, groups, tables, chosen)),
         methods=wording.methods(everyone, level, priors),
         references=wording.references(everyone),
-        options={"methods": chosen, "level": level, "model_groups": model_groups} | sampling,
+        options={
+            "methods": methods if methods in (None, QUICK) else chosen,
+            "level": level,
+            "model_groups": model_groups,
+        }
+        | sampling,
         reading=study.reading,
         draws=everyone.posterior.draws if everyone.posterior else None,
     )
@@ -91,6 +98,8 @@ def _sample(study: EstimationStudy, **options: Any) -> Posterior:
 def _chosen(methods: str | Iterable[str] | None) -> list[str]:
     named = split_values(methods) if isinstance(methods, str) else METHODS if methods is None else methods
     wanted = [str(method).lower() for method in named]
+    if wanted == [QUICK]:
+        wanted = [method for method in METHODS if method != "hierarchical"]
     for method in wanted:
         check_choice(method, METHODS, "methods")
     return [method for method in METHODS if method in (*wanted, "median")]
