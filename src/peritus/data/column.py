@@ -17,7 +17,7 @@ from peritus.data.spelling import BLANKS, canonical, fold, natural, number, quot
 from peritus.data.study import Factor
 from peritus.problems import InputError
 
-_NUMBERED = re.compile(r"([+-]?\d+)\s*[-–=:.)(]?\s*([^\W\d].*?)\)?|([^\W\d].*?)\s*\(([+-]?\d+)\)")
+_NUMBERED = re.compile(r"([+-]?\d+)[-–=:.)( ]+([^\W\d]\D*?)\)?|([^\W\d]\D*?) ?\(([+-]?\d+)\)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +98,12 @@ class Column:
         """The values that stand for nothing: the customary ones, and those declared."""
         short = (value for value in self.values if len(value) <= 4)
         return {value for value in short if fold(value) in BLANKS} | self.match(missing).keys()
+
+    def gaps(self, missing: Sequence[str]) -> set[str]:
+        """`blanks` for a two-valued column. A truth of 0 is not missing because a response of 0 is."""
+        gaps = self.blanks(missing)
+        real = {canonical(value) for value in self.values if value not in gaps}
+        return gaps if len(real) > 1 else self.blanks()
 
     def factor(self, *, plain_order: bool = False) -> Factor:
         """The values as labels, in natural order (E2 before E10) or plain sorted order."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from peritus.arrays import Bools
-from peritus.data.options import FileOptions, join_values
+from peritus.data.options import FileOptions, join_values, split_values
 from peritus.data.responses import Responses, read_responses
 from peritus.data.roles import Roles, require
 from peritus.data.second_answers import with_confidence, with_sufficiency
@@ -26,7 +26,7 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
     column = table.column(roles["response"])
     for code, what in ((NO_VALUE, "Judged of no value"), (UNANSWERED, "Unanswered")):
         if (rows := responses.steps == code).any():
-            cells = [column.values[at] for at in np.unique(column.codes[rows])]
+            cells = [column.values[at] or "empty" for at in np.unique(column.codes[rows])]
             table = table.noted(
                 f"{what}, and not scored: {counted(weights[rows].sum(), 'trial')} ({listed(cells)})."
             )
@@ -43,18 +43,17 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
 def _truths(table: Table, name: str, roles: Roles, options: FileOptions) -> tuple[Table, Bools]:
     """The rows that have a truth, and their truths. Only an unanswered or declared gap is passed over."""
     column = table.column(name)
-    blanks = column.blanks(table.missing) - column.match([options.same] if options.same else []).keys()
-    if blanks:
-        lacking, response = column.rows_of(blanks), table.column(roles["response"])
-        explained = column.rows_of(column.match(table.missing)) | response.rows_of(
-            response.blanks(table.missing)
-        )
+    if gaps := column.gaps(table.missing) - column.match([options.same] if options.same else []).keys():
+        lacking, response = column.rows_of(gaps), table.column(roles["response"])
+        unanswered = response.blanks(table.missing) - response.match(split_values(options.no_value)).keys()
+        explained = column.rows_of(column.match(table.missing)) | response.rows_of(unanswered)
         if (unexplained := lacking & ~explained).any() or lacking.all():
             row = int(unexplained.argmax())
             item = f"item {quoted(table.cells[roles['item']][row] or '')}" if "item" in roles else "the trial"
+            home = table.key_source if name in table.from_key else f"column {quoted(name)}"
             raise InputError(
-                f"{table.place(row)}: {item} has no truth in {'the key' if name in table.from_key else 'column ' + quoted(name)}. "
-                f"Supply it, or leave such rows out with --where '{name}!={column.values[column.codes[row]]}'",
+                f"{table.place(row)}: {item} has no truth in {home}. Supply it, or leave such rows out with "
+                f"--where '{name}!={column.values[column.codes[row]]}'",
                 option="truth",
             )
         table = table.keep(~lacking, "no truth")

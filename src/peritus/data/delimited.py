@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-import chardet
 import polars as pl
 
 from peritus.data.limits import check_shape
@@ -22,6 +21,10 @@ BATCH_RECORDS = 50_000
 
 def as_utf8(data: bytes, source: str) -> tuple[bytes, str]:
     """The text in UTF-8 with no byte-order mark, and the encoding that it had."""
+    if data.isascii() and b"\0" not in data:
+        return data, "UTF-8"
+    import chardet
+
     encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
     if encoding is None:
         raise InputError(
@@ -89,7 +92,7 @@ def _read_regular(data: bytes, separator: str, width: int) -> pl.DataFrame | Non
 
 def _read_irregular(text: str, separator: str, source: str) -> pl.DataFrame:
     """Slower, and as forgiving as a spreadsheet."""
-    # Padding after a closing quote is harmless, but the strict reader, which sees an unclosed quote, stops at it.
+    # The strict reader finds an unclosed quote, but would also stop at padding after a closing one.
     text = re.sub(f'" +(?=[{separator.strip(" ")}\r\n]|$)', '"', text)
     records = _records(text, separator, source, strict=True)
     batches, height, width = [], 0, 1

@@ -1,11 +1,12 @@
-"""A table to an estimation study, and telling the two kinds of study apart."""
+"""A table to an estimation study."""
 
 import numpy as np
 
 from peritus.arrays import Floats
 from peritus.data.column import Column
-from peritus.data.numbers import Numbers, parse_numbers, read_numbers
-from peritus.data.options import FileOptions, flag, split_values
+from peritus.data.kinds import COMPARISON_ROLES, RANGES, no_answers
+from peritus.data.numbers import Numbers, impossible, parse_numbers, read_numbers
+from peritus.data.options import FileOptions, flag
 from peritus.data.roles import Roles
 from peritus.data.scales import parse_range
 from peritus.data.spelling import counted, listed, quoted, spell
@@ -13,55 +14,19 @@ from peritus.data.study import EstimationStudy, Factor
 from peritus.data.table import Table
 from peritus.data.trials import identify
 from peritus.data.truths import same_values
-from peritus.data.words import source_side, strength
+from peritus.data.words import source_side
 from peritus.problems import InputError
 
-RANGES = ((0, 1), (0, 100))
-LONGEST_RATING = 20
-"""Whole numbers that never pass this may be ratings as well as percentages."""
 ROUNDING = 1e-6
 """Truths that differ by less than this share are one: single precision keeps about seven digits."""
-_COMPARISON_ROLES = ("confidence", "sufficient", "count")
-
-
-def is_estimation(table: Table, roles: Roles, options: FileOptions) -> bool:
-    """The kind of study. Where it is in doubt this says comparison, whose reader then asks for the scale."""
-    if options.kind:
-        return options.kind == "estimation"
-    if options.scale and parse_range(options.scale) not in RANGES:
-        return False
-    if options.same or options.inconclusive or any(role in roles for role in _COMPARISON_ROLES):
-        return False
-    response = table.column(roles["response"])
-    if "truth" in roles:
-        truth = table.column(roles["truth"])
-        truths = parse_numbers(truth, table.missing, "small")
-        words = truths.unreadable + [value for value in truth.label_codes if value in truth.values]
-        if any(map(source_side, words)):
-            return False
-        known = np.unique(truths.value[~np.isnan(truths.value)])
-    numbers = parse_numbers(response, _no_answers(table, options), "small")
-    given = numbers.value[~np.isnan(numbers.value)]
-    if len(numbers.unreadable) >= len(given) or any(strength(label) for label in response.label_codes):
-        return False
-    if (given % 1).any() or numbers.percent.any() or given.max() > LONGEST_RATING:
-        return True
-    if options.scale:
-        return parse_range(options.scale) == (0, 100) or "truth" not in roles or bool((known % 1).any())
-    # A third truth among 0s and 1s, or 1s and 2s, is more likely a slip than a frequency.
-    return "truth" in roles and bool((known % 1).any() or len(known) > 3 or (known > 9).any())
-
-
-def _no_answers(table: Table, options: FileOptions) -> list[str]:
-    return [*table.missing, *split_values(options.no_value)]
 
 
 def estimation_study(table: Table, roles: Roles, options: FileOptions) -> EstimationStudy:
-    for option in (*_COMPARISON_ROLES, "inconclusive"):
+    for option in (*COMPARISON_ROLES, "inconclusive"):
         if option in roles or (option == "inconclusive" and options.inconclusive not in (None, "none")):
             raise InputError(f"{flag(option)} is for comparison studies, not for estimates.", option=option)
     column = table.column(roles["response"])
-    estimates = read_numbers(column, _no_answers(table, options), "small")
+    estimates = read_numbers(column, no_answers(table, options), "small")
     if np.isnan(estimates.value).all():
         raise InputError(
             f"{table.reading.source}: column {quoted(column.name)} has no answers.", option="response"
@@ -89,23 +54,43 @@ def estimation_study(table: Table, roles: Roles, options: FileOptions) -> Estima
 
 def _truth_numbers(column: Column, table: Table, options: FileOptions) -> Numbers:
     """Numbers, or 1 and 0 for words such as true and false."""
-    numbers = parse_numbers(column, table.missing, "small")
-    labelled = any(value in column.label_codes for value in column.values)
-    if (
-        options.same is None
-        and (not numbers.unreadable or not np.isnan(numbers.value).all())
-        and not labelled
-    ):
-        return read_numbers(column, table.missing, "small")
-    if labelled and np.count_nonzero(~np.isnan(numbers.value)) > 2:
-        return read_numbers(column, table.missing, "small")
-    blanks = column.blanks(table.missing)
+    missing = impossible(table.missing, 100)
+    numbers = parse_numbers(column, missing, "small")
+    blanks = column.blanks(missing)
     values = [value for value in column.values if value not in blanks]
-    if options.same is None and labelled and _are_outcomes(numbers) and not any(map(source_side, values)):
-        return numbers
+    in_words = len(numbers.unreadable) == len(values) or any(map(source_side, values))
+    if options.same is None and not (values and in_words):
+        _check_not_codes(column, numbers, options)
+        return read_numbers(column, missing, "small")
     happened = same_values(column, values, options.same)
     outcomes = np.array([np.nan if value in blanks else value in happened for value in column.values], float)
     return Numbers(outcomes, np.zeros(len(outcomes), bool), [])
+
+
+def _check_not_codes(column: Column, truths: Numbers, options: FileOptions) -> None:
+    """Truths of 1 and 2, or of 0 and 1 with a slip among them, are not frequencies."""
+    known = ~np.isnan(truths.value)
+    distinct = set(truths.value[known].tolist())
+    if truths.percent.any() or distinct <= {0, 1} or distinct == {0, 100}:
+        return
+    if distinct == {1, 2}:
+        raise InputError(
+            f"The truths in column {quoted(column.name)} are 1 and 2. Add --same with the one that means "
+            "same source, or that the event happened; for forecasts of events, also add --kind estimation",
+            option="same",
+        )
+    outcome = np.isin(truths.value, (0, 1))
+    if (
+        options.kind is None
+        and {0, 1} < distinct
+        and column.sizes[outcome].sum() > 0.8 * column.sizes[known].sum()
+    ):
+        raise column.refuse(
+            [column.values[at] for at in np.flatnonzero(known & ~outcome)],
+            "truth {value} stands among truths of 0 and 1. Correct it, or if the truths are frequencies, add "
+            "--kind estimation",
+            "kind",
+        )
 
 
 def _are_outcomes(truths: Numbers) -> bool:
@@ -139,8 +124,8 @@ def _top(column: Column, estimates: Numbers, frequencies: Numbers | None, scale:
     odd = [column.values[at] for at in np.flatnonzero(high)] or column.values
     place, value = column.first(odd)
     raise InputError(
-        f"{place} (estimate {quoted(value)}): {doubt}. A file has one scale: put all its numbers on that scale, "
-        "or if they already are, say which with --scale 0..100 or --scale 0..1",
+        f"{place} (estimate {quoted(value)}): {doubt}. A file has one scale: put all its numbers on that "
+        "scale, or if they already are, say which with --scale 0..100 or --scale 0..1",
         option="scale",
     )
 
@@ -168,8 +153,9 @@ def _one_truth_per_item(truth: Floats, item: Factor, table: Table) -> Floats:
                 int(((item.codes == code) & (truth == end)).argmax()) for end in (low[code], high[code])
             )
             raise InputError(
-                f"{table.place(rows[1])}: item {quoted(item.labels[code])} has the truth {spell(truth[rows[1]])} "
-                f"here but {spell(truth[rows[0]])} in row {table.rows[rows[0]]}. An item has one truth: correct it.",
+                f"{table.place(rows[1])}: item {quoted(item.labels[code])} has the truth "
+                f"{spell(truth[rows[1]])} here but {spell(truth[rows[0]])} in row {table.rows[rows[0]]}. An "
+                "item has one truth: correct it.",
                 option="truth",
             )
         low[code] = min(low[code], high[code], key=lambda value: len(spell(value)))

@@ -8,12 +8,14 @@ import numpy as np
 from peritus.arrays import Bools
 from peritus.data.column import Column
 from peritus.data.options import split_values
-from peritus.data.spelling import counted, fold, listed, nearest, quoted
+from peritus.data.spelling import canonical, counted, fold, listed, nearest, quoted
 from peritus.data.table import Table
 from peritus.problems import InputError
 
 PREVIEWS = {
-    "Status": ("Survey Preview", "Survey Test", "Survey Preview Spam", "Offline Survey Preview", "1", "2", "9", "17"),
+    "Status": (
+        "Survey Preview", "1", "Survey Test", "2", "Survey Preview Spam", "9", "Offline Survey Preview", "17"
+    ),
     "DistributionChannel": ("preview", "test"),
 }  # fmt: skip
 """How Qualtrics marks a response that is not a participant's, in words or in codes."""
@@ -48,12 +50,12 @@ def apply_filters(table: Table, rules: Sequence[str]) -> Table:
 
 
 def _matching(column: Column, text: str, *, exact: bool) -> Bools:
-    """The rows that hold one of the values. Examiners 007 and 7 are two people, but ratings 7.0 and 7 are one."""
+    """The rows with one of the values. Examiners 007 and 7 are two people; ratings 7.0 and 7 are one."""
     present = set(column.values)
     found: set[str] = set()
     names = [text] if text in present or not text else split_values(text)
     for name in names:
-        hits = {name} if exact and name in present else set(column.match([name]))
+        hits = {name} if exact and name in present else _named(column, name)
         if exact and len(hits) > 1:
             raise InputError(
                 f"--where {quoted(name)} could mean any of {listed(sorted(hits))}.", option="where"
@@ -71,6 +73,12 @@ def _matching(column: Column, text: str, *, exact: bool) -> Bools:
             option="where",
         )
     return column.rows_of(found)
+
+
+def _named(column: Column, name: str) -> set[str]:
+    """The values spelt like this, or failing that, those whose code or words are."""
+    wanted = canonical(name)
+    return {value for value in column.values if canonical(value) == wanted} or set(column.match([name]))
 
 
 def without_previews(table: Table) -> Table:
@@ -91,7 +99,8 @@ def without_previews(table: Table) -> Table:
         finished = table.column("Finished")
         if unfinished := list(finished.match(["false", "0"])):
             table = table.noted(
-                f"{counted(finished.rows_of(unfinished).sum(), 'unfinished survey response')} found. The answers "
-                f"given are kept unless filtered out, as by --where '{finished.name}!={unfinished[0]}'."
+                f"{counted(finished.rows_of(unfinished).sum(), 'unfinished survey response')} found. The "
+                "answers given are kept unless filtered out, as by --where "
+                f"'{finished.name}!={unfinished[0]}'."
             )
     return table

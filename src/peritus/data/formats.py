@@ -114,7 +114,7 @@ def _frame_columns(native: Any, source: str) -> list[tuple[str, pl.Series]]:
         raise InputError("The data frame has two columns of the same name. Rename one.") from None
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
-    check_shape(*frame.shape, source)
+    check_shape(len(frame), len(frame.columns), source)
     columns = []
     for values in frame.iter_columns():
         # Column by column, because turning a whole pandas frame into polars needs pyarrow.

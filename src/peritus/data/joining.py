@@ -22,8 +22,8 @@ def item_columns(table: Table, key: Table) -> tuple[str, str]:
         item = shared[0]
     if item is None:
         raise InputError(
-            f"A key is joined on item, but no column of {table.reading.source} is known to name the items. Add "
-            "--item COLUMN, or --wide PATTERN if each row is a person and the items are columns.",
+            f"A key is joined on item, but no column of {table.reading.source} is known to name the items. "
+            "Add --item COLUMN, or --wide PATTERN if each row is a person and the items are columns.",
             option="item",
         )
     if in_key := key.lookup(item):
@@ -67,6 +67,8 @@ def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
         table,
         cells=table.cells.with_columns(columns),
         codes=codes,
+        key_source=key.reading.source,
+        key_rows=np.append(key.rows, 0)[at],
         from_key=frozenset(values.name for values in columns),
         made={**table.made, "item": item},
     )
@@ -79,7 +81,8 @@ def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
 
 def _key_rows(table: Table, key: Table, on: dict[str, str]) -> Ints:
     """Each trial's row of the key, or -1."""
-    ours, theirs = {}, {}
+    ours: dict[str, Ints] = {}
+    theirs: dict[str, Ints] = {}
     for name, own in on.items():
         column, wanted = key.column(name), table.column(own)
         code = {value: index for index, value in enumerate(column.values)}
@@ -127,8 +130,8 @@ def check_join(table: Table, key: Table, item: str, key_item: str) -> Table:
         pairs = ", ".join(f"{quoted(label)} and {quoted(near[loosely(label)])}" for label in slips[:5])
         place, label = column.first(slips)
         raise InputError(
-            f"{place}: item {quoted(label)} is not in {key.reading.source}, which has a near match ({pairs}). "
-            "Items are never merged on a guess: spell them alike in both files.",
+            f"{place}: item {quoted(label)} is not in {key.reading.source}, which has a near match "
+            f"({pairs}). Items are never merged on a guess: spell them alike in both files.",
             option="key",
         )
     if not known.intersection(column.values):

@@ -20,7 +20,8 @@ from peritus.problems import InputError
 SEARCHED_ROWS = 60
 Row = Sequence[str | None]
 
-_SUMMARY = re.compile(r"((grand|overall) )?(totals?|sum|mean|average|median|sd):?")
+_SUMMARY = re.compile(r"((grand|overall) )?(totals?|sum|mean|average|median):?")
+_SPREADS = ("sd", "std", "stdev", "se", "n", "min", "max")
 _REMARK = re.compile(r"end of (file|data|report)|(notes?|source):|exported |generated |```|# ")
 
 
@@ -179,6 +180,9 @@ def _is_footer(cells: pl.DataFrame, at: int) -> bool:
     row = cells.row(at)
     filled = _filled(row)
     text = fold(filled[0])
+    if text in _SPREADS:
+        # Under a mean this is a statistic. Elsewhere it may be somebody's initials.
+        return at > max(1, cells.height - SEARCHED_ROWS) and _is_footer(cells, at - 1)
     alone = len(filled) == 1
     sentence = alone and cells.width > 2 and len(text.split()) > 3
     if not (_SUMMARY.fullmatch(text) or (alone and _REMARK.match(text)) or sentence):

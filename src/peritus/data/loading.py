@@ -7,10 +7,11 @@ from typing import Any
 
 from peritus.data.comparisons import comparison_study
 from peritus.data.described import PREFIX, carried_options
-from peritus.data.estimates import estimation_study, is_estimation
+from peritus.data.estimates import estimation_study
 from peritus.data.filters import apply_filters, parse_filter, without_previews
 from peritus.data.formats import read_file, read_frame
 from peritus.data.joining import check_join, item_columns, join_key
+from peritus.data.kinds import is_estimation
 from peritus.data.layout import tabulate
 from peritus.data.options import ROLES, FileOptions
 from peritus.data.roles import assign_roles
@@ -47,6 +48,7 @@ def load(source: Any, **options: Any) -> Study:
     table, settled = _read(source, options)
     table, roles = assign_roles(table)
     table = without_empty_trials(table, roles)
+    table.prepare(set(roles.values()))
     if is_estimation(table, roles, settled):
         return estimation_study(table.noted(kind="estimation"), roles, settled)
     return comparison_study(table.noted(kind="comparison"), roles, settled)

@@ -33,7 +33,7 @@ CUSTOMARY = {
         "response",
         "rating conclusion decision estimate est judgement judgment answer resp forecast determination "
         "opinion likert comparevalue",
-        "choice probability prob prediction",
+        "choice probability prob p prediction",
     ),
     "group": _tiers("group", "expertise examinergroup participantgroup cohort grp"),
     "sufficient": _tiers("sufficient sufficiency"),

@@ -33,7 +33,7 @@ def parse_numbers(column: Column, missing: Sequence[str] = (), size: Size = "any
     value = texts.cast(pl.Float64, strict=False).to_numpy(writable=True)
     value[np.isinf(value)] = np.nan
     percent = np.zeros(len(value), bool)
-    codes = [code for text in missing if (code := number(text)) is not None]
+    codes = [each for each in map(number, missing) if each is not None]
     blank = set(map(fold, missing)) | BLANKS
     either = texts.str.contains(f"^{_EITHER} ?%?$").to_numpy()
     marks = (
@@ -99,3 +99,8 @@ def read_numbers(column: Column, missing: Sequence[str] = (), size: Size = "any"
             numbers.unreadable, problem + "If it means no answer, add --missing {value}", "missing"
         )
     return numbers
+
+
+def impossible(missing: Sequence[str], top: float = np.inf) -> list[str]:
+    """The codes for no answer that could not be a real truth or count, and so apply to those too."""
+    return [code for code in missing if (value := number(code)) is None or not 0 <= value <= top]

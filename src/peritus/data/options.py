@@ -22,7 +22,6 @@ ROLES = ("examiner", "item", "truth", "response", "group", "condition", "confide
 """The options that name a column."""
 NONE = "none"
 """As a column or a list of values: there is none, whatever would be guessed."""
-PATHS = ("key", "config")
 
 
 def flag(option: str) -> str:
@@ -100,9 +99,9 @@ class FileOptions(BaseModel):
     @field_validator("scale", mode="before")
     @classmethod
     def _scale(cls, value: Any) -> Any:
-        if isinstance(value, tuple | list) and len(value) == 2:
-            if all(isinstance(end, Real) and not isinstance(end, bool) for end in value):
-                return f"{value[0]:g}..{value[1]:g}"
+        is_pair = isinstance(value, tuple | list) and len(value) == 2
+        if is_pair and all(isinstance(end, Real) and not isinstance(end, bool) for end in value):
+            return f"{value[0]:g}..{value[1]:g}"
         return cls._text(value)
 
     @field_validator("where", mode="before")

@@ -35,7 +35,8 @@ def _documents(text: str, source: str) -> list[Any]:
         return fields
 
     decoder = json.JSONDecoder(object_pairs_hook=record, parse_int=str)
-    documents, at = [], 0
+    documents: list[Any] = []
+    at = 0
     while True:
         while text[at : at + 1].isspace():
             at += 1
@@ -45,7 +46,8 @@ def _documents(text: str, source: str) -> list[Any]:
             document, at = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
             raise InputError(
-                f"{source} line {error.lineno}, character {error.colno}: this is not valid JSON ({error.msg})."
+                f"{source} line {error.lineno}, character {error.colno}: this is not valid JSON "
+                f"({error.msg})."
             ) from None
         documents.append(document)
 

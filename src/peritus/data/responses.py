@@ -8,7 +8,7 @@ from peritus.arrays import Ints
 from peritus.data.column import Column
 from peritus.data.options import NONE, FileOptions, join_values, split_values
 from peritus.data.scales import declared_steps, infer_steps, parse_range, slider_steps, step_words, with_sides
-from peritus.data.spelling import canonical, fold, letters, listed, nearest, number, quoted
+from peritus.data.spelling import canonical, fold, listed, nearest, number, quoted, word
 from peritus.data.study import NO_VALUE, UNANSWERED, Scale
 from peritus.data.words import NO_VALUE_WORDS
 from peritus.problems import InputError
@@ -28,6 +28,8 @@ def named_values(text: str | None, column: Column) -> list[str]:
     """The values that an option lists. One that holds a comma needs no quotes if it stands alone."""
     if text is None or (fold(text) == NONE and not column.match([text])):
         return []
+    if ".." in text and parse_range(text):
+        return declared_steps(text)
     return [text] if "," in text and text in column.values else split_values(text)
 
 
@@ -35,7 +37,7 @@ def off_scale(column: Column, options: FileOptions, labels: list[str]) -> dict[s
     """The values that are not conclusions, each with NO_VALUE or UNANSWERED."""
     on_scale = column.match([*labels, *named_values(options.inconclusive, column)])
     codes = {value: UNANSWERED for value in column.blanks() if value not in on_scale or value == ""}
-    codes |= {v: NO_VALUE for v in column.values if letters(v) in NO_VALUE_WORDS and v not in on_scale}
+    codes |= {v: NO_VALUE for v in column.values if word(v) in NO_VALUE_WORDS and v not in on_scale}
     missing = column.match(named_values(options.missing, column))
     no_value = column.match(named_values(options.no_value, column))
     if both := missing.keys() & no_value.keys():
@@ -71,9 +73,9 @@ def read_responses(column: Column, options: FileOptions) -> Responses:
     else:
         labels = _steps_in_use(column, values, options.scale or "", labels)
         steps = column.match(labels, values)
-        at = {letters(label): step for step, label in enumerate(labels) if not any(map(str.isdigit, label))}
+        at = {word(label): step for step, label in enumerate(labels) if not any(map(str.isdigit, label))}
         if len(at) == len(labels):
-            steps |= {v: at[letters(v)] for v in values if v not in steps and letters(v) in at and letters(v)}
+            steps |= {v: at[word(v)] for v in values if v not in steps and word(v) in at and len(word(v)) > 3}
     if unknown := [value for value in values if value not in steps and value not in undecided]:
         raise _not_on_scale(column, unknown, labels)
     scale, steps = _with_inconclusives(column, labels, steps, options, list(undecided))
@@ -158,7 +160,7 @@ def _merged(steps: dict[str, int]) -> list[str]:
     """A note for each step that several different words were taken to mean."""
     words: dict[int, dict[str, str]] = {}
     for value, step in steps.items():
-        words.setdefault(step, {}).setdefault(letters(canonical(value)), value)
+        words.setdefault(step, {}).setdefault(word(canonical(value)), value)
     return [
         f"{listed(each.values())} are taken as one conclusion." for each in words.values() if len(each) > 1
     ]

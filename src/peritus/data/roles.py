@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from peritus.arrays import Ints
 from peritus.data.options import ROLES, flag
-from peritus.data.spelling import fold, listed, quoted
+from peritus.data.spelling import fold, letters, listed, quoted
 from peritus.data.table import MAIN_ROLES, Table
 from peritus.data.trials import combine, presentations
 from peritus.data.words import source_side
@@ -26,7 +27,8 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         found = table.candidates(role, roles.values()) if role in undeclared else []
         if len(found) > 1:
             raise InputError(
-                f"{table.reading.source}: any of {listed(found)} could be the {role}. Add {flag(role)} COLUMN",
+                f"{table.reading.source}: any of {listed(found)} could be the {role}. Add {flag(role)} "
+                "COLUMN",
                 option=role,
             )
         roles |= dict.fromkeys([role], found[0]) if found else {}
@@ -37,12 +39,22 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         require(table, roles, "examiner")
     if "condition" in undeclared:
         roles |= _condition(table, roles, "group" in undeclared)
+    if "item" in undeclared and "item" in roles and "count" not in roles:
+        _check_guessed_item(table, roles)
     said = ", ".join(f"{role} {quoted(roles[role])}" for role in ROLES if role in roles)
     absent = " No column names the items." if "item" not in roles and "count" not in roles else ""
     again = {
         role: name for role, name in roles.items() if not (table.origin is not None and role in table.made)
     }
-    return table.noted(f"Columns: {said}.{absent}", **again), roles
+    unused = (
+        [] if "group" in roles or "group" not in undeclared else table.candidates("condition", roles.values())
+    )
+    hint = (
+        f"All examiners are one group. To compare by {listed(unused)}, name it with --group."
+        if unused
+        else None
+    )
+    return table.noted(f"Columns: {said}.{absent}", hint, **again), roles
 
 
 def require(table: Table, roles: Roles, role: str) -> str:
@@ -51,13 +63,31 @@ def require(table: Table, roles: Roles, role: str) -> str:
     other_way = {
         "response": ", or --wide PATTERN if each row is a person and the items are columns",
         "examiner": ", or --count COLUMN if each row stands for several trials",
-        "truth": ", or --key FILE if it is in another file",
+        "truth": ", or --key FILE if it is in another file, or --kind estimation if the responses are estimates",
     }[role]
     raise InputError(
         f"{table.reading.source}: no column is known to hold the {role}. Add {flag(role)} COLUMN{other_way}. "
         f"The columns are {listed(table.cells.columns, 20)}.",
         option=role,
     )
+
+
+def _check_guessed_item(table: Table, roles: Roles) -> None:
+    """A column called Stimulus may hold kinds of item, and then most trials would pass for repeats."""
+    if letters(roles["item"]) == "item":
+        return
+    if np.count_nonzero(presentations(combine(_trial_codes(table, roles)))) > len(table) / 2:
+        name = quoted(roles["item"])
+        raise InputError(
+            f"{table.reading.source}: if column {name} names the items, most trials are repeats and will not "
+            f"be scored. If so add --item {name}; otherwise --item COLUMN, or --item none",
+            option="item",
+        )
+
+
+def _trial_codes(table: Table, roles: Roles) -> list[Ints]:
+    parts = ("examiner", "item", "truth", "group", "condition")
+    return [table.column(roles[role]).codes for role in parts if role in roles]
 
 
 def _count(table: Table, roles: Roles) -> Roles:
@@ -92,11 +122,7 @@ def _condition(table: Table, roles: Roles, may_be_group: bool) -> Roles:
         if len(cells) == len(group.values) * len(column.values):
             return {role: column.name}
     if "examiner" in roles and "item" in roles:
-        trial = [
-            table.column(roles[each]).codes
-            for each in ("examiner", "item", "truth", "group")
-            if each in roles
-        ]
+        trial = _trial_codes(table, roles)
         repeats, left = (np.count_nonzero(presentations(combine(t))) for t in (trial, [*trial, column.codes]))
         if left < repeats:
             return {role: column.name}

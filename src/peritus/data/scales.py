@@ -38,8 +38,8 @@ def declared_steps(text: str) -> list[str]:
         check_steps(len(labels))
     if len(labels) < 2 or "" in labels or len(set(map(canonical, labels))) < len(labels):
         raise InputError(
-            "--scale takes two or more different responses, from surest different to surest same, as in 1..12 "
-            f"or Exclusion,Inconclusive,Identification. It cannot be {quoted(text)}.",
+            "--scale takes two or more different responses, from surest different to surest same, as in "
+            f"1..12 or Exclusion,Inconclusive,Identification. It cannot be {quoted(text)}.",
             option="scale",
         )
     return labels
@@ -61,15 +61,15 @@ def slider_steps(ends: tuple[float, float], responses: Sequence[float]) -> list[
 
 
 def with_sides(labels: list[str], words: Sequence[str], undecided: Sequence[int] | None) -> Scale:
-    """Which side each step is on: by the inconclusive steps if declared, else by words, else by the middle."""
+    """Each step's side: by the inconclusive steps if declared, else by words, else by the middle."""
     sizes = [strength(each) for each in words]
     said = [None if size is None else side_of(size) for size in sizes]
     known = [(word, side) for word, side in zip(words, said, strict=True) if side is not None]
     for (first, low), (second, high) in pairwise(known):
         if low > high:
             raise InputError(
-                f"--scale runs from surest different source to surest same source, but it has {quoted(first)} "
-                f"before {quoted(second)}. Change the order.",
+                "--scale runs from surest different source to surest same source, but it has "
+                f"{quoted(first)} before {quoted(second)}. Change the order.",
                 option="scale",
             )
     steps = range(len(labels))
@@ -77,8 +77,9 @@ def with_sides(labels: list[str], words: Sequence[str], undecided: Sequence[int]
     if middle:
         if middle != list(range(middle[0], middle[-1] + 1)) or middle[0] == 0 or middle[-1] == steps[-1]:
             raise InputError(
-                f"The inconclusive responses ({listed(labels[step] for step in middle)}) must be next to each "
-                "other, between the two sides of --scale.",
+                f"The inconclusive responses ({listed(labels[step] for step in middle)}) must be next to "
+                "each other, between the two sides of --scale. List the steps in that order, as in --scale "
+                "1,3,2",
                 option="inconclusive",
             )
         return Scale(tuple(labels), tuple((step > middle[-1]) - (step < middle[0]) for step in steps))
@@ -89,8 +90,9 @@ def with_sides(labels: list[str], words: Sequence[str], undecided: Sequence[int]
         a not in (None, b) for a, b in zip(said, sides, strict=True)
     ):
         raise InputError(
-            f"It is not clear where the scale {listed(labels)} turns from different source to same source. Name "
-            "the step between the sides with --inconclusive; it may be one added to --scale that nobody chose.",
+            f"It is not clear where the scale {listed(labels)} turns from different source to same source. "
+            "Name the step between the sides with --inconclusive; it may be one added to --scale that "
+            "nobody chose.",
             option="inconclusive",
         )
     return Scale(tuple(labels), sides)
@@ -112,17 +114,17 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
     if len(numbers) > len(values) / 2:
         low, high = spell(numbers[0]), spell(numbers[-1])
         raise InputError(
-            f"{column.first(unknown)[0]}: the responses in column {quoted(column.name)} run from {low} to {high}, "
-            "but numbers do not say where the scale ends or which end means same source. Add --scale, from "
-            f"surest different to surest same: --scale={low}..{high} if those are its ends and {high} means same "
-            "source. For estimates of a frequency, add --scale 0..100 or 0..1",
+            f"{column.first(unknown)[0]}: the responses in column {quoted(column.name)} run from {low} to "
+            f"{high}, but numbers do not say where the scale ends or which end means same source. Add "
+            f"--scale, from surest different to surest same: --scale={low}..{high} if those are its ends and "
+            f"{high} means same source. For estimates of a frequency, add --scale 0..100 or 0..1",
             option="scale",
         )
     raise column.refuse(
         unknown,
         "response {value} is not a customary conclusion. List the responses from surest different to surest "
-        f"same with --scale A,B,C (column {quoted(column.name)} holds {listed(values)}), or say what it means "
-        "with --inconclusive, --no-value or --missing",
+        f"same with --scale A,B,C (column {quoted(column.name)} holds {listed(values)}), or say what it "
+        "means with --inconclusive, --no-value or --missing",
         "scale",
     )
 
@@ -163,8 +165,9 @@ def _worded_steps(column: Column, sizes: dict[str, float]) -> tuple[list[str], d
         if letters(other) != letters(value) and abs(sizes[value]) not in (0, DEFINITIVE):
             raise column.refuse(
                 [value],
-                f"it is not clear whether response {{value}} is surer than {quoted(other)}. List the responses "
-                f"from surest different to surest same, as in --scale {quoted(join_values(sorted(sizes)))}",
+                f"it is not clear whether response {{value}} is surer than {quoted(other)}. List the "
+                "responses from surest different to surest same, as in --scale "
+                f"{quoted(join_values(sorted(sizes)))}",
                 "scale",
             )
     # A definite conclusion that nobody gave is still the end of the scale.

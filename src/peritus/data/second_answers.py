@@ -73,8 +73,8 @@ def _levels(
     if unknown := [value for value in values if value not in found]:
         raise column.refuse(
             unknown,
-            f"confidence {{value}} is not on --scale {options.scale}. Beside --confidence, --scale lists either "
-            "the two decisions or the levels of confidence from the lowest up.",
+            f"confidence {{value}} is not on --scale {options.scale}. Beside --confidence, --scale lists "
+            "either the two decisions or the levels of confidence from the lowest up.",
             "scale",
         )
     return levels, np.array([found.get(value, -1) for value in column.values])[column.codes]
@@ -90,7 +90,8 @@ def _own_levels(column: Column, values: list[str]) -> tuple[list[str], dict[str,
     if unknown := [value for value in values if value not in known]:
         raise column.refuse(
             unknown,
-            "confidence {value} is not a number from 0 up, or a customary word. List the levels from the lowest "
+            "confidence {value} is not a number from 0 up, or a customary word. List the levels from the "
+            "lowest "
             "up with --scale; if it means no answer, add --missing={value}",
             "confidence",
         )
@@ -101,7 +102,8 @@ def _own_levels(column: Column, values: list[str]) -> tuple[list[str], dict[str,
 
 def with_sufficiency(choice: Responses, column: Column, options: FileOptions) -> tuple[Responses, Bools]:
     """The forced choices, and for each whether the separate answer was inconclusive."""
-    codes = off_scale(column, options, [])
+    gaps = column.gaps(named_values(options.missing, column))
+    codes = {v: code for v, code in off_scale(column, options, []).items() if code == NO_VALUE or v in gaps}
     values = [value for value in column.values if value not in codes]
     undecided = _undecided(column, values, named_values(options.inconclusive, column))
     lacking = column.rows_of(value for value, code in codes.items() if code == UNANSWERED) & (
@@ -111,9 +113,10 @@ def with_sufficiency(choice: Responses, column: Column, options: FileOptions) ->
     if unexplained.any():
         row = int(unexplained.argmax())
         raise InputError(
-            f"{column.place(row)}: the forced choice has no answer beside it in column {quoted(column.name)}. "
-            f"Fill it in, leave such rows out with --where '{column.name}!={column.values[column.codes[row]]}', "
-            "or ignore the column with --sufficient none",
+            f"{column.place(row)}: the forced choice has no answer beside it in column "
+            f"{quoted(column.name)}. Fill it in, leave such rows out with --where "
+            f"'{column.name}!={column.values[column.codes[row]]}', or ignore the column with --sufficient "
+            "none",
             option="sufficient",
         )
     no_value = column.rows_of(value for value, code in codes.items() if code == NO_VALUE)
@@ -139,7 +142,8 @@ def _undecided(column: Column, values: list[str], named: list[str]) -> list[str]
         others = [value for value in values if value not in found]
         if not found and not _all_decide(others, named):
             raise InputError(
-                f"--inconclusive is {listed(named)}, but column {quoted(column.name)} holds {listed(values)}.",
+                f"--inconclusive is {listed(named)}, but column {quoted(column.name)} holds "
+                f"{listed(values)}.",
                 option="inconclusive",
             )
         return found

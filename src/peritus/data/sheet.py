@@ -39,7 +39,7 @@ class Request:
     is_key: bool = False
 
     def choose(self, names: list[str], score: Callable[[str], int], hidden: Collection[str] = ()) -> str:
-        """The sheet that was asked for, or the only one that can be meant. A score of -1 is an empty sheet."""
+        """The sheet that was asked for, or the only one that can be meant. An empty one scores -1."""
         if self.sheet is not None:
             for same in (str, fold):
                 if found := [name for name in names if same(name) == same(self.sheet)]:

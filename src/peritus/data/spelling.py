@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, SupportsFloat
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", ".", "-", "–", "—"})
 """Cells that hold no answer, no truth and no count. As an identifier, each but the first is a label."""
@@ -21,6 +21,11 @@ def fold(text: str) -> str:
 def letters(text: str) -> str:
     """The letters and digits alone: `Non-Match` and `nonmatch` are one word."""
     return "".join(filter(str.isalnum, fold(text)))
+
+
+def word(text: str) -> str:
+    """As `letters`, for a truth or a conclusion, where a question mark is a doubt and not punctuation."""
+    return letters(text) + "?" * ("?" in text)
 
 
 def number(text: str) -> float | None:
@@ -76,6 +81,6 @@ def nearest(text: str, known: Sequence[str]) -> str | None:
     return folded[close[0]] if close else None
 
 
-def counted(n: float, noun: str) -> str:
+def counted(n: SupportsFloat, noun: str) -> str:
     """`1 row`, `1,200 rows`."""
-    return f"{n:,.0f} {noun}{'' if n == 1 else 's'}"
+    return f"{float(n):,.0f} {noun}{'' if n == 1 else 's'}"

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -37,6 +39,9 @@ class Table:
     """The columns that were joined from the key."""
     origin: pl.Series | None = None
     """In a file with one row per person, the column that each trial came from."""
+    key_source: str = ""
+    key_rows: Ints | None = None
+    """Each row's number in the key, or 0 if the key lacks its item."""
     made: Mapping[str, str] = field(default_factory=dict)
     """For each role that reshaping or joining settled, its column."""
     typed: bool = False
@@ -54,10 +59,14 @@ class Table:
     def __len__(self) -> int:
         return self.cells.height
 
-    def place(self, row: int) -> str:
-        """Where a row (counted from 0) is in its file: `trials.csv row 41`."""
-        column = "" if self.origin is None else f", column {quoted(self.origin[int(row)])}"
-        return f"{self.reading.source} row {self.rows[row]}{column}"
+    def place(self, row: int, name: str | None = None) -> str:
+        """Where a row (counted from 0), or its cell in a column, is in its file: `trials.csv row 41`."""
+        if name in self.from_key and self.key_rows is not None and self.key_rows[row]:
+            return f"{self.key_source} row {self.key_rows[row]}"
+        place = f"{self.reading.source} row {self.rows[row]}"
+        if self.origin is None or (name is not None and name != self.made["response"]):
+            return place
+        return f"{place}, column {quoted(self.origin[int(row)])}"
 
     def lookup(self, name: str) -> str | None:
         """The header that a name means, whatever its letter case, if there is just one."""
@@ -73,9 +82,11 @@ class Table:
         if (header := self.lookup(name)) is not None:
             return header
         near = nearest(name, self.cells.columns)
+        purpose = f" (for {flag(option)})" if option else ""
+        hint = f" Did you mean {quoted(near)}?" if near else ""
         raise InputError(
-            f"{self.reading.source} has no column {quoted(name)}{f' (for {flag(option)})' if option else ''}. "
-            f"{f'Did you mean {quoted(near)}? ' if near else ''}Its columns are {listed(self.cells.columns, 20)}.",
+            f"{self.reading.source} has no column {quoted(name)}{purpose}.{hint} "
+            f"Its columns are {listed(self.cells.columns, 20)}.",
             option=option,
         )
 
@@ -121,9 +132,17 @@ class Table:
         name = self.find(name)
         if name not in self._columns:
             self._columns[name] = Column.of(
-                self.cells[name], self.place, label_codes=self.codes.get(name, {}), empty_is_na=self.typed
+                self.cells[name],
+                partial(self.place, name=name),
+                label_codes=self.codes.get(name, {}),
+                empty_is_na=self.typed,
             )
         return self._columns[name]
+
+    def prepare(self, names: Collection[str]) -> None:
+        """Find the distinct values of several columns side by side, as polars releases the GIL."""
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            list(pool.map(self.column, names))
 
     def numbers(self, name: str) -> Floats:
         """A column as numbers, NaN where blank or declared missing. 0,5 is 0.5 and 40% is 40."""
@@ -160,7 +179,10 @@ class Table:
         if keep.all():
             return self
         origin = None if self.origin is None else self.origin.filter(keep)
-        kept = replace(self, cells=self.cells.filter(keep), rows=self.rows[keep], origin=origin)
+        key_rows = None if self.key_rows is None else self.key_rows[keep]
+        kept = replace(
+            self, cells=self.cells.filter(keep), rows=self.rows[keep], origin=origin, key_rows=key_rows
+        )
         return kept.without(len(keep) - int(np.count_nonzero(keep)), reason)
 
     def skip(self, n: int, reason: str | None) -> Table:

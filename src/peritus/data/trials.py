@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.data.numbers import parse_numbers
+from peritus.data.numbers import impossible, parse_numbers
 from peritus.data.spelling import canonical, counted, fold, listed, quoted
 from peritus.data.study import Factor
 from peritus.data.table import Table
@@ -67,12 +67,9 @@ def identify(
     presentation: Ints = np.zeros(len(table), np.int32)
     if count is None and factors["item"] is not None:
         trial = [factor.codes for factor in factors.values() if factor is not None]
-        presentation = presentations(combine(trial if same is None else [*trial, same]))
-    if repeats := np.count_nonzero(presentation):
-        table = table.noted(
-            f"Repeats of an item that the examiner had already met: {counted(repeats, 'trial')}. The first in "
-            "the file is scored, and the rest serve repeatability."
-        )
+        cell = combine(trial if same is None else [*trial, same])
+        presentation = presentations(cell)
+        table = table.noted(_repeat_note(table, roles, cell, int(np.count_nonzero(presentation))))
     if count is not None:
         table = table.noted(*_count_notes(table, roles, count))
     row = np.arange(len(table), dtype=np.int32)
@@ -106,12 +103,13 @@ def _groups(table: Table, name: str, role: str) -> Factor:
 
 def _counts(table: Table, name: str) -> Floats:
     column = table.column(name)
-    numbers = parse_numbers(column, table.missing, "whole")
+    numbers = parse_numbers(column, impossible(table.missing), "whole")
     faulty = (numbers.value < 0) | (numbers.value % 1 > 0) | (numbers.value > 2**53) | numbers.percent
     if wrong := numbers.unreadable + [column.values[at] for at in np.flatnonzero(faulty)]:
         raise column.refuse(
             wrong,
-            "count {value} is not a whole number of trials. If it means unknown, add --missing={value}",
+            "count {value} is not a whole number of trials. Leave an unknown count empty, and leave out "
+            "rows that are not observed counts with --where",
             "count",
         )
     return numbers.value[column.codes]
@@ -122,15 +120,29 @@ def _count_notes(table: Table, roles: Mapping[str, str], count: Floats) -> list[
     if unknown := np.count_nonzero(np.isnan(count)):
         notes.append(f"The count is unknown, which is not zero, in {counted(unknown, 'row')}.")
     cell = combine([table.column(name).codes for role, name in roles.items() if role != "count"])
-    if repeats := np.count_nonzero(presentations(cell)):
-        apart = [
-            name
-            for name in table.cells.columns[:50]
-            if name not in roles.values()
-            and np.count_nonzero(presentations(combine([cell, table.column(name).codes]))) < repeats
-        ]
+    if repeats := int(np.count_nonzero(presentations(cell))):
+        apart = _telling_apart(table, roles, cell, repeats)
         advice = (
             f" They differ in {listed(apart)}: use --where or --group to keep them apart." if apart else ""
         )
         notes.append(f"Rows with the same truth and response are added together.{advice}")
     return notes
+
+
+def _repeat_note(table: Table, roles: Mapping[str, str], cell: Ints, repeats: int) -> str | None:
+    if not repeats:
+        return None
+    apart = _telling_apart(table, roles, cell, repeats) if repeats > len(cell) / 4 else []
+    advice = f" If {listed(apart)} marks conditions to compare, name it with --condition." if apart else ""
+    return (
+        f"Repeats of an item that the examiner had already met: {counted(repeats, 'trial')}. The first in "
+        f"the file is scored, and the rest serve repeatability.{advice}"
+    )
+
+
+def _telling_apart(table: Table, roles: Mapping[str, str], cell: Ints, repeats: int) -> list[str]:
+    """The unused columns with a few values that separate most of the rows that are otherwise alike."""
+    unused = [name for name in table.cells.columns[:50] if name not in roles.values()]
+    few = [name for name in unused if 1 < table.cells[name].n_unique() <= 12]
+    left = {name: np.count_nonzero(presentations(combine([cell, table.column(name).codes]))) for name in few}
+    return [name for name in few if left[name] <= repeats / 10]

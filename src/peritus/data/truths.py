@@ -83,7 +83,10 @@ def check_items(item: Factor, same: Bools, place: Callable[[int], str]) -> str |
     mixed = fewer > 0
     if not mixed.any():
         return None
-    common = mixed.sum() >= max(2, (trials > 1).sum() / 3) and fewer.sum() >= 0.15 * trials[mixed].sum()
+    # With truths assigned at random, an item that was shown n times has both with this probability.
+    by_design = (1 - 0.5 ** (trials - 1.0)).sum()
+    balanced = fewer.sum() >= min(0.15 * trials[mixed].sum(), 2 * mixed.sum())
+    common = mixed.sum() >= max(2, 0.6 * by_design) and balanced
     stray = mixed & ((fewer == 1) | (fewer < 0.15 * trials))
     if common or not stray.any():
         return (

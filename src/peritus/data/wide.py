@@ -11,14 +11,14 @@ import polars as pl
 from peritus.data.described import PREFIX
 from peritus.data.limits import check_shape
 from peritus.data.options import NONE, FileOptions, flag, split_values
-from peritus.data.spelling import counted, fold, letters, listed, loosely, quoted
+from peritus.data.spelling import counted, fold, listed, loosely, quoted
 from peritus.data.table import Table
 from peritus.problems import InputError
 
 ROW = "row"
 _SURVEY_EXTRAS = re.compile(r"_(first click|last click|page submit|click count|text|do(_.*)?)$")
 _MOSTLY_SHOWN = 0.2
-"""If nobody answered every item and more than this share of cells is empty, each saw only some of the items."""
+"""If nobody answered every item and more than this share of cells is empty, each saw only some items."""
 
 
 def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
@@ -79,8 +79,9 @@ def _matches(table: Table, patterns: str, option: str, taken: set[str]) -> dict[
     absent = exact - set(wild) - set(map(fold, found))
     if absent or not found:
         raise InputError(
-            f"{flag(option)} {listed(sorted(absent) or [patterns])} fits no column of {table.reading.source}. "
-            f"Write * for the part that varies, as in 'Q*'. The columns are {listed(table.cells.columns, 30)}.",
+            f"{flag(option)} {listed(sorted(absent) or [patterns])} fits no column of "
+            f"{table.reading.source}. Write * for the part that varies, as in 'Q*'. The columns are "
+            f"{listed(table.cells.columns, 30)}.",
             option=option,
         )
     return found
@@ -104,9 +105,14 @@ def _namings(table: Table, parts: dict[str, str]) -> Iterator[Callable[[str], st
     yield lambda header: header.partition("_")[0]
     yield lambda header: header.partition("_")[2]
     yield lambda header: header.rpartition("_")[2]
+    yield lambda header: next(iter(re.findall(r"\d+", header)), "")
     yield lambda header: table.questions.get(header) or ""
     yield lambda header: (table.questions.get(header) or "").partition(" - ")[0]
     yield lambda header: (table.questions.get(header) or "").rpartition(" - ")[2]
+
+
+def _unpunctuated(name: str) -> str:
+    return re.sub(r"[\W_]+", " ", fold(name))
 
 
 def _named_by_key(table: Table, parts: dict[str, str], key: Table, item: str | None) -> tuple[list[str], str]:
@@ -119,7 +125,7 @@ def _named_by_key(table: Table, parts: dict[str, str], key: Table, item: str | N
     columns = [name for name in columns if declared or name != key.guess("truth")]
     best: tuple[int, list[str], str] = (0, [], "")
     for naming in _namings(table, parts):
-        for same in (str, letters):
+        for same in (str, _unpunctuated):
             names = [same(naming(header)) for header in parts]
             if len(set(names)) < len(names):
                 continue
@@ -136,8 +142,8 @@ def _named_by_key(table: Table, parts: dict[str, str], key: Table, item: str | N
         near = {loosely(part) for pair in parts.items() for part in pair} & set(map(loosely, values))
         raise InputError(
             f"{key.reading.source} names none of the columns {listed(parts, 4)}: it has {listed(values, 4)}"
-            f"{', which are near matches' if near else ''}. Name each item in the key by its column, or by the "
-            "part that * stands for, and let --wide fit one column for each item.",
+            f"{', which are near matches' if near else ''}. Name each item in the key by its column, or by "
+            "the part that * stands for, and let --wide fit one column for each item.",
             option="key",
         )
     return best[1], best[2]

@@ -7,33 +7,40 @@ for an inconclusive. Only the order of strengths matters.
 import re
 from collections.abc import Iterable
 
-from peritus.data.spelling import canonical, fold, letters
+from peritus.data.spelling import canonical, fold, word
 
-SAME = frozenset(
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+SAME = _words(
     "same samesource sameorigin sameperson samewriter samespeaker sameidentity samefinger samegun samepair "
     "match matches matched matching amatch mate mates mated matedpair knownmatch km ss identification id "
     "ident identified identify sourceidentification individualization individualisation individualized "
-    "individualised written".split()
+    "individualised written"
 )
-DIFFERENT = frozenset(
+DIFFERENT = _words(
     "different diff differentsource differentsources diffsource differentorigin differentperson "
     "differentpeople differentwriter differentspeaker differentidentity differentfinger differentgun "
     "differentpair notsame notsamesource nonmatch nonmatches nonmatched nonmatching nomatch notmatch "
     "notamatch mismatch mismatched unmatched closenonmatch nonmate nonmates nonmated unmated notmated "
     "nonmatedpair knownnonmatch knm ds exclusion excl exc exclude excluded sourceexclusion elimination elim "
-    "eliminate eliminated notwritten".split()
+    "eliminate eliminated notwritten"
 )
 INCONCLUSIVE = dict.fromkeys(
-    "inconclusive inc inconc incon noconc noconclusion noopinion nodecision undecided undetermined "
-    "indeterminate unsure notsure uncertain dontknow idontknow donotknow canttell cannottell cantsay "
-    "cannotsay cannotdetermine inconclusiveb incb".split(),
+    _words(
+        "inconclusive inc inconc incon noconc noconclusion noopinion nodecision undecided undetermined "
+        "indeterminate unsure notsure uncertain dontknow idontknow donotknow canttell cannottell cantsay "
+        "cannotsay cannotdetermine inconclusiveb incb"
+    ),
     0.0,
 ) | {"inconclusivea": 0.5, "inca": 0.5, "inconclusivec": -0.5, "incc": -0.5}
 """In the AFTE range of conclusions, A leans to identification and C to elimination."""
-NO_VALUE_WORDS = frozenset("novalue ofnovalue nv unsuitable notsuitable unsuitableforcomparison".split())
+NO_VALUE_WORDS = _words("novalue ofnovalue nv unsuitable notsuitable unsuitableforcomparison")
 DEFINITIVE = 6.0
 QUALIFIERS = {
-    word: strength
+    qualifier: strength
     for strength, words in {
         1.0: "guess",
         2.0: "possibly possible maybe perhaps leaning indications limitedsupportfor weaksupportfor",
@@ -43,7 +50,7 @@ QUALIFIERS = {
         7.0: "sure surely definitely definite certainly certain",
         8.0: "verysure absolutelysure absolutelycertain",
     }.items()
-    for word in words.split()
+    for qualifier in words.split()
 }
 PAIRS = (
     ("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("m", "n"),
@@ -63,20 +70,20 @@ _NEGATIVE_HEADER = re.compile(r"diff|mismatch|non_?-?mat|no_?match|exclu|insuff|
 
 def source_side(text: str) -> int:
     """1 if the text says same source in so many words, -1 if different source, otherwise 0."""
-    word = letters(text)
-    return (word in SAME) - (word in DIFFERENT)
+    key = word(text)
+    return (key in SAME) - (key in DIFFERENT)
 
 
 def strength(text: str) -> float | None:
     """Where a conclusion stands between different source and same source, if its words say."""
-    word = letters(text)
-    if side := source_side(word):
+    key = word(text)
+    if side := source_side(key):
         return side * DEFINITIVE
-    if word in INCONCLUSIVE:
-        return INCONCLUSIVE[word]
+    if key in INCONCLUSIVE:
+        return INCONCLUSIVE[key]
     for qualifier, size in QUALIFIERS.items():
-        for rest in (word.removeprefix(qualifier), word.removesuffix(qualifier)):
-            if rest != word and (side := -1 if rest == "not" else source_side(rest)):
+        for rest in (key.removeprefix(qualifier), key.removesuffix(qualifier)):
+            if rest != key and (side := -1 if rest == "not" else source_side(rest)):
                 return side * size
     return None
 
@@ -94,6 +101,12 @@ def paired(values: Iterable[str], header: str) -> tuple[str, str] | None:
     return next((pair for pair in PAIRS if present <= set(pair)), None)
 
 
+def speaks_of_sources(values: Iterable[str]) -> bool:
+    """Whether truths are about sources, as `match` and M beside N are, and true and false are not."""
+    values = list(values)
+    return any(map(source_side, values)) or paired(values, "") in (("m", "n"), ("m", "nm"), ("s", "d"))
+
+
 def confidence_rank(text: str) -> int | None:
-    word = letters(text).removesuffix("confidence")
-    return next((rank for rank, words in enumerate(CONFIDENCE) if word in words.split()), None)
+    key = word(text).removesuffix("confidence")
+    return next((rank for rank, words in enumerate(CONFIDENCE) if key in words.split()), None)
