@@ -47,7 +47,7 @@ def test_an_examiner_under_two_conditions_has_one_sheet(tmp_path):
     )
     paths = peritus.sheets(peritus.load(trials), tmp_path)
     assert len(paths) == 40
-    assert paths["E01"].read_text(encoding="utf-8").count("Your scores in") == 2
+    assert paths["E01"].read_text(encoding="utf-8").count("Your scores: group") == 2
 
 
 def test_an_interrupted_run_leaves_no_sheet(study, tmp_path):

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -24,6 +25,11 @@ def test_nothing_imports_matplotlib_before_it_draws():
 
 def test_labels_are_text_and_the_file_is_well_formed(result):
     assert {r"$\frac{$", "<script>alert(1)</script>", "鑑定人"} <= set(texts_of(result.plot()))
+
+
+def test_a_figure_of_simulated_data_says_so(result):
+    assert "Simulated data" in texts_of(result.plot())
+    assert "Simulated data" not in texts_of(replace(result, reading=None).plot())
 
 
 def test_a_label_with_a_leading_underscore_is_in_the_legend():

@@ -106,13 +106,14 @@ def raincloud(
         drops = scores[np.linspace(0, len(scores) - 1, min(len(scores), MOST_DROPS)).round().astype(int)]
         # Steps of the golden ratio spread neighbours apart without a random number.
         scatter = row + 0.14 + 0.24 * ((np.arange(len(drops)) * 0.618034 + 0.5) % 1)
-        size, alpha = (3.4, 0.7) if len(drops) < 100 else (2.2, 0.45)
+        size, alpha = (4.4, 0.85) if len(drops) < 20 else (3.4, 0.7) if len(drops) < 100 else (2.2, 0.45)
         axes.plot(drops, scatter, **each.points, markersize=size, alpha=alpha, markeredgewidth=0)
         if intervals and label in intervals:
             centre, low, high = np.array(intervals[label], dtype=float)
             axes.plot([low, high], [row, row], color=INK, linewidth=1.8, solid_capstyle="butt", zorder=3)
             axes.plot(centre, row, "o", color=INK, markerfacecolor="white", markeredgewidth=1.4, zorder=4)
     name_rows(axes, list(values))
+    axes.set_ylim(len(values) - 0.32, -0.55)
 
 
 def _cloud(scores: Floats) -> tuple[Floats, Floats]:

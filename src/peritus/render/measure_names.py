@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from peritus.analyses.measures.names import NAMES
 from peritus.phrases import number, percent
@@ -36,10 +35,17 @@ class Measure:
 
     def difference(self, value: float | None) -> str:
         """A difference of two scores. That of two shares is in percentage points."""
-        return self.form(value).replace("%", " pp")
+        return self.form(_settled(value)).replace("%", " pp")
 
 
-_two = partial(number, decimals=2)
+def two_places(value: float | None) -> str:
+    return number(_settled(value), 2)
+
+
+def _settled(value: float | None) -> float | None:
+    """Terms that cancel can leave 1e-16 where the answer is 0."""
+    return None if value is None else round(value, 12)
+
 
 # In the order in which they are shown.
 _MEASURES = (
@@ -52,18 +58,23 @@ _MEASURES = (
     Measure("sensitivity", "The share of same-source pairs that were identified.", percent),
     Measure("specificity", "The share of different-source pairs that were excluded.", percent),
     Measure(
-        "d_prime", "How well the two kinds of pair are told apart, whatever the bias. 0 is chance.", _two, 0
+        "d_prime",
+        "How well the two kinds of pair are told apart, whatever the bias. 0 is chance.",
+        two_places,
+        0,
     ),
     Measure(
         "criterion",
         "Above 0 leans towards different source; below 0, towards same source.",
-        _two,
+        two_places,
         0,
         "no bias",
     ),
     Measure("ppv", "The share of identifications that were right, in this study's mix of pairs.", percent),
     Measure("npv", "The share of exclusions that were right, in this study's mix of pairs.", percent),
-    Measure("diagnosticity", "How many times likelier an identification is for a same-source pair.", _two, 1),
+    Measure(
+        "diagnosticity", "How many times likelier an identification is for a same-source pair.", two_places, 1
+    ),
     Measure("a", "Zhang and Mueller's estimate of AUC from decisions alone.", reference=0.5),
     Measure("a_prime", "The classic estimate of AUC from decisions alone.", reference=0.5),
     Measure("absolute_error", "How far an estimate is from the truth, on average. Lower is better."),

@@ -6,7 +6,7 @@ import json
 import re
 from base64 import b64encode
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from hashlib import sha256
 from typing import Any
 
@@ -25,7 +25,8 @@ MOST_ROWS = 1000
 MOST_NOTEBOOK_ROWS = 30
 LEADING_FINDINGS = 2
 """How many findings of each analysis after the first stand at the top of a report."""
-PRINTED_CHARACTERS = 128
+LONGEST_UNWRAPPED = 24
+PRINTED_CHARACTERS = 112
 """How many characters of a table fit across the paper at the usual size."""
 
 
@@ -50,14 +51,23 @@ class Grid:
     rows: list[tuple[str, ...]]
     total: int
 
+    @cached_property
+    def lengths(self) -> list[int]:
+        """Of the longest cell in each column."""
+        return [max((len(row[n]) for row in self.rows), default=0) for n in range(len(self.headings))]
+
+    @cached_property
+    def wraps(self) -> list[bool]:
+        columns = zip(self.lengths, self.flush_right, strict=True)
+        return [length > LONGEST_UNWRAPPED and not right for length, right in columns]
+
     @property
     def print_scale(self) -> float:
-        """How far the type must shrink for the table to fit the paper. Headings and long text wrap."""
-        width = 0
-        for position, heading in enumerate(self.headings):
-            cell = max((len(row[position]) for row in self.rows), default=0)
-            cell = cell if self.flush_right[position] else min(cell, 20)
-            width += max(cell, *map(len, heading.split() or [""])) + 3
+        """How far the type must shrink for the table to fit the paper."""
+        width = sum(
+            3 + max([LONGEST_UNWRAPPED if wraps else length, *map(len, heading.split())])
+            for heading, length, wraps in zip(self.headings, self.lengths, self.wraps, strict=True)
+        )
         return round(min(1, PRINTED_CHARACTERS / max(width, 1)), 2)
 
 
@@ -97,7 +107,8 @@ def picture_of(plot: Plot) -> Picture:
 def _with_own_names(svg: str, name: str) -> str:
     """Prefix the names of markers and clipping paths, which must differ between the figures of a page."""
     prefix = "f" + sha256((name + svg).encode()).hexdigest()[:5]
-    return re.sub(r'(<[^<>]*?(?: id="|href="#|url\(#))', rf"\1{prefix}", svg)
+    named = re.compile(r'(?<= id=")|(?<=href="#)|(?<=url\(#)')
+    return re.sub("<[^<>]*>", lambda tag: named.sub(prefix, tag[0]), svg)
 
 
 def grid_of(table: Table, most_rows: int = MOST_ROWS) -> Grid:

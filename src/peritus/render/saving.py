@@ -87,14 +87,13 @@ def save_figures(
     result: Result, folder: Path, ending: str = "svg", inputs: Iterable[Path] = ()
 ) -> list[Path]:
     """Write each of a result's figures into a folder, and give the files written."""
-    from peritus.render.style import drawn
-    from peritus.render.view import view_of
+    from peritus.render.view import standalone, view_of
 
     if ending not in FIGURE_FORMATS:
         raise InputError(f"--format must be svg, pdf or png, not {ending!r}.", option="format")
     check_folder(folder, "figures")
     plots = view_of(result).plots
-    files = {folder / f"{plot.name}.{ending}": drawn(plot.draw).as_bytes(ending) for plot in plots}
+    files = {folder / f"{plot.name}.{ending}": standalone(plot, result).as_bytes(ending) for plot in plots}
     for path, content in files.items():
         with writing(path, inputs_of(result, inputs)) as draft:
             draft.write_bytes(content)

@@ -33,6 +33,12 @@ FEWEST_TO_COMPARE = 3
 """In a group of two, the average and one's own score give away the other's."""
 FEWEST_FOR_A_SPREAD = 5
 SHOWN = ("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion", "brier")
+SCORING = {
+    "half": "An inconclusive counts as half right, except in sensitivity and specificity, where it is not "
+    "right.",
+    "dropped": "Inconclusives are left out of the scores.",
+    "forced": "Where you were inconclusive, your forced choice is scored.",
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,9 @@ def write_sheets(result: Result, folder: Path, inputs: Iterable[Path] = ()) -> d
         "version": result.settings["version"],
         "interval": scored.interval,
         "backdrops": backdrops,
+        "pass_mark": scored.pass_mark,
+        "judged": scored.measure(scored.pass_measure),
+        "scoring": SCORING[result.options["inconclusives"]] if scored.has("inconclusives") else "",
     }
     with ExitStack() as drafts:
         for done, (examiner, rows) in enumerate(own_rows.items()):

@@ -101,6 +101,15 @@ def key(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> Non
     figure.legend(handles, labels, loc="outside upper center", ncols=columns)
 
 
+def footnote(figure: Figure, text: str) -> None:
+    """A small note in a strip of its own under the panels."""
+    figure.set_figheight(figure.get_figheight() + 0.15)
+    if layout := figure.get_layout_engine():
+        strip = 0.15 / figure.get_figheight()
+        layout.set(rect=(0, strip, 1, 1 - strip))  # type: ignore[call-arg]
+    figure.text(0.995, 0, text, ha="right", va="bottom", color=MUTED, size=7.5)
+
+
 def as_percent(axis: Axis) -> None:
     """Label an axis of shares, 0 to 1, in per cent."""
     axis.set_major_formatter(lambda value, _: f"{100 * value:.6g}%")

@@ -12,6 +12,7 @@ from rich.cells import cell_len
 from peritus.render.cells import column_text, holds_numbers
 from peritus.render.preface import SIMULATED, how_read, is_simulated
 from peritus.render.printable import printable
+from peritus.render.style import shorten
 from peritus.render.view import Table, view_of
 from peritus.result import Result
 
@@ -74,7 +75,7 @@ def table_lines(rows: pl.DataFrame, width: int) -> list[str]:
 def _column(column: pl.Series, width: int) -> Column:
     longest, right = max(width // 2, 30), holds_numbers(column)
     cells = [printable(column.name), *column_text(column)]
-    cells = [cell if right or len(cell) <= longest else cell[: longest - 1] + "…" for cell in cells]
+    cells = [cell if right else shorten(cell, longest) for cell in cells]
     size = max(map(cell_len, cells))
     cells.insert(1, "-" * size)
     padding = (" " * (size - cell_len(cell)) for cell in cells)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from peritus.problems import InputError
+from peritus.render.preface import is_simulated
+from peritus.render.style import drawn, footnote
 from peritus.result import Result
 
 if TYPE_CHECKING:
@@ -59,11 +61,20 @@ def view_of(result: Result) -> View:
 
 def draw_figure(result: Result, name: str | None = None) -> HouseFigure:
     """Draw a result's first figure, or the one of that name."""
-    from peritus.render.style import drawn
-
     plots = view_of(result).plots
     for plot in plots:
         if name in (None, plot.name):
-            return drawn(plot.draw)
+            return standalone(plot, result)
     names = ", ".join(plot.name for plot in plots) or "none"
     raise InputError(f"This result has no figure {name!r}. Its figures are: {names}.")
+
+
+def standalone(plot: Plot, result: Result) -> HouseFigure:
+    """A figure for use away from its page, which must itself say so if its data are simulated."""
+
+    def draw(figure: Figure) -> None:
+        plot.draw(figure)
+        if is_simulated(result):
+            footnote(figure, "Simulated data")
+
+    return drawn(draw)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -60,6 +62,7 @@ def test_every_design_makes_a_page(name, tmp_path):
     result.save(tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert page.count("<svg") == len(view_of(result).plots) >= 2
+    assert not re.search(r"\de-1\d<", page)
     assert not any(f">{text}<" in page for text in ("nan", "None", "inf", "null"))
 
 

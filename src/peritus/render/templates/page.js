@@ -37,9 +37,15 @@ function sortBy(heading) {
 }
 
 for (const heading of document.querySelectorAll(".grid:not(.short) th")) {
-  const button = document.createElement("button");
+  // Chromium leaves a real button blank when it repeats the headings on later pages.
+  const button = Object.assign(document.createElement("span"), { role: "button", tabIndex: 0 });
   button.title = "Sort by this column";
   button.append(...heading.childNodes);
   button.addEventListener("click", () => sortBy(heading));
+  button.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    sortBy(heading);
+  });
   heading.append(button);
 }

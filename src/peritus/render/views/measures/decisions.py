@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
 from peritus.phrases import percent
-from peritus.render.cells import interval, shown
+from peritus.render.cells import interval, shown, with_interval
 from peritus.render.marks import forest_height, name_rows
 from peritus.render.style import FAINT, as_percent, key, look, panels
 from peritus.render.view import Plot, Table
@@ -21,25 +21,25 @@ if TYPE_CHECKING:
 
 TREATMENTS = {"forced": "Forced choice", "half": "Half credit", "dropped": "Dropped"}
 PREDICTIONS = {
-    "ppv": "An identification is right",
-    "npv": "An exclusion is right",
-    "inconclusive_ppv": "An inconclusive pair is same source",
-    "inconclusive_npv": "An inconclusive pair is different source",
+    "ppv": "Identifications that are right",
+    "npv": "Exclusions that are right",
+    "inconclusive_ppv": "Inconclusives that are same source",
 }
 MOVED = ("auc", "proportion_correct", "sensitivity", "specificity")
 
 
 def blocks(scored: Scored) -> Iterator[Plot | Table]:
+    split = " The last column splits the trials that were not decided rightly into errors and inconclusives."
     yield Table(
         "Decisions against the truth",
-        "The rate is the share of the pairs with that truth. The last column splits the trials that were not "
-        "decided rightly into errors and inconclusives.",
+        "The rate is the share of the pairs with that truth." + split * scored.has("inconclusives"),
         partial(_outcomes, scored),
         headline=len(scored.series) <= 4,
     )
     yield Table(
         "What a decision is worth",
-        "This depends on the prevalence: the share of same-source pairs among those that are examined.",
+        "This depends on the prevalence: the share of same-source pairs among those that are examined. "
+        f"Each estimate is followed by its {scored.interval}.",
         partial(_predictive_values, scored),
     )
     if scored.has("inconclusives"):
@@ -47,7 +47,8 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
             "inconclusives",
             "How the scoring of inconclusives moves the result",
             "The same answers, scored each way. The further apart the marks in a row, the more that result "
-            f"depends on the choice.{scored.undrawn}",
+            "depends on the choice. Half credit leaves inconclusives in sensitivity and specificity, but "
+            f"gives them no credit there.{scored.undrawn}",
             partial(_draw_treatments, scored),
         )
         yield Table("Each way of scoring inconclusives", "", partial(_treatments, scored))
@@ -74,18 +75,19 @@ def _outcomes(scored: Scored) -> pl.DataFrame:
         pl.col("decision", "trials").name.map(str.title),
         shown("rate", percent).alias("Rate"),
         interval(form=percent).alias(scored.interval),
-        shown("share_of_not_correct", percent).alias("Share of those not right"),
+        *[shown("share_of_not_correct", percent).alias("Share of those not right")]
+        * scored.has("inconclusives"),
     )
 
 
 def _predictive_values(scored: Scored) -> pl.DataFrame:
+    table = scored["predictive_values"].with_columns(value=with_interval(form=percent))
+    values = {name: table.filter(measure=column)["value"] for column, name in PREDICTIONS.items()}
     in_study = pl.when("observed").then(pl.lit(" (this study)"))
-    return scored["predictive_values"].select(
+    return table.filter(measure="ppv").select(
         *scored.naming,
         pl.concat_str(shown("prevalence", percent), in_study, ignore_nulls=True).alias("Prevalence"),
-        pl.col("measure").replace(PREDICTIONS).alias("The chance that"),
-        shown("estimate", percent).alias("Estimate"),
-        interval(form=percent).alias(scored.interval),
+        *(column.alias(name) for name, column in values.items() if len(column)),
     )
 
 
@@ -116,7 +118,7 @@ def _draw_treatments(scored: Scored, figure: Figure) -> None:
     measures = [each for each in scored.measures if each.column in (scored.headline, *MOVED)]
     measures = measures[: 4 if len(labels) <= 8 else 2]
     # Colours stand for groups elsewhere, so the treatments differ by shape alone.
-    marks = {
+    marks: dict[str, dict[str, Any]] = {
         name: look(6).points | {"marker": marker, "markersize": size, "fillstyle": fill}
         for name, marker, size, fill in zip(names, "oD^", (4.5, 7, 7), ("full", "none", "none"), strict=False)
     }

@@ -21,22 +21,29 @@ if TYPE_CHECKING:
 def blocks(scored: Scored) -> Iterator[Plot | Table]:
     form = scored.measure("absolute_error").form
     dots = " Grey dots are single items, averaged over everyone." if scored.has("items") else ""
+    outcomes = scored["groups"]["measure"].eq("brier").any()
+    meaning = (
+        "The steeper the line, the better the estimates told what happened from what did not."
+        if outcomes
+        else "Perfect estimates would lie on the diagonal. A flatter line means that what is rare was "
+        "overestimated and what is common was underestimated."
+    )
     yield Plot(
         "estimates",
         "Estimates against the truth",
-        "Perfect estimates would lie on the diagonal. A flatter line means that what is rare was "
-        f"overestimated and what is common was underestimated.{dots}{scored.undrawn}",
+        meaning + dots + scored.undrawn,
         partial(_against_truth, scored),
     )
-    yield Plot(
-        "bands",
-        "Error by frequency band",
-        f"Items are grouped by their truth. Each bar is a {scored.interval}; a band with too few items has "
-        f"none.{scored.undrawn}",
-        partial(_bands, scored),
-    )
+    if not outcomes:
+        yield Plot(
+            "bands",
+            "Error by frequency band",
+            f"Items are grouped by their truth. Each bar is a {scored.interval}; a band with too few items "
+            f"has none.{scored.undrawn}",
+            partial(_bands, scored),
+        )
     yield Table(
-        "Error by frequency band",
+        "Error by outcome" if outcomes else "Error by frequency band",
         f"Each error is followed by its {scored.interval}.",
         lambda: scored["bands"].select(
             *scored.naming,

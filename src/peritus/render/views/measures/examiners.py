@@ -46,8 +46,8 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
     yield Plot(
         "examiners",
         f"Each examiner's {score.in_text}",
-        f"One row for each examiner, in order of score, with the {scored.interval}. Where two bars overlap "
-        f"widely, the order of those examiners may be luck.{unnamed}{scored.undrawn}",
+        f"One row for each examiner, in order of score within each group, with the {scored.interval}. Where "
+        f"two bars overlap widely, the order of those examiners may be luck.{unnamed}{scored.undrawn}",
         partial(_draw, scored),
     )
     caption = f"The first score is followed by its {scored.interval}."
@@ -65,7 +65,8 @@ def _drawn(scored: Scored) -> pl.DataFrame:
     rows = (
         scored["examiners"].filter(pl.col(SERIES).is_in(list(scored.looks))).drop_nulls(scored.pass_measure)
     )
-    return rows.sort(SERIES, scored.pass_measure, descending=[False, True], maintain_order=True)
+    highest_first = not scored.measure(scored.pass_measure).lower_is_better
+    return rows.sort(SERIES, scored.pass_measure, descending=[False, highest_first], maintain_order=True)
 
 
 def _draw(scored: Scored, figure: Figure) -> None:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from peritus.phrases import number, percent
+from peritus.phrases import percent
 from peritus.render.cells import shown, with_interval
 from peritus.render.marks import reference_line
+from peritus.render.measure_names import two_places
 from peritus.render.style import INK, MUTED, Look, as_percent, legend, panels
 from peritus.render.view import Plot, Table
 from peritus.render.views.measures.scored import Scored, by_measure
@@ -20,14 +21,13 @@ if TYPE_CHECKING:
 
 TRUTHS = {"same source": Look(INK, "o"), "different source": Look("#e69f00", "^")}
 
-_two = partial(number, decimals=2)
-
 
 def blocks(scored: Scored) -> Iterator[Plot | Table]:
     if scored.has("items"):
         meaning = (
             "Discrimination is high where those who did well on the rest of the test did well on this item "
-            "too. An item below 0 is worth a second look, and so is its recorded truth."
+            "too. An item well below 0 is worth a second look, as is its recorded truth, though chance and "
+            "differences in examiners' caution can put it there too."
         )
         if scored["items"]["discrimination"].is_not_null().any():
             undefined = scored["items"]["discrimination"].null_count()
@@ -51,7 +51,11 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
 def _draw(scored: Scored, figure: Figure) -> None:
     (axes,) = panels(figure, 1, height=2.9)
     items = scored["items"]
-    marks = {"markersize": 5 if len(items) < 200 else 3.5, "alpha": 0.65, "markeredgewidth": 0}
+    marks: dict[str, Any] = {
+        "markersize": 5 if len(items) < 200 else 3.5,
+        "alpha": 0.65,
+        "markeredgewidth": 0,
+    }
     if scored.has("bands"):
         axes.plot(items["absolute_error"], items["discrimination"], **Look(MUTED).points, **marks)
         axes.set_xlabel("Difficulty (absolute error)")
@@ -81,7 +85,7 @@ def _items(scored: Scored) -> pl.DataFrame:
     return rows.select(
         pl.col("item", "trials").name.map(str.title),
         *columns,
-        shown("discrimination", _two).alias("Discrimination"),
+        shown("discrimination", two_places).alias("Discrimination"),
     )
 
 
@@ -91,7 +95,7 @@ def _reliability(scored: Scored) -> pl.DataFrame:
             pl.repeat(each.name, pl.len()).alias("Measure"),
             *scored.naming,
             pl.col("examiners").alias("Examiners"),
-            with_interval(form=_two).alias(f"Reliability ({scored.interval})"),
+            with_interval(form=two_places).alias(f"Reliability ({scored.interval})"),
             shown("measurement_error", each.difference).alias("Measurement error"),
         )
         for each, rows in by_measure(scored["reliability"], scored.measures)

@@ -106,6 +106,7 @@ def by_measure(table: pl.DataFrame, measures: Sequence[Measure]) -> Iterator[tup
 
 def score_axis(axes: Axes, score: Measure, axis: Literal["x", "y"] = "x") -> None:
     """Mark chance on an axis of scores, and write shares in per cent."""
+    axes.locator_params(axis=axis, nbins=7, steps=[1, 2, 5, 10])
     if score.reference is not None:
         reference_line(axes, score.reference, score.reference_name, axis=axis)
     if score.is_share:
