@@ -112,7 +112,7 @@ def test_walks_and_leaps_sample_a_skewed_correlated_density():
             blocks.log_ratio[:] += log_density(blocks.proposal) - log_density(x)
             decide(rng, blocks, x)
         if sweep < 400:
-            learn(blocks, x, sweep)
+            learn(blocks, x, False, sweep)
     # The blocks are independent, so each mean is allowed four standard errors.
     for values, mean in [(x[:, 0], -np.euler_gamma), (np.exp(x[:, 0]), 1), ((x[:, 1] - x[:, 0]) ** 2, 0.01)]:
         assert abs(values.mean() - mean) < 4 * values.std() / np.sqrt(len(x))

@@ -14,14 +14,14 @@ def test_each_function_is_as_close_to_scipy_as_it_says():
     x = np.r_[np.linspace(-699, 699, 2001), np.linspace(-6, 6, 2000), np.geomspace(1e-200, 1, 50)]
     assert each(special.exp, x) == pytest.approx(np.exp(x), rel=1e-11, abs=0)
     assert each(special.expit, x) == pytest.approx(exact.expit(x), rel=1e-11, abs=0)
-    assert each(special.erf, x) == pytest.approx(exact.erf(x), rel=5e-9, abs=0)
-    assert each(special.log, np.exp(x / 2)) == pytest.approx(x / 2, abs=1e-12, rel=0)
+    assert each(special.erf32, x.astype("f4")) == pytest.approx(exact.erf(x), rel=1e-6, abs=1e-37)
+    assert each(special.log32, np.exp(x / 9).astype("f4")) == pytest.approx(x / 9, rel=2e-7, abs=2e-7)
 
 
 def test_extremes_saturate():
     assert special.expit(np.inf) == 1
     assert 0 < special.expit(-np.inf) < 1e-300
-    assert special.erf(np.inf) == pytest.approx(1, abs=5e-9)
+    assert special.erf32(np.float32(np.inf)) == pytest.approx(1, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -29,15 +29,14 @@ class Chain:
 
     def __init__(self, design: Design, priors: Priors, rng: Generator) -> None:
         self.design, self.rng, self.sweeps = design, rng, 0
-        room = np.empty((3, len(design.response)))
+        room = (np.empty(len(design.response), kind) for kind in (float, np.float32, np.float32, float))
         self.trials = Trials(design.first_trial, design.item, design.response, *room)
         log_odds = _starting_items(design, rng)
-        units = _starting_units(design, log_odds, priors.paper, rng)
+        units = _starting_units(design, log_odds, priors, rng)
         self.units, self.items = _level(units, 0.3), _level(log_odds[:, None], 0.3)
         self.upper = _starting_hierarchy(design, priors, units, rng)
         self.carried = tuple(blocks_around(groups, 0.1) for groups in self.upper.groups)
         self.strides = np.full(2, 0.1)
-        self.units.fit[:] = -np.inf
 
     def __call__(self, rows: Rows, thin: int, tuning: bool) -> None:
         design = self.design
@@ -67,7 +66,7 @@ def _starting_items(design: Design, rng: Generator) -> Floats:
     return logit((ranks + 1) / (len(ranks) + 1)) + rng.normal(0, 0.3, len(ranks))
 
 
-def _starting_units(design: Design, log_odds: Floats, paper: bool, rng: Generator) -> Floats:
+def _starting_units(design: Design, log_odds: Floats, priors: Priors, rng: Generator) -> Floats:
     """A ridge regression of each unit's log odds on the items', scattered."""
     starts = design.first_trial[:-1].astype(np.intp)
     count = np.diff(design.first_trial).astype(np.intp)
@@ -82,7 +81,7 @@ def _starting_units(design: Design, log_odds: Floats, paper: bool, rng: Generato
     )
     delta = (mean(x * y) - mean(x) * mean(y) + 2 / count) / (mean(x * x) - mean(x) ** 2 + 3 / count)
     delta += rng.normal(0, 0.1, len(count))
-    if paper:
+    if priors.limits[DELTA, 1] == 1:
         delta = delta.clip(rng.uniform(0.02, 0.1, len(count)), rng.uniform(0.9, 0.98, len(count)))
     criterion = mean(y) - delta * mean(x) + rng.normal(0, 0.2, len(count))
     squares = mean((design.response - expit(delta.repeat(count) * x + criterion.repeat(count))) ** 2)
@@ -101,9 +100,6 @@ def _starting_hierarchy(design: Design, priors: Priors, units: Floats, rng: Gene
             members.mean(axis=0),
             log_sd * (-2 if priors.paper else 1),
         )
-    groups[DELTA, :, CENTRE] = np.maximum(
-        groups[DELTA, :, CENTRE], priors.group_limits[DELTA, CENTRE, 0] + 0.01
-    )
     top = np.tile([0.5, -3.0], (3, 2, 1)) if priors.paper else priors.top_mean.copy()
     return Hierarchy(priors, design.first_unit, groups, top)
 
@@ -119,15 +115,20 @@ def _sweep(
     count: int,
     tuning: bool,
 ) -> None:
-    """Update everything but the items."""
+    """Update everything but the items, in four rounds. δ is the least certain, so it is carried twice."""
     if count == 0:
         unit_likelihoods(trials, units.at, log_odds, units.fit)
-    sweep = count if tuning else FROZEN
-    update_units(rng, trials, upper, units, log_odds, sweep)
-    carry_units(rng, trials, upper, units, log_odds, carried[count % 3], count % 3, sweep // 3)
-    for p in range(3):
-        update_groups(rng, upper, units.at, p)
-        update_top(rng, upper, p)
+    for turn in range(4):
+        update_units(rng, trials, upper, units, log_odds, turn < 3, 4 * count + turn if tuning else FROZEN)
+        p = DELTA if turn % 2 == 0 else (turn + 1) // 2
+        carries = 2 * count + turn // 2 if p == DELTA else count
+        carry_units(
+            rng, trials, upper, units, log_odds, carried[p], p, turn == 2, carries if tuning else FROZEN
+        )
+        for p in range(3):
+            update_groups(rng, upper, units.at, p)
+        if turn < 3:
+            update_top(rng, upper, turn)
 
 
 @kernel

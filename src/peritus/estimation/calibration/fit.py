@@ -22,7 +22,7 @@ def model_of(design: Design, priors: str) -> Model:
     for name in PARAMETERS:
         layout |= dict.fromkeys([f"{name}_centre", f"{name}_sd"], ("group", design.group_labels))
     layout |= dict.fromkeys(SCORES, examiners) if known else {"frequency": ("item", design.item_labels)}
-    return Model(partial(Chain, design, priors_named(priors, truth_known=known)), layout, warmup=600, thin=3)
+    return Model(partial(Chain, design, priors_named(priors, truth_known=known)), layout, warmup=300, thin=2)
 
 
 def fit_unknown_truths(

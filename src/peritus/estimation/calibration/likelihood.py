@@ -3,13 +3,15 @@
 import math
 from typing import NamedTuple
 
+from numpy.typing import NDArray
+
 from peritus.arrays import Floats, Ints
 from peritus.estimation.calibration.priors import CRITERION, DELTA, TAU
 from peritus.inference.sampling.compiling import kernel
-from peritus.inference.sampling.special import erf, exp, expit, log
+from peritus.inference.sampling.special import Single, clip, erf32, exp, expit, log32
 
 _ROOT_HALF = math.sqrt(0.5)
-_ROOT_PI_BY_TWO = math.sqrt(math.pi) / 2
+_ROOT_PI_BY_TWO = Single(math.sqrt(math.pi) / 2)
 
 
 class Trials(NamedTuple):
@@ -20,18 +22,21 @@ class Trials(NamedTuple):
     item: Ints
     response: Floats
     mu: Floats
-    scale: Floats
+    scale: NDArray[Single]
+    constant: NDArray[Single]
+    """The integral of the untruncated curve from 0 to 1. Single precision moves a log density by 1e-6."""
     log_density: Floats
 
 
 @kernel
 def fill_means(trials: Trials, units: Floats, log_odds: Floats) -> None:
     """Set each trial's μ, and its scale √(τ/2). `log_odds` has a row for each item."""
-    mu, scale = trials.mu, trials.scale
+    mu, scale, odds = trials.mu, trials.scale, log_odds.flat
     for u in range(len(units)):
-        delta, criterion, root = units[u, DELTA], units[u, CRITERION], exp(units[u, TAU] / 2) * _ROOT_HALF
+        delta, criterion = units[u, DELTA], units[u, CRITERION]
+        root = Single(exp(clip(units[u, TAU], -60.0, 60.0) / 2) * _ROOT_HALF)
         for t in range(trials.first_trial[u], trials.first_trial[u + 1]):
-            mu[t] = delta * log_odds[trials.item[t], 0] + criterion
+            mu[t] = delta * odds[trials.item[t]] + criterion
             scale[t] = root
     for t in range(len(mu)):
         mu[t] = expit(mu[t])
@@ -39,15 +44,20 @@ def fill_means(trials: Trials, units: Floats, log_odds: Floats) -> None:
 
 @kernel
 def fill_densities(trials: Trials, units: Floats, log_odds: Floats) -> None:
-    """Set each trial's log density. Short loops keep more trials in flight than one long one does."""
+    """Set each trial's log density. Short loops, each in one precision, keep the most trials in flight."""
     fill_means(trials, units, log_odds)
-    mu, scale, density = trials.mu, trials.scale, trials.log_density
+    mu, scale, constant, density = trials.mu, trials.scale, trials.constant, trials.log_density
     for t in range(len(mu)):
-        # μ lies between the limits, so the two terms of the constant are positive and cannot cancel.
-        density[t] = (erf(mu[t] * scale[t]) + erf((1 - mu[t]) * scale[t])) * _ROOT_PI_BY_TWO / scale[t]
+        constant[t] = mu[t]
+    for t in range(len(mu)):
+        # μ lies between the limits, so the two terms are positive and cannot cancel.
+        below = constant[t] * scale[t]
+        constant[t] = (erf32(below) + erf32(scale[t] - below)) * _ROOT_PI_BY_TWO / scale[t]
+    for t in range(len(mu)):
+        constant[t] = log32(constant[t])
     for t in range(len(mu)):
         z = (trials.response[t] - mu[t]) * scale[t]
-        density[t] = -z * z - log(density[t])
+        density[t] = -z * z - constant[t]
 
 
 @kernel
@@ -74,4 +84,4 @@ def item_densities(trials: Trials, units: Floats, log_odds: Floats, sums: Floats
 @kernel
 def item_prior(log_odds: float) -> float:
     """The log density of the log odds of a uniform frequency."""
-    return -abs(log_odds) - 2 * log(1 + exp(-abs(log_odds)))
+    return -abs(log_odds) - 2 * math.log(1 + exp(-abs(log_odds)))

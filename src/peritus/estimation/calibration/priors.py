@@ -41,13 +41,13 @@ def priors_named(name: str, *, truth_known: bool) -> Priors:
     paper = name == "paper"
     anything, positive, share = (-math.inf, math.inf), (0.0, math.inf), (0.0, 1.0)
     limits = [share, share, positive] if paper else [anything, anything, (-math.inf, _HIGHEST_LOG_TAU)]
-    group_limits = np.array([(centre, positive if paper else anything) for centre in limits])
     if not truth_known:
-        # Otherwise every frequency could be reversed, and every δ with it.
-        group_limits[DELTA, CENTRE, 0] = 0.0
+        # Without truths, nothing else stops the frequencies from being reversed or squeezed together.
+        limits[DELTA] = share
+    group_limits = np.array([(centre, positive if paper else anything) for centre in limits])
     log = math.log
     top_mean = [
-        [(1.0, log(0.3)), (log(0.3), log(0.4))],
+        [(1.0 if truth_known else 0.7, log(0.3)), (log(0.3), log(0.4))],
         [(0.0, log(0.5)), (log(0.5), log(0.4))],
         [(3.5, log(0.7)), (log(0.6), log(0.4))],
     ]

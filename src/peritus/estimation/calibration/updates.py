@@ -69,33 +69,33 @@ def _mean_and_sd(rows: Floats, column: int) -> tuple[float, float]:
 
 @kernel
 def update_units(
-    rng: Generator, trials: Trials, upper: Hierarchy, units: Level, log_odds: Floats, sweep: int
+    rng: Generator, trials: Trials, upper: Hierarchy, units: Level, log_odds: Floats, leap: bool, sweep: int
 ) -> None:
-    """A leap and a walk for each examiner.
+    """A leap or a walk for each examiner.
 
-    Both are proposed for the curve over standardised log odds, which stays put when unknown truths slide.
+    It is proposed for the curve over standardised log odds, which stays put when unknown truths slide.
     """
     priors, blocks = upper.priors, units.blocks
     shift, stretch = _mean_and_sd(log_odds, int(0))
-    for step in range(2):
+    _reframe(units.at, stretch, shift, units.framed)
+    propose(rng, blocks, units.framed, leap)
+    _reframe(blocks.proposal, 1 / stretch, -shift / stretch, blocks.proposal)
+    unit_likelihoods(trials, blocks.proposal, log_odds, units.proposed_fit)
+    for p in range(3):
+        for g in range(upper.groups.shape[1]):
+            centre, sd = upper.groups[p, g, CENTRE], sd_of(priors.paper, upper.groups[p, g, SPREAD])
+            for u in range(upper.first_unit[g], upper.first_unit[g + 1]):
+                old, old_slope = value_of(priors.paper, p, units.at[u, p])
+                new, new_slope = value_of(priors.paper, p, blocks.proposal[u, p])
+                change = (old - new) * (old + new - 2 * centre) / (2 * sd * sd)
+                if new_slope != old_slope:
+                    change += math.log(new_slope / old_slope)
+                allowed = priors.limits[p, 0] < new < priors.limits[p, 1]
+                blocks.log_ratio[u] += change if allowed else -math.inf
+    _settle(rng, units)
+    if sweep != FROZEN:
         _reframe(units.at, stretch, shift, units.framed)
-        if sweep != FROZEN and step == 0:
-            learn(blocks, units.framed, sweep)
-        propose(rng, blocks, units.framed, step == 0)
-        _reframe(blocks.proposal, 1 / stretch, -shift / stretch, blocks.proposal)
-        unit_likelihoods(trials, blocks.proposal, log_odds, units.proposed_fit)
-        for p in range(3):
-            for g in range(upper.groups.shape[1]):
-                centre, sd = upper.groups[p, g, CENTRE], sd_of(priors.paper, upper.groups[p, g, SPREAD])
-                for u in range(upper.first_unit[g], upper.first_unit[g + 1]):
-                    old, old_slope = value_of(priors.paper, p, units.at[u, p])
-                    new, new_slope = value_of(priors.paper, p, blocks.proposal[u, p])
-                    change = (old - new) * (old + new - 2 * centre) / (2 * sd * sd)
-                    if new_slope != old_slope:
-                        change += math.log(new_slope / old_slope)
-                    allowed = priors.limits[p, 0] < new < priors.limits[p, 1]
-                    blocks.log_ratio[u] += change if allowed else -math.inf
-        _settle(rng, units)
+        learn(blocks, units.framed, leap, sweep)
 
 
 @kernel
@@ -118,6 +118,7 @@ def carry_units(
     log_odds: Floats,
     blocks: Blocks,
     p: int,
+    leap: bool,
     sweep: int,
 ) -> None:
     """Move each group's centre and spread for one parameter, and its members with them.
@@ -126,19 +127,23 @@ def carry_units(
     can go far alone. Interweaving this non-centred step cures that (Yu and Meng 2011).
     """
     priors, groups, moved, above = upper.priors, upper.groups[p], units.blocks.proposal, top_normal(upper, p)
-    propose(rng, blocks, groups, bool(False))
+    propose(rng, blocks, groups, leap)
     _reframe(units.at, 1.0, 0.0, moved)
     for g in range(len(groups)):
         centre, spread = blocks.proposal[g, CENTRE], blocks.proposal[g, SPREAD]
-        growth = sd_of(priors.paper, spread) / sd_of(priors.paper, groups[g, SPREAD])
-        for u in range(upper.first_unit[g], upper.first_unit[g + 1]):
-            value = centre + growth * (value_of(priors.paper, p, moved[u, p])[0] - groups[g, CENTRE])
+        sd, old_sd = sd_of(priors.paper, spread), sd_of(priors.paper, groups[g, SPREAD])
+        first, end = upper.first_unit[g], upper.first_unit[g + 1]
+        for u in range(first, end):
+            value = centre + sd / old_sd * (value_of(priors.paper, p, moved[u, p])[0] - groups[g, CENTRE])
             moved[u, p] = coordinate_of(priors.paper, p, value)
-        old, new = moments(upper, units.at, p, g), moments(upper, moved, p, g)
-        blocks.log_ratio[g] = (
-            group_density(priors, p, new, above, centre, spread)
-            - group_density(priors, p, old, above, groups[g, CENTRE], groups[g, SPREAD])
-            + (old[0] * math.log(growth) + old[3] - new[3])  # The Jacobian of the move.
+            if not priors.limits[p, 0] < value < priors.limits[p, 1]:
+                blocks.log_ratio[g] = -math.inf
+        # The members' standardised values do not change, so their scatter cancels and may be given as 0.
+        count, old_centre = float(end - first), groups[g, CENTRE]
+        blocks.log_ratio[g] += (
+            group_density(priors, p, (count, centre, 0.0, 0.0), above, centre, spread)
+            - group_density(priors, p, (count, old_centre, 0.0, 0.0), above, old_centre, groups[g, SPREAD])
+            + count * math.log(sd / old_sd)  # The Jacobian of the move.
         )
     unit_likelihoods(trials, moved, log_odds, units.proposed_fit)
     for g in range(len(groups)):
@@ -150,7 +155,7 @@ def carry_units(
             for u in range(upper.first_unit[g], upper.first_unit[g + 1]):
                 units.at[u, p], units.fit[u] = moved[u, p], units.proposed_fit[u]
     if sweep != FROZEN:
-        learn(blocks, groups, sweep)
+        learn(blocks, groups, leap, sweep)
 
 
 @kernel
@@ -163,8 +168,8 @@ def update_items(rng: Generator, trials: Trials, units: Level, items: Level, swe
     for step in range(2):
         for k in range(len(items.at)):
             items.framed[k, 0] = items.at[k, 0] * stretch + shift
-        if sweep != FROZEN and step == 0:
-            learn(blocks, items.framed, sweep)
+        if sweep != FROZEN:
+            learn(blocks, items.framed, step == 1, 2 * sweep + step)  # From the step before this one.
         propose(rng, blocks, items.framed, step == 0)
         for k in range(len(items.at)):
             blocks.proposal[k, 0] = (blocks.proposal[k, 0] - shift) / stretch

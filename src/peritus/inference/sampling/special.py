@@ -10,10 +10,18 @@ import numpy as np
 
 from peritus.inference.sampling.compiling import inlined, kernel
 
+Single = np.float32
+
 _LOG_2 = math.log(2)
 _ROOT_HALF = math.sqrt(0.5)
-_ROOT_HALF_BITS = int(np.float64(_ROOT_HALF).view(np.int64))
+_ROOT_HALF_BITS = np.float32(_ROOT_HALF).view(np.int32)
 LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
+
+_LOG_SERIES = tuple(Single(2 / n) for n in (1, 3, 5, 7, 9))
+# A rational function in x², fitted to erf(x)/x for the least relative error up to where erf rounds to 1.
+_ERF_END, _ERF_SLOPE = Single(3.9), Single(1.12837892)
+_ERF_ABOVE = tuple(map(Single, [0.393514756, 0.0763886234, 0.0114965708, 0.000290914529, -1.64051975e-06]))
+_ERF_BELOW = tuple(map(Single, [1, 0.682066742, 0.195108944, 0.0307127989, 0.00271608631]))
 
 
 @inlined
@@ -42,27 +50,27 @@ def expit(x: float) -> float:
 
 
 @inlined
-def log(x: float) -> float:
-    """The logarithm of a finite x of at least 1e-300, within 1e-12. Any other x gives nonsense."""
-    bits = np.float64(x).view(np.int64)
-    twos = (bits - _ROOT_HALF_BITS) >> 52
-    mantissa = np.int64(bits - (twos << 52)).view(np.float64)
-    r = (mantissa - 1) / (mantissa + 1)
-    s = r * r
-    series = 2 + s * (2 / 3 + s * (2 / 5 + s * (2 / 7 + s * (2 / 9 + s * (2 / 11 + s * (2 / 13))))))
-    return np.int32(twos) * _LOG_2 + r * series
+def _polynomial(x: Single, c: tuple[Single, ...]) -> Single:
+    return c[0] + x * (c[1] + x * (c[2] + x * (c[3] + x * c[4])))
 
 
 @inlined
-def erf(x: float) -> float:
-    """The error function, within 5 parts in 1e9: a rational function fitted to it up to 4.5."""
-    x = clip(x, -4.5, 4.5)
+def erf32(x: Single) -> Single:
+    """The error function in single precision, which is twice as fast, within one part in a million."""
+    x = _ERF_END if x > _ERF_END else x
+    x = -_ERF_END if x < -_ERF_END else x
     s = x * x
-    above = 4.296747998096667e-3 + s * (4.267848806204778e-4 + s * 7.359029206854586e-6)
-    above = 1.1283791715223561 + s * (0.19352898461392165 + s * (0.05615826421038166 + s * above))
-    below = 1.4558066539537256e-3 + s * (7.66981061173219e-5 + s * 2.9180996573596956e-7)
-    below = 1 + s * (0.5048440807861928 + s * (0.11804938655965211 + s * (0.016485110645361987 + s * below)))
-    return x * above / below
+    return x * (_ERF_SLOPE + s * _polynomial(s, _ERF_ABOVE)) / _polynomial(s, _ERF_BELOW)
+
+
+@inlined
+def log32(x: Single) -> Single:
+    """The logarithm of a finite x of at least 1e-37, in single precision. Any other x gives nonsense."""
+    bits = np.float32(x).view(np.int32)
+    twos = np.int32(np.int32(bits - _ROOT_HALF_BITS) >> 23)
+    mantissa = np.int32(bits - (twos << 23)).view(np.float32)
+    r = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
+    return np.float32(twos) * np.float32(_LOG_2) + r * _polynomial(r * r, _LOG_SERIES)
 
 
 @kernel

@@ -5,7 +5,7 @@ Blocks of parameters that are independent given the rest (examiners, say) are al
     propose(rng, blocks, current, leap)     fills blocks.proposal, and starts blocks.log_ratio
     ...                                     the model adds each block's change in log density to log_ratio
     decide(rng, blocks, current)            fills blocks.accepted, and moves those rows of current
-    learn(blocks, current, sweep)           during warm-up only, after a walk
+    learn(blocks, current, leap, sweep)     during warm-up only
 
 No step takes a function, because numba cannot cache a kernel that passes one.
 """
@@ -98,13 +98,14 @@ def decide(rng: Generator, blocks: Blocks, current: Floats) -> None:
 
 
 @kernel
-def learn(blocks: Blocks, current: Floats, sweep: int) -> None:
+def learn(blocks: Blocks, current: Floats, leap: bool, sweep: int) -> None:
     """Tune each block's proposals, forgetting early sweeps (Andrieu and Thoms 2008, algorithm 4)."""
     count, size = current.shape
     covariance, root, gap = blocks.covariance, blocks.root, blocks.scratch
-    weight = 2.5 / (sweep + 25)
+    weight = 2 / (sweep + 25)
     for b in range(count):
-        blocks.stride[b] = tuned(blocks.stride[b], blocks.accepted[b], 0.22 + 0.22 / size, sweep)
+        if not leap:
+            blocks.stride[b] = tuned(blocks.stride[b], blocks.accepted[b], 0.22 + 0.22 / size, sweep)
         for j in range(size):
             gap[j] = current[b, j] - blocks.centre[b, j]
             blocks.centre[b, j] += weight * gap[j]
