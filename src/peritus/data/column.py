@@ -79,7 +79,7 @@ class Column:
 
     def spellings(self, value: str) -> list[str]:
         """The ways in which an option may name a value, the surest first."""
-        if value == "" and self.empty_is_na:
+        if value == "" and self.empty_is_na and "NA" not in self.values:
             return ["", "na"]
         both = self.numbered(value)
         found = [canonical(value), *(both[0], fold(both[1]))] if both else [canonical(value)]

@@ -13,7 +13,7 @@ import polars as pl
 
 from peritus.data.delimited import as_utf8, read_delimited
 from peritus.data.layout import best_score
-from peritus.data.limits import MAX_BYTES, check_bytes, check_shape
+from peritus.data.limits import check_bytes, check_shape
 from peritus.data.names import header_score
 from peritus.data.records import from_python, read_json
 from peritus.data.sheet import Request, Sheet, as_text, from_columns, objects_as_text, trimmed
@@ -91,7 +91,7 @@ def _unpacked(data: bytes, request: Request) -> bytes:
         size = 0
         while part := stream.read(2**24):
             size += len(part)
-            check_bytes(size, request.source, MAX_BYTES)
+            check_bytes(size, request.source)
         stream.seek(0)
         return stream.read()
 

@@ -63,7 +63,7 @@ def require(table: Table, roles: Roles, role: str) -> str:
     other_way = {
         "response": ", or --wide PATTERN if each row is a person and the items are columns",
         "examiner": ", or --count COLUMN if each row stands for several trials",
-        "truth": ", or --key FILE if it is in another file, or --kind estimation if the responses are estimates",
+        "truth": ", or --key FILE if it is in another file, or --kind estimation for estimates",
     }[role]
     raise InputError(
         f"{table.reading.source}: no column is known to hold the {role}. Add {flag(role)} COLUMN{other_way}. "

@@ -43,7 +43,7 @@ def with_confidence(decision: Column, confidence: Column, options: FileOptions) 
         len(levels) + len(between) + level,
     )
     scale = Scale(tuple(labels), (-1,) * len(levels) + (0,) * len(between) + (1,) * len(levels))
-    note = f"The decision and the confidence ({listed([levels[0]])} up to {listed([levels[-1]])}) make the rating."
+    note = f"The rating is the decision with its confidence, {quoted(levels[0])} up to {quoted(levels[-1])}."
     return Responses(scale, steps.astype(np.int16), (*choice.notes, note))
 
 

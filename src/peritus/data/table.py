@@ -154,8 +154,9 @@ class Table:
         column = self.column(name)
         if blanks := column.blanks():
             raise column.refuse(blanks, f"the truth is missing from column {quoted(column.name)}.", "truth")
-        same = self.reading.options.get("same") if same is None else str(same)
-        return column.rows_of(same_values(column, column.values, same))
+        if same is None and self.guess("truth") in (None, column.name):
+            same = self.reading.options.get("same")
+        return column.rows_of(same_values(column, column.values, None if same is None else str(same)))
 
     def factor(self, name: str, *, plain_order: bool = False) -> Factor:
         """A column as identifiers, in natural order or plain sorted order. None may be empty."""
