@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from peritus.analyses.measures import measures as measures
     from peritus.analyses.pool import pool as pool
     from peritus.analyses.report import report as report
+    from peritus.analyses.simulate import simulate as simulate
     from peritus.data.loading import load as load
     from peritus.data.study import Study as Study
     from peritus.render.sheets import sheets as sheets
@@ -32,6 +33,7 @@ _HOMES = {
     "bayes_factor": "peritus.analyses.bayes_factor",
     "design": "peritus.analyses.design",
     "pool": "peritus.analyses.pool",
+    "simulate": "peritus.analyses.simulate",
 }
 
 __all__ = ["InputError", *_HOMES]

@@ -20,6 +20,7 @@ COMMANDS = {
     "measures": "Performance by examiner, item and group, and the contrasts.",
     "pool": "One estimate for each item, from many examiners.",
     "bayes-factor": "Default Bayes factors for linear mixed models.",
+    "simulate": "How a design choice distorts each measure.",
     "design": "Trial lists from a table of items, with a draft preregistration.",
     "sheets": "A sheet for each examiner, which names nobody else.",
 }
