@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from peritus.analyses.design import design as design
     from peritus.analyses.measures import measures as measures
     from peritus.analyses.pool import pool as pool
+    from peritus.analyses.power import power as power
     from peritus.analyses.report import report as report
     from peritus.analyses.simulate import simulate as simulate
     from peritus.data.loading import load as load
@@ -34,6 +35,7 @@ _HOMES = {
     "design": "peritus.analyses.design",
     "pool": "peritus.analyses.pool",
     "simulate": "peritus.analyses.simulate",
+    "power": "peritus.analyses.power",
 }
 
 __all__ = ["InputError", *_HOMES]

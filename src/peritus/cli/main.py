@@ -21,6 +21,7 @@ COMMANDS = {
     "pool": "One estimate for each item, from many examiners.",
     "bayes-factor": "Default Bayes factors for linear mixed models.",
     "simulate": "How a design choice distorts each measure.",
+    "power": "How many examiners and trials a study needs.",
     "design": "Trial lists from a table of items, with a draft preregistration.",
     "sheets": "A sheet for each examiner, which names nobody else.",
 }
