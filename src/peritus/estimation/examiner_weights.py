@@ -52,7 +52,7 @@ def by_agreement(crowd: Crowd) -> tuple[Floats, Floats]:
     x = shared * (consensus - consensus @ shared / count)
     centre = log_odds @ shared / count
     y = shared * (log_odds - centre)
-    common_slope = x @ y / max(x @ x, _TINY)
+    common_slope = x @ y / max(float(x @ x), _TINY)
     residual = y - common_slope * x
     noise = residual @ residual / count
     if common_slope <= 0 or noise <= _TINY:

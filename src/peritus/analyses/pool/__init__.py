@@ -41,10 +41,10 @@ def pool(
 ) -> Result:
     """Pool the examiners' estimates of each item, in several ways, and score each way on the known truths.
 
-    `methods` is "quick", for all but the hierarchical model, or chooses among mean, median, geometric, extremized, hierarchical and anchored; the median is
-    always given. Only `anchored` sees any truth. It needs eight items of known truth, and is then the
-    headline estimate; otherwise the median is. Its estimate and interval for a known item are made without
-    that truth.
+    `methods` is "quick", for all but the hierarchical model, or chooses among mean, median, geometric,
+    extremized, hierarchical and anchored; the median is always given. Only `anchored` sees any truth. It
+    needs eight items of known truth, and is then the headline estimate; otherwise the median is. Its estimate
+    and interval for a known item are made without that truth.
 
     `priors`, `draws`, `seed` and `jobs` are for the hierarchical model of Martire et al. (2018), as in
     `calibrate`. Each group is also pooled alone, and `model_groups` includes that model there too.

@@ -79,9 +79,10 @@ def _about_anchored(pool: Pooled, tables: Tables, level: float) -> Iterator[str]
     assert pool.anchored is not None
     coverage = tables["accuracy"].filter(pl.col("method") == "anchored")["coverage"][0]
     if coverage is not None:
+        unit = " points" if pool.study.top == 100 else ""
         width = tables["headline"].select((pl.col("upper") - pl.col("lower")).mean()).item()
         yield (
-            f"Its {100 * level:g}% intervals, {width:.2g} wide on average, hold the truth for "
+            f"Its {100 * level:g}% intervals, {width:.3g}{unit} wide on average, hold the truth for "
             f"{round(coverage * pool.anchors):,} of the {pool.anchors:,} known items."
         )
     if math.isfinite(shared := pool.anchored.shared_error):

@@ -17,7 +17,7 @@ from peritus.inference.bayes_factors.interpolation import Interpolant
 from peritus.inference.bayes_factors.likelihood import Design, ExactFitError
 from peritus.inference.bayes_factors.terms import Term, numeric_term, standardised
 
-WIDE = 25
+WIDE = 12
 """The fewest columns of a wide term."""
 TOLERANCE = 4e-4
 """The proportional error aimed at in each integral."""
@@ -107,7 +107,7 @@ class _Model:
             values[inside] = self.log_density(self.design.summaries if exact else near, log_g[inside])
             return values
 
-        cost = exact * self.design.cost + 4 * (self.design.size + 50) ** 3
+        cost = (self.design.cost if exact else 2000 * len(near)) + 4 * (self.design.size + 45) ** 3
         return integrate(
             log_density,
             [peak, *self._rivals(near, peak)],

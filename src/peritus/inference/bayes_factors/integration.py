@@ -74,7 +74,7 @@ def find_peak(log_density: LogDensity, start: Floats, lower: Floats, upper: Floa
         mode = tried[np.argmax(values)]
         if values.max() - values[0] < 1e-3:
             break
-    return Peak(mode, np.linalg.inv(curvature))
+    return Peak(mode, np.asarray(np.linalg.inv(curvature), dtype=np.float64))
 
 
 @cache

@@ -53,20 +53,25 @@ class Interpolant:
         self.centre, self.scale, self._function = centre, scale, function
         axes = range(len(centre))
         self._degrees: list[Degrees] = [(0,) * len(centre)]
+        self._recipes: list[tuple[int, int, int]] = []
+        """Each term after the first is an earlier one times one more factor along one axis."""
         self._coefficients = function(centre[None])
         for total in (1, 2):
             picks = combinations_with_replacement(axes, total)
             self._add([tuple(pick.count(axis) for axis in axes) for pick in picks])
 
+    def __len__(self) -> int:
+        return len(self._degrees)
+
     def __call__(self, points: Floats) -> Floats:
         nodes, heights, _ = _leja()
-        degrees = np.array(self._degrees, dtype=int)
-        basis = np.ones((len(degrees), len(points)))
-        for axis, x in enumerate(((points - self.centre) / self.scale).T):
-            newton = np.ones((degrees[:, axis].max() + 1, len(x)))
-            for k in range(1, len(newton)):
-                newton[k] = newton[k - 1] * (x - nodes[k - 1]) * (heights[k - 1] / heights[k])
-            basis *= newton[degrees[:, axis]]
+        x = ((points - self.centre) / self.scale).T
+        factors = np.ascontiguousarray(
+            (x[:, None] - nodes[:-1, None]) * (heights[:-1] / heights[1:])[:, None]
+        )
+        basis = np.ones((len(self), len(points)))
+        for term, (parent, axis, degree) in zip(basis[1:], self._recipes, strict=True):
+            np.multiply(basis[parent], factors[axis, degree], out=term)
         return basis.T @ self._coefficients
 
     def _add(self, new: list[Degrees]) -> None:
@@ -74,11 +79,16 @@ class Interpolant:
         if new:
             points = self.centre + self.scale * _leja()[0][np.array(new)]
             self._coefficients = np.vstack([self._coefficients, self._function(points) - self(points)])
+            for degrees in new:
+                axis = int(np.argmax(degrees))
+                self._recipes.append(
+                    (self._degrees.index(_moved(degrees, axis, -1)), axis, degrees[axis] - 1)
+                )
             self._degrees += new
 
     def refine(self, score: Callable[[Floats], Floats], tolerance: float) -> None:
         """Add terms until those at the frontier each move `score` of the values by less than `tolerance`."""
-        while len(self._degrees) < _MOST_TERMS:
+        while len(self) < _MOST_TERMS:
             sizes = _leja()[2][np.array(self._degrees, dtype=int)].prod(axis=1)
             at_centre = self._coefficients[:1]
             effects = np.abs(score(at_centre + sizes[:, None] * self._coefficients) - score(at_centre))

@@ -9,6 +9,7 @@ the wide terms, all that any model needs of them is a *summary*: log|Σ|, and th
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from peritus.arrays import Floats, Ints
 from peritus.inference.bayes_factors.terms import (
@@ -39,9 +40,9 @@ def split_for_elimination(wide: Sequence[Term]) -> tuple[list[int], list[int]]:
     return largest, [i for i in range(len(wide)) if i not in largest]
 
 
-def _diagonal(matrices: Floats) -> Floats:
+def _diagonal(matrices: ArrayLike) -> Floats:
     """A writable view of the diagonals."""
-    return np.asarray(np.einsum("...ii->...i", matrices))
+    return np.asarray(np.einsum("...ii->...i", np.asarray(matrices)))
 
 
 def _in_batches(points: int, size: int) -> list[slice]:

@@ -52,7 +52,7 @@ def factor_term(fixed: Sequence[Ints] = (), random: Sequence[Ints] = ()) -> Term
     sizes = [int(codes.max()) + 1 for codes in fixed]
     cell = np.ravel_multi_index(tuple(fixed), sizes) if fixed else nothing
     level = combined(random) if random else nothing
-    contrast = reduce(np.kron, map(sum_to_zero, sizes), np.ones((1, 1)))
+    contrast = reduce(np.kron, [sum_to_zero(size) for size in sizes] or [np.ones((1, 1))])
     return Term(level, int(level.max()) + 1, np.asarray(cell), contrast)
 
 
