@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from peritus.analyses.bayes_factor import bayes_factor as bayes_factor
     from peritus.analyses.demo import demo as demo
     from peritus.analyses.design import design as design
+    from peritus.analyses.errors import errors as errors
     from peritus.analyses.measures import measures as measures
     from peritus.analyses.pool import pool as pool
     from peritus.analyses.power import power as power
@@ -28,6 +29,7 @@ _HOMES = {
     "Study": "peritus.data.study",
     "load": "peritus.data.loading",
     "measures": "peritus.analyses.measures",
+    "errors": "peritus.analyses.errors",
     "report": "peritus.analyses.report",
     "demo": "peritus.analyses.demo",
     "sheets": "peritus.render.sheets",

@@ -3,6 +3,8 @@
 _WORKS = {
     "brier1950": "Brier, G. W. (1950). Verification of forecasts expressed in terms of probability. Monthly "
     "Weather Review, 78, 1–3.",
+    "brummer2006": "Brümmer, N., & du Preez, J. (2006). Application-independent evaluation of speaker "
+    "detection. Computer Speech & Language, 20, 230–275.",
     "cameron2011": "Cameron, A. C., Gelbach, J. B., & Miller, D. L. (2011). Robust inference with multiway "
     "clustering. Journal of Business & Economic Statistics, 29, 238–249.",
     "clopper1934": "Clopper, C. J., & Pearson, E. S. (1934). The use of confidence or fiducial limits "
@@ -13,14 +15,22 @@ _WORKS = {
     "normal mean and standard deviation. Statistical Methods in Medical Research, 21, 347–359.",
     "feldt1965": "Feldt, L. S. (1965). The approximate sampling distribution of Kuder-Richardson reliability "
     "coefficient twenty. Psychometrika, 30, 357–370.",
+    "fleiss1971": "Fleiss, J. L. (1971). Measuring nominal scale agreement among many raters. Psychological "
+    "Bulletin, 76, 378–382.",
     "good1952": "Good, I. J. (1952). Rational decisions. Journal of the Royal Statistical Society B, 14, "
     "107–114.",
     "hautus1995": "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on "
     "estimated values of d′. Behavior Research Methods, Instruments, & Computers, 27, 46–51.",
+    "hofmann2020": "Hofmann, H., Carriquiry, A., & Vanderplas, S. (2020). Treatment of inconclusives in the "
+    "AFTE range of conclusions. Law, Probability and Risk, 19, 317–364.",
     "holm1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
     "Journal of Statistics, 6, 65–70.",
+    "korn1998": "Korn, E. L., & Graubard, B. I. (1998). Confidence intervals for proportions with small "
+    "expected number of positive counts estimated from survey data. Survey Methodology, 24, 193–201.",
     "macmillan1985": "Macmillan, N. A., & Kaplan, H. L. (1985). Detection theory analysis of group data: "
     "Estimating sensitivity from average hit and false-alarm rates. Psychological Bulletin, 98, 185–199.",
+    "manski1989": "Manski, C. F. (1989). Anatomy of the selection problem. Journal of Human Resources, 24, "
+    "343–360.",
     "martire2018": "Martire, K. A., Growns, B., & Navarro, D. J. (2018). What do the experts know? "
     "Calibration, precision, and the wisdom of crowds among forensic handwriting experts. Psychonomic "
     "Bulletin & Review, 25, 2346–2355.",
@@ -34,6 +44,8 @@ _WORKS = {
     "obuchowski1995": "Obuchowski, N. A., & Rockette, H. E. (1995). Hypothesis testing of diagnostic "
     "accuracy for multiple readers and multiple tests: An ANOVA approach with dependent observations. "
     "Communications in Statistics: Simulation and Computation, 24, 285–308.",
+    "pcast2016": "PCAST (2016). Forensic science in criminal courts: Ensuring scientific validity of "
+    "feature-comparison methods. President's Council of Advisors on Science and Technology.",
     "pollack1964": "Pollack, I., & Norman, D. A. (1964). A non-parametric analysis of recognition "
     "experiments. Psychonomic Science, 1, 125–126.",
     "robson2024": "Robson, S. G., Searston, R. A., Thompson, M. B., & Tangen, J. M. (2024). A guide to "

@@ -18,6 +18,7 @@ COMMANDS = {
     "demo": "Write and analyse a simulated study of each kind.",
     "report": "Each analysis that fits the study, in one self-contained page.",
     "measures": "Performance by examiner, item and group, and the contrasts.",
+    "errors": "Error rates, upper bounds, likelihood ratios and agreement.",
     "pool": "One estimate for each item, from many examiners.",
     "bayes-factor": "Default Bayes factors for linear mixed models.",
     "simulate": "How a design choice distorts each measure.",
