@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from peritus.data.study import Study as Study
     from peritus.render.sheets import sheets as sheets
     from peritus.result import Result as Result
+    from peritus.server.serve.exporting import export as export
+    from peritus.server.serve.serving import serve as serve
+    from peritus.server.starter import starter as starter
 
 _HOMES = {
     "Result": "peritus.result",
@@ -38,6 +41,9 @@ _HOMES = {
     "pool": "peritus.analyses.pool",
     "simulate": "peritus.analyses.simulate",
     "power": "peritus.analyses.power",
+    "starter": "peritus.server.starter",
+    "serve": "peritus.server.serve.serving",
+    "export": "peritus.server.serve.exporting",
 }
 
 __all__ = ["InputError", *_HOMES]

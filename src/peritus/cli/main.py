@@ -24,6 +24,9 @@ COMMANDS = {
     "simulate": "How a design choice distorts each measure.",
     "power": "How many examiners and trials a study needs.",
     "design": "Trial lists from a table of items, with a draft preregistration.",
+    "starter": "Write a test with generated images, to try and then edit.",
+    "serve": "Run a blind test in the browser.",
+    "export": "A test's answers as a trial file.",
     "sheets": "A sheet for each examiner, which names nobody else.",
 }
 
