@@ -1,0 +1,1 @@
+"""A blind test in the browser: its study file, its pages, its database and its export."""

@@ -1,0 +1,129 @@
+"""A test's answers as a trial file that needs no options."""
+
+import json
+import sqlite3
+from collections.abc import Mapping
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from peritus.data.described import describe
+from peritus.output import writing
+from peritus.problems import InputError
+from peritus.render.spreadsheets import as_plain_text
+from peritus.server.serve.database import reading_database, study_values
+from peritus.server.serve.settings import beside, database_of, read_settings
+
+TRIALS = """
+SELECT examiner, group_name, session,
+  position + 1 - (SELECT count(*) FROM items WHERE practice), item, truth,
+  iif(r.late, NULL, r.value), iif(s.late, NULL, s.value),
+  CASE
+    WHEN r.late OR s.late THEN 'late'
+    WHEN r.answered_at NOTNULL AND r.value ISNULL OR s.answered_at NOTNULL AND s.value ISNULL THEN 'timed out'
+    WHEN r.value NOTNULL AND (s.value NOTNULL OR NOT :sufficiency) THEN 'answered'
+    WHEN shown_at NOTNULL THEN 'shown'
+    WHEN started_at NOTNULL THEN 'not reached'
+    ELSE 'not started'
+  END,
+  r.milliseconds, s.milliseconds, showings,
+  strftime('%Y-%m-%dT%H:%M:%SZ', iif(r.value NOTNULL, r.answered_at, NULL), 'unixepoch'),
+  iif(r.late, r.value, NULL), iif(s.late, s.value, NULL)
+FROM trials JOIN links USING (link) JOIN items USING (practice, item)
+LEFT JOIN (SELECT * FROM answers WHERE question = 'response') r USING (link, position)
+LEFT JOIN (SELECT * FROM answers WHERE question = 'sufficient') s USING (link, position)
+WHERE NOT practice AND consent IS NOT 0 AND (started_at NOTNULL OR NOT :started)
+ORDER BY link, position
+"""
+COLUMNS = (
+    "examiner", "group", "session", "position", "item", "truth", "response", "sufficient", "status",
+    "response_ms", "sufficient_ms", "showings", "answered_at", "late_response", "late_sufficient",
+)  # fmt: skip
+NO_ANSWER = "(no answer)"
+WHOLE_NUMBERS = ("session", "position", "response_ms", "sufficient_ms", "showings")
+
+
+def export(
+    study: str | PathLike[str], output: str | PathLike[str] | None = None, *, started_only: bool = False
+) -> pl.DataFrame:
+    """The trials of a test that `serve` ran, as a data frame, and written to `output` (a .csv) if given.
+
+    `study` is the study file or its database. Only the database is read, so this works while the test is
+    running and after its images have gone. There is a row for every assigned trial, answered or not, and
+    `status` says which. Practice, and people who declined consent, are left out; with `started_only`, so
+    are links that were never started.
+    """
+    study = Path(study)
+    if output is not None and Path(output).suffix.lower() != ".csv":
+        raise InputError(
+            f"The trials are written as CSV, so name a .csv file, not {output}.", option="output"
+        )
+    with reading_database(database_at(study)) as database:
+        trials = _trials(database, started_only)
+    if output is not None:
+        with writing(Path(output), _inputs(study)) as draft:
+            trials.write_csv(draft)
+    return trials
+
+
+def database_at(path: Path) -> Path:
+    return database_of(path) if path.suffix.lower() == ".toml" else path
+
+
+def _inputs(study: Path) -> list[Path]:
+    inputs = [study, database_at(study)]
+    with suppress(InputError):
+        settings = read_settings(study if study.suffix.lower() == ".toml" else study.with_name("study.toml"))
+        inputs += [
+            beside(study, name) for name in (settings.items, settings.practice, settings.lists) if name
+        ]
+    return inputs
+
+
+def _trials(database: sqlite3.Connection, started_only: bool) -> pl.DataFrame:
+    stored = study_values(database)
+    design, reading = (json.loads(stored.get(name, "{}")) for name in ("design", "reading"))
+    rows = database.execute(
+        TRIALS, {"sufficiency": "sufficient" in reading, "started": started_only}
+    ).fetchall()
+    if not rows:
+        raise InputError(
+            "There are no trials to export yet. Make links on the organiser's page, and start one."
+        )
+    schema = {name: pl.Int64 if name in WHOLE_NUMBERS else pl.String for name in COLUMNS}
+    trials = pl.DataFrame(rows, schema=schema, orient="row")
+
+    told = database.execute("SELECT examiner, background FROM links WHERE background NOTNULL")
+    background = {examiner: json.loads(answers) for examiner, answers in told}
+    for name in (question["name"] for question in design["background"]):
+        answers = {examiner: given[name] for examiner, given in background.items() if given.get(name)}
+        column = pl.col("examiner").replace_strict(answers, default=None, return_dtype=pl.String)
+        trials = trials.with_columns(column.alias(f"background_{name}"))
+
+    halfway = pl.col("response").is_not_null() & pl.col("sufficient").is_null()
+    if "sufficient" in reading and trials.select(halfway.any()).item():
+        # Left empty beside a forced choice, it would be taken for a slip.
+        trials = trials.with_columns(
+            sufficient=pl.when(halfway).then(pl.lit(NO_ANSWER)).otherwise("sufficient")
+        )
+        reading["missing"] = [NO_ANSWER]
+    unused = [name for name in COLUMNS if "sufficient" in name and "sufficient" not in reading]
+    unused += [name for name in COLUMNS if name.startswith("late") and design["time_limit"] is None]
+    if (trials["session"] > 1).any():
+        reading["condition"] = "session"
+    else:
+        unused.append("session")
+    return described(trials.drop(set(unused)), reading)
+
+
+def described(trials: pl.DataFrame, reading: Mapping[str, Any]) -> pl.DataFrame:
+    """The trials with their options, and no text that a spreadsheet would run."""
+
+    def plain(labels: list[str]) -> list[str]:
+        return pl.select(as_plain_text(pl.lit(pl.Series(labels, dtype=pl.String)))).to_series().to_list()
+
+    options = {name: plain(value) if isinstance(value, list) else value for name, value in reading.items()}
+    return describe(trials.with_columns(as_plain_text(pl.col(pl.String))), **options)

@@ -1,0 +1,153 @@
+"""Image files as the browser gets them: PNGs that hold every pixel and nothing else."""
+
+import io
+import os
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from peritus.output import writing
+from peritus.problems import InputError
+from peritus.progress import report_progress
+
+FORMATS = ("TIFF", "PNG", "JPEG", "JPEG2000", "BMP", "WEBP", "GIF")
+MAX_PIXELS = 150_000_000
+"""A whole A4 or letter page at 1000 ppi has under 100 million."""
+MOST_THREADS = 4
+PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
+WHITE_IS_ZERO = 0
+
+
+@dataclass(frozen=True)
+class Source:
+    """What an image file's header says."""
+
+    path: Path
+    format: str
+    deep_grey: bool
+    """Of more than 8 bits."""
+    deep_colour: bool
+    paged: bool
+
+
+@dataclass(frozen=True)
+class Prepared:
+    source: Source
+    path: Path
+    size: tuple[int, int]
+    mode: str
+
+
+def prepare_images(files: Mapping[str, Path], folder: Path) -> dict[str, Prepared]:
+    """Convert each file, keyed by its hash, unless the folder has it from an earlier run."""
+    with warnings.catch_warnings():
+        # Pillow warns of odd tags, which are dropped, and of sizes within our own limit.
+        warnings.filterwarnings("ignore", module="PIL")
+        sources = {digest: _source(path) for digest, path in files.items()}
+        # One depth for all, so that the depth does not tell one batch of images from another.
+        bits = 16 if any(source.deep_grey for source in sources.values()) else 8
+        prepared = {}
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+            targets = [folder / f"{digest}-{bits}.png" for digest in sources]
+            done = pool.map(_prepared, sources.values(), targets, [bits] * len(targets))
+            try:
+                for digest, image in zip(sources, done, strict=True):
+                    prepared[digest] = image
+                    report_progress("Preparing images", len(prepared), len(sources))
+            finally:
+                pool.shutdown(cancel_futures=True)
+    return prepared
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    too_large = f"{path} has more than {MAX_PIXELS:,} pixels, which is the limit. Crop it."
+    with path.open("rb") as file:
+        try:
+            with Image.open(file, formats=FORMATS) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise InputError(too_large)
+                yield image
+        except InputError:
+            raise
+        except Image.DecompressionBombError:
+            raise InputError(too_large) from None
+        except UnidentifiedImageError:
+            raise InputError(f"{path} is not an image that can be read. Save it as TIFF or PNG.") from None
+        except (OSError, ValueError, SyntaxError, EOFError, ImageCms.PyCMSError) as error:
+            raise InputError(f"{path} is damaged ({error}). Save it again as TIFF or PNG.") from None
+
+
+def _source(path: Path) -> Source:
+    with _opened(path) as image:
+        deep_grey = image.mode.startswith(("I", "F"))
+        deep_colour = not deep_grey and bool(re.search(";16[BLN]", str(getattr(image, "tile", ""))))
+        # A camera's JPEG with a preview is an MPO.
+        kind = "JPEG" if image.format == "MPO" else str(image.format)
+        return Source(
+            path, kind, deep_grey, deep_colour, kind != "JPEG" and getattr(image, "is_animated", False)
+        )
+
+
+def _prepared(source: Source, target: Path, bits: int) -> Prepared:
+    if not _is_whole(target):
+        with _opened(source.path) as image:
+            pixels = _deep_pixels(image) if source.deep_grey else _pixels(image)
+        if source.deep_colour and 0 < pixels.max() < 16:
+            raise InputError(
+                f"{source.path} is in 16-bit colour but uses 12 bits at most, so it would show as black. "
+                "Save it as 16-bit grey, or with its levels stretched."
+            )
+        if bits == 16 and pixels.ndim == 2 and not source.deep_grey:
+            pixels = pixels.astype(np.uint16) * 257
+        with writing(target) as draft:
+            # Made from an array, the new image has none of the old one's metadata.
+            Image.fromarray(pixels).save(draft, "PNG", compress_level=3)
+    with Image.open(target) as image:
+        return Prepared(source, target, image.size, image.mode)
+
+
+def _is_whole(path: Path) -> bool:
+    """A power cut can leave a file short."""
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - len(PNG_END), 0))
+        return file.read() == PNG_END
+
+
+def _pixels(image: Image.Image) -> np.ndarray:
+    """Upright and on white; as grey if it has no colour, however the file stored it."""
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
+        srgb = ImageCms.createProfile("sRGB")
+        image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    pixels = np.asarray(image.convert("L" if image.mode in ("1", "L") else "RGB"))
+    if pixels.ndim == 3 and all(np.array_equal(pixels[..., 0], pixels[..., band]) for band in (1, 2)):
+        return pixels[..., 0]
+    return pixels
+
+
+def _deep_pixels(image: Image.Image) -> np.ndarray:
+    """Stretched from darkest to lightest, since a 12-bit scan in a 16-bit file would show as black."""
+    # Pillow turns such a TIFF the right way round at 8 bits, but not at 16.
+    negative = getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO
+    ImageOps.exif_transpose(image, in_place=True)
+    levels = np.array(image, np.float32)
+    if not np.isfinite(levels).all():
+        raise ValueError("some pixels are not numbers")
+    low, high = float(levels.min()), float(levels.max())
+    if low < high:
+        levels -= low
+        levels *= 65535 / (high - low)
+    pixels = levels.round(out=levels).clip(0, 65535, out=levels).astype(np.uint16)
+    return ~pixels if negative else pixels

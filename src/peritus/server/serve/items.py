@@ -1,0 +1,154 @@
+"""The table of items: each one's name, truth and image files."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from peritus.data.loading import read_table
+from peritus.data.spelling import letters, listed, nearest, quoted, spell
+from peritus.data.table import Table
+from peritus.problems import InputError
+from peritus.server.serve.settings import Settings, beside
+
+MAX_ITEMS = 100_000
+HEADERS = {
+    "left": "left leftimage imageleft leftfile questioned latent mark unknown image1 imagea file1",
+    "right": "right rightimage imageright rightfile known exemplar reference image2 imageb file2",
+    "image": "image imagefile picture file filename",
+    "description": "description text statement question",
+}
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    practice: bool
+    truth: str | None
+    """As it is exported: same, different, or a number from 0 to 100. None if it is unknown."""
+    description: str
+    files: tuple[Path, ...]
+    images: tuple[str, ...]
+    """The SHA-256 of each file."""
+
+
+def read_items(study: Path, settings: Settings) -> list[Item]:
+    """The practice items and the test's, with every image file found."""
+    items = _read(study, settings, practice=False)
+    if not settings.practice:
+        return items
+    practice = _read(study, settings, practice=True)
+    tested = {_look(item): item for item in items}
+    for item in practice:
+        if twin := tested.get(_look(item)):
+            raise InputError(
+                f"Practice item {quoted(item.name)} shows the same as test item {quoted(twin.name)}, and "
+                "would give it away. Keep it in one table only."
+            )
+    return practice + items
+
+
+def _look(item: Item) -> tuple[frozenset[str], str]:
+    return frozenset(item.images), item.description
+
+
+def _read(study: Path, settings: Settings, *, practice: bool) -> list[Item]:
+    path = beside(study, str(settings.practice if practice else settings.items))
+    options = {} if practice else {"sheet": settings.sheet, "where": settings.where}
+    table = read_table(path, same=settings.same, **options)
+    if not 0 < len(table) <= MAX_ITEMS:
+        raise InputError(f"{path.name} has {len(table):,} items. It needs from 1 to {MAX_ITEMS:,}.")
+    comparison = settings.kind == "comparison"
+    roles = ("left", "right", "truth", "item") if comparison else ("image", "description", "truth", "item")
+    columns: dict[str, str] = {}
+    for role in roles:
+        if header := _header(table, role, getattr(settings.columns, role), list(columns.values())):
+            columns[role] = header
+        elif role == "truth" or (comparison and role != "item"):
+            raise _no_column(table, role)
+    if not comparison and not columns.keys() & {"image", "description"}:
+        raise _no_column(table, "image")
+
+    truths = _sources(table, columns["truth"]) if comparison else _shares(table, columns["truth"], settings)
+    folder = beside(study, settings.images) if settings.images else path.parent
+    digest = cache(_digest)
+    items: dict[str, Item] = {}
+    for row, cells in enumerate(table.cells.iter_rows(named=True)):
+        cell = {role: cells[header] or "" for role, header in columns.items()}
+        shown = [cell[role] for role in ("left", "right", "image") if cell.get(role)]
+        description = cell.get("description", "")
+        name = cell.get("item", " + ".join(shown) or description)
+        if not name or (len(shown) < 2 if comparison else not (shown or description)):
+            empty = next(columns[role] for role in reversed(cell) if role != "truth" and not cell[role])
+            raise InputError(f"{table.place(row)}: column {quoted(empty)} is empty. Fill it in.")
+        if name in items:
+            raise InputError(
+                f"{table.place(row)}: item {quoted(name)} is listed twice. Give each row its own name in a "
+                "column item; to show items again, use the setting repeats."
+            )
+        files = tuple(_image_file(folder, each, table.place(row)) for each in shown)
+        items[name] = Item(name, practice, truths[row], description, files, tuple(map(digest, files)))
+    return list(items.values())
+
+
+def _header(table: Table, role: str, declared: str | None, taken: list[str]) -> str | None:
+    if declared:
+        return table.find(declared)
+    if role not in HEADERS:
+        return table.guess(role, taken)
+    free = {letters(header): header for header in table.cells.columns if header not in taken}
+    return next((free[name] for name in HEADERS[role].split() if name in free), None)
+
+
+def _no_column(table: Table, role: str) -> InputError:
+    return InputError(
+        f"{table.reading.source} has no column {quoted(role)}. Its columns are "
+        f"{listed(table.cells.columns, 20)}. Rename one, or name it in the study file: "
+        f'columns.{role} = "HEADER"'
+    )
+
+
+def _sources(table: Table, header: str) -> list[str | None]:
+    return ["same" if same else "different" for same in table.truths(header)]
+
+
+def _shares(table: Table, header: str, settings: Settings) -> list[str | None]:
+    """Truths from 0 to 100. Small ones could be proportions or percentages, and that is never guessed."""
+    truths = table.numbers(header)
+    known = truths[~np.isnan(truths)]
+    scale = settings.truth_scale
+    if scale is None and known.any() and known.max() <= 1:
+        if table.cells[header].str.contains("%", literal=True).any():
+            scale = "0..100"
+        elif np.isin(known, (0, 1)).all():
+            scale = "0..1"
+        else:
+            raise InputError(
+                f"{table.reading.source}: no truth is above 1, and answers go from 0 to 100. In the study "
+                'file, add truth_scale = "0..1" if 0.5 means a half, or truth_scale = "0..100" if it means '
+                "half of one per cent."
+            )
+    top = 1 if scale == "0..1" else 100
+    if (outside := (truths < 0) | (truths > top)).any():
+        row = int(outside.argmax())
+        raise InputError(f"{table.place(row)}: the truth {truths[row]:g} is not from 0 to {top}.")
+    return [None if np.isnan(truth) else spell(float(f"{truth * 100 / top:.12g}")) for truth in truths]
+
+
+def _image_file(folder: Path, name: str, place: str) -> Path:
+    path = folder / name.replace("\\", "/")
+    if name.isprintable() and path.is_file():
+        return path
+    others = sorted(each.name for each in path.parent.iterdir()) if path.parent.is_dir() else []
+    near = nearest(path.name, others)
+    hint = (
+        f"Did you mean {quoted(near)}?" if near else 'Name their folder in the study file: images = "FOLDER"'
+    )
+    raise InputError(f"{place}: there is no image {quoted(name)} in {folder.resolve()}. {hint}")
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

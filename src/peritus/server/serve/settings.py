@@ -1,0 +1,208 @@
+"""The study file: what a test shows, asks and assigns."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from peritus.data.options import split_values
+from peritus.data.spelling import canonical, quoted
+from peritus.planning.lists import Order
+from peritus.problems import InputError
+
+DATABASE = "answers.sqlite"
+MAX_BYTES = 1024**2
+MAX_STEPS = 101
+TWELVE_POINTS = tuple(map(str, range(1, 13)))
+LIST_SETTINGS = ("order", "trials", "sessions", "repeats", "prevalence", "seed")
+ONLY_FOR = {
+    "comparison": ("scale", "ends", "inconclusive", "no_value", "sufficiency", "captions", "same"),
+    "estimation": ("truth_scale",),
+}
+
+
+def _listed(value: Any) -> Any:
+    """A list may also be written as on the command line: "A,B,C" or "1..12"."""
+    if not isinstance(value, str):
+        return [value] if isinstance(value, int) else value
+    try:
+        first, last = map(int, value.split(".."))
+    except ValueError:
+        return split_values(value)
+    step = 1 if first <= last else -1
+    return list(range(first, last + step, step)[: MAX_STEPS + 1])
+
+
+def _scale(value: Any) -> Any:
+    """As for `load`, two numbers are the ends of a range."""
+    is_range = isinstance(value, list) and len(value) == 2 and all(type(end) is int for end in value)
+    return _listed("{}..{}".format(*value) if is_range else value)
+
+
+Text = Annotated[str, Field(min_length=1)]
+FileName = Annotated[str, Field(pattern=r"^[^\x00-\x1f]+$")]
+Labels = Annotated[tuple[Annotated[str, Field(pattern=r"^[^\r\n]+$")], ...], BeforeValidator(_listed)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        allow_inf_nan=False,
+    )
+
+
+class Background(Section):
+    """A question about the examiner: a choice if it has choices, or else a number or free text."""
+
+    name: Annotated[str, Field(pattern=r"^\w{1,40}$")]
+    question: Text
+    choices: Labels = ()
+    number: bool = False
+    required: bool = False
+
+
+class Columns(Section):
+    """The headers of the table of items, where they are not the customary ones."""
+
+    item: str | None = None
+    truth: str | None = None
+    left: str | None = None
+    right: str | None = None
+    image: str | None = None
+    description: str | None = None
+
+
+class Settings(Section):
+    title: Text = "Test"
+    kind: Literal["comparison", "estimation"]
+    database: FileName = DATABASE
+
+    items: FileName
+    images: FileName | None = None
+    sheet: str | None = None
+    where: str | tuple[str, ...] = ()
+    columns: Columns = Columns()
+    same: str | bool | None = None
+    truth_scale: Literal["0..100", "0..1"] | None = None
+    practice: FileName | None = None
+    feedback: bool = True
+
+    consent: str = ""
+    instructions: str = ""
+    thanks: str = ""
+    background: Annotated[tuple[Background, ...], Field(max_length=50)] = ()
+
+    question: Text | None = None
+    captions: tuple[str, str] = ("Left image", "Right image")
+    scale: Annotated[Labels, BeforeValidator(_scale)] = TWELVE_POINTS
+    ends: tuple[str, str] = ("Sure different", "Sure same")
+    inconclusive: Labels | None = None
+    no_value: Labels = ()
+    sufficiency: Literal["two-way", "three-way"] | None = None
+    sufficiency_asked: Literal["before", "after"] = "after"
+    time_limit: Annotated[float, Field(gt=0, le=7 * 24 * 3600)] | None = None
+
+    groups: Annotated[Labels, Field(min_length=1)] = ("all",)
+    lists: FileName | None = None
+    order: Order = "yoked"
+    trials: int | None = None
+    sessions: int | None = None
+    repeats: int = 0
+    prevalence: float | None = None
+    seed: int | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        given = self.model_fields_set
+        for kind, names in ONLY_FOR.items():
+            if kind != self.kind and (stray := sorted(given.intersection(names))):
+                raise ValueError(f"{stray[0]} is only for a study whose kind is {kind}. Remove it")
+        if self.lists and (stray := sorted(given.intersection([*LIST_SETTINGS, "groups"]))):
+            raise ValueError(f"the file of lists already settles {stray[0]}. Remove one of the two")
+        if "sufficiency_asked" in given and not self.sufficiency:
+            raise ValueError('sufficiency_asked needs sufficiency = "two-way" or "three-way"')
+        if not 2 <= len(self.scale) <= MAX_STEPS:
+            raise ValueError(f"the scale must have from 2 to {MAX_STEPS} steps")
+        if self.sufficiency and (self.inconclusive or len(self.scale) % 2):
+            raise ValueError(
+                "with sufficiency asked apart, the scale is a forced choice. Give it an even number of "
+                "steps, none of them inconclusive"
+            )
+        _check_distinct([*self.scale, *self.no_value], "the scale and no_value")
+        _check_distinct(list(self.groups), "groups")
+        _check_distinct([each.name for each in self.background], "the names of background questions")
+        return self
+
+
+def _check_distinct(labels: list[str], where: str) -> None:
+    seen = set()
+    for label in labels:
+        if canonical(label) in seen:
+            raise ValueError(f"{quoted(label)} comes twice in {where}")
+        seen.add(canonical(label))
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return Settings(**_toml(path))
+    except ValidationError as error:
+        # A misspelt setting is also a missing one, and the misspelling is the better clue.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        raise InputError(f"{path.name}: {_explained(dict(fault))}") from None
+
+
+def database_of(path: Path) -> Path:
+    """Where a study keeps its answers, whatever else is wrong with its file."""
+    return beside(path, str(_toml(path).get("database", DATABASE)).strip())
+
+
+def beside(path: Path, name: str) -> Path:
+    """A file that another file names, with either kind of slash."""
+    return path.parent / name.replace("\\", "/")
+
+
+def _toml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"There is no study file {path}. For one to start from, run: peritus starter")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path.name} is over 1 MB, so it is not a study file such as study.toml.")
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path.name} is not a TOML study file: {error}. Text goes in straight quotes, and paths take "
+            'forward slashes: items = "tables/items.csv"'
+        ) from None
+    return {name.lower().replace("-", "_"): value for name, value in values.items()}
+
+
+def _explained(fault: dict[str, Any]) -> str:
+    names = [part for part in fault["loc"] if isinstance(part, str)]
+    setting = ".".join(names[:2] if names[:1] in (["background"], ["columns"]) else names[:1])
+    match fault["type"]:
+        case "value_error":
+            return f"{fault['ctx']['error']}."
+        case "missing" if len(fault["loc"]) == 1 or names[0] == "background":
+            return f"the setting {setting} is missing. `peritus starter` writes an example."
+        case "extra_forbidden" if len(names) > 1 and names[-1] in Settings.model_fields:
+            return f"{names[-1]} stands under the heading [{names[0]}]. Move it above the first heading."
+        case "extra_forbidden":
+            known = {"background": Background, "columns": Columns}.get(names[0], Settings).model_fields
+            near = get_close_matches(names[-1], known, n=1)
+            hint = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(known)}."
+            return f"there is no setting {quoted(setting)}. {hint}"
+        case "string_pattern_mismatch":
+            rule = (
+                "Use up to 40 letters, digits and underscores"
+                if names[-1] == "name"
+                else "Write one line of text, and any path with forward slashes"
+            )
+            return f"{setting} cannot be {quoted(fault['input'])}. {rule}."
+    return f"{setting} cannot be {quoted(str(fault['input']))}. {fault['msg']}."

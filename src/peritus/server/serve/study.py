@@ -1,0 +1,88 @@
+"""A study file with everything that it names, read and checked."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from peritus.data.loading import load
+from peritus.data.study import ComparisonStudy
+from peritus.problems import InputError
+from peritus.server.serve.assignment import Person, plan_of, read_lists
+from peritus.server.serve.exporting import described
+from peritus.server.serve.items import Item, read_items
+from peritus.server.serve.questions import Question, questions_of, reading_of
+from peritus.server.serve.settings import LIST_SETTINGS, Settings, beside, read_settings
+
+FIXED = (
+    "kind", "scale", "ends", "inconclusive", "no_value", "question", "sufficiency", "sufficiency_asked",
+    "time_limit", "background", *LIST_SETTINGS,
+)  # fmt: skip
+"""The settings that give answers their meaning."""
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    path: Path
+    settings: Settings
+    items: list[Item]
+    questions: tuple[Question, ...]
+    listed: list[Person] | None
+    """The examiners in its file of lists, if it has one."""
+
+    @property
+    def database(self) -> Path:
+        return beside(self.path, self.settings.database)
+
+    def design(self) -> dict[str, Any]:
+        """All but the items that may not change once there are answers."""
+        lists = self.listed and json.dumps(sorted((p.examiner, p.group, p.lists) for p in self.listed))
+        design = self.settings.model_dump(mode="json", include=set(FIXED))
+        return design | {"lists": lists and hashlib.sha256(lists.encode()).hexdigest()}
+
+
+def read_study(path: Path) -> StudyFile:
+    settings = read_settings(path)
+    with _as_settings(path):
+        _check_scale(settings, path)
+        items = read_items(path, settings)
+        listed = read_lists(beside(path, settings.lists), items) if settings.lists else None
+        if listed is None:
+            plan_of(settings, items, seed=0)
+    return StudyFile(path, settings, items, questions_of(settings), listed)
+
+
+@contextmanager
+def _as_settings(path: Path) -> Iterator[None]:
+    """Messages from the reader and the planner name flags, which here are lines of the study file."""
+    try:
+        yield
+    except InputError as error:
+        if " --" not in f" {error}":
+            raise
+        hint = f'In {path.name}, write an option as a setting: trials = 24, or same = "Yes".'
+        raise InputError(f"{error}\n{hint}", option=error.option) from None
+
+
+def _check_scale(settings: Settings, path: Path) -> None:
+    """Read every possible answer now, so that the real ones cannot turn out to be unreadable."""
+    if settings.kind != "comparison":
+        return
+    answers = [*settings.scale, *settings.no_value]
+    trials = pl.DataFrame({"response": answers}).join(
+        pl.DataFrame({"truth": ["same", "different"]}), how="cross"
+    )
+    trials = trials.with_columns(examiner=pl.lit("E"))
+    if settings.sufficiency:
+        trials = trials.with_columns(sufficient=pl.lit("Inconclusive"))
+    try:
+        study = load(described(trials, reading_of(settings)))
+    except InputError as error:
+        raise InputError(f"{path.name}: answers on this scale could not be analysed. {error}") from None
+    if settings.sufficiency and 0 in ComparisonStudy.require(study, "serve").scale.sides:
+        raise InputError(f"{path.name}: with sufficiency asked apart, the scale may have no inconclusive.")
