@@ -105,8 +105,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # A pipe on Windows has a legacy encoding that lacks primes and Greek letters.
-        sys.stdout.reconfigure(errors="replace")
+        # A pipe on Windows has a legacy encoding that lacks primes, Greek letters and the minus sign.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     status = run()
     if status == PIPE_CLOSED:
         # Python flushes standard output once more as it exits, and would complain.
