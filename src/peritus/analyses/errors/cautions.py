@@ -1,0 +1,120 @@
+"""Reasons to take care with error rates, each raised only where it applies."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.errors.tally import MOST_CONCLUSIONS, TRUTHS, Tally
+from peritus.arrays import Bools
+from peritus.comparison.measures import ratio
+from peritus.phrases import listed, percent
+from peritus.result import Caution
+
+_FEW = 10  # examiners or items
+_CLEARLY_REVERSED = 1.5  # wrong conclusions for each right one
+
+
+def cautions(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> tuple[Caution, ...]:
+    return (
+        *_reversed(tally),
+        *_gaps(tally),
+        *_sampling(tally, tables["concentration"]),
+        *_rates(tally, tables["rates"]),
+    )
+
+
+def _where(tally: Tally, marked: Bools) -> str:
+    names = [name for name, is_marked in zip(tally.cells.names, marked, strict=True) if is_marked]
+    return f" in {listed(names)}" if len(tally.cells.names) > 1 else ""
+
+
+def _reversed(tally: Tally) -> Iterator[Caution]:
+    leaning = tally.counts[..., None] * (np.array(tally.sides)[:, None] == [-1, 1])
+    (right_different, wrong_same), (wrong_different, right_same) = leaning.sum(axis=2).transpose(1, 2, 0)
+    worse = (
+        wrong_same > _CLEARLY_REVERSED * right_different,
+        wrong_different > _CLEARLY_REVERSED * right_same,
+    )
+    if (backwards := worse[0] & worse[1]).any():
+        yield Caution(
+            "reversed",
+            f"Most conclusions were wrong under both truths{_where(tally, backwards)}. Check that the scale "
+            "runs from different source to same source, and that the truths are the right way round.",
+            urgent=True,
+        )
+
+
+def _gaps(tally: Tally) -> Iterator[Caution]:
+    unknown = np.isnan(tally.counts)
+    for marked, meaning, urgent in (
+        (tally.absent & ~unknown, "taken as 0. If a count is unknown, add its row with NA", True),
+        (tally.absent & unknown, "taken as unknown. If a count is 0, add its row with 0", False),
+    ):
+        # A truth with no rows at all was simply not studied.
+        marked = marked & ~tally.absent.all(axis=-1, keepdims=True)
+        places = [
+            f'"{tally.study.scale.labels[step]}" for {TRUTHS[truth]}-source pairs'
+            for truth, step in np.argwhere(marked.any(axis=0))
+        ]
+        if places:
+            where = _where(tally, marked.any(axis=(1, 2)))
+            message = f"The table has no row for {listed(places, 4)}{where}. What is absent was {meaning}."
+            yield Caution("absent_counts", message, urgent)
+    if (stated := (unknown & ~tally.absent).any(axis=(1, 2))).any():
+        yield Caution(
+            "unknown_counts",
+            f"Some counts are unknown{_where(tally, stated)}. Each rate and ratio that needs one is left "
+            "empty, and is not zero.",
+        )
+    if (unanswered := (tally.unanswered != 0).any(axis=-1)).any():
+        missing = np.nansum(tally.unanswered)
+        share = float(ratio(missing, missing + np.nansum(tally.counts) + np.nansum(tally.no_value)))
+        size = "Some" if np.isnan(tally.unanswered).any() else percent(share)
+        yield Caution(
+            "non_response",
+            f"{size} of all trials went unanswered{_where(tally, unanswered)}. The rates and their bounds "
+            "describe the answered trials; if examiners passed over the hard ones, they are too low.",
+        )
+
+
+def _sampling(tally: Tally, concentration: pl.DataFrame) -> Iterator[Caution]:
+    if not tally.factors:
+        yield Caution(
+            "counts_only",
+            "Counts alone do not say who made the errors, so only the binomial bound can be given. It and "
+            "the intervals take every trial as independent. They are too hopeful if errors gather in some "
+            "examiners or items, as they usually do.",
+        )
+    elif "item" not in tally.factors:
+        yield Caution(
+            "no_items",
+            "Items are not recorded, so the upper bounds allow for differences among examiners alone. If "
+            "examiners saw the same items, the rate on other items could be higher than the bound. Name the "
+            "column with --item if there is one.",
+        )
+    for source in tally.factors:
+        totals = concentration.filter(source=source)["total"].to_list()
+        if totals and (fewest := min(totals)) < _FEW:
+            message = (
+                f"Some rates rest on one {source}. They say nothing of other {source}s, and have only the "
+                "binomial bound."
+                if fewest == 1
+                else f"Some rates rest on only {fewest} {source}s. So few can easily miss the rare {source} "
+                "with many errors, so the upper bound is less sure than it states."
+            )
+            yield Caution(f"few_{source}s", message)
+
+
+def _rates(tally: Tally, rates: pl.DataFrame) -> Iterator[Caution]:
+    if (rates.filter(strength="definitive", inconclusives="dropped")["estimate"] == 0).any():
+        yield Caution(
+            "no_errors",
+            "Where no error was seen, the rate is not known to be zero. Quote its upper bound.",
+        )
+    if tally.merged:
+        yield Caution(
+            "steps_merged",
+            f"The scale has more than {MOST_CONCLUSIONS} steps, so those between each end and the middle are "
+            "taken as one conclusion. This changes no error rate.",
+        )

@@ -1,0 +1,99 @@
+"""The tables of counts, of error rates with their bounds, and of what unanswered trials could change."""
+
+from dataclasses import asdict, replace
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.errors.tally import TRUTHS, Tally
+from peritus.analyses.measures.common import whole
+from peritus.arrays import Floats
+from peritus.comparison.error_rates import ERRORS, RULES, Rule, errors_to_pass, non_response_limits
+from peritus.comparison.measures import ratio
+from peritus.data.study import ComparisonStudy
+from peritus.inference.bounds import binomial_bound, clustered_bound
+
+
+def counts(tally: Tally) -> pl.DataFrame:
+    """Truth by conclusion. `share` is of the answered trials, so those of no value or no answer have none."""
+    labels, cells, tables = tally.study.scale.labels, tally.cells, []
+    kinds = [("different", "inconclusive", "same")[side + 1] for side in tally.sides]
+    for truth, name in enumerate(TRUTHS):
+        given = tally.counts[:, truth]
+        share = ratio(given, given.sum(axis=-1, keepdims=True))
+        tables += [
+            cells.table(truth=name, conclusion=label, says=kind, trials=whole(trials), share=part)
+            for label, kind, trials, part in zip(labels, kinds, given.T, share.T, strict=True)
+        ]
+        for kind, aside in (("no value", tally.no_value), ("unanswered", tally.unanswered)):
+            tables.append(cells.table(truth=name, conclusion=kind, says=kind, trials=whole(aside[:, truth])))
+    return cells.stack(tables)
+
+
+def rates(tally: Tally, level: float) -> pl.DataFrame:
+    tables = []
+    # On a short scale many rules come to the same thing.
+    bounds: dict[tuple[int, bytes], Floats] = {}
+    for rule in RULES:
+        k, n = rule.fraction(tally.counts, tally.sides)
+        if (key := (rule.truth, np.array(rule.weights(tally.sides)).tobytes())) not in bounds:
+            bounds[key] = _upper(tally, rule, level)
+        upper, binomial = bounds[key], binomial_bound(k, n, level)
+        tables.append(
+            tally.cells.table(
+                **asdict(rule),
+                k=k,
+                n=whole(n),
+                estimate=ratio(k, n),
+                upper=upper,
+                upper_binomial=binomial,
+                one_in=one_in(upper),
+                one_in_binomial=one_in(binomial),
+            )
+        )
+    return tally.cells.stack(tables).fill_nan(None)
+
+
+def one_in(bound: Floats) -> pl.Series:
+    """The N of "1 in N", rounded down so that it never understates the bound."""
+    return whole(np.floor(1 / bound))
+
+
+def _upper(tally: Tally, rule: Rule, level: float) -> Floats:
+    upper = np.full(tally.cells.layout.cells, np.nan)
+    errors, trials = rule.weights(tally.sides)
+    for cell, places in enumerate(tally.answered(rule.truth) if tally.factors else ()):
+        steps = tally.study.response[places]
+        counted = np.where(trials[steps] > 0, tally.weight[places], 0.0)
+        factors = [factor.codes[places] for factor in tally.factors.values()]
+        upper[cell] = clustered_bound(errors[steps], counted, factors, level)
+    return upper
+
+
+def forced_rates(study: ComparisonStudy, level: float) -> pl.DataFrame:
+    """The rates of the forced choices, whatever the separate answer on sufficiency."""
+    forced = rates(Tally.of(replace(study, insufficient=None)), level)
+    return forced if 0 in study.scale.sides else forced.filter(inconclusives="dropped")
+
+
+def non_response(tally: Tally, rates: pl.DataFrame, threshold: float | None) -> pl.DataFrame:
+    """For each rate whose truth has unanswered trials. `errors_to_pass` is null if even all would not do."""
+    cell = np.repeat(np.arange(tally.cells.layout.cells), len(RULES))
+    missing = tally.unanswered[cell, (rates["error"] == ERRORS[1]).to_numpy().astype(int)]
+    k, n = (rates[name].cast(pl.Float64).to_numpy() for name in ("k", "n"))
+    limit = rates["upper"].fill_null(rates["upper_binomial"]).to_numpy()
+    limit = limit if threshold is None else np.full_like(limit, threshold)
+    least, most = non_response_limits(k, n, missing)
+    needed = errors_to_pass(k, n, missing, limit)
+    needed = np.where(needed <= missing, needed, np.nan)
+    table = rates.select(
+        *tally.cells.keys.columns, "error", "strength", "inconclusives", "k", "n", "estimate"
+    )
+    return table.with_columns(
+        unanswered=whole(missing),
+        least=least,
+        most=most,
+        threshold=limit,
+        errors_to_pass=whole(needed),
+        rate_to_pass=ratio(needed, missing),
+    ).filter(missing != 0)
