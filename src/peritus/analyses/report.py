@@ -61,6 +61,7 @@ def _too_large_for_bayes_factors(study: Study) -> str | None:
 # In the order of the page.
 PARTS = [
     Part("measures", takes=SCORING),
+    Part("errors", "comparison"),
     Part("pool", "estimation", takes=SAMPLING, sparing=_without_slow_pooling),
     Part("bayes_factor", takes=(), misfit=_too_large_for_bayes_factors),
 ]
