@@ -1,0 +1,124 @@
+"""Examiner skill and caution, separated from item difficulty."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.ability import wording
+from peritus.analyses.ability.tables import RATES, examiners_and_groups, items_table, rates_of, steps_table
+from peritus.analyses.cells import Cells
+from peritus.comparison.ability.fitting import fit
+from peritus.data.study import NO_VALUE, ComparisonStudy, Study
+from peritus.inference.sampling.runner import check_sampling
+from peritus.problems import InputError, check_choice, check_share
+from peritus.references import cited
+from peritus.result import Result
+
+PASS_MEASURES = (
+    *("proportion_correct", "sensitivity", "specificity", "ppv", "npv", "d_prime", "criterion"),
+    *("a", "a_prime", "auc", *RATES, "discrimination"),
+)
+_UNBOUNDED = ("d_prime", "criterion", "discrimination")
+
+
+def ability(
+    study: Study,
+    *,
+    level: float = 0.95,
+    pass_mark: float | None = None,
+    pass_measure: str | None = None,
+    forced: bool = False,
+    draws: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Result:
+    """Each examiner's discrimination, caution and willingness to decide, and each item's strength.
+
+    Where examiners saw different items, raw scores partly rank their luck. This fits a hierarchical ordinal
+    signal-detection model with crossed examiners and items, and scores everyone on the same items.
+
+    Args:
+        study: A comparison study with a row for each trial, from `peritus.load`.
+        level: The probability that each interval holds.
+        pass_mark: Give the probability that each examiner falls short of this standard.
+        pass_measure: What the mark is on, as expected over all the study's items: `proportion_correct` by
+            default; `false_positive`, `false_negative` or `inconclusive`, where the mark is a ceiling;
+            `discrimination`; or a measure such as `auc` or `sensitivity`.
+        forced: Model the forced choice, and disregard the separate answer on sufficiency.
+        draws: Keep exactly this many draws from each of four chains. By default, run until they settle.
+        seed: The seed of the random numbers.
+        jobs: How many cores to use. The result does not depend on it.
+
+    Returns:
+        A result with the tables `examiners`, `groups`, `items`, `steps` and `diagnostics`, and the `draws`.
+    """
+    whole = ComparisonStudy.require(study, "ability")
+    check_share(level, "level")
+    check_sampling(draws, seed, jobs)
+    pass_measure = _pass_measure(pass_mark, pass_measure)
+    if forced and whole.insufficient is None:
+        message = "--forced needs a separate answer on sufficiency. Name its column with --sufficient."
+        raise InputError(message, option="forced")
+    scored, one_sided = _with_both_truths(whole.scored())
+    cells = Cells.of(scored)
+    fitted = fit(scored, cells.layout, cells.names, forced=forced, draws=draws, seed=seed, jobs=jobs)
+    rates = rates_of(fitted.scale, whole.scale)
+    examiners, groups = examiners_and_groups(fitted, cells, rates, level, pass_mark, pass_measure, seed)
+    tables = {
+        "examiners": _with_no_value(examiners, whole),
+        "groups": groups,
+        "items": items_table(fitted, cells, level),
+        "steps": steps_table(fitted, cells, level),
+        "diagnostics": fitted.posterior.diagnostics,
+    }
+    options = {"level": level, "pass_mark": pass_mark, "pass_measure": pass_measure, "forced": forced}
+    return Result(
+        analysis="ability",
+        tables=tables,
+        findings=tuple(wording.findings(tables, cells, level, pass_mark, pass_measure)),
+        cautions=(*fitted.posterior.cautions, *wording.cautions(tables, whole, fitted, one_sided)),
+        methods=(*wording.methods(whole, fitted, cells, level, forced), fitted.posterior.method),
+        references=cited("decarlo1998", "vehtari2021", "yu2011"),
+        options=options | {"draws": draws, "seed": seed},
+        reading=whole.reading,
+        draws=fitted.posterior.draws,
+    )
+
+
+def _pass_measure(mark: float | None, measure: str | None) -> str | None:
+    if mark is None:
+        if measure is not None:
+            raise InputError("--pass-measure needs a mark to judge by. Add --pass-mark.", option="pass_mark")
+        return None
+    measure = measure or "proportion_correct"
+    check_choice(measure, PASS_MEASURES, "pass_measure")
+    if measure not in _UNBOUNDED:
+        check_share(mark, "pass_mark")
+    elif not np.isfinite(mark):
+        raise InputError(f"--pass-mark must be a finite number, not {mark}.", option="pass_mark")
+    return measure
+
+
+def _with_both_truths(scored: ComparisonStudy) -> tuple[ComparisonStudy, list[str]]:
+    """Without both truths, a cell's discrimination cannot be told from its caution. Also those left out."""
+    if len(scored):
+        cells = Cells.of(scored)
+        cell = cells.layout.cell[cells.layout.unit]
+        share = np.bincount(cell, weights=scored.same) / np.bincount(cell)
+        if (both := (share > 0) & (share < 1)).any():
+            return scored.select(both[cell]), [cells.names[c] for c in np.flatnonzero(~both)]
+    raise InputError(
+        f"The ability model needs a group that answered items of both truths, and {scored.reading.source} "
+        "has none. Check --truth, --group and --where."
+    )
+
+
+def _with_no_value(examiners: pl.DataFrame, whole: ComparisonStudy) -> pl.DataFrame:
+    """Beside the trials that were modelled, those that each examiner judged of no value."""
+    first = whole.select(whole.presentation == 0)
+    cells = Cells.of(first)
+    judged = cells.unit_table(no_value=cells.layout.by_unit(first.response == NO_VALUE).astype(np.int64))
+    keys = judged.columns[:-1]
+    joined = examiners.join(judged, on=keys, how="left", maintain_order="left")
+    return joined.select(*keys, "trials", "no_value", pl.exclude(*keys, "trials", "no_value"))

@@ -1,0 +1,174 @@
+"""The ability model's posterior as tables."""
+
+from collections import defaultdict
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.cells import Cells, labels_of
+from peritus.arrays import Floats
+from peritus.comparison.ability.chain import TRAITS, TRUTHS
+from peritus.comparison.ability.expected import common_counts, rate
+from peritus.comparison.ability.fitting import Fit, Sample
+from peritus.comparison.ability.ratios import log_ratios, rivals
+from peritus.comparison.measures import Scores
+from peritus.data.study import Scale
+
+RATES = (
+    "false_positive",
+    "false_negative",
+    "definitive_false_positive",
+    "definitive_false_negative",
+    "inconclusive",
+)
+"""Lower is better for each."""
+
+_DRAWS_FOR_RATES, _DRAWS_FOR_RATIOS = 2000, 500
+_LARGEST_LOG_RATIO = 300 * np.log(10)
+
+
+def rates_of(modelled: Scale, declared: Scale) -> list[str]:
+    """The rates that the model can speak of: it knows nothing of a step that nobody used."""
+    sides = modelled.sides
+    known = (
+        1 in sides,
+        -1 in sides,
+        modelled.labels[-1] == declared.labels[-1] and sides[-1] == 1,
+        modelled.labels[0] == declared.labels[0] and sides[0] == -1,
+        0 in sides,
+    )
+    return [name for name, is_known in zip(RATES, known, strict=True) if is_known]
+
+
+def _summary(values: Floats, level: float) -> Floats:
+    """The mean and the equal-tailed interval of draws: (3, ...)."""
+    return np.stack([values.mean(axis=0), *np.quantile(values, [(1 - level) / 2, (1 + level) / 2], axis=0)])
+
+
+def _columns(name: str, summary: Floats) -> dict[str, Floats]:
+    return dict(zip((name, f"{name}_lower", f"{name}_upper"), summary, strict=True))
+
+
+def examiners_and_groups(
+    fitted: Fit,
+    cells: Cells,
+    rates: list[str],
+    level: float,
+    mark: float | None,
+    measure: str | None,
+    seed: int,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each examiner's traits and expected scores on all the items, and each group's."""
+    sample, sides, units = fitted.sample(_DRAWS_FOR_RATES), fitted.scale.sides, cells.layout.units
+    names = ["proportion_correct", "auc", *RATES]
+    names += [measure] if measure and measure not in (*names, "discrimination") else []
+    summaries = defaultdict[str, Floats](lambda: np.full((3, units), np.nan))
+    means = {name: np.full((len(sample), len(cells.names)), np.nan) for name in names}
+    short = np.full(units, np.nan)
+    sizes = np.bincount(cells.layout.cell)
+    for some, counts in common_counts(sample, np.random.default_rng(seed)):
+        scores, cell = Scores(counts, sides, "none"), cells.layout.cell[some.start]
+        for name in (name for name in names if name in rates or name not in RATES):
+            values = rate(name, scores)
+            summaries[name][:, some] = _summary(values, level)
+            means[name][:, cell] = np.nan_to_num(means[name][:, cell]) + values.sum(axis=1) / sizes[cell]
+            if name == measure and np.isfinite(values).all():
+                short[some] = (values > mark if name in RATES else values < mark).mean(axis=0)
+        for name, threshold in _decision_thresholds(sample.examiner_thresholds(some), sides).items():
+            summaries[name][:, some] = _summary(threshold, level)
+    for trait in (trait for trait in TRAITS if trait in sample.draws):
+        summaries[trait] = _summary(fitted.sample()[trait], level)
+    discrimination = sample.traits[0]
+    if measure == "discrimination":
+        short = (discrimination < mark).mean(axis=0)
+
+    columns = _observed(fitted)
+    for name in (*TRAITS, "exclusion_threshold", "identification_threshold", *names):
+        columns |= _columns(name, summaries[name])
+    columns |= _ranks(discrimination, fitted, summaries["discrimination"][0], level)
+    columns["below_average"] = (discrimination < sample["mean_discrimination"][:, cells.layout.cell]).mean(0)
+    if mark is not None:
+        columns["short_of_mark"] = short
+    return cells.unit_table(**columns), _groups(fitted.sample(), cells, means, level)
+
+
+def _decision_thresholds(thresholds: Floats, sides: tuple[int, ...]) -> dict[str, Floats]:
+    """Below the first an examiner says different source, and above the second same source."""
+    places = {"exclusion_threshold": sides.count(-1), "identification_threshold": len(sides) - sides.count(1)}
+    return {name: thresholds[..., steps - 1] for name, steps in places.items() if 0 < steps < len(sides)}
+
+
+def _observed(fitted: Fit) -> dict[str, np.ndarray]:
+    """Each examiner's number of trials and raw proportion correct, with half credit for an inconclusive."""
+    trials = fitted.arranged.trials
+    credit = (1 + np.array(fitted.scale.sides)[trials.step] * (2 * trials.truth - 1)) / 2
+    count = np.bincount(trials.unit)
+    return {"trials": count, "observed_correct": np.bincount(trials.unit, weights=credit) / count}
+
+
+def _ranks(discrimination: Floats, fitted: Fit, estimate: Floats, level: float) -> dict[str, np.ndarray]:
+    """Places by discrimination within each cell; 1 is the best."""
+    ranks, tail = [], (1 - level) / 2
+    for cell in np.split(np.vstack([estimate, discrimination]), fitted.arranged.design.unit_starts[1:-1], 1):
+        places = (-cell).argsort(axis=1).argsort(axis=1) + 1
+        lower = np.quantile(places[1:], tail, axis=0, method="lower")
+        ranks.append([places[0], lower, np.quantile(places[1:], 1 - tail, axis=0, method="higher")])
+    return _columns("rank", np.concatenate(ranks, axis=1))
+
+
+def _groups(sample: Sample, cells: Cells, means: dict[str, Floats], level: float) -> pl.DataFrame:
+    drawn = {trait: sample[f"mean_{trait}"] for trait in TRAITS[:2]}
+    drawn |= {name: values for name, values in means.items() if np.isfinite(values).all()}
+    sds = [f"{name}_sd" for name in (*TRAITS, "group_item")]
+    drawn |= {name: sample[name] for name in sds if name in sample.draws}
+    if "item_sd" in sample.draws:
+        for truth, shared in zip(TRUTHS, sample["item_sd"].T, strict=True):
+            drawn[f"{truth}_item_sd"] = np.hypot(shared[:, None], sample["group_item_sd"])
+    limits = ("estimate", "lower", "upper")
+    return cells.stack(
+        [
+            cells.table(measure=name, **dict(zip(limits, _summary(values, level), strict=True)))
+            for name, values in drawn.items()
+        ]
+    )
+
+
+def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
+    """For each item, truth and cell: the responses, the strength, and the ratio that they support."""
+    arranged, item = fitted.arranged, cells.study.item
+    if item is None or not arranged.design.has_items:
+        return pl.DataFrame(schema={"item": pl.String, "truth": pl.String, "group": pl.String})
+    trials, cell, truth = arranged.trials, arranged.showing_cell, arranged.showing_truth
+    said = np.zeros((3, len(cell)), dtype=np.int64)
+    np.add.at(said, (np.array(arranged.sides)[trials.step] + 1, trials.showing), 1)
+    logs = np.quantile(
+        log_ratios(fitted.sample(_DRAWS_FOR_RATIOS)), [0.5, (1 - level) / 2, (1 + level) / 2], 0
+    )
+    others, as_far = np.empty((2, len(cell)), dtype=np.int64)
+    for here in np.split(np.arange(len(cell)), arranged.design.showing_starts[2:-1:2]):
+        others[here], as_far[here] = rivals(logs[0, here], truth[here])
+    columns = {
+        "trials": said.sum(axis=0),
+        **dict(zip(("said_different", "said_inconclusive", "said_same"), said, strict=True)),
+        **_columns("strength", _summary(fitted.sample()["strength"], level)),
+        **_columns("likelihood_ratio", np.exp(logs.clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))),
+        "log10_ratio": logs[0] / np.log(10),
+        "rivals": others,
+        "rivals_as_strong": as_far,
+        "rests_on_tails": (as_far == 0) | (abs(logs[0]) > np.log(others + 1)),
+    }
+    names = {"item": labels_of(item, arranged.showing_code), "truth": np.array(TRUTHS)[truth]}
+    table = pl.DataFrame(names).hstack(cells.keys[cell]).hstack(pl.DataFrame(columns))
+    return table[np.lexsort((truth, arranged.showing_code, cell))]
+
+
+def steps_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
+    """Each group's thresholds between the steps that were modelled, for an examiner of average traits."""
+    sample, labels = fitted.sample(), fitted.scale.labels
+    summary = _summary(sample["mean_caution"][:, :, None] + sample.thresholds, level)
+    return cells.stack(
+        [
+            cells.table(below=labels[k], above=labels[k + 1], **_columns("threshold", summary[:, :, k]))
+            for k in range(len(labels) - 1)
+        ]
+    )

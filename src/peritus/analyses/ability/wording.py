@@ -1,0 +1,186 @@
+"""The ability model's findings, cautions and methods, in words."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.ability.tables import RATES
+from peritus.analyses.cells import Cells
+from peritus.analyses.measures.names import NAMES
+from peritus.comparison.ability.fitting import Fit
+from peritus.comparison.ability.likelihood import ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
+from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy
+from peritus.phrases import counted, listed, number, percent
+from peritus.result import Caution
+
+Tables = Mapping[str, pl.DataFrame]
+
+FEW_EXAMINERS = FEW_ITEMS = 8
+FEW_ERRORS = 10
+_MOST_CELLS_TOLD = 4
+_HALF_CREDIT = ("proportion_correct", "d_prime", "criterion", "a", "a_prime", "auc")
+_ERRORS = {
+    "false_positive": ("false positives", "different-source", 0, 1),
+    "false_negative": ("false negatives", "same-source", 1, -1),
+}
+"""For each kind of error: its name, the items it is made on, their truth, and the side that is wrong."""
+
+
+def name_of(measure: str) -> str:
+    """A measure, as it stands in the middle of a sentence."""
+    if measure in RATES:
+        return measure.replace("false_", "false-").replace("_", " ") + " rate"
+    return NAMES.get(measure, measure.replace("_", " "))
+
+
+def mark_text(mark: float, measure: str) -> str:
+    is_share = measure in (*RATES, "proportion_correct", "sensitivity", "specificity", "ppv", "npv")
+    return f"{100 * mark:g}%" if is_share else f"{mark:g}"
+
+
+def findings(
+    tables: Tables, cells: Cells, level: float, mark: float | None, measure: str | None
+) -> Iterator[str]:
+    examiners, sure = tables["examiners"], (1 + level) / 2
+    if mark is not None and measure is not None and not examiners["short_of_mark"].has_nulls():
+        short = examiners["short_of_mark"]
+        failed, passed = int((short >= sure).sum()), int((short <= 1 - sure).sum())
+        halved = measure in _HALF_CREDIT and not examiners["inconclusive"].has_nulls()
+        yield (
+            f"Allowing for the items that each saw, and against a standard of {mark_text(mark, measure)} for "
+            f"{name_of(measure)}{' (an inconclusive counting as half)' if halved else ''}, {failed:,} of "
+            f"{len(short):,} examiners' results fall short and {passed:,} "
+            f"meet it, each with a probability of at least {100 * sure:g}%. For the other "
+            f"{len(short) - failed - passed:,} the study cannot tell."
+        )
+    if len(cells.names) <= _MOST_CELLS_TOLD:
+        for name, key in zip(cells.names, cells.keys.iter_rows(named=True), strict=True):
+            if len(own := examiners.filter(**key)) > 1:
+                yield _spread(own, f" in {name}" if len(cells.names) > 1 else "", sure)
+        for name, key in zip(cells.names, cells.keys.iter_rows(named=True), strict=True):
+            rates = {row["measure"]: row for row in tables["groups"].filter(**key).iter_rows(named=True)}
+            yield from _errors(rates, f" in {name}" if len(cells.names) > 1 else "", level)
+    if len(items := tables["items"]):
+        wrong = items.filter((pl.col("log10_ratio") > 0) != (pl.col("truth") == "same"))
+        yield (
+            f"Taken together, the conclusions on an item point the wrong way in {len(wrong):,} of "
+            f"{counted(len(items), 'case')}{' (an item in a group)' if len(cells.names) > 1 else ''}."
+        )
+
+
+def _spread(examiners: pl.DataFrame, where: str, sure: float) -> str:
+    correct, below = examiners["proportion_correct"].to_numpy(), examiners["below_average"]
+    return (
+        f"Given the same items, the {len(examiners):,} examiners{where} would be expected to get from "
+        f"{percent(correct.min())} to {percent(correct.max())} correct"
+        f"{'' if examiners['inconclusive'].has_nulls() else ', counting an inconclusive as half'}. "
+        f"In telling same from different sources, {(below >= sure).sum():,} can be placed below the average "
+        f"and {(below <= 1 - sure).sum():,} above it, each with a probability of at least {100 * sure:g}%."
+    )
+
+
+def _errors(rates: Mapping[str, Mapping[str, Any]], where: str, level: float) -> Iterator[str]:
+    parts = [
+        f"{words} on {percent(row['estimate'])} of the {items} items ({100 * level:g}% interval "
+        f"{percent(row['lower'])} to {percent(row['upper'])})"
+        for name, (words, items, _, _) in _ERRORS.items()
+        if (row := rates.get(name))
+    ]
+    if parts:
+        yield f"If all examiners{where} compared all of this study's items, the model expects {listed(parts)}."
+
+
+def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: list[str]) -> Iterator[Caution]:
+    items, examiners, trials = tables["items"], tables["examiners"], fitted.arranged.trials
+    if one_sided:
+        yield Caution(
+            "one_truth",
+            f"The ability model leaves out {listed(one_sided)}: with items of only one truth, skill cannot "
+            "be told from a leaning towards one answer.",
+        )
+    if not len(items):
+        yield Caution(
+            "no_items",
+            "No item is recorded as seen more than once, so the ability model cannot allow for difficulty: "
+            "an examiner who was given easy items will look more able.",
+        )
+    elif tails := int(items["rests_on_tails"].sum()):
+        yield Caution(
+            "model_tails",
+            f"{tails:,} of the {len(items):,} items' likelihood ratios rest on the model's tails: no item of "
+            "the other truth drew conclusions as strong, or the ratio is larger than the number of such items "
+            "in the study. Their size comes from assuming bell-shaped variation, which the study cannot "
+            "check, and their intervals assume it too. Do not quote them as measured.",
+        )
+    sides = np.array(fitted.scale.sides)[trials.step]
+    for words, _, truth, side in _ERRORS.values():
+        if (made := int(((trials.truth == truth) & (sides == side)).sum())) < FEW_ERRORS:
+            yield Caution(
+                "few_errors",
+                f"The study holds {counted(made, words[:-1])}, so the ability model's rate of them for each "
+                "examiner comes mostly from that examiner's other answers and the model's shape. For a bound "
+                "that needs no such model, see the error rates.",
+            )
+    first = whole.response[whole.presentation == 0]
+    skipped = {"judged of no value": (first == NO_VALUE).sum(), "unanswered": (first == UNANSWERED).sum()}
+    if parts := [f"{counted(count, 'trial')} {why}" for why, count in skipped.items() if count]:
+        yield Caution(
+            "not_compared",
+            f"The ability model leaves out {listed(parts)}. Its expected rates suppose that each examiner "
+            "would have answered those as they did other items of the same strength.",
+        )
+    fewest = int(np.bincount(fitted.arranged.unit_cell).min())
+    if fewest < FEW_EXAMINERS or (
+        len(items) and np.diff(fitted.arranged.design.item_starts).min() < FEW_ITEMS
+    ):
+        yield Caution(
+            "prior_matters",
+            f"With fewer than {FEW_EXAMINERS} examiners in a group or items of a truth, how much they vary "
+            "is set partly by the ability model's priors, and so is how far each is drawn towards the average.",
+        )
+    if "short_of_mark" in examiners.columns and examiners["short_of_mark"].has_nulls():
+        yield Caution(
+            "mark_undefined",
+            "The ability model cannot judge the pass mark, because nobody gave the answer that it is about.",
+        )
+
+
+def methods(whole: ComparisonStudy, fitted: Fit, cells: Cells, level: float, forced: bool) -> Iterator[str]:
+    steps, has_items = len(fitted.scale), fitted.arranged.design.has_items
+    traits = (
+        "discrimination and caution" if steps == 2 else "discrimination, caution and spread of thresholds"
+    )
+    items = "a normal effect for each item, with an SD for each truth" if has_items else "no item effects"
+    yield (
+        "Ability was estimated with a hierarchical ordinal signal-detection model with logistic noise "
+        f"(DeCarlo, 1998), fitted to {counted(len(cells.study), 'first presentation')} on {steps} steps "
+        f"({listed(fitted.scale.labels, 13)}), with normal effects for each examiner's {traits}, and {items}."
+    )
+    if steps != len(whole.scale):
+        yield (
+            "Inconclusives formed one step, unused steps were left out, and on a scale of more than 13 steps "
+            "the rarest neighbours were joined."
+        )
+    if whole.insufficient is not None:
+        yield f"A trial judged insufficient counted as {'its forced choice' if forced else 'inconclusive'}."
+    if len(cells.names) > 1:
+        yield (
+            "Each group had its own means, SDs and thresholds"
+            f"{', and its own departure from the effect of each item' if has_items else ''}; an examiner "
+            "under several groups had separate traits in each."
+        )
+    yield (
+        f"Priors were normal about 0 for mean discrimination (SD {PRIOR_SDS[0]:g}) and caution "
+        f"({PRIOR_SDS[1]:g}); half-normal for the SDs of discrimination (scale {PRIOR_SDS[2]:g}), caution "
+        f"({PRIOR_SDS[3]:g}), log spread ({PRIOR_SDS[4]:g}), items ({ITEM_PRIOR_SD:g}) and any departures "
+        f"({PRIOR_SDS[5]:g}); and exponential for gaps between thresholds (mean "
+        f"{number(PRIOR_SPAN / (steps - 1), 2)})."
+    )
+    yield (
+        "Expected rates are over all the study's items, with inconclusives in the denominator and never an "
+        "error. Estimates are posterior means (medians for likelihood ratios) with equal-tailed "
+        f"{100 * level:g}% credible intervals, from a sampler that interweaves centred and non-centred "
+        "updates (Yu and Meng, 2011)."
+    )

@@ -1,0 +1,44 @@
+"""`peritus ability`"""
+
+from functools import partial
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from peritus.cli.sampling import DrawCount, SaveDraws, sample_file
+from peritus.cli.shared import FileFlags, Jobs, Level, OutputFlags, Seed, TrialFile
+
+Standard = Annotated[
+    float | None, Parameter(help="Give the probability that each examiner falls short of this standard.")
+]
+StandardMeasure = Annotated[
+    str | None,
+    Parameter(
+        help="What the mark is on: proportion_correct unless given; or false_positive, false_negative, "
+        "discrimination, auc and others."
+    ),
+]
+Forced = Annotated[bool, Parameter(help="Model the forced choice, and disregard the --sufficient column.")]
+
+
+def ability(
+    file: TrialFile,
+    /,
+    *,
+    level: Level = 0.95,
+    pass_mark: Standard = None,
+    pass_measure: StandardMeasure = None,
+    forced: Forced = False,
+    draws: DrawCount = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    save_draws: SaveDraws = None,
+    output: OutputFlags = None,
+    reading: FileFlags = None,
+) -> None:
+    """Examiner skill and caution, separated from item difficulty."""
+    from peritus.analyses.ability import ability
+
+    standard = {"pass_mark": pass_mark, "pass_measure": pass_measure}
+    analysis = partial(ability, level=level, forced=forced, draws=draws, seed=seed, jobs=jobs, **standard)
+    sample_file(file, reading, output, save_draws, analysis)

@@ -1,0 +1,196 @@
+"""One Markov chain for the model: where it starts, what a sweep does, and what it writes down."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import logit
+
+from peritus.arrays import Floats, Ints
+from peritus.comparison.ability.design import Arrangement, Design
+from peritus.comparison.ability.likelihood import (
+    CAUTION,
+    CAUTION_SD,
+    DISCRIMINATION,
+    DISCRIMINATION_SD,
+    GAPS,
+    GROUP_ITEM_SD,
+    WILLINGNESS_SD,
+    State,
+    Work,
+    work_for,
+)
+from peritus.comparison.ability.moves import (
+    GAP_LEAP,
+    GAP_WALK,
+    ITEM_SDS,
+    SCALE,
+    Effects,
+    Upper,
+    move_effects,
+    move_upper,
+)
+from peritus.comparison.ability.ridges import slide
+from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.runner import Advance, Model, Rows
+from peritus.inference.sampling.steps import blocks_around
+
+TRUTHS = ("different", "same")
+TRAITS = ("discrimination", "caution", "willingness")
+
+
+def model_of(
+    arranged: Arrangement,
+    cells: Sequence[str],
+    units: Sequence[str],
+    showings: Sequence[str],
+    items: Sequence[str],
+) -> Model:
+    """The model for the runner, with these labels. What the study cannot have is left out of the draws."""
+    design, gaps = arranged.design, len(arranged.sides) - 2
+    traits = TRAITS[: 3 if gaps else 2]
+    several = design.has_items and len(cells) > 1
+    layout: dict[str, tuple[str, Sequence[str]]] = {f"mean_{trait}": ("group", cells) for trait in TRAITS[:2]}
+    layout |= {f"{trait}_sd": ("group", cells) for trait in traits}
+    if several:
+        layout["group_item_sd"] = ("group", cells)
+    if gaps:
+        layout["gap"] = ("step", [f"{cell}, step {i + 2}" for i in range(gaps) for cell in cells])
+    layout |= {trait: ("examiner", units) for trait in traits}
+    if design.has_items:
+        layout |= {"item_sd": ("truth", TRUTHS), "strength": ("item", showings)}
+    if several:
+        layout["shared_effect"] = ("shared_item", items)
+    return Model(lambda rng: _chain(rng, arranged), layout, warmup=400 + 60 * gaps, thin=1)
+
+
+def _chain(rng: Generator, arranged: Arrangement) -> Advance:
+    design = arranged.design
+    state, work = _start(rng, arranged), work_for(design)
+    cells, gaps = len(state.groups), state.groups.shape[1] - GAPS
+    several = design.has_items and cells > 1
+
+    def effects(name: str, owner: Ints) -> Effects:
+        current = getattr(state, name)
+        blocks = blocks_around(current, 0.5)
+        proposed = state._replace(**{name: blocks.proposal})
+        return Effects(current, blocks, proposed, owner, name != "examiners", np.zeros((2, len(current))))
+
+    levels = (
+        effects("examiners", np.arange(len(state.examiners)).repeat(2)),
+        effects("items", design.showing_item),
+        effects("showings", np.arange(len(state.showings))),
+    )
+    used = _step_counts(arranged).sum(axis=1)[:, 1:-1]
+    upper = Upper(
+        state._replace(groups=state.groups.copy(), item_sd=state.item_sd.copy()),
+        np.full((SCALE + 1, max(cells, 2)), 0.05),
+        state.groups[:, GAPS:].copy(),
+        blocks_around(
+            state.groups[:, GAPS:].copy() if gaps else np.zeros((cells, 1)), used**-0.5 if gaps else 1.0
+        ),
+        np.zeros(2 * cells),
+    )
+    moves = [SCALE, DISCRIMINATION_SD, CAUTION_SD]
+    moves += [WILLINGNESS_SD, GAP_WALK] + [GAP_LEAP] * (gaps // 2) if gaps else []
+    moves += [ITEM_SDS] * design.has_items + [GROUP_ITEM_SD] * several
+    schedule = np.array([[*moves, mean] for mean in (DISCRIMINATION, CAUTION)])
+    scratch, made = np.zeros((2, len(state.items))), np.zeros(1, dtype=np.int64)
+
+    def advance(rows: Rows, thin: int, tuning: bool) -> None:
+        _advance(rng, design, state, work, levels, upper, schedule, scratch, made, rows, thin, tuning)
+
+    return advance
+
+
+def _step_counts(arranged: Arrangement) -> Floats:
+    """Responses by (cell, truth, step), with a half added to each."""
+    trials = arranged.trials
+    counts = np.full((len(arranged.design.unit_starts) - 1, 2, len(arranged.sides)), 0.5)
+    np.add.at(counts, (arranged.unit_cell[trials.unit], trials.truth, trials.step), 1)
+    return counts
+
+
+def _start(rng: Generator, arranged: Arrangement) -> State:
+    """A state scattered about what the pooled responses suggest."""
+    design, counts = arranged.design, _step_counts(arranged)
+    cells, gaps = len(counts), counts.shape[2] - 2
+    cuts = logit(counts.cumsum(axis=2)[..., :-1] / counts.sum(axis=2, keepdims=True))
+    widths = np.diff(cuts.mean(axis=1))
+    groups = np.zeros((cells, GAPS + gaps))
+    groups[:, DISCRIMINATION] = (cuts[:, 0] - cuts[:, 1]).mean(axis=1)
+    groups[:, CAUTION] = (cuts.mean(axis=1) - widths @ design.gap_weights.T).mean(axis=1)
+    groups[:, :DISCRIMINATION_SD] += rng.normal(0, 0.5, (cells, 2))
+    groups[:, DISCRIMINATION_SD:GAPS] = rng.uniform(0.2, 1, (cells, 4))
+    groups[:, WILLINGNESS_SD] *= 0.4 * (gaps > 0)
+    groups[:, GROUP_ITEM_SD] *= design.has_items and cells > 1
+    groups[:, GAPS:] = np.log(widths) + rng.normal(0, 0.3, (cells, 1))
+    return State(
+        groups,
+        rng.uniform(0.5, 2, 2) * design.has_items,
+        rng.normal(0, 0.5, (len(arranged.unit_cell), 3 if gaps else 2)),
+        rng.normal(0, 0.5, (design.item_starts[-1], 1)),
+        rng.normal(0, 0.5, (len(design.showing_item), 1)),
+    )
+
+
+@kernel
+def _advance(
+    rng: Generator,
+    design: Design,
+    state: State,
+    work: Work,
+    levels: tuple[Effects, Effects, Effects],
+    upper: Upper,
+    schedule: Ints,
+    scratch: Floats,
+    made: Ints,
+    rows: Rows,
+    thin: int,
+    tuning: bool,
+) -> None:
+    active = 1 if not design.has_items else 2 if len(state.groups) == 1 else 3
+    for row in range(len(rows)):
+        for _ in range(thin):
+            made[0] += 1
+            sweep = made[0]
+            lesson = sweep if tuning else 0
+            for level in range(active):
+                walk = tuning or sweep % 2 == 0
+                move_effects(rng, design, state, work, levels[level], 2 - walk, walk, lesson)
+            slide(rng, design, state, scratch)
+            move_upper(rng, design, state, work, upper, schedule[sweep % 2], lesson)
+        _record(design, state, rows[row])
+
+
+@kernel
+def _record(design: Design, state: State, row: Rows) -> None:
+    """Write the state in the order of `model_of`."""
+    groups, z, at = state.groups, state.examiners, 0
+    cells, traits = len(groups), z.shape[1]
+    several = design.has_items and cells > 1
+    for column in range(groups.shape[1]):
+        if (column == WILLINGNESS_SD and traits < 3) or (column == GROUP_ITEM_SD and not several):
+            continue
+        for g in range(cells):
+            row[at + g] = groups[g, column] if column < GAPS else np.exp(groups[g, column])
+        at += cells
+    for trait in range(traits):
+        for g in range(cells):
+            mean = groups[g, trait] if trait <= CAUTION else 0.0
+            for u in range(design.unit_starts[g], design.unit_starts[g + 1]):
+                row[at + u] = mean + groups[g, DISCRIMINATION_SD + trait] * z[u, trait]
+        at += len(z)
+    if not design.has_items:
+        return
+    row[at], row[at + 1] = state.item_sd[0], state.item_sd[1]
+    at += 2
+    for part in range(2 * cells):
+        group, truth = groups[part // 2], part % 2
+        for e in range(design.showing_starts[part], design.showing_starts[part + 1]):
+            j = design.showing_item[e]
+            shared = state.item_sd[truth] * state.items[j, 0]
+            effect = shared + group[GROUP_ITEM_SD] * state.showings[e, 0]
+            row[at + e] = group[DISCRIMINATION] / 2 + (2 * truth - 1) * effect
+            if several:
+                row[at + len(state.showings) + j] = shared

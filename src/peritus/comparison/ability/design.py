@@ -1,0 +1,118 @@
+"""A study's trials, arranged for the model.
+
+A *cell* is a group, or a group under one condition. A *unit* is one examiner in one cell. An item under both
+truths counts as two items, and a *showing* is one item in one cell. An *edge* is a threshold that bounds a
+trial's response: a trial at an end of the scale has one, and any other has two.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from peritus.arrays import Bools, Floats, Ints
+from peritus.inference.layout import Layout
+
+BUNDLE = 8
+
+
+class Edges(NamedTuple):
+    """Edges in bundles that each belong to one owner. A bundle is filled up with edges that count for nothing."""
+
+    cut: Ints
+    """(bundle, BUNDLE): a place in a flat table shaped (unit, truth, threshold)."""
+    showing: Ints
+    """(bundle, BUNDLE): one past the last showing, where the edge is only filling."""
+    owner: Ints
+
+
+class Design(NamedTuple):
+    """Units run by cell; items by truth; showings by cell, then truth. Truth 1 is same source."""
+
+    unit_starts: Ints
+    item_starts: Ints
+    showing_starts: Ints
+    showing_item: Ints
+    below_top: Floats
+    """For each showing, its responses below the top step."""
+    counts: Floats
+    """Flat (unit, truth, threshold): the responses on the step just below that threshold."""
+    gap_weights: Floats
+    """(threshold, gap): makes a group's thresholds from the widths of the steps between them."""
+    by_unit: Edges
+    """Owned by (unit, truth)."""
+    by_showing: Edges
+    has_items: bool
+
+
+class Trials(NamedTuple):
+    """One entry for each trial, in an order that does not depend on the file's."""
+
+    unit: Ints
+    showing: Ints
+    truth: Ints
+    step: Ints
+
+
+class Arrangement(NamedTuple):
+    design: Design
+    trials: Trials
+    unit_cell: Ints
+    showing_cell: Ints
+    showing_truth: Ints
+    showing_code: Ints
+    """Each showing's item, as the layout numbers it."""
+    sides: tuple[int, ...]
+
+
+def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> Arrangement:
+    """Arrange responses, which are steps of a scale with these sides. With no items, each truth is one item."""
+    code = np.zeros_like(layout.unit) if layout.item is None else layout.item
+    order = np.lexsort((step, code, same, layout.unit))
+    unit, code, truth, step = (each[order].astype(np.intp) for each in (layout.unit, code, same, step))
+    codes, cuts = int(code.max()) + 1, len(sides) - 1
+    items, item = np.unique(truth * codes + code, return_inverse=True)
+    showings, showing = np.unique(layout.cell[unit] * len(items) + item, return_inverse=True)
+    showing_cell, showing_item = np.divmod(showings, len(items))
+    showing_truth, showing_code = np.divmod(items[showing_item], codes)
+
+    upper, lower = step < cuts, step > 0
+    place = (2 * unit + truth) * cuts + step
+    cut = np.concatenate([place[upper], place[lower] - 1])
+    seen = np.concatenate([showing[upper], showing[lower]])
+    design = Design(
+        unit_starts=_starts(layout.cell, layout.cells),
+        item_starts=_starts(items // codes, 2),
+        showing_starts=_starts(2 * showing_cell + showing_truth, 2 * layout.cells),
+        showing_item=showing_item,
+        below_top=np.bincount(showing, weights=upper),
+        counts=np.bincount(place[upper], minlength=2 * layout.units * cuts).astype(np.float64),
+        gap_weights=gap_weights(sides),
+        by_unit=_bundled(cut // cuts, cut, seen),
+        by_showing=_bundled(seen, cut, seen),
+        has_items=layout.item is not None,
+    )
+    trials = Trials(unit, showing, truth, step)
+    return Arrangement(design, trials, layout.cell, showing_cell, showing_truth, showing_code, sides)
+
+
+def gap_weights(sides: tuple[int, ...]) -> Floats:
+    """Thresholds are measured from the middle of the inconclusive step, or else from where the sides meet."""
+    cuts = len(sides) - 1
+    return np.tri(cuts, cuts - 1, -1) - (1 - np.array(sides[1:-1], dtype=np.float64)) / 2
+
+
+def _starts(codes: Ints, size: int) -> Ints:
+    return np.searchsorted(codes, np.arange(size + 1))
+
+
+def _bundled(owner: Ints, cut: Ints, showing: Ints) -> Edges:
+    order = np.argsort(owner, kind="stable")
+    sizes = np.bincount(owner)
+    bundles = -(-sizes // BUNDLE)
+    filling = BUNDLE * bundles - sizes
+    place = np.arange(len(owner)) + (np.cumsum(filling) - filling)[owner[order]]
+    # Unsigned indices spare a kernel the test for a negative one.
+    cuts = np.zeros((bundles.sum(), BUNDLE), dtype=np.uint32)
+    showings = np.full_like(cuts, showing.max() + 1)
+    cuts.flat[place], showings.flat[place] = cut[order], showing[order]
+    return Edges(cuts, showings, np.arange(len(sizes), dtype=np.uint32).repeat(bundles))

@@ -1,0 +1,95 @@
+"""How each examiner would answer if all were given every item of the study."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from peritus.arrays import Floats
+from peritus.comparison.ability.fitting import Sample
+from peritus.comparison.measures import Scores
+from peritus.inference.layout import totals
+
+# At these spacings a probability is within 0.2% of its value by a sum over the items.
+_BIN, _NODE = 0.1, 0.25
+_MARGIN = 8.0
+_VALUES_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Curve:
+    """For each draw, the chance that an item's effect plus noise is below a value, averaged over items.
+
+    Tabulating it once spares a sum over all items for each examiner, threshold and draw.
+    """
+
+    first: float
+    log_odds: Floats
+    """(draw, node). Smooth, and straight beyond the ends."""
+
+    @classmethod
+    def of(cls, effects: Floats) -> "Curve":
+        """From effects shaped (draw, item), each shared between the two nearest points of a grid."""
+        lowest = np.floor(effects.min())
+        place, part = np.divmod((effects - lowest) / _BIN, 1)
+        below = place.astype(np.intp)
+        bins = int(below.max()) + 2
+        weights = totals(1 - part, below, bins) + totals(part, below + 1, bins)
+        nodes = np.arange(lowest - _MARGIN, effects.max() + _MARGIN, _NODE)
+        distance = nodes - (lowest + _BIN * np.arange(bins))[:, None]
+        return cls(nodes[0], np.log((weights @ expit(distance)) / (weights @ expit(-distance))))
+
+    def __call__(self, values: Floats) -> Floats:
+        """At values shaped (draw, ...)."""
+        draws, nodes = self.log_odds.shape
+        place = (values.reshape(draws, -1) - self.first) / _NODE
+        node = np.clip(place, 0, nodes - 2).astype(np.intp)
+        place -= node
+        node += nodes * np.arange(draws)[:, None]
+        left = self.log_odds.take(node)
+        return expit(left + place * (self.log_odds.take(node + 1) - left)).reshape(values.shape)
+
+
+def common_counts(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[slice, Floats]]:
+    """Some units of one cell at a time, and their expected counts shaped (draw, unit, truth, step)."""
+    arranged = sample.arranged
+    design = arranged.design
+    sizes = np.diff(design.item_starts) if design.has_items else np.bincount(arranged.trials.truth)
+    at_once = max(1, _VALUES_AT_ONCE // (len(sample) * 2 * len(arranged.sides)))
+    for cell in range(len(design.unit_starts) - 1):
+        effects = _effects_in(sample, cell, rng)
+        curves = [Curve.of(each) for each in np.split(effects, design.item_starts[1:2], axis=1)]
+        first, last = design.unit_starts[cell : cell + 2]
+        for start in range(first, last, at_once):
+            units = slice(start, min(start + at_once, last))
+            thresholds, half = sample.examiner_thresholds(units), sample.traits[0, :, units, None] / 2
+            below = np.stack([curves[0](thresholds + half), curves[1](thresholds - half)], axis=2)
+            yield units, np.diff(below, prepend=0, append=1) * sizes[:, None]
+
+
+def _effects_in(sample: Sample, cell: int, rng: np.random.Generator) -> Floats:
+    """Every item's effect in a cell: (draw, item). Where the cell did not see it, its own part is drawn."""
+    design, seen = sample.arranged.design, sample.arranged.showing_cell == cell
+    effects = np.zeros((len(sample), design.item_starts[-1]))
+    if "shared_effect" in sample.draws:
+        effects += sample["shared_effect"]
+        effects += sample["group_item_sd"][:, [cell]] * rng.standard_normal(effects.shape)
+    effects[:, design.showing_item[seen]] = sample.effects[:, seen]
+    return effects
+
+
+def rate(name: str, scores: Scores) -> Floats:
+    """A rate or a measure of expected counts. An inconclusive stays in each denominator, and is no error."""
+    match name:
+        case "false_positive":
+            return scores.outcomes[0, 2] / scores.trials[0]
+        case "false_negative":
+            return scores.outcomes[1, 0] / scores.trials[1]
+        case "definitive_false_positive":
+            return scores.counts[..., 0, -1] / scores.trials[0]
+        case "definitive_false_negative":
+            return scores.counts[..., 1, 0] / scores.trials[1]
+        case "inconclusive":
+            return scores.outcomes[:, 1].sum(axis=0) / scores.trials.sum(axis=0)
+    return scores[name]

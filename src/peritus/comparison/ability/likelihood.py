@@ -1,0 +1,135 @@
+"""The model's parameters, priors and likelihood.
+
+Write A for exp(an examiner's threshold ∓ discrimination / 2) and B for exp(−the item's effect). A response
+between two thresholds has the probability
+
+    B (A₊ − A₋) / ((1 + A₊ B) (1 + A₋ B)),
+
+with A₋ = 0 for the bottom step; the top step has 1 / (1 + A₋ B). The numerators need only counts, and the
+denominators only one multiplication for each edge. So no trial needs an exponential or a logarithm.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from peritus.arrays import Floats
+from peritus.comparison.ability.design import BUNDLE, Design
+from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.special import clip, exp, log
+
+# The columns of State.groups. The logarithms of the gaps between thresholds run from GAPS to the end.
+DISCRIMINATION, CAUTION, DISCRIMINATION_SD, CAUTION_SD, WILLINGNESS_SD, GROUP_ITEM_SD, GAPS = range(7)
+
+PRIOR_SDS = (6.0, 3.0, 1.5, 1.0, 0.5, 1.0)
+"""For the columns before GAPS: of a normal about 0 for each mean, and of a half-normal for each SD."""
+ITEM_PRIOR_SD = 3.0
+PRIOR_SPAN = 8.0
+"""Each gap is exponential, with a mean of this divided by the number of thresholds."""
+
+# A bundle's product stays finite within these, and a probability beyond them is 0 or 1 to 15 places.
+FURTHEST_CUT, FURTHEST_EFFECT = 50.0, 35.0
+
+
+class State(NamedTuple):
+    """Effects are held in standard deviations from their mean, one row to a unit, item or showing."""
+
+    groups: Floats
+    item_sd: Floats
+    examiners: Floats
+    """Discrimination, caution and, on a scale of more than two steps, willingness."""
+    items: Floats
+    showings: Floats
+
+
+class Work(NamedTuple):
+    """Room for `evaluate`, and what it leaves behind."""
+
+    thresholds: Floats
+    spread: Floats
+    cuts: Floats
+    steps: Floats
+    effect: Floats
+    """Each showing's effect on the evidence."""
+    odds: Floats
+    products: Floats
+    parts: Floats
+    """The log likelihood of each (unit, truth) or each showing, without terms that it cannot change."""
+    totals: Floats
+    """The whole log likelihood of each (cell, truth), if the parts are units'."""
+
+
+def work_for(design: Design) -> Work:
+    units, showings, cuts = design.unit_starts[-1], len(design.showing_item), len(design.counts)
+    bundles = max(len(design.by_unit.owner), len(design.by_showing.owner))
+    sizes = (len(design.gap_weights), units, cuts, cuts, showings, showings + 1, bundles)
+    return Work(*map(np.zeros, (*sizes, max(2 * units, showings), len(design.showing_starts) - 1)))
+
+
+@kernel
+def evaluate(design: Design, state: State, work: Work, by_showing: bool) -> None:
+    """Fill `work` for this state."""
+    groups, z, cuts, steps, parts = state.groups, state.examiners, work.cuts, work.steps, work.parts
+    count, gaps = design.gap_weights.shape
+    for g in range(len(groups)):
+        group, first, last = groups[g], design.unit_starts[g], design.unit_starts[g + 1]
+        for k in range(count):
+            work.thresholds[k] = 0.0
+        for i in range(gaps):
+            gap = math.exp(group[GAPS + i])
+            for k in range(count):
+                work.thresholds[k] += design.gap_weights[k, i] * gap
+        if gaps:
+            for u in range(first, last):
+                work.spread[u] = exp(-group[WILLINGNESS_SD] * z[u, 2])
+        for u in range(first, last):
+            half = (group[DISCRIMINATION] + group[DISCRIMINATION_SD] * z[u, 0]) / 2
+            caution = group[CAUTION] + group[CAUTION_SD] * z[u, 1]
+            for k in range(count):
+                threshold = caution + work.spread[u] * work.thresholds[k]
+                cuts[2 * u * count + k], cuts[(2 * u + 1) * count + k] = threshold + half, threshold - half
+        for truth in range(2):
+            total = 0.0
+            for e in range(design.showing_starts[2 * g + truth], design.showing_starts[2 * g + truth + 1]):
+                shared = state.item_sd[truth] * state.items[design.showing_item[e], 0]
+                effect = shared + group[GROUP_ITEM_SD] * state.showings[e, 0]
+                work.effect[e] = clip(effect, -FURTHEST_EFFECT, FURTHEST_EFFECT)
+                total -= design.below_top[e] * work.effect[e]
+            work.totals[2 * g + truth] = total
+    for i in range(len(cuts)):
+        cuts[i] = exp(clip(cuts[i], -FURTHEST_CUT, FURTHEST_CUT))
+    for e in range(len(work.effect)):
+        work.odds[e] = exp(-work.effect[e])
+
+    if by_showing:
+        for e in range(len(work.effect)):
+            parts[e] = -design.below_top[e] * work.effect[e]
+    else:
+        for i in range(len(cuts) - 1):
+            steps[i + 1] = cuts[i + 1] - cuts[i] + 1e-300
+        for i in range(0, len(cuts), count):
+            steps[i] = cuts[i]
+        for i in range(len(cuts)):
+            steps[i] = design.counts[i] * log(abs(steps[i]))
+        for part in range(len(cuts) // count):
+            total = 0.0
+            for k in range(count):
+                total += steps[part * count + k]
+            parts[part] = total
+
+    edges, products = design.by_showing if by_showing else design.by_unit, work.products
+    for b in range(len(edges.owner)):
+        product = 1.0
+        for i in range(BUNDLE):
+            product *= 1 + cuts[edges.cut[b, i]] * work.odds[edges.showing[b, i]]
+        products[b] = product
+    for b in range(len(edges.owner)):
+        products[b] = log(products[b])
+    for b in range(len(edges.owner)):
+        parts[edges.owner[b]] -= products[b]
+
+    if not by_showing:
+        for g in range(len(groups)):
+            for part in range(2 * design.unit_starts[g], 2 * design.unit_starts[g + 1]):
+                work.totals[2 * g + part % 2] += parts[part]

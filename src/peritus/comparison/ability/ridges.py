@@ -1,0 +1,167 @@
+"""Updates that leave every trial's probability as it is, and so need no pass over the trials.
+
+They hold the effects still and move a mean or SD beneath them (the centred updates of Yu and Meng 2011), or
+slide along a ridge on which two sets of parameters make up for each other.
+"""
+
+import math
+
+from numpy.random import Generator
+
+from peritus.arrays import Floats
+from peritus.comparison.ability.design import Design
+from peritus.comparison.ability.likelihood import (
+    CAUTION,
+    DISCRIMINATION,
+    DISCRIMINATION_SD,
+    GAPS,
+    GROUP_ITEM_SD,
+    ITEM_PRIOR_SD,
+    PRIOR_SDS,
+    PRIOR_SPAN,
+    State,
+)
+from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.special import log
+from peritus.inference.sampling.steps import accepts, narrow, open_slice
+
+_SHARING_ROUNDS = 6
+_GROUP_ITEM_VARIANCE = PRIOR_SDS[GROUP_ITEM_SD] ** 2
+
+
+@kernel
+def slide(rng: Generator, design: Design, state: State, scratch: Floats) -> None:
+    """One round of all such updates. `scratch` has two rows, and a column for each item."""
+    groups, cells = state.groups, len(state.groups)
+    for g in range(cells):
+        group, z = groups[g], state.examiners[design.unit_starts[g] : design.unit_starts[g + 1]]
+        for trait in range(z.shape[1]):
+            column = DISCRIMINATION_SD + trait
+            _slide_mean(rng, group, z, trait)
+            group[column] *= _stretch(rng, z, trait, group[column] / PRIOR_SDS[column])
+    if not design.has_items:
+        return
+    if cells > 1:
+        _share_out(rng, design, state, scratch)
+    # The items of each truth, then each cell's own part of them.
+    for part in range(2 + 2 * cells if cells > 1 else 2):
+        g, truth = part // 2 - 1, part % 2
+        if g < 0:
+            z = state.items[design.item_starts[truth] : design.item_starts[truth + 1]]
+            moved, sd = groups[:], state.item_sd[truth]
+        else:
+            z = state.showings[design.showing_starts[part - 2] : design.showing_starts[part - 1]]
+            moved, sd = groups[g : g + 1], groups[g, GROUP_ITEM_SD]
+        _slide_items(rng, moved, z, sd, 2.0 * truth - 1)
+        if g < 0:
+            state.item_sd[truth] *= _stretch(rng, z, truth * 0, sd / ITEM_PRIOR_SD)
+        elif truth:
+            z = state.showings[design.showing_starts[part - 3] : design.showing_starts[part - 1]]
+            groups[g, GROUP_ITEM_SD] *= _stretch(rng, z, truth * 0, sd / PRIOR_SDS[GROUP_ITEM_SD])
+
+
+@kernel
+def _slide_mean(rng: Generator, group: Floats, z: Floats, trait: int) -> None:
+    """Move a trait's mean beneath its examiners. Willingness has none: the gaps take its place."""
+    sd, total = group[DISCRIMINATION_SD + trait], 0.0
+    for u in range(len(z)):
+        total += z[u, trait]
+    precision, pull = len(z) / (sd * sd), total / sd
+    if trait <= CAUTION:
+        prior = 1 / (PRIOR_SDS[trait] * PRIOR_SDS[trait])
+        precision, pull = precision + prior, pull - group[trait] * prior
+    shift = pull / precision + rng.standard_normal() / math.sqrt(precision)
+    if trait <= CAUTION:
+        group[trait] += shift
+    else:
+        gaps, span = len(group) - GAPS, 0.0
+        for i in range(GAPS, len(group)):
+            span += math.exp(group[i])
+        if not accepts(rng, -gaps * shift - (math.exp(-shift) - 1) * span * (gaps + 1) / PRIOR_SPAN):
+            return
+        for i in range(GAPS, len(group)):
+            group[i] -= shift
+    for u in range(len(z)):
+        z[u, trait] -= shift / sd
+
+
+@kernel
+def _slide_items(rng: Generator, groups: Floats, z: Floats, sd: float, sign: float) -> None:
+    """Shift the items of one truth, while mean discrimination and caution make up for it."""
+    on_discrimination = sign / (PRIOR_SDS[DISCRIMINATION] * PRIOR_SDS[DISCRIMINATION])
+    on_caution = 0.5 / (PRIOR_SDS[CAUTION] * PRIOR_SDS[CAUTION])
+    precision, pull = len(z) / (sd * sd) + len(groups) * (sign * on_discrimination + on_caution / 2), 0.0
+    for j in range(len(z)):
+        pull -= z[j, 0] / sd
+    for g in range(len(groups)):
+        pull += groups[g, DISCRIMINATION] * on_discrimination - groups[g, CAUTION] * on_caution
+    shift = pull / precision + rng.standard_normal() / math.sqrt(precision)
+    for j in range(len(z)):
+        z[j, 0] += shift / sd
+    for g in range(len(groups)):
+        groups[g, DISCRIMINATION] -= sign * shift
+        groups[g, CAUTION] += shift / 2
+
+
+@kernel
+def _stretch(rng: Generator, z: Floats, column: int, sd: float) -> float:
+    """Draw the factor by which an SD grows beneath its effects. `sd` is in units of its prior's scale."""
+    count, squares = len(z), 0.0
+    for i in range(count):
+        squares += z[i, column] * z[i, column]
+    height, left, right = open_slice(rng, 0.0, -(squares + sd * sd) / 2, 6 / math.sqrt(count + 1.0))
+    while True:
+        power = left + (right - left) * rng.random()
+        factor = math.exp(power)
+        if not (1 - count) * power - (squares / factor / factor + sd * sd * factor * factor) / 2 < height:
+            break
+        left, right = narrow(0.0, power, left, right)
+    for i in range(count):
+        z[i, column] /= factor
+    return factor
+
+
+@kernel
+def _share_out(rng: Generator, design: Design, state: State, scratch: Floats) -> None:
+    """Hold each showing's effect still, and draw afresh how much of it all cells share.
+
+    The SDs move first, with the shared parts integrated out. Otherwise one cell's own SD could hardly give
+    way to another's.
+    """
+    groups, own, starts = state.groups, state.showings, design.showing_starts
+    # The precision of a shift in each shared effect, and its mean times that.
+    precision, pull = scratch[0], scratch[1]
+    for truth in range(2):
+        sd = state.item_sd[truth]
+        for j in range(design.item_starts[truth], design.item_starts[truth + 1]):
+            precision[j], pull[j] = 1 / (sd * sd), -state.items[j, 0] / sd
+    for g in range(len(groups)):
+        sd = groups[g, GROUP_ITEM_SD]
+        for e in range(starts[2 * g], starts[2 * g + 2]):
+            precision[design.showing_item[e]] += 1 / (sd * sd)
+            pull[design.showing_item[e]] += own[e, 0] / sd
+    for turn in range(_SHARING_ROUNDS * len(groups)):
+        g = turn % len(groups)
+        first, last, old = starts[2 * g], starts[2 * g + 2], groups[g, GROUP_ITEM_SD]
+        new = abs(old + rng.standard_normal() * 3 / math.sqrt(last - first + 1.0))
+        more, shrink = 1 / (new * new) - 1 / (old * old), old / new
+        twice = 2 * (last - first) * math.log(shrink) + (old * old - new * new) / _GROUP_ITEM_VARIANCE
+        for e in range(first, last):
+            j, z = design.showing_item[e], own[e, 0]
+            sharper, pulled = precision[j] + more, pull[j] + z * old * more
+            twice += pulled * pulled / sharper - pull[j] * pull[j] / precision[j]
+            twice -= z * z * old * old * more + log(abs(sharper / precision[j]))
+        if accepts(rng, twice / 2):
+            groups[g, GROUP_ITEM_SD] = new
+            for e in range(first, last):
+                precision[design.showing_item[e]] += more
+                pull[design.showing_item[e]] += own[e, 0] * old * more
+                own[e, 0] *= shrink
+    shift = pull
+    for truth in range(2):
+        for j in range(design.item_starts[truth], design.item_starts[truth + 1]):
+            shift[j] = pull[j] / precision[j] + rng.standard_normal() / math.sqrt(precision[j])
+            state.items[j, 0] += shift[j] / state.item_sd[truth]
+    for g in range(len(groups)):
+        for e in range(starts[2 * g], starts[2 * g + 2]):
+            own[e, 0] -= shift[design.showing_item[e]] / groups[g, GROUP_ITEM_SD]
