@@ -10,6 +10,7 @@ from peritus.problems import InputError as InputError
 from peritus.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from peritus.analyses.ability import ability as ability
     from peritus.analyses.bayes_factor import bayes_factor as bayes_factor
     from peritus.analyses.demo import demo as demo
     from peritus.analyses.design import design as design
@@ -33,6 +34,7 @@ _HOMES = {
     "load": "peritus.data.loading",
     "measures": "peritus.analyses.measures",
     "errors": "peritus.analyses.errors",
+    "ability": "peritus.analyses.ability",
     "report": "peritus.analyses.report",
     "demo": "peritus.analyses.demo",
     "sheets": "peritus.render.sheets",

@@ -11,6 +11,8 @@ _WORKS = {
     "illustrated in the case of the binomial. Biometrika, 26, 404–413.",
     "cronbach1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of tests. "
     "Psychometrika, 16, 297–334.",
+    "decarlo1998": "DeCarlo, L. T. (1998). Signal detection theory and generalized linear models. "
+    "Psychological Methods, 3, 186–205.",
     "donner2012": "Donner, A., & Zou, G. Y. (2012). Closed-form confidence intervals for functions of the "
     "normal mean and standard deviation. Statistical Methods in Medical Research, 21, 347–359.",
     "feldt1965": "Feldt, L. S. (1965). The approximate sampling distribution of Kuder-Richardson reliability "
@@ -57,6 +59,9 @@ _WORKS = {
     "factors for ANOVA designs. Journal of Mathematical Psychology, 56, 356–374.",
     "rouder2012regression": "Rouder, J. N., & Morey, R. D. (2012). Default Bayes factors for model selection "
     "in regression. Multivariate Behavioral Research, 47, 877–903.",
+    "yu2011": "Yu, Y., & Meng, X.-L. (2011). To center or not to center: That is not the question. An "
+    "ancillarity–sufficiency interweaving strategy (ASIS) for boosting MCMC efficiency. Journal of "
+    "Computational and Graphical Statistics, 20, 531–570.",
     "zhang2005": "Zhang, J., & Mueller, S. T. (2005). A note on ROC analysis and non-parametric estimate of "
     "sensitivity. Psychometrika, 70, 203–212.",
 }

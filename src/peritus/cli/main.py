@@ -19,6 +19,7 @@ COMMANDS = {
     "report": "Each analysis that fits the study, in one self-contained page.",
     "measures": "Performance by examiner, item and group, and the contrasts.",
     "errors": "Error rates, upper bounds, likelihood ratios and agreement.",
+    "ability": "Examiner skill and caution, separated from item difficulty.",
     "pool": "One estimate for each item, from many examiners.",
     "bayes-factor": "Default Bayes factors for linear mixed models.",
     "simulate": "How a design choice distorts each measure.",
