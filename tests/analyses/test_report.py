@@ -58,6 +58,7 @@ def test_the_page_says_what_was_left_out_and_why(study, tmp_path):
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<code>refusing</code>: It needs more examiners." in page
     assert "<code>other-kind</code>: It is for comparison studies." in page
+    assert "<strong>Second part.</strong> Grave." in page
     assert page.index("<li>Two.") < page.index("<svg") < page.index("<li>Three.")
 
 

@@ -96,6 +96,11 @@ def test_ctrl_c_gives_status_130_and_no_file(tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["trials.csv"]
 
 
+def test_a_minus_sign_survives_a_legacy_encoding():
+    command = [sys.executable, "-m", "peritus", "measures", "trials.csv"]
+    assert "−0." in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}).decode()
+
+
 def test_a_closed_pipe_is_quiet():
     reader, writer = os.pipe()
     os.close(reader)

@@ -76,7 +76,9 @@ class Section:
     name: str
     title: str
     leading: tuple[str, ...]
-    further: tuple[str, ...]
+    """Its findings at the top of the page."""
+    findings: tuple[str, ...]
+    """Those in the section itself, unless they are all at the top, directly above it."""
     blocks: list[Picture | Grid]
     methods: str
 
@@ -148,9 +150,20 @@ def _common(result: Result) -> dict[str, Any]:
         "title": view_of(result).title,
         "simulated": SIMULATED if is_simulated(result) else "",
         "left_out": left_out(result.reading) if result.reading else "",
-        "urgent": [caution for caution in result.cautions if caution.urgent],
-        "cautions": [caution for caution in result.cautions if not caution.urgent],
+        "urgent": _cautions(result, urgent=True),
+        "cautions": _cautions(result, urgent=False),
     }
+
+
+def _cautions(result: Result, *, urgent: bool) -> list[Markup]:
+    """In a report, a caution that belongs to one of the later analyses alone says to which."""
+    messages = []
+    for caution in (each for each in result.cautions if each.urgent == urgent):
+        owners = [part for part in result.parts if caution in part.cautions]
+        alone = len(owners) == 1 and owners[0] is not result.parts[0]
+        label = Markup("<strong>{}.</strong> ").format(view_of(owners[0]).title) if alone else Markup()
+        messages.append(label + printable(caution.message))
+    return messages
 
 
 def _sections(result: Result) -> list[Section]:
@@ -165,8 +178,7 @@ def _sections(result: Result) -> list[Section]:
                 done += 1
             elif (grid := grid_of(block)).rows:
                 blocks.append(grid)
-        cut = LEADING_FINDINGS if position else len(part.findings)
-        findings = part.findings[:cut], part.findings[cut:]
+        findings = (part.findings[:LEADING_FINDINGS], part.findings) if position else (part.findings, ())
         sections.append(Section(part.analysis, view.title, *findings, blocks, " ".join(part.methods)))
     return sections
 

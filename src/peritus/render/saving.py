@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -22,10 +23,12 @@ def names_a_folder(path: Path) -> bool:
 
 
 def check_folder(folder: Path, option: str = "output") -> None:
-    """Refuse a folder that cannot be made because a file is in the way."""
+    """Refuse a folder that cannot be made or written in."""
     nearest = next((each for each in (folder, *folder.parents) if each.exists()), None)
     if nearest is not None and not nearest.is_dir():
         raise InputError(f"{nearest} is a file, so it cannot be a folder to write in.", option=option)
+    if nearest is not None and not os.access(nearest, os.W_OK):
+        raise InputError(f"You may not write in {nearest}. Choose another folder.", option=option)
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
