@@ -115,3 +115,8 @@ def test_a_table_needs_no_roles_and_follows_a_selected_study(write):
     assert different.numbers("response").tolist() == [1, 3, 10]
     assert labels(different.factor("examiner")) == ["Zoë", "007", "7"]
     assert different.place(1) == "trials.csv row 5"
+
+
+def test_long_cells_odd_names_and_a_footer_with_commas(write):
+    table = read_table(write(f'id,*,^a$\nA,"{"x" * 200_000}",1\nB,y,2\nNote: by Ann, Bob, Cy, Di\n'))
+    assert table.numbers("^a$ (column 3)").tolist() == [1, 2]

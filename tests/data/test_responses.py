@@ -165,3 +165,11 @@ def test_a_separate_answer_whose_sense_is_in_doubt_stops_the_run():
     assert (
         refusal(frame, scale="1..6", sufficient="insufficient", inconclusive="yse").option == "inconclusive"
     )
+
+
+@pytest.mark.parametrize(
+    ("answers", "named"), [(["yes", "no", "N0"], "no"), (["ID", "Unclear", "Unclar"], "Unclear")]
+)
+def test_a_slip_in_the_separate_answer_is_not_taken_as_sufficient(answers, named):
+    frame = one_examiner([6, 4, 1], sufficient=answers)
+    assert "row 3" in str(refusal(frame, scale="1..6", inconclusive=named))

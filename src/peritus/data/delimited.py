@@ -9,8 +9,8 @@ from itertools import islice
 
 import polars as pl
 
-from peritus.data.limits import check_shape
-from peritus.data.sheet import Sheet, trimmed
+from peritus.data.limits import MAX_CELL_CHARACTERS, check_shape
+from peritus.data.sheet import PADDING, Sheet, trimmed
 from peritus.problems import InputError
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
@@ -74,18 +74,20 @@ def _read_regular(data: bytes, separator: str, width: int) -> pl.DataFrame | Non
     if separator == " " or (b'"' in data and separator.encode() + b' "' in data):
         return None
     schema = dict.fromkeys(map(str, range(max(width, 1))), pl.String)
+    cells = pl.scan_csv(
+        data,
+        has_header=False,
+        separator=separator,
+        schema=schema,
+        missing_columns="insert",
+        extra_columns="raise",
+        truncate_ragged_lines=False,
+    )
+    # Trimming is a third of the work, and a file that a program wrote seldom has anything to trim.
+    padding = set(PADDING + '"') - {separator, "\r", "\n"}
+    bare = data.isascii() and not any(each.encode() in data for each in padding if each.isascii())
     try:
-        return trimmed(
-            pl.scan_csv(
-                data,
-                has_header=False,
-                separator=separator,
-                schema=schema,
-                missing_columns="insert",
-                extra_columns="raise",
-                truncate_ragged_lines=False,
-            )
-        )
+        return cells.collect(engine="streaming") if bare else trimmed(cells)
     except pl.exceptions.PolarsError:
         return None
 
@@ -106,6 +108,8 @@ def _read_irregular(text: str, separator: str, source: str) -> pl.DataFrame:
 
 
 def _records(text: str, separator: str, source: str, *, strict: bool) -> Iterator[list[str]]:
+    # A cell may hold a whole web page, as in the exports of browser experiments.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
     row = 1
     try:

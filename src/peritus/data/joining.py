@@ -72,11 +72,10 @@ def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
         from_key=frozenset(values.name for values in columns),
         made={**table.made, "item": item},
     )
+    name = f" {key.reading.source}" if key.reading.paths else ""
     skipped = sum(key.reading.left_out.values())
-    return joined.noted(
-        f"The key {key.reading.source} was joined on {listed(on.values())}"
-        + (f", without {counted(skipped, 'row')} of it that held no data." if skipped else ".")
-    )
+    without = f", without {counted(skipped, 'row')} of it that held no data" if skipped else ""
+    return joined.noted(f"The key{name} was joined on {listed(on.values())}{without}.")
 
 
 def _key_rows(table: Table, key: Table, on: dict[str, str]) -> Ints:

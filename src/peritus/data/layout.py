@@ -42,7 +42,7 @@ def tabulate(sheet: Sheet, request: Request) -> Table:
         header = sheet.header
     table = _without_survey_headers(_named(table, header, sheet))
     if sheet.header is None:
-        table = _without_footer(_without_repeated_headers(table))
+        table = _without_repeated_headers(table)
     if table.cells.is_empty():
         raise InputError(f"{request.source} has a header but no rows of data.")
     return table
@@ -107,7 +107,7 @@ def _below_header(table: Table, sheet: Sheet, request: Request) -> tuple[Table, 
     rows = table.cells.head(SEARCHED_ROWS).rows()
     at = find_header(rows, request.columns)
     header, line = rows[at], int(table.rows[at])
-    table = table.skip(at, "above the header").skip(1, None)
+    table = _without_footer(table.skip(at, "above the header").skip(1, None))
     if line > len(sheet.record_widths):
         return table, header
     width = sheet.record_widths[line - 1]
@@ -139,7 +139,8 @@ def _named(table: Table, header: Row, sheet: Sheet) -> Table:
     for at, (name, values) in enumerate(zip(names, table.cells, strict=True)):
         if not name and values.null_count() == len(values):
             continue
-        if not name or uses[name] > 1:
+        # To polars, * and ^...$ are patterns and not names.
+        if uses[name] > 1 or re.fullmatch(r"\*?|\^.*\$", name):
             name = f"{name} (column {at + 1})".lstrip()
         columns.append(values.alias(name))
         codes[name] = sheet.codes.get(header[at] or "", {})
@@ -183,9 +184,8 @@ def _is_footer(cells: pl.DataFrame, at: int) -> bool:
     if text in _SPREADS:
         # Under a mean this is a statistic. Elsewhere it may be somebody's initials.
         return at > max(1, cells.height - SEARCHED_ROWS) and _is_footer(cells, at - 1)
-    alone = len(filled) == 1
-    sentence = alone and cells.width > 2 and len(text.split()) > 3
-    if not (_SUMMARY.fullmatch(text) or (alone and _REMARK.match(text)) or sentence):
+    sentence = len(filled) == 1 and cells.width > 2 and len(text.split()) > 3
+    if not (_SUMMARY.fullmatch(text) or _REMARK.match(text) or sentence):
         return False
     # An examiner may be called Mean or Sum, and then has other rows.
     return text == "```" or (cells.to_series(row.index(filled[0])).head(at) == filled[0]).sum() == 0

@@ -71,9 +71,7 @@ def _read(source: Any, keywords: dict[str, Any]) -> tuple[Table, FileOptions]:
     options = options.over(carried_options(table.cells, table.reading.source))
     table = without_previews(table.noted(**options.keywords()))
     key_source = options.key if key_source is None else key_source
-    key = (
-        None if key_source is None else _open(key_source, Request("the key's data frame", None, names, True))
-    )
+    key = None if key_source is None else _open(key_source, Request("the key", None, names, True))
     if options.wide:
         table = lengthen(table, options, key)
     if key is None:

@@ -30,17 +30,14 @@ class Numbers(NamedTuple):
 
 def parse_numbers(column: Column, missing: Sequence[str] = (), size: Size = "any") -> Numbers:
     texts = pl.Series(column.values, dtype=pl.String)
-    value = texts.cast(pl.Float64, strict=False).to_numpy(writable=True)
+    value = texts.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).to_numpy(writable=True)
     value[np.isinf(value)] = np.nan
     percent = np.zeros(len(value), bool)
     codes = [each for each in map(number, missing) if each is not None]
     blank = set(map(fold, missing)) | BLANKS
     either = texts.str.contains(f"^{_EITHER} ?%?$").to_numpy()
-    marks = (
-        {"."}
-        if (texts.str.contains(".", literal=True).to_numpy() & ~either & ~np.isnan(value)).any()
-        else set()
-    )
+    telling = texts.filter(~either & ~np.isnan(value))
+    marks = {mark for mark in ".," if telling.str.contains(mark, literal=True).any()}
     unreadable = []
     for at in np.flatnonzero(np.isnan(value)):
         text = fold(column.values[at])

@@ -7,7 +7,7 @@ from peritus.data.column import Column
 from peritus.data.options import FileOptions
 from peritus.data.responses import Responses, named_values, off_scale, read_responses
 from peritus.data.scales import check_steps, declared_steps, parse_range
-from peritus.data.spelling import canonical, counted, letters, listed, number, quoted, spell
+from peritus.data.spelling import canonical, counted, letters, listed, nearest, number, quoted, spell
 from peritus.data.study import NO_VALUE, UNANSWERED, Scale
 from peritus.data.words import confidence_rank, paired, side_of, strength
 from peritus.problems import InputError
@@ -146,6 +146,20 @@ def _undecided(column: Column, values: list[str], named: list[str]) -> list[str]
                 f"{listed(values)}.",
                 option="inconclusive",
             )
+        two_way = any(letters(name) in ("no", "false", "insufficient") for name in named)
+        third = two_way and len(set(map(letters, others))) > 1
+        slips = [
+            v
+            for v in others
+            if decides[v] is None and (_is_slip(v, named) or (third and not paired([v], "")))
+        ]
+        if slips:
+            raise column.refuse(
+                slips,
+                f"it is not clear whether {{value}} in column {quoted(column.name)} is inconclusive. Correct "
+                "it, or if it is, add it to --inconclusive",
+                "inconclusive",
+            )
         return found
     if None not in decides.values():
         return [value for value in values if not decides[value]]
@@ -156,6 +170,12 @@ def _undecided(column: Column, values: list[str], named: list[str]) -> list[str]
         "--inconclusive VALUE, or ignore the column with --sufficient none",
         option="inconclusive",
     )
+
+
+def _is_slip(value: str, named: list[str]) -> bool:
+    """Whether it is a letter or so from a named answer; `Sufficient detail` is two from its opposite."""
+    near = nearest(value, named)
+    return near is not None and abs(len(near) - len(value)) < 2 and not any(map(str.isdigit, value))
 
 
 def _decides(value: str) -> bool | None:
