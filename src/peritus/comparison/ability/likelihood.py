@@ -16,8 +16,8 @@ import numpy as np
 
 from peritus.arrays import Floats
 from peritus.comparison.ability.design import BUNDLE, Design
-from peritus.inference.sampling.compiling import kernel
-from peritus.inference.sampling.special import clip, exp, log
+from peritus.inference.sampling.compiling import inlined, kernel
+from peritus.inference.sampling.special import clip, exp
 
 # The columns of State.groups. The logarithms of the gaps between thresholds run from GAPS to the end.
 DISCRIMINATION, CAUTION, DISCRIMINATION_SD, CAUTION_SD, WILLINGNESS_SD, GROUP_ITEM_SD, GAPS = range(7)
@@ -30,6 +30,9 @@ PRIOR_SPAN = 8.0
 
 # A bundle's product stays finite within these, and a probability beyond them is 0 or 1 to 15 places.
 FURTHEST_CUT, FURTHEST_EFFECT = 50.0, 35.0
+
+_LOG_2 = math.log(2)
+_ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
 class State(NamedTuple):
@@ -65,6 +68,21 @@ def work_for(design: Design) -> Work:
     bundles = max(len(design.by_unit.owner), len(design.by_showing.owner))
     sizes = (len(design.gap_weights), units, cuts, cuts, showings, showings + 1, bundles)
     return Work(*map(np.zeros, (*sizes, max(2 * units, showings), len(design.showing_starts) - 1)))
+
+
+@inlined
+def log(x: float) -> float:
+    """The logarithm of a finite x of at least 1e-300, within 1e-12, in a form that can be vectorised.
+
+    The products here are far beyond the range of single precision.
+    """
+    bits = np.float64(x).view(np.int64)
+    twos = (bits - _ROOT_HALF_BITS) >> 52
+    mantissa = np.int64(bits - (twos << 52)).view(np.float64)
+    r = (mantissa - 1) / (mantissa + 1)
+    s = r * r
+    series = 2 + s * (2 / 3 + s * (2 / 5 + s * (2 / 7 + s * (2 / 9 + s * (2 / 11 + s * (2 / 13))))))
+    return np.int32(twos) * _LOG_2 + r * series
 
 
 @kernel

@@ -65,7 +65,7 @@ def move_effects(
     walk: bool,
     tuning: int,
 ) -> None:
-    """Some leaps, then perhaps a walk. `tuning` counts the walks of warm-up, and is 0 after it."""
+    """Some leaps, then perhaps a walk. `tuning` counts the sweeps of warm-up, and is 0 after it."""
     blocks, now, then = effects.blocks, effects.density[0], effects.density[1]
     for turn in range(-1, leaps + walk):
         z = effects.current if turn < 0 else blocks.proposal
@@ -82,11 +82,11 @@ def move_effects(
             for b in range(len(z)):
                 blocks.log_ratio[b] += then[b] - now[b]
             decide(rng, blocks, effects.current)
+            if tuning:
+                learn(blocks, effects.current, turn < leaps, tuning)
         for b in range(len(z)):
             if turn < 0 or blocks.accepted[b]:
                 now[b] = then[b]
-    if tuning and walk:
-        learn(blocks, effects.current, tuning)
 
 
 @kernel
@@ -123,7 +123,7 @@ def move_upper(
                     old, new = state.item_sd[truth], proposed.item_sd[truth]
                     log_ratio += (old * old - new * new) / (2 * ITEM_PRIOR_SD * ITEM_PRIOR_SD)
             accepted = accepts(rng, log_ratio)
-            if move == GAP_WALK:
+            if move in (GAP_WALK, GAP_LEAP):
                 upper.blocks.accepted[b] = accepted
             elif tuning:
                 upper.strides[move, b] = tuned(upper.strides[move, b], accepted, 0.44, tuning)
@@ -132,8 +132,8 @@ def move_upper(
                 state.item_sd[part % 2] = proposed.item_sd[part % 2]
                 for column in range(state.groups.shape[1]):
                     state.groups[part // 2, column] = proposed.groups[part // 2, column]
-        if tuning and move == GAP_WALK:
-            learn(upper.blocks, upper.gaps, tuning)
+        if tuning and move in (GAP_WALK, GAP_LEAP):
+            learn(upper.blocks, upper.gaps, move == GAP_LEAP, tuning)
 
 
 @kernel

@@ -13,9 +13,9 @@ from scipy.sparse import csr_array
 from peritus.arrays import Floats, Ints
 from peritus.comparison.ability.design import BUNDLE, Edges
 from peritus.comparison.ability.fitting import Sample
-from peritus.comparison.ability.likelihood import FURTHEST_CUT, FURTHEST_EFFECT
+from peritus.comparison.ability.likelihood import FURTHEST_CUT, FURTHEST_EFFECT, log
 from peritus.inference.sampling.compiling import kernel
-from peritus.inference.sampling.special import clip, exp, log
+from peritus.inference.sampling.special import clip, exp
 
 _NODES, _WEIGHTS = hermegauss(16)
 _LOG_WEIGHTS = np.log(_WEIGHTS) + _NODES**2 / 2

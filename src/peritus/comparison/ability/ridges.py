@@ -20,9 +20,9 @@ from peritus.comparison.ability.likelihood import (
     PRIOR_SDS,
     PRIOR_SPAN,
     State,
+    log,
 )
 from peritus.inference.sampling.compiling import kernel
-from peritus.inference.sampling.special import log
 from peritus.inference.sampling.steps import accepts, narrow, open_slice
 
 _SHARING_ROUNDS = 6
