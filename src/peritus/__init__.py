@@ -12,6 +12,7 @@ from peritus.version import __version__ as __version__
 if TYPE_CHECKING:
     from peritus.analyses.ability import ability as ability
     from peritus.analyses.bayes_factor import bayes_factor as bayes_factor
+    from peritus.analyses.calibrate import calibrate as calibrate
     from peritus.analyses.demo import demo as demo
     from peritus.analyses.design import design as design
     from peritus.analyses.errors import errors as errors
@@ -40,6 +41,7 @@ _HOMES = {
     "sheets": "peritus.render.sheets",
     "bayes_factor": "peritus.analyses.bayes_factor",
     "design": "peritus.analyses.design",
+    "calibrate": "peritus.analyses.calibrate",
     "pool": "peritus.analyses.pool",
     "simulate": "peritus.analyses.simulate",
     "power": "peritus.analyses.power",

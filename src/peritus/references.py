@@ -13,6 +13,8 @@ _WORKS = {
     "Psychometrika, 16, 297–334.",
     "decarlo1998": "DeCarlo, L. T. (1998). Signal detection theory and generalized linear models. "
     "Psychological Methods, 3, 186–205.",
+    "dimitriadis2021": "Dimitriadis, T., Gneiting, T., & Jordan, A. I. (2021). Stable reliability diagrams "
+    "for probabilistic classifiers. Proceedings of the National Academy of Sciences, 118, e2016191118.",
     "donner2012": "Donner, A., & Zou, G. Y. (2012). Closed-form confidence intervals for functions of the "
     "normal mean and standard deviation. Statistical Methods in Medical Research, 21, 347–359.",
     "feldt1965": "Feldt, L. S. (1965). The approximate sampling distribution of Kuder-Richardson reliability "
@@ -52,6 +54,7 @@ _WORKS = {
     "experiments. Psychonomic Science, 1, 125–126.",
     "robson2024": "Robson, S. G., Searston, R. A., Thompson, M. B., & Tangen, J. M. (2024). A guide to "
     "measuring expert performance in forensic pattern matching. Behavior Research Methods, 56, 6223–6247.",
+    "rubin1987": "Rubin, D. B. (1987). Multiple imputation for nonresponse in surveys. Wiley.",
     "vehtari2021": "Vehtari, A., Gelman, A., Simpson, D., Carpenter, B., & Bürkner, P.-C. (2021). "
     "Rank-normalization, folding, and localization: An improved R-hat for assessing convergence of MCMC. "
     "Bayesian Analysis, 16, 667–718.",

@@ -20,6 +20,7 @@ COMMANDS = {
     "measures": "Performance by examiner, item and group, and the contrasts.",
     "errors": "Error rates, upper bounds, likelihood ratios and agreement.",
     "ability": "Examiner skill and caution, separated from item difficulty.",
+    "calibrate": "Miscalibration against imprecision, by examiner and group.",
     "pool": "One estimate for each item, from many examiners.",
     "bayes-factor": "Default Bayes factors for linear mixed models.",
     "simulate": "How a design choice distorts each measure.",

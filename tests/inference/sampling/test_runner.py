@@ -31,7 +31,7 @@ def autoregression(memory, **options):
 
 
 def test_a_slow_chain_runs_longer_in_the_same_memory():
-    quick, slow = sample(autoregression(0)), sample(autoregression(0.97))
+    quick, slow = sample(autoregression(0)), sample(autoregression(0.93))
     assert quick.sweeps == 1500 < slow.sweeps
     assert slow.draws["x"].values.shape == quick.draws["x"].values.shape == (4, 1000, 2)
     assert slow.diagnostics["parameter"].to_list() == ["x[left]", "x[right]"]

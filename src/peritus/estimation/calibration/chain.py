@@ -86,6 +86,8 @@ def _starting_units(design: Design, log_odds: Floats, priors: Priors, rng: Gener
     criterion = mean(y) - delta * mean(x) + rng.normal(0, 0.2, len(count))
     squares = mean((design.response - expit(delta.repeat(count) * x + criterion.repeat(count))) ** 2)
     log_tau = -np.log(squares + squares.mean() / count + 1e-9) + rng.normal(0, 0.3, len(count))
+    if not priors.paper:
+        log_tau = np.minimum(log_tau, priors.limits[TAU, 1] - rng.uniform(0.1, 0.5, len(count)))
     return np.column_stack([delta, criterion, log_tau])
 
 
@@ -101,6 +103,7 @@ def _starting_hierarchy(design: Design, priors: Priors, units: Floats, rng: Gene
             log_sd * (-2 if priors.paper else 1),
         )
     top = np.tile([0.5, -3.0], (3, 2, 1)) if priors.paper else priors.top_mean.copy()
+    top[TAU, CENTRE, CENTRE] = min(top[TAU, CENTRE, CENTRE], priors.limits[TAU, 1] - 1)
     return Hierarchy(priors, design.first_unit, groups, top)
 
 

@@ -2,10 +2,12 @@
 
 from functools import partial
 
+import numpy as np
+
 from peritus.data.study import EstimationStudy
 from peritus.estimation.calibration.chain import Chain
 from peritus.estimation.calibration.design import Design
-from peritus.estimation.calibration.priors import CHOICES, priors_named
+from peritus.estimation.calibration.priors import CHOICES, HIGHEST_TAU, priors_named
 from peritus.inference.sampling.runner import Model, Posterior, sample
 from peritus.problems import InputError, check_choice
 
@@ -22,7 +24,20 @@ def model_of(design: Design, priors: str) -> Model:
     for name in PARAMETERS:
         layout |= dict.fromkeys([f"{name}_centre", f"{name}_sd"], ("group", design.group_labels))
     layout |= dict.fromkeys(SCORES, examiners) if known else {"frequency": ("item", design.item_labels)}
-    return Model(partial(Chain, design, priors_named(priors, truth_known=known)), layout, warmup=300, thin=2)
+    chosen = priors_named(priors, truth_known=known, highest_tau=_highest_tau(design))
+    return Model(partial(Chain, design, chosen), layout, warmup=300, thin=2)
+
+
+def _highest_tau(design: Design) -> float:
+    """By default, without truths, nobody's noise is below a fifth of the crowd's disagreement.
+
+    Otherwise the likelihood grows without limit as the truths are set to one examiner's answers.
+    """
+    if design.truth is not None:
+        return HIGHEST_TAU
+    crowd = np.bincount(design.item, design.response) / np.bincount(design.item)
+    variance = ((design.response - crowd[design.item]) ** 2).sum() / max(len(design.item) - len(crowd), 1)
+    return 1 / (variance / 25 + 1 / HIGHEST_TAU)
 
 
 def fit_unknown_truths(

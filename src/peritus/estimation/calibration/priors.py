@@ -4,7 +4,7 @@ An examiner is three *coordinates*: δ, the log odds of c, and log τ. Each has 
 within a group, perhaps cut off: δ, c and τ themselves in the paper, and the coordinates by default.
 
 For each of the three a group has a CENTRE and a SPREAD. The spread is the log of a precision in the paper,
-and of a standard deviation by default. Centres and spreads are in turn normal across groups, and the *top*
+and by default of what a standard deviation has above 0.1. Centres and spreads are in turn normal across groups, and the *top*
 of the hierarchy is the centre and spread of those normals.
 """
 
@@ -22,8 +22,10 @@ CENTRE, SPREAD = 0, 1
 
 # The authors add this to every precision in the hierarchy.
 _LEAST_PRECISION = 1e-4
+# No group is taken to be more alike than this, which removes the funnel that chains stick in.
+_LEAST_SD = 0.1
 # Noise of a millionth. Without a limit, an examiner who is exactly right would have an infinite τ.
-_HIGHEST_LOG_TAU = math.log(1e12)
+HIGHEST_TAU = 1e12
 
 
 class Priors(NamedTuple):
@@ -37,19 +39,19 @@ class Priors(NamedTuple):
     top_sd: Floats
 
 
-def priors_named(name: str, *, truth_known: bool) -> Priors:
+def priors_named(name: str, *, truth_known: bool, highest_tau: float = HIGHEST_TAU) -> Priors:
     paper = name == "paper"
     anything, positive, share = (-math.inf, math.inf), (0.0, math.inf), (0.0, 1.0)
-    limits = [share, share, positive] if paper else [anything, anything, (-math.inf, _HIGHEST_LOG_TAU)]
+    limits = [share, share, positive] if paper else [anything, anything, (-math.inf, math.log(highest_tau))]
     if not truth_known:
         # Without truths, nothing else stops the frequencies from being reversed or squeezed together.
         limits[DELTA] = share
     group_limits = np.array([(centre, positive if paper else anything) for centre in limits])
     log = math.log
     top_mean = [
-        [(1.0 if truth_known else 0.7, log(0.3)), (log(0.3), log(0.4))],
-        [(0.0, log(0.5)), (log(0.5), log(0.4))],
-        [(3.5, log(0.7)), (log(0.6), log(0.4))],
+        [(1.0 if truth_known else 0.7, log(0.3)), (log(0.2), log(0.4))],
+        [(0.0, log(0.5)), (log(0.4), log(0.4))],
+        [(3.5, log(0.7)), (log(0.5), log(0.4))],
     ]
     top_sd = [[(sd, 0.5), (0.75, 0.5)] for sd in (1.0, 1.0, 2.0)]
     return Priors(paper, np.array(limits), group_limits, np.array(top_mean), np.array(top_sd))
@@ -76,7 +78,7 @@ def coordinate_of(paper: bool, parameter: int, value: float) -> float:
 @inlined
 def sd_of(paper: bool, spread: float) -> float:
     """The standard deviation that a group's spread stands for."""
-    return 1 / math.sqrt(math.exp(spread) + _LEAST_PRECISION) if paper else math.exp(spread)
+    return 1 / math.sqrt(math.exp(spread) + _LEAST_PRECISION) if paper else _LEAST_SD + math.exp(spread)
 
 
 @inlined

@@ -1,0 +1,122 @@
+"""What the calibration model found, in words."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.calibrate.answers import Answers
+from peritus.phrases import counted, number, percent
+from peritus.result import Caution
+
+Tables = Mapping[str, pl.DataFrame]
+
+_MOST_CONTRASTS_TOLD = 4
+_FEW_TRIALS = 15
+_BETTER = {"calibration": "better calibrated", "precision": "more precise"}
+_MISFITS = {
+    "absolute_error": "the mean absolute error was {observed:.3g}, where the model expects {predicted:.3g}",
+    "at_an_end": "{observed:.0%} of answers were at an end of the scale, where it expects {predicted:.0%}",
+    "at_the_middle": "{observed:.0%} of answers were at the middle, where it expects {predicted:.0%}",
+}
+
+
+def findings(tables: Tables, level: float) -> Iterator[str]:
+    examiners = tables["examiners"]
+    bias, noise = (examiners[score].to_numpy().sum() for score in _BETTER)
+    share = bias / (bias + noise) if bias + noise > 0 else 0.0
+    yield (
+        f"Miscalibration, a steady bias that could be corrected, made up {percent(share, 0)} of the error "
+        f"that the model separates; imprecision, or scatter from item to item, made up {percent(1 - share, 0)}."
+    )
+    yield from _contrasts(tables["contrasts"].filter(pl.col("contrast") != "interaction"), level)
+    timid, bold = (examiners["delta_upper"] < 1).sum(), (examiners["delta_lower"] > 1).sum()
+    high, low = (examiners["criterion_lower"] > 0.5).sum(), (examiners["criterion_upper"] < 0.5).sum()
+    yield (
+        f"The typical examiner's slope δ was {number(np.median(examiners['delta']), 2)}, where 1 follows the "
+        f"truth and 0 ignores it. Of {counted(len(examiners), 'curve')}, {high:,} clearly ran too high and "
+        f"{low:,} too low."
+    )
+    if examiners["delta_upper"].to_numpy().max() > 1:  # The paper's priors put every δ below 1.
+        yield f"{timid:,} clearly kept too near the middle of the scale, and {bold:,} clearly went too far out."
+
+
+def _contrasts(contrasts: pl.DataFrame, level: float) -> Iterator[str]:
+    clear = contrasts.filter(pl.col("lower") * pl.col("upper") > 0)
+    if len(contrasts) and clear.is_empty():
+        yield "No group was clearly better calibrated, or clearly more precise, than another."
+    largest = clear.sort(pl.col("estimate").abs(), descending=True, maintain_order=True)
+    for row in largest.head(_MOST_CONTRASTS_TOLD).to_dicts():
+        yield _contrast(row, level)
+    if len(clear) > _MOST_CONTRASTS_TOLD:
+        yield f"Those are the largest of {len(clear):,} clear differences among {len(contrasts):,} comparisons."
+
+
+def _contrast(row: dict[str, Any], level: float) -> str:
+    better, worse = (row["first"], row["second"])[:: 1 if row["estimate"] < 0 else -1]
+    low, high = sorted((abs(row["lower"]), abs(row["upper"])))
+    within = f" within {row['within']}" if row["within"] else ""
+    holds = row["population_lower"] * row["population_upper"] > 0
+    return (
+        f"Among these examiners, {better} was {_BETTER[row['measure']]} than {worse}{within}, by "
+        f"{number(abs(row['estimate']), 2)} on the {row['measure']} score ({level * 100:g}% interval "
+        f"{number(low, 2)} to {number(high, 2)}). The study {'also shows' if holds else 'does not show'} that "
+        "this holds for other such examiners and items."
+    )
+
+
+def cautions(answers: Answers, tables: Tables, priors: str) -> Iterator[Caution]:
+    if priors == "paper" and (pressed := (tables["examiners"]["delta"] > 0.9).sum()):
+        yield Caution(
+            "slope_at_its_limit",
+            f"The paper's priors allow no slope δ above 1, and {counted(pressed, 'examiner')} came close to it. "
+            "Overconfidence would be counted as imprecision. The default priors allow for it.",
+        )
+    if (typical := np.median(answers.trials)) < _FEW_TRIALS:
+        yield Caution(
+            "few_trials",
+            f"A typical examiner gave {counted(typical, 'answer')}, so each one's curve leans heavily on their "
+            "group's. Do not rank individuals by it.",
+        )
+    if answers.layout.units > len(np.unique(answers.layout.examiner)):
+        yield Caution(
+            "several_curves",
+            "Some examiners appear under several groups or conditions. The model fits a separate curve for "
+            "each appearance; the intervals for populations allow for their being the same people.",
+        )
+    yield from _misfits(tables["checks"])
+
+
+def _misfits(checks: pl.DataFrame) -> Iterator[Caution]:
+    """A departure is told only if it is both beyond chance and large."""
+    observed, predicted = pl.col("observed"), pl.col("predicted")
+    large = (observed - predicted).abs() > pl.max_horizontal(observed, predicted) / 5
+    failed = {
+        row["statistic"]: row for row in checks.filter(large, ~pl.col("p").is_between(0.01, 0.99)).to_dicts()
+    }
+    if (row := failed.pop("shared_error", None)) and row["observed"] > row["predicted"]:
+        yield Caution(
+            "shared_error",
+            f"Examiners tended to err in the same direction on the same items, {row['observed'] / row['predicted']:.1f} "
+            "times as much as the model expects. It counts this as each one's imprecision, and takes their "
+            "errors as independent. For claims beyond these items, use the intervals for populations.",
+        )
+    if failed:
+        said = "; ".join(_MISFITS[name].format(**row) for name, row in failed.items())
+        yield Caution("model_misfit", f"The model describes these answers only roughly: {said}.")
+
+
+def methods(priors: str, length: float, level: float, sampling: str) -> tuple[str, ...]:
+    which = "the authors' priors" if priors == "paper" else "weakly informative priors that allow δ above 1"
+    return (
+        "Estimates were analysed with the three-level calibration model of Martire et al. (2018), in which a "
+        "response is normal, with precision τ and truncated to the scale, about a curve μ that is linear in "
+        f"the truth's log odds with slope δ and criterion c, under {which}.",
+        "An examiner's calibration score is the sum of squared differences between μ and the truth, and their "
+        f"precision score that between the response and μ, each scaled to {counted(length, 'item')}.",
+        f"Estimates are posterior means, with {level * 100:g}% equal-tailed credible intervals for these "
+        "examiners on these items; intervals for populations add the sampling variance over examiners and "
+        "items by Rubin's (1987) rule. None is adjusted for the number of comparisons.",
+        sampling,
+    )
