@@ -28,6 +28,7 @@ from tests.data.samples import (
 )
 
 PANDAS = pd.DataFrame(ROWS, columns=HEADER).astype({"response": float})
+R_FRAME = PANDAS.astype(dict.fromkeys(HEADER[:4], object))
 
 
 def workbook(path, **sheets):
@@ -58,7 +59,8 @@ WRITERS = {
     "a.zsav": lambda path: pyreadstat.write_sav(PANDAS, path, compress=True),
     "a.dta": lambda path: PANDAS.to_stata(path, write_index=False, version=118),
     "old.dta": lambda path: PANDAS.to_stata(path, write_index=False, version=114),
-    "a.rds": lambda path: rdata.write_rds(path, PANDAS.astype(dict.fromkeys(HEADER[:4], object))),
+    "a.rds": lambda path: rdata.write_rds(path, R_FRAME),
+    "a.rda": lambda path: rdata.write_rda(path, {"n": 3.0, "notes": R_FRAME[["group"]], "trials": R_FRAME}),
     "a.parquet": FRAME.write_parquet,
     "records.json": FRAME.write_json,
     "lines.jsonl": FRAME.write_ndjson,

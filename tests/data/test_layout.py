@@ -67,8 +67,9 @@ def test_pasted_files_and_row_names(write):
     pasted = load(write(text([HEADER, *ROWS[:2], HEADER, *ROWS[2:]])), scale="1..12")
     assert (trials(pasted), pasted.reading.left_out) == (EXPECTED, {"the header again": 1})
     numbered = [(at + 1, *row) for at, row in enumerate(ROWS)]
-    for header in (HEADER, ("", *HEADER)):
-        assert trials(load(write(text([header, *numbered])), scale="1..12")) == EXPECTED
+    for header, separator in ((HEADER, "\t"), (("", *HEADER), ",")):
+        assert trials(load(write(text([header, *numbered], separator)), scale="1..12")) == EXPECTED
+    assert "more cells" in str(refusal(write("id,p\n1,0,5\n2,0,4\n")))
 
 
 def test_people_are_not_mistaken_for_a_footer(write):

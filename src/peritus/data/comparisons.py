@@ -7,11 +7,12 @@ from peritus.data.options import FileOptions, join_values, split_values
 from peritus.data.responses import Responses, read_responses
 from peritus.data.roles import Roles, require
 from peritus.data.second_answers import with_confidence, with_sufficiency
-from peritus.data.spelling import counted, listed, quoted
+from peritus.data.spelling import listed, quoted
 from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy, Scale
 from peritus.data.table import Table
 from peritus.data.trials import identify
 from peritus.data.truths import check_items, same_values
+from peritus.phrases import counted
 from peritus.problems import InputError
 
 

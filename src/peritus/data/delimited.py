@@ -51,7 +51,12 @@ def read_delimited(data: bytes, encoding: str, source: str) -> Sheet:
     cells = _read_regular(data, separator, width)
     if cells is None:
         cells = _read_irregular(data.decode(errors="replace"), separator, source)
-    return Sheet(cells, f"{encoding} text separated by {SEPARATORS[separator]}", record_widths=widths)
+    return Sheet(
+        cells,
+        f"{encoding} text separated by {SEPARATORS[separator]}",
+        separator=separator,
+        record_widths=widths,
+    )
 
 
 def _separator(head: str) -> str:

@@ -9,12 +9,13 @@ from peritus.data.numbers import Numbers, impossible, parse_numbers, read_number
 from peritus.data.options import FileOptions, flag
 from peritus.data.roles import Roles
 from peritus.data.scales import parse_range
-from peritus.data.spelling import counted, listed, quoted, spell
+from peritus.data.spelling import listed, quoted, spell
 from peritus.data.study import EstimationStudy, Factor
 from peritus.data.table import Table
 from peritus.data.trials import identify
 from peritus.data.truths import same_values
 from peritus.data.words import source_side
+from peritus.phrases import counted
 from peritus.problems import InputError
 
 ROUNDING = 1e-6
@@ -177,7 +178,7 @@ def _notes(
             counted(unknown.sum(), "trial") if item is None else counted(len(item.select(unknown)), "item")
         )
         notes.append(f"The truth is unknown for {lacking}.")
-    if unanswered := np.count_nonzero(np.isnan(response)):
+    if unanswered := int(np.isnan(response).sum()):
         notes.append(f"Unanswered, and not scored: {counted(unanswered, 'trial')}.")
     if top == 100:
         above, between = (

@@ -8,8 +8,9 @@ import numpy as np
 from peritus.arrays import Bools
 from peritus.data.column import Column
 from peritus.data.options import split_values
-from peritus.data.spelling import canonical, counted, fold, listed, nearest, quoted
+from peritus.data.spelling import canonical, fold, listed, nearest, quoted
 from peritus.data.table import Table
+from peritus.phrases import counted
 from peritus.problems import InputError
 
 PREVIEWS = {

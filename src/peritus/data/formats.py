@@ -22,7 +22,7 @@ from peritus.problems import InputError
 
 FRAME = "a data frame"
 R_DATA = "an R data file"
-COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}
+COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
 
 
 def read_file(path: Path, request: Request) -> tuple[Sheet, str]:
@@ -84,7 +84,7 @@ def _guarded(format: str, reader: Callable[[bytes, Request], Any], data: bytes, 
 
 
 def _unpacked(data: bytes, request: Request) -> bytes:
-    module = next((module for start, module in COMPRESSIONS.items() if data.startswith(start)), None)
+    module = next((module for start, module in COMPRESSIONS.items() if re.match(start, data)), None)
     if module is None:
         return data
     with import_module(module).open(io.BytesIO(data)) as stream:
@@ -201,14 +201,26 @@ def _read_r(data: bytes, request: Request) -> Sheet:
         # It warns of each R class that it reads as the class's parent, such as a tibble.
         warnings.simplefilter("ignore")
         parsed = rdata.parser.parse_data(data, extension=".rda" if saved else ".rds")
-        content = rdata.conversion.convert(parsed, default_encoding="utf_8")
-    objects = content if isinstance(content, dict) else {"": content}
+        convert = rdata.conversion.SimpleConverter(default_encoding="utf_8").convert
+        objects = _r_lists(parsed.object, convert) if saved else convert(parsed)
+    objects = objects if isinstance(objects, dict) else {"": objects}
     frames = {str(name): value for name, value in objects.items() if hasattr(value, "columns")}
     if not frames:
         raise InputError(f"{request.source} holds no data frame.")
     name = request.choose(list(frames), lambda name: header_score(frames[name].columns, request.columns))
     columns = _frame_columns(frames[name], request.source)
     return from_columns(columns, R_DATA, name=name if len(frames) > 1 else None)
+
+
+def _r_lists(node: Any, convert: Callable[[Any], Any]) -> dict[str, Any]:
+    """The lists in a saved workspace, data frames among them. Its functions cannot always be converted."""
+    found = {}
+    while node.info.type.name == "LIST":
+        value, rest = node.value
+        if value.info.type.name == "VEC":
+            found[str(convert(node.tag))] = convert(value)
+        node = rest
+    return found
 
 
 def _read_parquet(data: bytes, request: Request) -> Sheet:

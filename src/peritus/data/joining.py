@@ -8,9 +8,10 @@ import polars as pl
 from peritus.arrays import Ints
 from peritus.data.described import PREFIX
 from peritus.data.names import customary
-from peritus.data.spelling import canonical, counted, fold, listed, loosely, quoted
+from peritus.data.spelling import canonical, fold, listed, loosely, quoted
 from peritus.data.table import Table
 from peritus.data.words import source_side
+from peritus.phrases import counted
 from peritus.problems import InputError
 
 

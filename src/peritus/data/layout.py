@@ -117,18 +117,14 @@ def _below_header(table: Table, sheet: Sheet, request: Request) -> tuple[Table, 
         or not (spills := beyond.select(pl.any_horizontal(pl.all().is_not_null())).to_series()).any()
     ):
         return table, header
-    first = table.cells.to_series(0)
-    if set(sheet.record_widths[line:]) <= {0, width + 1} and _are_row_names(first):
+    # R's write.table gives its row names no header. Between commas, the same shape may be decimal commas.
+    all_longer = set(sheet.record_widths[line:]) <= {0, width + 1}
+    if sheet.separator != "," and all_longer and table.cells.to_series(0).is_unique().all():
         return table, (None, *header[:-1])
     raise InputError(
         f"{table.place(spills.arg_true()[0])} has more cells than the header's {width}. If a value holds the "
         "separator, as a decimal comma may, put it in double quotes; otherwise name the extra column."
     )
-
-
-def _are_row_names(values: pl.Series) -> bool:
-    """R's write.table numbers its rows and gives that column no header."""
-    return bool((values.cast(pl.Int64, strict=False) == np.arange(1, len(values) + 1)).fill_null(False).all())
 
 
 def _named(table: Table, header: Row, sheet: Sheet) -> Table:

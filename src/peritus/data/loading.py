@@ -16,11 +16,12 @@ from peritus.data.layout import tabulate
 from peritus.data.options import ROLES, FileOptions
 from peritus.data.roles import assign_roles
 from peritus.data.sheet import Request
-from peritus.data.spelling import counted, fold, quoted
+from peritus.data.spelling import fold, quoted
 from peritus.data.study import Study
 from peritus.data.table import Table
 from peritus.data.trials import without_empty_trials
 from peritus.data.wide import lengthen
+from peritus.phrases import counted
 
 
 def load(source: Any, **options: Any) -> Study:

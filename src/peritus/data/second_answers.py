@@ -7,9 +7,10 @@ from peritus.data.column import Column
 from peritus.data.options import FileOptions
 from peritus.data.responses import Responses, named_values, off_scale, read_responses
 from peritus.data.scales import check_steps, declared_steps, parse_range
-from peritus.data.spelling import canonical, counted, letters, listed, nearest, number, quoted, spell
+from peritus.data.spelling import canonical, letters, listed, nearest, number, quoted, spell
 from peritus.data.study import NO_VALUE, UNANSWERED, Scale
 from peritus.data.words import confidence_rank, paired, side_of, strength
+from peritus.phrases import counted
 from peritus.problems import InputError
 
 _SUFFICES = {"sufficient": True, "conclusive": True, "insufficient": False, "notsufficient": False}
@@ -129,7 +130,7 @@ def with_sufficiency(choice: Responses, column: Column, options: FileOptions) ->
     said = np.array([side_of(strength(value) or 0) for value in column.values])[column.codes]
     if against := np.count_nonzero((steps >= 0) & (said * np.array(choice.scale.sides)[steps.clip(0)] < 0)):
         notes.append(
-            f"In {counted(against, 'trial')} the two answers disagree, and the forced choice is used."
+            f"In {counted(int(against), 'trial')} the two answers disagree, and the forced choice is used."
         )
     return Responses(choice.scale, steps, (*choice.notes, *notes), choice.declaration), insufficient
 

@@ -24,6 +24,7 @@ class Sheet:
     """For each column that has value labels, the code behind each label."""
     name: str | None = None
     """Which of the file's sheets or tables this is, if it has several."""
+    separator: str | None = None
     record_widths: tuple[int, ...] = ()
     """In delimited text, the number of fields in each of the first records."""
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from typing import Any, SupportsFloat
+from typing import Any
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", ".", "-", "–", "—"})
 """Cells that hold no answer, no truth and no count. As an identifier, each but the first is a label."""
@@ -79,8 +79,3 @@ def nearest(text: str, known: Sequence[str]) -> str | None:
     folded = {fold(each): each for each in known[:5000]}
     close = get_close_matches(fold(text), folded, n=1, cutoff=0.75)
     return folded[close[0]] if close else None
-
-
-def counted(n: SupportsFloat, noun: str) -> str:
-    """`1 row`, `1,200 rows`."""
-    return f"{float(n):,.0f} {noun}{'' if n == 1 else 's'}"

@@ -7,9 +7,10 @@ import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.data.numbers import impossible, parse_numbers
-from peritus.data.spelling import canonical, counted, fold, listed, quoted
+from peritus.data.spelling import canonical, fold, listed, quoted
 from peritus.data.study import Factor
 from peritus.data.table import Table
+from peritus.phrases import counted
 
 
 def combine(codes: Sequence[Ints | Bools]) -> Ints:
@@ -117,7 +118,7 @@ def _counts(table: Table, name: str) -> Floats:
 
 def _count_notes(table: Table, roles: Mapping[str, str], count: Floats) -> list[str]:
     notes = [f"The {counted(len(count), 'row')} of counts stand for {counted(np.nansum(count), 'trial')}."]
-    if unknown := np.count_nonzero(np.isnan(count)):
+    if unknown := int(np.isnan(count).sum()):
         notes.append(f"The count is unknown, which is not zero, in {counted(unknown, 'row')}.")
     cell = combine([table.column(name).codes for role, name in roles.items() if role != "count"])
     if repeats := int(np.count_nonzero(presentations(cell))):

@@ -7,9 +7,10 @@ import numpy as np
 from peritus.arrays import Bools
 from peritus.data.column import Column
 from peritus.data.options import split_values
-from peritus.data.spelling import canonical, counted, letters, listed, quoted
+from peritus.data.spelling import canonical, letters, listed, quoted
 from peritus.data.study import Factor
 from peritus.data.words import paired, source_side
+from peritus.phrases import counted
 from peritus.problems import InputError
 
 

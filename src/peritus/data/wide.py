@@ -11,12 +11,17 @@ import polars as pl
 from peritus.data.described import PREFIX
 from peritus.data.limits import check_shape
 from peritus.data.options import NONE, FileOptions, flag, split_values
-from peritus.data.spelling import counted, fold, listed, loosely, quoted
+from peritus.data.spelling import fold, listed, loosely, quoted
 from peritus.data.table import Table
+from peritus.phrases import counted
 from peritus.problems import InputError
 
 ROW = "row"
-_SURVEY_EXTRAS = re.compile(r"_(first click|last click|page submit|click count|text|do(_.*)?)$")
+_SURVEY_EXTRAS = re.compile(
+    r"_(first click|last click|page submit|click count|text|do(_.*)?)$"
+    r"|^q_(totalduration|recaptcha|relevantid|language|url|ballotbox|datapolicy|duplicate)"
+)
+"""Columns that Qualtrics adds beside the answers: timings, free text, display orders and its own fields."""
 _MOSTLY_SHOWN = 0.2
 """If nobody answered every item and more than this share of cells is empty, each saw only some items."""
 
