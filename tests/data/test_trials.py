@@ -124,6 +124,9 @@ def test_possible_counts_are_not_read_as_single_trials():
     frame = {"examiner": ["A", "A"], "truth": ["same"] * 2, "response": ["ID", "Exclusion"], "n": [9, 1]}
     assert refusal(frame).option == "count"
     assert load(frame, count="n").count.tolist() == [9, 1]
+    by_item = one_examiner(["ID", "Exclusion"], count=[9, 1])
+    assert refusal(by_item).option == "count"
+    assert load(by_item, count="none").count is None
 
 
 @given(

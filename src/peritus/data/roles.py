@@ -33,7 +33,7 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
             )
         roles |= dict.fromkeys([role], found[0]) if found else {}
     require(table, roles, "response")
-    if "count" in undeclared and "item" not in roles:
+    if "count" in undeclared:
         roles |= _count(table, roles)
     if "count" not in roles:
         require(table, roles, "examiner")
@@ -95,8 +95,11 @@ def _count(table: Table, roles: Roles) -> Roles:
     found = table.candidates("count", roles.values())
     if not found:
         return {}
-    if len(found) == 1 and ("examiner" not in roles or fold(found[0]).startswith("count")):
+    plainly = fold(found[0]).startswith("count")
+    if len(found) == 1 and ("examiner" not in roles or (plainly and "item" not in roles)):
         return {"count": found[0]}
+    if "item" in roles and not plainly:
+        return {}
     others = [table.column(name).codes for name in table.cells.columns if name not in found]
     if presentations(combine(others)).any():
         return {}
