@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from peritus.data.study import Study
+from peritus.data.study import EstimationStudy, Study
 from peritus.problems import InputError, check_share
 from peritus.result import Caution, Result
 
@@ -45,6 +45,11 @@ SCORING = ("level", "inconclusives", "correction", "prevalence", "pass_mark", "p
 SAMPLING = ("level", "draws", "seed", "jobs")
 
 
+def _too_large_to_calibrate(study: Study) -> str | None:
+    slow = isinstance(study, EstimationStudy) and len(study) > 100_000 and not study.has_outcomes
+    return "It would take minutes on a study this large. Run peritus calibrate for it." if slow else None
+
+
 def _without_slow_pooling(study: Study) -> dict[str, Any]:
     """The hierarchical model is never the headline, and on a large study it takes minutes."""
     return {"methods": "quick"} if len(study) > 20_000 else {}
@@ -62,6 +67,7 @@ def _too_large_for_bayes_factors(study: Study) -> str | None:
 PARTS = [
     Part("measures", takes=SCORING),
     Part("errors", "comparison"),
+    Part("calibrate", "estimation", takes=SAMPLING, misfit=_too_large_to_calibrate),
     Part("pool", "estimation", takes=SAMPLING, sparing=_without_slow_pooling),
     Part("bayes_factor", takes=(), misfit=_too_large_for_bayes_factors),
 ]
