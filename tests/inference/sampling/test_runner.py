@@ -41,9 +41,15 @@ def test_a_slow_chain_runs_longer_in_the_same_memory():
 
 
 def test_reaching_the_cap_is_urgent():
-    posterior = sample(autoregression(0.99999))
+    posterior = sample(autoregression(0.993))
     assert posterior.sweeps == 500 + 1000 * 2**runner.MOST_DOUBLINGS
     assert [(caution.code, caution.urgent) for caution in posterior.cautions] == [("not_converged", True)]
+
+
+def test_a_run_that_cannot_settle_by_the_cap_stops_early():
+    posterior = sample(autoregression(0.99999))
+    assert posterior.sweeps == 500 + 2000
+    assert posterior.cautions[0].urgent
 
 
 def test_a_derived_quantity_must_converge_too():

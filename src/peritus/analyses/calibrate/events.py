@@ -89,5 +89,6 @@ def _cautions(answers: Answers) -> Iterator[Caution]:
         yield Caution(
             "few_forecasts",
             f"A typical examiner made {typical:,.0f} forecasts. With so few, chance alone looks like both "
-            "miscalibration and resolution, so each examiner's two parts are overstated. The groups' are less so.",
+            "miscalibration and resolution, so each examiner's two parts are overstated. The groups' are "
+            "less so.",
         )

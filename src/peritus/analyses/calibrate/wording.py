@@ -28,7 +28,8 @@ def findings(tables: Tables, level: float) -> Iterator[str]:
     share = bias / (bias + noise) if bias + noise > 0 else 0.0
     yield (
         f"Miscalibration, a steady bias that could be corrected, made up {percent(share, 0)} of the error "
-        f"that the model separates; imprecision, or scatter from item to item, made up {percent(1 - share, 0)}."
+        "that the model separates; imprecision, or scatter from item to item, made up "
+        f"{percent(1 - share, 0)}."
     )
     yield from _contrasts(tables["contrasts"].filter(pl.col("contrast") != "interaction"), level)
     timid, bold = (examiners["delta_upper"] < 1).sum(), (examiners["delta_lower"] > 1).sum()
@@ -39,7 +40,7 @@ def findings(tables: Tables, level: float) -> Iterator[str]:
         f"{low:,} too low."
     )
     if examiners["delta_upper"].to_numpy().max() > 1:  # The paper's priors put every δ below 1.
-        yield f"{timid:,} clearly kept too near the middle of the scale, and {bold:,} clearly went too far out."
+        yield f"{timid:,} clearly kept too near the middle, and {bold:,} clearly went too far out."
 
 
 def _contrasts(contrasts: pl.DataFrame, level: float) -> Iterator[str]:
@@ -50,7 +51,7 @@ def _contrasts(contrasts: pl.DataFrame, level: float) -> Iterator[str]:
     for row in largest.head(_MOST_CONTRASTS_TOLD).to_dicts():
         yield _contrast(row, level)
     if len(clear) > _MOST_CONTRASTS_TOLD:
-        yield f"Those are the largest of {len(clear):,} clear differences among {len(contrasts):,} comparisons."
+        yield f"These are the largest of {len(clear):,} clear differences in {len(contrasts):,} comparisons."
 
 
 def _contrast(row: dict[str, Any], level: float) -> str:
@@ -61,8 +62,8 @@ def _contrast(row: dict[str, Any], level: float) -> str:
     return (
         f"Among these examiners, {better} was {_BETTER[row['measure']]} than {worse}{within}, by "
         f"{number(abs(row['estimate']), 2)} on the {row['measure']} score ({level * 100:g}% interval "
-        f"{number(low, 2)} to {number(high, 2)}). The study {'also shows' if holds else 'does not show'} that "
-        "this holds for other such examiners and items."
+        f"{number(low, 2)} to {number(high, 2)}). The study {'also shows' if holds else 'does not show'} "
+        "that this holds for other such examiners and items."
     )
 
 
@@ -70,14 +71,14 @@ def cautions(answers: Answers, tables: Tables, priors: str) -> Iterator[Caution]
     if priors == "paper" and (pressed := (tables["examiners"]["delta"] > 0.9).sum()):
         yield Caution(
             "slope_at_its_limit",
-            f"The paper's priors allow no slope δ above 1, and {counted(pressed, 'examiner')} came close to it. "
-            "Overconfidence would be counted as imprecision. The default priors allow for it.",
+            f"The paper's priors allow no slope δ above 1, and {counted(pressed, 'examiner')} came close to "
+            "it. Overconfidence would be counted as imprecision. The default priors allow for it.",
         )
     if (typical := np.median(answers.trials)) < _FEW_TRIALS:
         yield Caution(
             "few_trials",
-            f"A typical examiner gave {counted(typical, 'answer')}, so each one's curve leans heavily on their "
-            "group's. Do not rank individuals by it.",
+            f"A typical examiner gave {counted(typical, 'answer')}, so each one's curve leans heavily on "
+            "their group's. Do not rank individuals by it.",
         )
     if answers.layout.units > len(np.unique(answers.layout.examiner)):
         yield Caution(
@@ -98,9 +99,10 @@ def _misfits(checks: pl.DataFrame) -> Iterator[Caution]:
     if (row := failed.pop("shared_error", None)) and row["observed"] > row["predicted"]:
         yield Caution(
             "shared_error",
-            f"Examiners tended to err in the same direction on the same items, {row['observed'] / row['predicted']:.1f} "
-            "times as much as the model expects. It counts this as each one's imprecision, and takes their "
-            "errors as independent. For claims beyond these items, use the intervals for populations.",
+            "Examiners tended to err in the same direction on the same items, "
+            f"{row['observed'] / row['predicted']:.1f} times as much as the model expects. It counts this "
+            "as each one's imprecision, and takes their errors as independent. For claims beyond these "
+            "items, use the intervals for populations.",
         )
     if failed:
         said = "; ".join(_MISFITS[name].format(**row) for name, row in failed.items())
@@ -113,8 +115,8 @@ def methods(priors: str, length: float, level: float, sampling: str) -> tuple[st
         "Estimates were analysed with the three-level calibration model of Martire et al. (2018), in which a "
         "response is normal, with precision τ and truncated to the scale, about a curve μ that is linear in "
         f"the truth's log odds with slope δ and criterion c, under {which}.",
-        "An examiner's calibration score is the sum of squared differences between μ and the truth, and their "
-        f"precision score that between the response and μ, each scaled to {counted(length, 'item')}.",
+        "An examiner's calibration score is the sum of squared differences between μ and the truth, and "
+        f"their precision score that between the response and μ, each scaled to {counted(length, 'item')}.",
         f"Estimates are posterior means, with {level * 100:g}% equal-tailed credible intervals for these "
         "examiners on these items; intervals for populations add the sampling variance over examiners and "
         "items by Rubin's (1987) rule. None is adjusted for the number of comparisons.",

@@ -38,7 +38,7 @@ class Design:
         cell = _cells(study)
         layout = Layout.of_trials(study.examiner.codes, None, cell.codes)
         response = proportions(study.response, study.top)
-        truth, item_labels = None, ()
+        truth, item_labels = None, np.empty(0, dtype=str)
         if truth_known:
             truth, item = np.unique(proportions(study.truth, study.top), return_inverse=True)
             item_place = np.arange(len(truth))
@@ -46,7 +46,7 @@ class Design:
             assert study.item is not None
             item_labels, rank = np.unique(study.item.labels, return_inverse=True)
             item = rank[study.item.codes]
-            item_place = np.lexsort([_signature(item, response)])
+            item_place = _signature(item, response).argsort(kind="stable")
             item = item_place.argsort()[item]
         names = np.array(study.examiner.labels)[layout.examiner]
         unit_place = np.lexsort([names, _signature(layout.unit, response + 2 * item), layout.cell])
@@ -85,8 +85,8 @@ def _cells(study: EstimationStudy) -> Factor:
 
 
 def _signature(codes: Ints, values: Floats) -> Floats:
-    """For each code, a number that depends only on its values. Sums of whole numbers are exact in any order."""
-    return np.bincount(codes, np.rint(1e8 * np.sqrt(values)))
+    """For each code, a sum of whole numbers made from its values: exact, in any order."""
+    return np.bincount(codes, np.rint(1e8 * np.sqrt(values))).astype(np.float64)
 
 
 def _firsts(codes: Ints) -> Ints:

@@ -48,7 +48,7 @@ def fit_unknown_truths(
     seed: int = 0,
     jobs: int | None = None,
 ) -> Posterior:
-    """Estimate each item's `frequency`, from 0 to 1, from scored trials and without looking at their truths."""
+    """Estimate each item's `frequency`, from 0 to 1, from scored trials and without seeing their truths."""
     if study.examiner is None or study.item is None or not len(study):
         option = "item" if study.item is None else "examiner"
         raise InputError(

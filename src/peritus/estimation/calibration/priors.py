@@ -4,8 +4,8 @@ An examiner is three *coordinates*: δ, the log odds of c, and log τ. Each has 
 within a group, perhaps cut off: δ, c and τ themselves in the paper, and the coordinates by default.
 
 For each of the three a group has a CENTRE and a SPREAD. The spread is the log of a precision in the paper,
-and by default of what a standard deviation has above 0.1. Centres and spreads are in turn normal across groups, and the *top*
-of the hierarchy is the centre and spread of those normals.
+and by default of what a standard deviation has above 0.1. Centres and spreads are in turn normal across
+groups, and the *top* of the hierarchy is the centre and spread of those normals.
 """
 
 import math

@@ -1,6 +1,7 @@
 """One chain's state, and the updates that involve examiners and items.
 
 Given the rest, examiners are independent, and so are items, so one pass over the trials updates them all.
+A constant is passed as `int(NAME)`, because numba compiles a kernel afresh for each literal that it is given.
 """
 
 import math
@@ -30,6 +31,7 @@ from peritus.estimation.calibration.priors import (
 from peritus.inference.sampling.compiling import kernel
 from peritus.inference.sampling.steps import Blocks, accepts, decide, learn, propose, tuned
 
+LOG_ODDS = 0
 FROZEN = -1
 """Passed as the number of a sweep once warm-up is over."""
 
@@ -76,7 +78,7 @@ def update_units(
     It is proposed for the curve over standardised log odds, which stays put when unknown truths slide.
     """
     priors, blocks = upper.priors, units.blocks
-    shift, stretch = _mean_and_sd(log_odds, int(0))
+    shift, stretch = _mean_and_sd(log_odds, int(LOG_ODDS))
     _reframe(units.at, stretch, shift, units.framed)
     propose(rng, blocks, units.framed, leap)
     _reframe(blocks.proposal, 1 / stretch, -shift / stretch, blocks.proposal)

@@ -83,7 +83,7 @@ def sample(
             named = _named(model, kept)
             diagnostics = diagnose(named, chains.threads.map)
             unsettled = _unsettled(diagnostics)
-            if unsettled.is_empty() or draws is not None or doublings == MOST_DOUBLINGS:
+            if unsettled.is_empty() or draws is not None or _out_of_reach(diagnostics, doublings):
                 break
             for chain in kept:
                 chain[: length // 2] = chain[1::2]
@@ -126,6 +126,12 @@ def _named(model: Model, kept: Rows) -> Draws:
 def _unsettled(diagnostics: pl.DataFrame) -> pl.DataFrame:
     rhat, ess = diagnostics["rhat"].to_numpy(), diagnostics["ess"].to_numpy()
     return diagnostics.filter(~((rhat <= HIGHEST_RHAT) & (ess >= LOWEST_ESS)))
+
+
+def _out_of_reach(diagnostics: pl.DataFrame, doublings: int) -> bool:
+    """Whether the run is at its cap, or has doubled and would get under half the effective draws by then."""
+    left = MOST_DOUBLINGS - doublings
+    return left == 0 or (doublings > 0 and diagnostics["ess"].to_numpy().min() * 2**left < LOWEST_ESS / 2)
 
 
 def _caution(unsettled: pl.DataFrame, total: int, draws: int | None, sweeps: int) -> Caution:

@@ -42,7 +42,8 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             "curves",
             "Each examiner's calibration curve",
             "What each examiner typically answers for each truth. A curve on the dashed line is perfectly "
-            "calibrated; a flatter one keeps too near the middle. Darker curves belong to more precise examiners.",
+            "calibrated; a flatter one keeps too near the middle. Darker curves belong to more precise "
+            "examiners.",
             partial(figures.curves, tables),
         ),
         Table(
@@ -61,15 +62,15 @@ def _frequencies(result: Result) -> list[Plot | Table]:
         Plot(
             "split",
             "Miscalibration against imprecision",
-            "Each mark is an examiner, and the lower left corner is perfect. Below the dashed line most of the "
-            "error is steady bias, which feedback could correct; above it most is scatter.",
+            "Each mark is an examiner, and the lower left corner is perfect. Below the dashed line most of "
+            "the error is steady bias, which feedback could correct; above it most is scatter.",
             partial(figures.split, tables),
         ),
         Plot(
             "examples",
             "Some examiners' answers",
-            "Dots are answers, the solid line is the examiner's curve, and the band should hold three answers "
-            "in four. The dashed line is perfect calibration.",
+            "Dots are answers, the solid line is the examiner's curve, and the band should hold three "
+            "answers in four. The dashed line is perfect calibration.",
             partial(figures.examples, tables),
         ),
         Plot(
@@ -81,8 +82,8 @@ def _frequencies(result: Result) -> list[Plot | Table]:
         Plot(
             "error_by_truth",
             "Error on rare and common items",
-            f"Mean distance from the truth, in up to five bands of truth, with {level} intervals that allow for "
-            "both examiners and items.",
+            f"Mean distance from the truth, in up to five bands of truth, with {level} intervals that allow "
+            "for both examiners and items.",
             partial(figures.error_by_truth, tables),
         ),
         Plot(
@@ -103,7 +104,8 @@ def _frequencies(result: Result) -> list[Plot | Table]:
         ),
         Table(
             "Examiners",
-            f"Posterior means with {level} intervals. The last column is miscalibration's share of the two scores.",
+            f"Posterior means with {level} intervals. The last column is miscalibration's share of the two "
+            "scores.",
             lambda: _named(
                 tables["examiners"],
                 *(
@@ -129,8 +131,8 @@ def _events(result: Result) -> list[Plot | Table]:
         Plot(
             "reliability",
             "How often forecast events happened",
-            f"On the dashed line, events happen as often as they are forecast to. The {level} intervals allow "
-            "for both examiners and items.",
+            f"On the dashed line, events happen as often as they are forecast to. The {level} intervals "
+            "allow for both examiners and items.",
             partial(figures.reliability, tables),
         ),
         Table("Groups", caption, lambda: _named(tables["groups"], brier, *parts), headline=True),
