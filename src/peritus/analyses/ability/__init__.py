@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.ability import wording
-from peritus.analyses.ability.tables import RATES, examiners_and_groups, items_table, rates_of, steps_table
+from peritus.analyses.ability.tables import RATES, examiner_tables, items_table, rates_of
 from peritus.analyses.cells import Cells
 from peritus.comparison.ability.fitting import fit
 from peritus.data.study import NO_VALUE, ComparisonStudy, Study
@@ -64,12 +64,12 @@ def ability(
     cells = Cells.of(scored)
     fitted = fit(scored, cells.layout, cells.names, forced=forced, draws=draws, seed=seed, jobs=jobs)
     rates = rates_of(fitted.scale, whole.scale)
-    examiners, groups = examiners_and_groups(fitted, cells, rates, level, pass_mark, pass_measure, seed)
+    examiners, groups, steps = examiner_tables(fitted, cells, rates, level, pass_mark, pass_measure, seed)
     tables = {
         "examiners": _with_no_value(examiners, whole),
         "groups": groups,
         "items": items_table(fitted, cells, level),
-        "steps": steps_table(fitted, cells, level),
+        "steps": steps,
         "diagnostics": fitted.posterior.diagnostics,
     }
     options = {"level": level, "pass_mark": pass_mark, "pass_measure": pass_measure, "forced": forced}

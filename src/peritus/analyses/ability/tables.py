@@ -8,6 +8,7 @@ import polars as pl
 from peritus.analyses.cells import Cells, labels_of
 from peritus.arrays import Floats
 from peritus.comparison.ability.chain import TRAITS, TRUTHS
+from peritus.comparison.ability.design import step_counts
 from peritus.comparison.ability.expected import common_counts, rate
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.ability.ratios import log_ratios, rivals
@@ -49,7 +50,7 @@ def _columns(name: str, summary: Floats) -> dict[str, Floats]:
     return dict(zip((name, f"{name}_lower", f"{name}_upper"), summary, strict=True))
 
 
-def examiners_and_groups(
+def examiner_tables(
     fitted: Fit,
     cells: Cells,
     rates: list[str],
@@ -57,8 +58,8 @@ def examiners_and_groups(
     mark: float | None,
     measure: str | None,
     seed: int,
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each examiner's traits and expected scores on all the items, and each group's."""
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The tables `examiners`, `groups` and `steps`: traits, and what is expected on all the items."""
     sample, sides, units = fitted.sample(_DRAWS_FOR_RATES), fitted.scale.sides, cells.layout.units
     names = ["proportion_correct", "auc", *RATES]
     names += [measure] if measure and measure not in (*names, "discrimination") else []
@@ -66,6 +67,7 @@ def examiners_and_groups(
     means = {name: np.full((len(sample), len(cells.names)), np.nan) for name in names}
     short = np.full(units, np.nan)
     sizes = np.bincount(cells.layout.cell)
+    shares = np.zeros((len(sample), len(sizes), 2, len(sides)))
     for some, counts in common_counts(sample, np.random.default_rng(seed)):
         scores, cell = Scores(counts, sides, "none"), cells.layout.cell[some.start]
         for name in (name for name in names if name in rates or name not in RATES):
@@ -74,8 +76,7 @@ def examiners_and_groups(
             means[name][:, cell] = np.nan_to_num(means[name][:, cell]) + values.sum(axis=1) / sizes[cell]
             if name == measure and np.isfinite(values).all():
                 short[some] = (values > mark if name in RATES else values < mark).mean(axis=0)
-        for name, threshold in _decision_thresholds(sample.examiner_thresholds(some), sides).items():
-            summaries[name][:, some] = _summary(threshold, level)
+        shares[:, cell] += (counts / counts.sum(axis=-1, keepdims=True)).sum(axis=1) / sizes[cell]
     for trait in (trait for trait in TRAITS if trait in sample.draws):
         summaries[trait] = _summary(fitted.sample()[trait], level)
     discrimination = sample.traits[0]
@@ -83,19 +84,14 @@ def examiners_and_groups(
         short = (discrimination < mark).mean(axis=0)
 
     columns = _observed(fitted)
-    for name in (*TRAITS, "exclusion_threshold", "identification_threshold", *names):
+    for name in (*TRAITS, *names):
         columns |= _columns(name, summaries[name])
     columns |= _ranks(discrimination, fitted, summaries["discrimination"][0], level)
     columns["below_average"] = (discrimination < sample["mean_discrimination"][:, cells.layout.cell]).mean(0)
     if mark is not None:
         columns["short_of_mark"] = short
-    return cells.unit_table(**columns), _groups(fitted.sample(), cells, means, level)
-
-
-def _decision_thresholds(thresholds: Floats, sides: tuple[int, ...]) -> dict[str, Floats]:
-    """Below the first an examiner says different source, and above the second same source."""
-    places = {"exclusion_threshold": sides.count(-1), "identification_threshold": len(sides) - sides.count(1)}
-    return {name: thresholds[..., steps - 1] for name, steps in places.items() if 0 < steps < len(sides)}
+    groups = _groups(fitted.sample(), cells, means, level)
+    return cells.unit_table(**columns), groups, _steps(fitted, cells, shares, level)
 
 
 def _observed(fitted: Fit) -> dict[str, np.ndarray]:
@@ -162,13 +158,19 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
     return table[np.lexsort((truth, arranged.showing_code, cell))]
 
 
-def steps_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
-    """Each group's thresholds between the steps that were modelled, for an examiner of average traits."""
-    sample, labels = fitted.sample(), fitted.scale.labels
-    summary = _summary(sample["mean_caution"][:, :, None] + sample.thresholds, level)
+def _steps(fitted: Fit, cells: Cells, shares: Floats, level: float) -> pl.DataFrame:
+    """For each cell, truth and step: the responses given, and their expected share on all the items."""
+    seen, expected = step_counts(fitted.arranged), _summary(shares, level)
     return cells.stack(
         [
-            cells.table(below=labels[k], above=labels[k + 1], **_columns("threshold", summary[:, :, k]))
-            for k in range(len(labels) - 1)
+            cells.table(
+                truth=TRUTHS[truth],
+                step=label,
+                responses=seen[:, truth, k],
+                observed=seen[:, truth, k] / seen[:, truth].sum(axis=1),
+                **_columns("expected", expected[:, :, truth, k]),
+            )
+            for truth in range(2)
+            for k, label in enumerate(fitted.scale.labels)
         ]
     )

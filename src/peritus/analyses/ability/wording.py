@@ -10,7 +10,7 @@ from peritus.analyses.ability.tables import RATES
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures.names import NAMES
 from peritus.comparison.ability.fitting import Fit
-from peritus.comparison.ability.likelihood import ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
+from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
 from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy
 from peritus.phrases import counted, listed, number, percent
 from peritus.result import Caution
@@ -109,10 +109,10 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
     elif tails := int(items["rests_on_tails"].sum()):
         yield Caution(
             "model_tails",
-            f"{tails:,} of the {len(items):,} items' likelihood ratios rest on the model's tails: no item of "
-            "the other truth drew conclusions as strong, or the ratio is larger than the number of such items "
-            "in the study. Their size comes from assuming bell-shaped variation, which the study cannot "
-            "check, and their intervals assume it too. Do not quote them as measured.",
+            f"{tails:,} of the {len(items):,} items' likelihood ratios rest on the model's tails: no item "
+            "of the other truth drew conclusions as strong, or the ratio is larger than the number of such "
+            "items in the study. Their size comes from assuming bell-shaped variation, which the study "
+            "cannot check, and their intervals assume it too. Do not quote them as measured.",
         )
     sides = np.array(fitted.scale.sides)[trials.step]
     for words, _, truth, side in _ERRORS.values():
@@ -138,7 +138,8 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
         yield Caution(
             "prior_matters",
             f"With fewer than {FEW_EXAMINERS} examiners in a group or items of a truth, how much they vary "
-            "is set partly by the ability model's priors, and so is how far each is drawn towards the average.",
+            "is set partly by the ability model's priors, and so is how far each is drawn towards the "
+            "average.",
         )
     if "short_of_mark" in examiners.columns and examiners["short_of_mark"].has_nulls():
         yield Caution(
@@ -176,7 +177,8 @@ def methods(whole: ComparisonStudy, fitted: Fit, cells: Cells, level: float, for
         f"({PRIOR_SDS[1]:g}); half-normal for the SDs of discrimination (scale {PRIOR_SDS[2]:g}), caution "
         f"({PRIOR_SDS[3]:g}), log spread ({PRIOR_SDS[4]:g}), items ({ITEM_PRIOR_SD:g}) and any departures "
         f"({PRIOR_SDS[5]:g}); and exponential for gaps between thresholds (mean "
-        f"{number(PRIOR_SPAN / (steps - 1), 2)})."
+        f"{number(PRIOR_SPAN / (steps - 1), 2)}), which could differ between the truths by a log ratio with "
+        f"an SD of {GAP_RATIO_PRIOR_SD:g}."
     )
     yield (
         "Expected rates are over all the study's items, with inconclusives in the denominator and never an "

@@ -7,4 +7,8 @@ On each trial an examiner perceives
 and answers with the step of the scale that it falls in. The examiner's thresholds are
 
     caution + exp(−willingness) × the group's thresholds.
+
+Noise need not have the same spread or shape under both truths, so a group's thresholds are measured in each
+truth's own logits, and held together only by their prior. With one set for both, fingerprint examiners would
+be expected to make eight times the false identifications that they do make.
 """

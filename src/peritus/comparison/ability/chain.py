@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy.special import logit
 
 from peritus.arrays import Floats, Ints
-from peritus.comparison.ability.design import Arrangement, Design
+from peritus.comparison.ability.design import Arrangement, Design, step_counts
 from peritus.comparison.ability.likelihood import (
     CAUTION,
     CAUTION_SD,
@@ -55,8 +55,11 @@ def model_of(
     if several:
         layout["group_item_sd"] = ("group", cells)
     if gaps:
-        layout["gap"] = ("step", [f"{cell}, step {i + 2}" for i in range(gaps) for cell in cells])
-    layout |= {trait: ("examiner", units) for trait in traits}
+        layout["gap"] = (
+            "step",
+            [f"{cell}, {truth}, {i + 2}" for truth in TRUTHS for i in range(gaps) for cell in cells],
+        )
+    layout |= dict.fromkeys(traits, ("examiner", units))
     if design.has_items:
         layout |= {"item_sd": ("truth", TRUTHS), "strength": ("item", showings)}
     if several:
@@ -67,7 +70,7 @@ def model_of(
 def _chain(rng: Generator, arranged: Arrangement) -> Advance:
     design = arranged.design
     state, work = _start(rng, arranged), work_for(design)
-    cells, gaps = len(state.groups), state.groups.shape[1] - GAPS
+    cells, gaps = len(state.groups), len(arranged.sides) - 2
     several = design.has_items and cells > 1
 
     def effects(name: str, owner: Ints) -> Effects:
@@ -81,18 +84,9 @@ def _chain(rng: Generator, arranged: Arrangement) -> Advance:
         effects("items", design.showing_item),
         effects("showings", np.arange(len(state.showings))),
     )
-    used = _step_counts(arranged).sum(axis=1)[:, 1:-1]
-    upper = Upper(
-        state._replace(groups=state.groups.copy(), item_sd=state.item_sd.copy()),
-        np.full((SCALE + 1, max(cells, 2)), 0.05),
-        state.groups[:, GAPS:].copy(),
-        blocks_around(
-            state.groups[:, GAPS:].copy() if gaps else np.zeros((cells, 1)), used**-0.5 if gaps else 1.0
-        ),
-        np.zeros(2 * cells),
-    )
+    upper = _upper(arranged, state)
     moves = [SCALE, DISCRIMINATION_SD, CAUTION_SD]
-    moves += [WILLINGNESS_SD, GAP_WALK] + [GAP_LEAP] * (gaps // 2) if gaps else []
+    moves += [WILLINGNESS_SD, GAP_WALK] + [GAP_LEAP] * (1 + gaps // 3) if gaps else []
     moves += [ITEM_SDS] * design.has_items + [GROUP_ITEM_SD] * several
     schedule = np.array([[*moves, mean] for mean in (DISCRIMINATION, CAUTION)])
     scratch, made = np.zeros((2, len(state.items))), np.zeros(1, dtype=np.int64)
@@ -103,28 +97,37 @@ def _chain(rng: Generator, arranged: Arrangement) -> Advance:
     return advance
 
 
-def _step_counts(arranged: Arrangement) -> Floats:
-    """Responses by (cell, truth, step), with a half added to each."""
-    trials = arranged.trials
-    counts = np.full((len(arranged.design.unit_starts) - 1, 2, len(arranged.sides)), 0.5)
-    np.add.at(counts, (arranged.unit_cell[trials.unit], trials.truth, trials.step), 1)
-    return counts
+def _upper(arranged: Arrangement, state: State) -> Upper:
+    cells, counts = len(state.groups), step_counts(arranged).reshape(-1, len(arranged.sides)) + 0.5
+    gaps = state.groups[:, GAPS:].reshape(2 * cells, len(arranged.sides) - 2).copy()
+    below = counts.cumsum(axis=1)[:, :-1] / counts.sum(axis=1, keepdims=True)
+    information = below * (1 - below)
+    guess = (counts[:, 1:-1] + 4) ** -0.5
+    return Upper(
+        proposed=state._replace(groups=state.groups.copy(), item_sd=state.item_sd.copy()),
+        strides=np.full((SCALE + 1, max(cells, 2)), 0.05),
+        gaps=gaps,
+        blocks=blocks_around(gaps, guess) if gaps.size else blocks_around(np.zeros((1, 1)), 1.0),
+        anchors=information @ arranged.design.gap_weights / information.sum(axis=1, keepdims=True),
+        shifts=np.zeros(2 * cells),
+        totals=np.zeros(2 * cells),
+    )
 
 
 def _start(rng: Generator, arranged: Arrangement) -> State:
     """A state scattered about what the pooled responses suggest."""
-    design, counts = arranged.design, _step_counts(arranged)
+    design, counts = arranged.design, step_counts(arranged) + 0.5
     cells, gaps = len(counts), counts.shape[2] - 2
     cuts = logit(counts.cumsum(axis=2)[..., :-1] / counts.sum(axis=2, keepdims=True))
     widths = np.diff(cuts.mean(axis=1))
-    groups = np.zeros((cells, GAPS + gaps))
+    groups = np.zeros((cells, GAPS + 2 * gaps))
     groups[:, DISCRIMINATION] = (cuts[:, 0] - cuts[:, 1]).mean(axis=1)
     groups[:, CAUTION] = (cuts.mean(axis=1) - widths @ design.gap_weights.T).mean(axis=1)
     groups[:, :DISCRIMINATION_SD] += rng.normal(0, 0.5, (cells, 2))
     groups[:, DISCRIMINATION_SD:GAPS] = rng.uniform(0.2, 1, (cells, 4))
     groups[:, WILLINGNESS_SD] *= 0.4 * (gaps > 0)
     groups[:, GROUP_ITEM_SD] *= design.has_items and cells > 1
-    groups[:, GAPS:] = np.log(widths) + rng.normal(0, 0.3, (cells, 1))
+    groups[:, GAPS:] = np.tile(np.log(widths), 2) + rng.normal(0, 0.3, (cells, 1))
     return State(
         groups,
         rng.uniform(0.5, 2, 2) * design.has_items,

@@ -95,6 +95,14 @@ def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> 
     return Arrangement(design, trials, layout.cell, showing_cell, showing_truth, showing_code, sides)
 
 
+def step_counts(arranged: Arrangement) -> Ints:
+    """Responses by (cell, truth, step)."""
+    trials = arranged.trials
+    counts = np.zeros((len(arranged.design.unit_starts) - 1, 2, len(arranged.sides)), dtype=np.int64)
+    np.add.at(counts, (arranged.unit_cell[trials.unit], trials.truth, trials.step), 1)
+    return counts
+
+
 def gap_weights(sides: tuple[int, ...]) -> Floats:
     """Thresholds are measured from the middle of the inconclusive step, or else from where the sides meet."""
     cuts = len(sides) - 1

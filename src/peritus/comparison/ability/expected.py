@@ -63,8 +63,8 @@ def common_counts(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[sl
         first, last = design.unit_starts[cell : cell + 2]
         for start in range(first, last, at_once):
             units = slice(start, min(start + at_once, last))
-            thresholds, half = sample.examiner_thresholds(units), sample.traits[0, :, units, None] / 2
-            below = np.stack([curves[0](thresholds + half), curves[1](thresholds - half)], axis=2)
+            cuts = sample.cuts(units=units)
+            below = np.stack([curve(cuts[:, :, truth]) for truth, curve in enumerate(curves)], axis=2)
             yield units, np.diff(below, prepend=0, append=1) * sizes[:, None]
 
 

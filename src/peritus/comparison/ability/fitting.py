@@ -42,21 +42,22 @@ class Sample:
 
     @cached_property
     def thresholds(self) -> Floats:
-        """(draw, cell, threshold)"""
+        """(draw, cell, truth, threshold)"""
         weights, (draws, cells) = self.arranged.design.gap_weights, self["mean_caution"].shape
         if "gap" not in self.draws:
-            return np.zeros((draws, cells, 1))
-        return np.einsum("dic,ki->dck", self["gap"].reshape(draws, -1, cells), weights)
+            return np.zeros((draws, cells, 2, 1))
+        return np.einsum("dtic,ki->dctk", self["gap"].reshape(draws, 2, -1, cells), weights)
 
     @cached_property
     def traits(self) -> Floats:
         """(trait, draw, unit)"""
         return np.stack([self["discrimination"], self["caution"], self["willingness"]])
 
-    def examiner_thresholds(self, units: slice = slice(None)) -> Floats:
-        """(draw, unit, threshold)"""
-        _, caution, willingness = self.traits[:, :, units, None]
-        return caution + np.exp(-willingness) * self.thresholds[:, self.arranged.unit_cell[units]]
+    def cuts(self, draws: slice = slice(None), units: slice = slice(None)) -> Floats:
+        """What an item's effect plus noise must pass to reach each step: (draw, unit, truth, threshold)."""
+        discrimination, caution, willingness = self.traits[:, draws, units, None, None]
+        thresholds = self.thresholds[draws][:, self.arranged.unit_cell[units]]
+        return caution + np.exp(-willingness) * thresholds + discrimination * np.array([[0.5], [-0.5]])
 
     @cached_property
     def effects(self) -> Floats:
@@ -167,7 +168,8 @@ def fit_populations(
         label: Population(
             discrimination=float(drawn["mean_discrimination"][:, g].mean()),
             caution=float(drawn["mean_caution"][:, g].mean()),
-            thresholds=tuple(drawn.thresholds[:, g].mean(axis=0).tolist()),
+            thresholds=tuple(drawn.thresholds[:, g, 0].mean(axis=0).tolist()),
+            same_thresholds=tuple(drawn.thresholds[:, g, 1].mean(axis=0).tolist()),
             item_sd=(different, same),
             **{name: float(drawn[name][:, g].mean()) for name in sds},
         )

@@ -19,14 +19,17 @@ from peritus.comparison.ability.design import BUNDLE, Design
 from peritus.inference.sampling.compiling import inlined, kernel
 from peritus.inference.sampling.special import clip, exp
 
-# The columns of State.groups. The logarithms of the gaps between thresholds run from GAPS to the end.
+# The columns of State.groups. From GAPS on are the logarithms of the gaps between thresholds: those for
+# different-source items, then those for same-source items.
 DISCRIMINATION, CAUTION, DISCRIMINATION_SD, CAUTION_SD, WILLINGNESS_SD, GROUP_ITEM_SD, GAPS = range(7)
 
 PRIOR_SDS = (6.0, 3.0, 1.5, 1.0, 0.5, 1.0)
 """For the columns before GAPS: of a normal about 0 for each mean, and of a half-normal for each SD."""
 ITEM_PRIOR_SD = 3.0
 PRIOR_SPAN = 8.0
-"""Each gap is exponential, with a mean of this divided by the number of thresholds."""
+"""The geometric mean of a gap under both truths is exponential, with a mean of this over the thresholds."""
+GAP_RATIO_PRIOR_SD = 0.5
+"""The log ratio of a gap under the two truths is normal about 0."""
 
 # A bundle's product stays finite within these, and a probability beyond them is 0 or 1 to 15 places.
 FURTHEST_CUT, FURTHEST_EFFECT = 50.0, 35.0
@@ -66,7 +69,7 @@ class Work(NamedTuple):
 def work_for(design: Design) -> Work:
     units, showings, cuts = design.unit_starts[-1], len(design.showing_item), len(design.counts)
     bundles = max(len(design.by_unit.owner), len(design.by_showing.owner))
-    sizes = (len(design.gap_weights), units, cuts, cuts, showings, showings + 1, bundles)
+    sizes = (2 * len(design.gap_weights), units, cuts, cuts, showings, showings + 1, bundles)
     return Work(*map(np.zeros, (*sizes, max(2 * units, showings), len(design.showing_starts) - 1)))
 
 
@@ -86,27 +89,40 @@ def log(x: float) -> float:
 
 
 @kernel
+def log_prior(group: Floats) -> float:
+    """The log prior density of one row of State.groups, apart from a constant."""
+    total, gaps = 0.0, (len(group) - GAPS) // 2
+    for column in range(GAPS):
+        total -= group[column] * group[column] / (2 * PRIOR_SDS[column] * PRIOR_SDS[column])
+    for i in range(GAPS, GAPS + gaps):
+        mean, ratio = (group[i] + group[i + gaps]) / 2, (group[i] - group[i + gaps]) / GAP_RATIO_PRIOR_SD
+        total += mean - math.exp(mean) * (gaps + 1) / PRIOR_SPAN - ratio * ratio / 2
+    return total
+
+
+@kernel
 def evaluate(design: Design, state: State, work: Work, by_showing: bool) -> None:
     """Fill `work` for this state."""
     groups, z, cuts, steps, parts = state.groups, state.examiners, work.cuts, work.steps, work.parts
     count, gaps = design.gap_weights.shape
     for g in range(len(groups)):
         group, first, last = groups[g], design.unit_starts[g], design.unit_starts[g + 1]
-        for k in range(count):
-            work.thresholds[k] = 0.0
-        for i in range(gaps):
-            gap = math.exp(group[GAPS + i])
+        for truth in range(2):
             for k in range(count):
-                work.thresholds[k] += design.gap_weights[k, i] * gap
+                work.thresholds[truth * count + k] = 0.0
+            for i in range(gaps):
+                gap = math.exp(group[GAPS + truth * gaps + i])
+                for k in range(count):
+                    work.thresholds[truth * count + k] += design.gap_weights[k, i] * gap
         if gaps:
             for u in range(first, last):
                 work.spread[u] = exp(-group[WILLINGNESS_SD] * z[u, 2])
         for u in range(first, last):
             half = (group[DISCRIMINATION] + group[DISCRIMINATION_SD] * z[u, 0]) / 2
             caution = group[CAUTION] + group[CAUTION_SD] * z[u, 1]
-            for k in range(count):
-                threshold = caution + work.spread[u] * work.thresholds[k]
-                cuts[2 * u * count + k], cuts[(2 * u + 1) * count + k] = threshold + half, threshold - half
+            for k in range(2 * count):
+                cuts[2 * u * count + k] = caution + work.spread[u] * work.thresholds[k]
+                cuts[2 * u * count + k] += half if k < count else -half
         for truth in range(2):
             total = 0.0
             for e in range(design.showing_starts[2 * g + truth], design.showing_starts[2 * g + truth + 1]):

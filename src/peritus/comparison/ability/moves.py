@@ -9,15 +9,16 @@ from peritus.arrays import Floats, Ints
 from peritus.comparison.ability.design import Design
 from peritus.comparison.ability.likelihood import (
     CAUTION,
+    DISCRIMINATION,
+    FURTHEST_CUT,
     GAPS,
     GROUP_ITEM_SD,
     ITEM_PRIOR_SD,
-    PRIOR_SDS,
-    PRIOR_SPAN,
     WILLINGNESS_SD,
     State,
     Work,
     evaluate,
+    log_prior,
 )
 from peritus.inference.sampling.compiling import kernel
 from peritus.inference.sampling.steps import Blocks, accepts, decide, learn, propose, tuned
@@ -48,8 +49,12 @@ class Upper(NamedTuple):
     strides: Floats
     """(move, cell), or (move, truth) for the items' SDs."""
     gaps: Floats
-    """Log gaps for each cell's average examiner, which sliding along the ridge of willingness leaves alone."""
+    """Log gaps for the average examiner of each (cell, truth), which the ridge of willingness leaves alone."""
     blocks: Blocks
+    anchors: Floats
+    """How far a wider gap moves the thresholds that each (cell, truth) has most responses near."""
+    shifts: Floats
+    """For each (cell, truth), the shift of all thresholds that makes up for its proposed gaps."""
     totals: Floats
     """The log likelihood of each (cell, truth), as it stands."""
 
@@ -97,65 +102,31 @@ def move_upper(
 
     Each pass over the trials judges a proposal for every cell, or for both truths, at once.
     """
-    proposed, totals, cells = upper.proposed, upper.totals, len(state.groups)
     for turn in range(-1, len(moves)):
         move = moves[turn] if turn >= 0 else -1
-        _propose(rng, design, state, upper, move)
-        evaluate(design, proposed, work, move < -1)
+        _propose(rng, state, upper, move)
+        if move in (GAP_WALK, GAP_LEAP):
+            _propose_gaps(rng, design.unit_starts, state.examiners, upper, move == GAP_LEAP)
+        evaluate(design, upper.proposed, work, move < -1)
         if move < 0:
-            for part in range(2 * cells):
-                totals[part] = work.totals[part]
-            continue
-        for b in range(1 if move == SCALE else 2 if move == ITEM_SDS else cells):
-            first, last, step = 2 * b, 2 * b + 2, 1
-            if move >= ITEM_SDS:
-                first, last, step = b, 2 * cells, 2 if move == ITEM_SDS else 1
-            log_ratio = upper.blocks.log_ratio[b] if move in (GAP_WALK, GAP_LEAP) else 0.0
-            if move == SCALE:
-                # The Jacobian: two means and two SDs in each cell, and the items' SDs. Gaps are logarithms.
-                stretched = 4 * cells + (2 + (cells if cells > 1 else 0) if design.has_items else 0)
-                log_ratio = stretched * math.log(proposed.groups[0, CAUTION] / state.groups[0, CAUTION])
-            for part in range(first, last, step):
-                log_ratio += work.totals[part] - totals[part]
-                log_ratio += _log_prior(proposed, part) - _log_prior(state, part) if move != ITEM_SDS else 0.0
-            for truth in range(2):
-                if move == SCALE or (move == ITEM_SDS and truth == b):
-                    old, new = state.item_sd[truth], proposed.item_sd[truth]
-                    log_ratio += (old * old - new * new) / (2 * ITEM_PRIOR_SD * ITEM_PRIOR_SD)
-            accepted = accepts(rng, log_ratio)
-            if move in (GAP_WALK, GAP_LEAP):
-                upper.blocks.accepted[b] = accepted
-            elif tuning:
-                upper.strides[move, b] = tuned(upper.strides[move, b], accepted, 0.44, tuning)
-            for part in range(first, last if accepted else first, step):
-                totals[part] = work.totals[part]
-                state.item_sd[part % 2] = proposed.item_sd[part % 2]
-                for column in range(state.groups.shape[1]):
-                    state.groups[part // 2, column] = proposed.groups[part // 2, column]
-        if tuning and move in (GAP_WALK, GAP_LEAP):
-            learn(upper.blocks, upper.gaps, move == GAP_LEAP, tuning)
+            for part in range(len(work.totals)):
+                upper.totals[part] = work.totals[part]
+        elif move in (GAP_WALK, GAP_LEAP):
+            _judge_gaps(rng, state.groups, work.totals, upper)
+            if tuning:
+                learn(upper.blocks, upper.gaps, move == GAP_LEAP, tuning)
+        else:
+            _judge(rng, state, work.totals, upper, move, tuning)
 
 
 @kernel
-def _log_prior(state: State, part: int) -> float:
-    """Half of the log prior density of a cell's parameters, so that its two truths add up to the whole."""
-    group, total = state.groups[part // 2], 0.0
-    for column in range(GAPS):
-        total -= group[column] * group[column] / (2 * PRIOR_SDS[column] * PRIOR_SDS[column])
-    for column in range(GAPS, len(group)):
-        total += group[column] - math.exp(group[column]) * (len(group) - GAPS + 1) / PRIOR_SPAN
-    return total / 2
-
-
-@kernel
-def _propose(rng: Generator, design: Design, state: State, upper: Upper, move: int) -> None:
+def _propose(rng: Generator, state: State, upper: Upper, move: int) -> None:
     """Fill `upper.proposed`. An SD is reflected at 0, which keeps its walk symmetric."""
-    groups, item_sd, z = upper.proposed.groups, upper.proposed.item_sd, state.examiners
-    cells, columns = groups.shape
+    groups, item_sd = upper.proposed.groups, upper.proposed.item_sd
     power = upper.strides[SCALE, 0] * rng.standard_normal() if move == SCALE else 0.0
     factor = math.exp(power)
-    for g in range(cells):
-        for column in range(columns):
+    for g in range(len(groups)):
+        for column in range(groups.shape[1]):
             value = state.groups[g, column]
             if column >= GAPS:
                 value += power
@@ -167,14 +138,85 @@ def _propose(rng: Generator, design: Design, state: State, upper: Upper, move: i
     for truth in range(2):
         step = upper.strides[move, truth] * rng.standard_normal() if move == ITEM_SDS else 0.0
         item_sd[truth] = abs(state.item_sd[truth] * factor + step)
-    if move in (GAP_WALK, GAP_LEAP):
-        for g in range(cells):
-            first, last, total = design.unit_starts[g], design.unit_starts[g + 1], 0.0
-            for u in range(first, last):
-                total += z[u, 2]
-            for i in range(columns - GAPS):
-                upper.gaps[g, i] = groups[g, GAPS + i] - groups[g, WILLINGNESS_SD] * total / (last - first)
-        propose(rng, upper.blocks, upper.gaps, move == GAP_LEAP)
-        for g in range(cells):
-            for i in range(columns - GAPS):
-                groups[g, GAPS + i] += upper.blocks.proposal[g, i] - upper.gaps[g, i]
+
+
+@kernel
+def _judge(rng: Generator, state: State, totals: Floats, upper: Upper, move: int, tuning: int) -> None:
+    """Accept or refuse a proposal: for the whole study, for each truth or for each cell, as the move needs."""
+    proposed, parts = upper.proposed, len(totals)
+    for b in range(1 if move == SCALE else 2 if move == ITEM_SDS else parts // 2):
+        first, last, step = 2 * b, 2 * b + 2, 1
+        if move >= ITEM_SDS:
+            first, last, step = b, parts, 2 if move == ITEM_SDS else 1
+        log_ratio = 0.0
+        for part in range(first, last, step):
+            g, truth = part // 2, part % 2
+            log_ratio += totals[part] - upper.totals[part]
+            if g == 0 and state.item_sd[truth] > 0:
+                old, new = state.item_sd[truth], proposed.item_sd[truth]
+                log_ratio += (old * old - new * new) / (2 * ITEM_PRIOR_SD * ITEM_PRIOR_SD)
+                log_ratio += math.log(new / old) if move == SCALE else 0.0
+            if truth == 0:
+                log_ratio += log_prior(proposed.groups[g]) - log_prior(state.groups[g])
+                # The Jacobian of a stretch: a factor for each mean and SD in use. Gaps are logarithms.
+                for column in range(GAPS if move == SCALE else 0):
+                    if state.groups[g, column] != 0:
+                        log_ratio += math.log(proposed.groups[g, column] / state.groups[g, column])
+        accepted = accepts(rng, log_ratio)
+        if tuning:
+            upper.strides[move, b] = tuned(upper.strides[move, b], accepted, 0.44, tuning)
+        for part in range(first, last if accepted else first, step):
+            upper.totals[part] = totals[part]
+            state.item_sd[part % 2] = proposed.item_sd[part % 2]
+            for column in range(state.groups.shape[1]):
+                state.groups[part // 2, column] = proposed.groups[part // 2, column]
+
+
+@kernel
+def _propose_gaps(rng: Generator, starts: Ints, z: Floats, upper: Upper, leap: bool) -> None:
+    """New gaps for each (cell, truth), with the means shifted to keep the busiest thresholds in place."""
+    groups, gaps = upper.proposed.groups, upper.gaps.shape[1]
+    for g in range(len(groups)):
+        total = 0.0
+        for u in range(starts[g], starts[g + 1]):
+            total += z[u, 2]
+        willingness = groups[g, WILLINGNESS_SD] * total / (starts[g + 1] - starts[g])
+        for i in range(2 * gaps):
+            upper.gaps[2 * g + i // gaps, i % gaps] = groups[g, GAPS + i] - willingness
+    propose(rng, upper.blocks, upper.gaps, leap)
+    for part in range(len(upper.gaps)):
+        upper.shifts[part] = 0.0
+        for i in range(gaps):
+            wider = math.exp(upper.blocks.proposal[part, i]) - math.exp(upper.gaps[part, i])
+            upper.shifts[part] -= upper.anchors[part, i] * wider
+        if abs(upper.shifts[part]) < FURTHEST_CUT:
+            _change_gaps(groups[part // 2], upper, part, 1.0)
+
+
+@kernel
+def _judge_gaps(rng: Generator, groups: Floats, totals: Floats, upper: Upper) -> None:
+    """One truth after the other, because they share a prior."""
+    blocks = upper.blocks
+    for part in range(len(totals)):
+        group = groups[part // 2]
+        log_ratio = blocks.log_ratio[part] + totals[part] - upper.totals[part] - log_prior(group)
+        # A wild proposal could not be undone without loss to rounding. Refusing it is symmetric.
+        if not abs(upper.shifts[part]) < FURTHEST_CUT:
+            blocks.accepted[part] = False
+            continue
+        _change_gaps(group, upper, part, 1.0)
+        blocks.accepted[part] = accepts(rng, log_ratio + log_prior(group))
+        if blocks.accepted[part]:
+            upper.totals[part] = totals[part]
+        else:
+            _change_gaps(group, upper, part, -1.0)
+
+
+@kernel
+def _change_gaps(group: Floats, upper: Upper, part: int, sign: float) -> None:
+    """Make, or with a sign of −1 undo, the change that is proposed for a (cell, truth)."""
+    truth, gaps = part % 2, upper.gaps.shape[1]
+    for i in range(gaps):
+        group[GAPS + truth * gaps + i] += sign * (upper.blocks.proposal[part, i] - upper.gaps[part, i])
+    group[DISCRIMINATION] += sign * upper.shifts[part] * (1 - 2 * truth)
+    group[CAUTION] += sign * upper.shifts[part] / 2

@@ -17,6 +17,8 @@ class Population:
     """The mean over examiners. It is about 1.7 times a d′."""
     thresholds: tuple[float, ...]
     """Rising, one fewer than the scale has steps, with 0 where the scale is undecided."""
+    same_thresholds: tuple[float, ...] | None = None
+    """The thresholds as same-source items meet them, where that differs from different-source items."""
     caution: float = 0.0
     discrimination_sd: float = 0.0
     caution_sd: float = 0.0
@@ -62,6 +64,9 @@ def simulate_responses(
     )
     felt = (evidence - of_group("caution")[groups] - trait("caution")) * np.exp(trait("willingness"))
     steps = np.zeros(felt.shape, dtype=np.int16)
-    for threshold in of_group("thresholds").T:
-        steps += felt > threshold[groups]
+    thresholds = np.array(
+        [(each.thresholds, each.same_thresholds or each.thresholds) for each in populations]
+    )
+    for threshold in np.moveaxis(thresholds, -1, 0):
+        steps += felt > threshold[groups, truth]
     return steps

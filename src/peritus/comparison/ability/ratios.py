@@ -27,20 +27,20 @@ def log_ratios(sample: Sample) -> Floats:
     design, trials, showings = arranged.design, arranged.trials, len(arranged.showing_cell)
     starts = np.searchsorted(design.by_showing.owner, np.arange(showings + 1))
     sds = np.hypot(sample["item_sd"][:, :, None], sample["group_item_sd"][:, None, :])
-    thresholds, discrimination = sample.examiner_thresholds(), sample.traits[0]
-    integrals = np.empty((len(sample), 2, showings))
+    count, units = len(arranged.sides) - 1, len(arranged.unit_cell)
+    below_top = trials.step < count
+    places = trials.showing[below_top], (trials.unit * count + trials.step)[below_top]
+    answers = csr_array((np.ones(below_top.sum()), places), shape=(showings, units * count))
+    chances = np.empty((len(sample), 2, showings))
     modes, scratch = np.zeros((2, showings)), np.empty((4, len(_NODES)))
-    for draw, truth in np.ndindex(len(sample), 2):
-        cuts = thresholds[draw] - (truth - 0.5) * discrimination[draw, :, None]
-        # Whichever truth an edge has, it finds the cut of the truth that is supposed.
-        cuts = np.exp(np.clip(cuts, -FURTHEST_CUT, FURTHEST_CUT)).repeat(2, axis=0).ravel()
-        sd = sds[draw, truth, arranged.showing_cell]
-        out = integrals[draw, truth]
-        _integrate(design.by_showing, starts, design.below_top, cuts, sd, modes[truth], scratch, out)
-    # The factors A₊ − A₋ of the likelihood differ between the truths by exp(discrimination) each.
-    below_top = (trials.step < len(arranged.sides) - 1).astype(np.float64)
-    answers = csr_array((below_top, (trials.showing, trials.unit)), shape=(showings, len(arranged.unit_cell)))
-    return integrals[:, 1] - integrals[:, 0] - (answers @ discrimination.T).T
+    for draw in range(len(sample)):
+        both = np.exp(sample.cuts(draws=slice(draw, draw + 1))[0].clip(-FURTHEST_CUT, FURTHEST_CUT))
+        for truth, out in enumerate(chances[draw]):
+            # Whichever truth an edge has, it finds the cut of the truth that is supposed.
+            cuts, sd = both[:, truth].repeat(2, axis=0).ravel(), sds[draw, truth, arranged.showing_cell]
+            _integrate(design.by_showing, starts, design.below_top, cuts, sd, modes[truth], scratch, out)
+            out += answers @ np.log(np.diff(both[:, truth], prepend=0) + 1e-300).ravel()
+    return chances[:, 1] - chances[:, 0]
 
 
 @kernel

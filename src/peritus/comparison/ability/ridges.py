@@ -18,9 +18,9 @@ from peritus.comparison.ability.likelihood import (
     GROUP_ITEM_SD,
     ITEM_PRIOR_SD,
     PRIOR_SDS,
-    PRIOR_SPAN,
     State,
     log,
+    log_prior,
 )
 from peritus.inference.sampling.compiling import kernel
 from peritus.inference.sampling.steps import accepts, narrow, open_slice
@@ -74,13 +74,13 @@ def _slide_mean(rng: Generator, group: Floats, z: Floats, trait: int) -> None:
     if trait <= CAUTION:
         group[trait] += shift
     else:
-        gaps, span = len(group) - GAPS, 0.0
-        for i in range(GAPS, len(group)):
-            span += math.exp(group[i])
-        if not accepts(rng, -gaps * shift - (math.exp(-shift) - 1) * span * (gaps + 1) / PRIOR_SPAN):
-            return
+        before = log_prior(group)
         for i in range(GAPS, len(group)):
             group[i] -= shift
+        if not accepts(rng, log_prior(group) - before):
+            for i in range(GAPS, len(group)):
+                group[i] += shift
+            return
     for u in range(len(z)):
         z[u, trait] -= shift / sd
 

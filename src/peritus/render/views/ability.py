@@ -115,9 +115,17 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
             partial(_items, items, group),
         )
     yield Table(
-        "Thresholds",
-        f"Where an average examiner moves from one answer to the next, in logits, with {level}s.",
-        lambda: steps.select(*group, From="below", To="above", Threshold=_with_limits("threshold")),
+        "Answers given and expected",
+        f"The share of each answer in the study, and what the model expects on all the items, with {level}s. "
+        "They should be close, unless the items that went uncompared were unlike the rest.",
+        lambda: steps.select(
+            *group,
+            Truth="truth",
+            Answer="step",
+            Times="responses",
+            Given=shown("observed", percent),
+            Expected=with_interval("expected", "expected_lower", "expected_upper", percent),
+        ),
     )
 
 
