@@ -14,6 +14,8 @@ from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import Interval, bounded, ratio_interval
 from peritus.inference.layout import Layout
 
+_TRUSTED = 0.95  # of an estimated correlation; with all of it, kappa's interval covers too seldom
+
 
 @dataclass(frozen=True, eq=False)
 class Agreement:
@@ -82,10 +84,10 @@ def _estimates(
         crossing.mean(each).estimate() for each in (1 - alike, 1 - expected, alike - expected)
     )
     covariance = (top.variance + bottom.variance - gap.variance) / 2
-    correlation = np.clip(np.nan_to_num(ratio(covariance, np.sqrt(top.variance * bottom.variance))), 0, 0.99)
+    correlation = np.clip(np.nan_to_num(ratio(covariance, np.sqrt(top.variance * bottom.variance))), 0, 1)
     top, bottom = (replace(each, value=np.clip(each.value.round(12), 0, 1)) for each in (top, bottom))
     apart, by_chance = (bounded(each, (0.0, 1.0), level) for each in (top, bottom))
-    share = ratio_interval(apart, by_chance, correlation)
+    share = ratio_interval(apart, by_chance, _TRUSTED * correlation)
     defined = np.where(bottom.value > 0, 1.0, np.nan)
     kappa = (1 - share.estimate, np.maximum(1 - share.upper, -1), 1 - share.lower)
 

@@ -46,7 +46,7 @@ class _Clusters:
         return cls(kinds.real, kinds.imag, alike, float(np.sort(share**2).sum()))
 
     def spread(self, k: Floats) -> Floats:
-        """For each k, the cluster-robust variance of the error count, had only the k most clustered been made.
+        """For each k, the count's cluster-robust variance, had only the k most clustered errors been made.
 
         Σ(errors − k × share)² is greatest when whole clusters are kept, the most error-prone first.
         """

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from peritus.analyses.errors.tally import MOST_CONCLUSIONS, TRUTHS, Tally
-from peritus.arrays import Bools
 from peritus.comparison.measures import ratio
 from peritus.phrases import listed, percent
 from peritus.result import Caution
@@ -24,8 +24,8 @@ def cautions(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> tuple[Caution,
     )
 
 
-def _where(tally: Tally, marked: Bools) -> str:
-    names = [name for name, is_marked in zip(tally.cells.names, marked, strict=True) if is_marked]
+def _where(tally: Tally, marked: ArrayLike) -> str:
+    names = [name for name, is_marked in zip(tally.cells.names, np.ravel(marked), strict=True) if is_marked]
     return f" in {listed(names)}" if len(tally.cells.names) > 1 else ""
 
 

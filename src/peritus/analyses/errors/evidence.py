@@ -44,7 +44,7 @@ def _conclusions(tally: Tally, level: float) -> pl.DataFrame:
 
 
 def _predictive_values(tally: Tally, conclusions: pl.DataFrame) -> pl.DataFrame:
-    """The probability of same source after each conclusion. An infinite ratio gives a limit, not certainty."""
+    """The probability of same source after each conclusion. A zero count gives a limit, not certainty."""
     rows = conclusions.join(
         pl.DataFrame({"prior_odds": PRIOR_ODDS}), how="cross", maintain_order="left_right"
     )

@@ -35,7 +35,8 @@ def findings(tally: Tally, tables: Tables, level: float, threshold: float | None
 
 
 def rate(share: float | None) -> str:
-    return percent(share, 2 if share is not None and 0 < share < 0.1 else 1)
+    """Per cent, to at least two figures."""
+    return percent(share, 1 if not share or not share < 0.1 else 2 if share >= 0.001 else 3)
 
 
 def _of(tally: Tally, name: str, sentence: str) -> str:
@@ -55,28 +56,35 @@ def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
         return ""
     label = tally.study.scale.labels[-1 if error == ERRORS[0] else 0]
     title = f'{NAMES[error].capitalize()}s ("{label}" for a {PAIRS[error]} pair'
-    title += "; inconclusives left out)." if 0 in tally.sides else ")."
+    title += "; inconclusives left out)" if 0 in tally.sides else ")"
     if len(ends) > _MOST_GROUPS:
         low, high = (pick(ends, key=lambda row: row["estimate"]) for pick in (min, max))
         return (
-            f"{title} Of the {counted(len(ends), 'group')} with a known rate, {_name(low)} had the lowest, "
+            f"{title}: of the {counted(len(ends), 'group')} with a known rate, {_name(low)} had the lowest, "
             f"{_observed(low)}, and {_name(high)} the highest, {_observed(high)}. Each has its own upper "
             "bound in the table."
         )
-    parts = [title]
-    for end, side in zip(ends, sides, strict=True):
-        parts.append(_of(tally, _name(end), f"There were {_observed(end)}. {_bound(tally, end, level)}"))
-        if tally.has_qualified:
-            bound = "upper" if side["upper"] is not None else "upper_binomial"
-            parts.append(
-                f"Counting less sure conclusions on that side too, there were {_observed(side)}, and the "
-                f"bound is {_limit(side, bound)}."
-            )
-    return " ".join(parts)
+    if len(tally.cells.names) == 1:
+        found = f"{title}: {_observed(ends[0])}. {_bound(tally, ends[0], level)}"
+    else:
+        found = f"{title}, with {100 * level:g}% upper bounds: {_briefly(tally, ends)}."
+    if tally.has_qualified:
+        found += f" Counting less sure conclusions on that side too: {_briefly(tally, sides)}."
+    return found
+
+
+def _briefly(tally: Tally, rows: list[Row]) -> str:
+    parts = []
+    for row in rows:
+        independent = f"{_limit(row, 'upper_binomial')} if trials are independent"
+        bound = independent if row["upper"] is None else _limit(row, "upper")
+        name = f"in {_name(row)}, " if len(tally.cells.names) > 1 else ""
+        parts.append(f"{name}{_observed(row)}, and at most {bound}")
+    return "; ".join(parts)
 
 
 def _observed(row: Row) -> str:
-    seen = f"{row['k']:,.0f} in {row['n']:,}"
+    seen = f"{row['k']:,.0f} of {row['n']:,}"
     return f"{seen} ({rate(row['estimate'])})" if row["k"] else seen
 
 

@@ -78,9 +78,12 @@ def forced_rates(study: ComparisonStudy, level: float) -> pl.DataFrame:
 
 def non_response(tally: Tally, rates: pl.DataFrame, threshold: float | None) -> pl.DataFrame:
     """For each rate whose truth has unanswered trials. `errors_to_pass` is null if even all would not do."""
-    cell = np.repeat(np.arange(tally.cells.layout.cells), len(RULES))
-    missing = tally.unanswered[cell, (rates["error"] == ERRORS[1]).to_numpy().astype(int)]
-    k, n = (rates[name].cast(pl.Float64).to_numpy() for name in ("k", "n"))
+    unanswered = pl.concat(
+        tally.cells.table(error=error, unanswered=each)
+        for error, each in zip(ERRORS, tally.unanswered.T, strict=True)
+    )
+    rates = rates.join(unanswered, on=[*tally.cells.keys.columns, "error"], maintain_order="left")
+    k, n, missing = rates.select("k", "n", "unanswered").to_numpy().T
     limit = rates["upper"].fill_null(rates["upper_binomial"]).to_numpy()
     limit = limit if threshold is None else np.full_like(limit, threshold)
     least, most = non_response_limits(k, n, missing)

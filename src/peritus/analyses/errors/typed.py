@@ -65,7 +65,7 @@ def _named(counts: Counts, scale: str | None, option: str) -> list[tuple[str, in
     if isinstance(counts, Mapping) or hasattr(counts, "items"):
         entries = [(str(name), str(count)) for name, count in counts.items()]
     else:
-        texts = map(str, counts) if isinstance(counts, Iterable) else [str(counts)]
+        texts = list(map(str, counts)) if isinstance(counts, Iterable) else [str(counts)]
         texts = split_values(counts) if isinstance(counts, str) else texts
         entries = [(name, count) for name, _, count in (text.rpartition("=") for text in texts)]
     names, numbers = [name.strip() for name, _ in entries], [_count(count, option) for _, count in entries]

@@ -22,26 +22,19 @@ def view(result: Result) -> View:
 
 
 def _rates(counted: Counted) -> Iterator[Plot | Table]:
-    key = (
-        f"The dot is the rate seen, and the line runs to its {counted.level} upper bound. The tick is the "
-        "binomial bound, which takes every trial as independent. The scale is logarithmic, apart from 0."
-    )
+    key, bounds = _captions(counted)
     if counted.cells > 1:
         left_out = " Inconclusives are left out." if counted.has_inconclusives else ""
         yield Plot("forest", "Error rates by group", key + left_out, partial(figures.forest, counted))
     if counted.cells == 1 or (counted.has_inconclusives and counted.cells <= figures.MOST_GROUPS):
         title = "Error rates under each way of counting" if counted.has_inconclusives else "Error rates"
         yield Plot("rates", title, key, partial(figures.treatments, counted))
-    bounds = (
-        f"With {counted.level} confidence the true rate is no higher than the upper bound, which allows for "
-        "differences among examiners and items. The binomial bound does not, and is often too low."
-    )
     rates, brief = counted.table("rates"), counted.has_inconclusives and counted.cells > 1
     if brief:
         decided = rates.filter(inconclusives="dropped")
         title = "Error rates, with inconclusives left out"
         yield Table(title, bounds, partial(_rate_rows, counted, decided), headline=True)
-        caption = "Each entry is the errors, the trials and the rate."
+        caption = "The next table gives the errors, trials and bounds behind each rate."
         yield Table(
             "Each way of counting inconclusives", caption, partial(_side_by_side, counted), headline=True
         )
@@ -51,7 +44,7 @@ def _rates(counted: Counted) -> Iterator[Plot | Table]:
     if len(forced := counted.table("forced_rates")):
         caption = "Every forced choice counts here, even where the examiner found the evidence insufficient."
         yield Table("Error rates of the forced choices", caption, partial(_rate_rows, counted, forced))
-    caption = "Trials of no value and unanswered trials are in no rate. A dash is an unknown count."
+    caption = "Trials of no value and unanswered trials are in no rate. A dash for a count means unknown."
     yield Table("Conclusions by truth", caption, partial(_counts, counted), headline=counted.cells <= 3)
     if len(counted.table("non_response")):
         caption = (
@@ -60,6 +53,23 @@ def _rates(counted: Counted) -> Iterator[Plot | Table]:
             "would not."
         )
         yield Table("Unanswered trials", caption, partial(_non_response, counted))
+
+
+def _captions(counted: Counted) -> tuple[str, str]:
+    """For the figures of rates, and for their tables."""
+    key = f"The dot is the rate seen, and the line runs to its {counted.level} upper bound."
+    if counted.table("rates")["upper"].is_null().all():
+        bounds = "The binomial bound takes every trial as independent, and is too low if they are not."
+        key += f" {bounds}"
+    else:
+        key += " The tick is the binomial bound, which takes every trial as independent."
+        bounds = (
+            f"With {counted.level} confidence the true rate is no higher than the upper bound, which allows "
+            "for errors that cluster. The binomial bound does not, and is often too low."
+        )
+    strengths = " A definitive error is at the end of the scale; any strength is anywhere on that side."
+    strengths = strengths if counted.has_qualified else ""
+    return f"{key} The scale is logarithmic, apart from 0.{strengths}", bounds + strengths
 
 
 def _rate_rows(counted: Counted, rates: pl.DataFrame) -> pl.DataFrame:
@@ -75,11 +85,9 @@ def _rate_rows(counted: Counted, rates: pl.DataFrame) -> pl.DataFrame:
 
 def _side_by_side(counted: Counted) -> pl.DataFrame:
     rates = counted.table("rates")
-    entry = pl.when(pl.col("estimate").is_not_null()).then(
-        pl.format("{} ({})", fraction(), shown("estimate", rate))
-    )
     columns = (
-        rates.filter(inconclusives=name).select(entry.alias(title)) for name, title in TREATMENTS.items()
+        rates.filter(inconclusives=name).select(shown("estimate", rate).alias(title.capitalize()))
+        for name, title in TREATMENTS.items()
     )
     first = rates.filter(inconclusives="dropped")
     return first.select(counted.naming(first)).hstack([column.to_series() for column in columns])
@@ -118,8 +126,8 @@ def _sources(counted: Counted) -> Iterator[Plot | Table]:
         )
         yield Plot("sources", "Where the errors come from", caption, partial(figures.sources, counted))
     caption = (
-        '"By chance" is how many would have an error if all had the same rate. The rate without the worst shows '
-        "how much rests on one; it is not a better estimate, as casework has its worst too."
+        '"By chance" is how many would have an error if all had the same rate. The rate without the worst '
+        "shows how much rests on one; it is not a better estimate, as casework has its worst too."
     )
     yield Table("Concentration of errors", caption, partial(_concentration, counted, concentration))
     for source in ("examiner", "item"):

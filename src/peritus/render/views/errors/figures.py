@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from peritus.render import marks
-from peritus.render.style import INK, MUTED, Look, as_percent, key, legend, looks_of, panels, shorten
+from peritus.render.style import INK, MUTED, Look, as_percent, key, legend, look, looks_of, panels, shorten
 from peritus.render.views.errors.counted import ERRORS, STRENGTHS, TREATMENTS, Counted, fraction
 
 if TYPE_CHECKING:
@@ -27,9 +27,10 @@ def forest(counted: Counted, figure: Figure) -> None:
 def treatments(counted: Counted, figure: Figure) -> None:
     rates = counted.table("rates")
     order = pl.col("inconclusives").replace_strict({name: at for at, name in enumerate(TREATMENTS)})
-    label = "inconclusives " + pl.col("inconclusives").replace(TREATMENTS)
-    rates = rates.with_columns(label=label if counted.has_inconclusives else pl.lit("all trials"))
-    _rates(counted, figure, rates.sort(order, maintain_order=True), keyed=True)
+    label = pl.col("inconclusives").replace(TREATMENTS) if counted.has_inconclusives else pl.lit("")
+    _rates(counted, figure, rates.with_columns(label=label).sort(order, maintain_order=True), keyed=True)
+    for axes in figure.axes[::2] if counted.has_inconclusives else ():
+        axes.set_ylabel("Inconclusives")
 
 
 def _rates(counted: Counted, figure: Figure, rates: pl.DataFrame, *, keyed: bool) -> None:
@@ -59,17 +60,19 @@ def _rate_panel(axes: Axes, part: pl.DataFrame, labels: list[str], looks: list[L
     upper = part["upper"].fill_null(part["upper_binomial"])
     marks.forest(axes, labels, part["estimate"], part["estimate"], upper, looks=looks)
     axes.plot(part["upper_binomial"].to_numpy(), np.arange(len(part)), "|", color=INK, markersize=7)
-    axes.set_xscale("symlog", linthresh=least, linscale=0.5)
     decades = np.arange(0, np.log10(least) - 0.5, -1)
+    axes.set_xscale("symlog", linthresh=least, linscale=1 + len(decades) // 5 / 2)
     axes.set_xticks([0, *10.0 ** decades[:: 1 + len(decades) // 5][::-1]])
     axes.set_xticks([], minor=True)
     axes.set_xlim(-least / 4, 1.2)
     as_percent(axes.xaxis)
     if len(part) <= marks.MOST_NAMED_ROWS:
         text = pl.when(pl.col("n").is_not_null()).then(fraction()).otherwise(pl.lit("unknown"))
-        for row, each in enumerate(part.select(text).to_series()):
-            place = axes.get_yaxis_transform()
-            axes.text(1.02, row, each, transform=place, va="center", color=MUTED, size=7.5)
+        beside = axes.secondary_yaxis("right")
+        # The layout leaves a secondary axis slightly too little room.
+        beside.set_ticks(range(len(part)), part.select(text + "\N{EM SPACE}").to_series().to_list())
+        beside.tick_params(length=0, labelsize=7.5, labelcolor=MUTED)
+        beside.spines["right"].set_visible(False)
 
 
 def sources(counted: Counted, figure: Figure) -> None:
@@ -80,7 +83,10 @@ def sources(counted: Counted, figure: Figure) -> None:
     tables = {
         name: table.with_columns(cell=counted.cell(table)) for name, table in tables.items() if len(table)
     }
-    looks, dashes = looks_of(tables["examiners"]["cell"]), {"examiners": "-", "items": (0, (2, 1.5))}
+    looks, dashes = (
+        looks_of(tables["examiners"]["cell"]),
+        {"examiners": look(0).dashes, "items": look(2).dashes},
+    )
     for (error, title), axes in zip(ERRORS.items(), panels(figure, 2, sharey=True), strict=True):
         for name, table in tables.items():
             for (cell,), rows in table.filter(error=error).group_by("cell", maintain_order=True):
@@ -95,29 +101,42 @@ def sources(counted: Counted, figure: Figure) -> None:
         as_percent(axes.yaxis)
     figure.axes[0].set_ylabel("Share of the errors")
     handles = {name: Line2D([], [], color=INK, linestyle=dashes[name]) for name in tables}
-    groups = [(shorten(cell), Line2D([], [], color=look.colour, linewidth=5)) for cell, look in looks.items()]
+    groups = [(shorten(cell), Line2D([], [], color=each.colour, linewidth=5)) for cell, each in looks.items()]
     entries = [*handles.items(), *(groups if len(groups) > 1 else [])]
     key(figure, [handle for _, handle in entries], [label for label, _ in entries])
 
 
 def ratios(counted: Counted, figure: Figure) -> None:
-    """An interval with no limit on one side runs off the panel."""
+    """One panel for a few groups; for many, a panel for each conclusion."""
     table = counted.table("conclusions")
-    table = table.with_columns(
-        cell=counted.cell(table), step=pl.int_range(pl.len()) % (len(table) // counted.cells)
-    )
+    step = pl.int_range(pl.len()) % (len(table) // counted.cells)
+    table = table.with_columns(cell=counted.cell(table), step=step)
+    shown = table.select("likelihood_ratio", "lower", "upper").to_numpy()
+    limits = shown[shown > 0].min(initial=0.5) / 3, shown[shown > 0].max(initial=2) * 3
+    if counted.cells > MOST_GROUPS:
+        parts = table.partition_by("step")
+        height = marks.forest_height(counted.cells) + 0.25
+        for axes, part in zip(
+            panels(figure, len(parts), columns=3, height=height, sharey=True), parts, strict=True
+        ):
+            _ratio_panel(axes, part, part["cell"].to_list(), None, limits)
+            axes.locator_params(axis="x", numticks=4)
+            axes.set(title=shorten(part["conclusion"][0], 20), xlabel="Likelihood ratio")
+        return
     table, looks = table.sort("step", descending=True, maintain_order=True), looks_of(table["cell"])
-    value, lower, upper = table.select("likelihood_ratio", "lower", "upper").to_numpy().T
-    shown = np.concatenate([value, lower, upper])
-    shown = shown[shown > 0]
-    low, high = shown.min(initial=0.5) / 3, shown.max(initial=2) * 3
-    upper = np.where(np.isnan(upper) & (lower > 0), high, upper)
     (axes,) = panels(figure, 1, height=marks.forest_height(len(table)))
     labels = [label if at % counted.cells == 0 else "" for at, label in enumerate(table["conclusion"])]
-    chosen = [looks[cell] for cell in table["cell"]]
-    value = np.where(value > 0, value, np.nan)
-    marks.forest(axes, labels, value, np.maximum(lower, low), upper, looks=chosen, reference=1.0)
-    axes.set(
-        xscale="log", xlim=(low, high), xlabel="← different source      Likelihood ratio      same source →"
-    )
+    _ratio_panel(axes, table, labels, [looks[cell] for cell in table["cell"]], limits)
+    axes.set_xlabel("Likelihood ratio: below 1 points to different sources, above 1 to the same")
     legend(figure, looks, lines=False)
+
+
+def _ratio_panel(
+    axes: Axes, rows: pl.DataFrame, labels: list[str], looks: list[Look] | None, limits: tuple[float, float]
+) -> None:
+    """An interval with no limit on one side runs off the panel."""
+    value, lower, upper = rows.select("likelihood_ratio", "lower", "upper").to_numpy().T
+    upper = np.where(np.isnan(upper) & (lower > 0), limits[1], upper)
+    value = np.where(value > 0, value, np.nan)
+    marks.forest(axes, labels, value, np.maximum(lower, limits[0]), upper, looks=looks, reference=1.0)
+    axes.set(xscale="log", xlim=limits)
