@@ -45,3 +45,8 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     """A, B and C; or the first few and how many more."""
     parts = list(names) if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def named(label: str, kind: str = "group") -> str:
+    """A label such as 2 or B would be lost in a sentence, or taken for a score."""
+    return label if sum(map(str.isalpha, label)) > 1 else f"{kind} {label}"

@@ -11,7 +11,7 @@ from peritus.arrays import Bools, Floats
 from peritus.comparison.means import Ratings
 from peritus.data.study import EstimationStudy
 from peritus.inference.crossed import Crossing
-from peritus.phrases import counted, listed, number, percent
+from peritus.phrases import counted, listed, named, number, percent
 from peritus.result import Caution
 
 _EVEN = 0.1  # how far the share of same-source trials may be from a half
@@ -68,7 +68,7 @@ def audit_design(cells: Cells, counted_trials: Floats, groups: pl.DataFrame) -> 
 
 
 def _where(cells: Cells, marked: Bools) -> str:
-    names = [name for name, is_marked in zip(cells.names, marked, strict=True) if is_marked]
+    names = [named(name) for name, is_marked in zip(cells.names, marked, strict=True) if is_marked]
     return "" if cells.layout.cells == 1 else f" in {listed(names)}"
 
 
@@ -189,7 +189,7 @@ def _different_items(cells: Cells) -> Iterator[Caution]:
         expected = usual * people[a] * people[b]
         by_chance = 4 * np.sqrt(expected * (1 - usual / length))
         if across[a, b] == 0 < expected or across[a, b] < min(0.97 * expected, expected - by_chance):
-            found.append(f"{cells.names[a]} and {cells.names[b]}")
+            found.append(f"{named(cells.names[a])} and {named(cells.names[b])}")
     if found:
         yield Caution(
             "different_items",

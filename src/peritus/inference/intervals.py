@@ -1,7 +1,7 @@
 """From an estimate and its variance to an interval that holds its level, near a ceiling too.
 
 A score near the end of its range has skewed errors: a test that happens to lack the rare hard item shows both
-a better score and a smaller variance than the truth. Each step below answers that. The three constants (the
+a better score and a smaller variance than the truth. Each step below answers that. The constants (the
 stretch, the half in `contrast` and the items' degrees of freedom) were chosen by measured coverage.
 """
 
@@ -65,7 +65,9 @@ def bounded(estimate: Estimate, limits: Limits, level: float = 0.95) -> Inferenc
     se = np.where(se < _NIL, np.sqrt(gap * (1 - gap) / trials), se)
     reach = t_quantile(estimate.df, level) * se / (gap * (1 - gap))
 
-    one_more_item = (0.5 - gap) / (estimate.items + 1)
+    # However many the items, a few examiners can be skewed too, so each degree of freedom is worth ten at
+    # most.
+    one_more_item = (0.5 - gap) / (np.minimum(estimate.items, 10 * estimate.df) + 1)
     stretched = expit(logit(gap) + reach * (1 + _STRETCH * reach * (1 - 2 * gap)))
     inner = np.minimum(stretched, expit(logit(gap) + reach) + one_more_item)
     outer = expit(logit(gap) - reach)

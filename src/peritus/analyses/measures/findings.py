@@ -8,7 +8,7 @@ import polars as pl
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures.common import EVERYONE
 from peritus.analyses.measures.names import NAMES, headline_measure
-from peritus.phrases import counted, listed, number, p_value, percent
+from peritus.phrases import counted, listed, named, number, p_value, percent
 
 Tables = Mapping[str, pl.DataFrame]
 Row = dict[str, Any]
@@ -35,11 +35,6 @@ def findings(cells: Cells, tables: Tables, options: Mapping[str, Any]) -> tuple[
     return tuple(sentence for each in sentences for sentence in each)
 
 
-def _named(label: str, kind: str = "group") -> str:
-    """A label such as 2 or B would be lost in a sentence, or taken for a score."""
-    return label if sum(map(str.isalpha, label)) > 1 else f"{kind} {label}"
-
-
 class _Teller:
     def __init__(self, cells: Cells, tables: Tables, level: float, measure: str) -> None:
         self.cells, self.tables, self.level, self.measure = cells, tables, level, measure
@@ -53,12 +48,13 @@ class _Teller:
 
     def _rows(self, table: str, measure: str | None = None) -> list[Row]:
         rows = self.tables[table].filter(pl.col("measure") == (measure or self.measure))
-        return rows.drop_nulls("estimate").to_dicts()
+        # Terms that cancel leave rounding error, which would be told as a tiny number.
+        return rows.drop_nulls("estimate").with_columns(pl.col("estimate").round(12)).to_dicts()
 
     def _who(self, row: Row) -> str:
         if self.cells.layout.cells == 1:
             return "the examiners"
-        return _named(row["group"]) + (f" ({row['condition']})" if row.get("condition") else "")
+        return named(row["group"]) + (f" ({row['condition']})" if row.get("condition") else "")
 
     def _interval(self, row: Row, form: Callable[[float | None], str]) -> str:
         limits = f" ({100 * self.level:g}% interval {form(row['lower'])} to {form(row['upper'])})"
@@ -101,7 +97,7 @@ class _Teller:
 
     def _contrast(self, row: Row, *, adjusted: bool) -> str:
         kind = "condition" if row["contrast"] == "condition" else "group"
-        first, second, within = _named(row["first"], kind), _named(row["second"], kind), row["within"]
+        first, second, within = named(row["first"], kind), named(row["second"], kind), row["within"]
         p = p_value(row["p_adjusted"])
         test = f"{'adjusted ' if adjusted else ''}p {p if p.startswith('<') else '= ' + p}"
         if row["estimate"] < 0:
@@ -178,7 +174,7 @@ class _Teller:
         clear = [self._who(row) for row in rows if row["lower"] is not None and row["lower"] > 0]
         yield (
             f"Answering {form(rows[0]['guess'])} to everything, the best constant guess, would have had an "
-            f"error of {form(error)}. {better:,} of {counted(examiners, 'examiner')} did better than it. "
+            f"error of {form(error)}, which {better:,} of {counted(examiners, 'examiner')} beat. "
             + (f"On average, {listed(clear)} clearly did." if clear else "No group's average clearly did.")
         )
 
