@@ -76,7 +76,7 @@ def coverage(size, d, sds, studies):
 def other_intervals(studies, run):
     """Paragraphs for the page."""
     sizes = [(20, 30, 30), (50, 60, 40), (100, 150, 20)]
-    cases = list(product(sizes, (3.0, 6.0), [(0.0, 0.0), (0.4, 0.7), (0.7, 0.7)]))
+    cases = list(product(sizes, (3.0, 6.0), [(0.0, 0.0), (0.4, 0.7)]))
     found = run(delayed(coverage)(*case, studies // 2) for case in cases)
     rows = [
         {

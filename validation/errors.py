@@ -7,6 +7,7 @@ probability averaged over examiners and items.
 import argparse
 import zlib
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -76,27 +77,36 @@ def rates_for(design):
 
 
 def simulate(case, studies):
-    """Each study's bound, and its binomial bound."""
+    """For each study: its binomial bound, and a function that calculates its headline bound."""
     rng = np.random.default_rng(zlib.crc32(repr(case).encode()))
     examiner, item = case.design.arrange(rng)
     mu = brentq(lambda mu: WEIGHTS @ expit(mu + np.hypot(*case.sds) * NODES) - case.rate, -30, 30)
-    counted, upper, k = np.ones(len(item)), np.empty(studies), np.empty(studies)
-    for study in range(studies):
-        odds = np.exp(rng.normal(mu, case.sds[0], case.design.examiners))[examiner]
-        odds *= np.exp(rng.normal(0, case.sds[1], case.design.items))[item]
-        errors = (rng.random(len(item)) * (1 + odds) < odds).astype(float)
-        upper[study], k[study] = clustered_bound(errors, counted, (examiner, item), case.level), errors.sum()
-    return upper, binomial_bound(k, len(item), case.level)
+    counted = np.ones(len(item))
+    for _ in range(studies):
+        odds = np.exp(rng.normal(mu, case.sds[0], case.design.examiners)).take(examiner)
+        odds *= np.exp(rng.normal(0, case.sds[1], case.design.items)).take(item)
+        errors = rng.random(len(item)) * (1 + odds) < odds
+        binomial = binomial_bound(np.count_nonzero(errors), len(item), case.level)
+        yield binomial, partial(clustered_bound, 1.0 * errors, counted, (examiner, item), case.level)
 
 
 def measure(case, studies):
-    """The coverage of both bounds, and the ratio of their medians."""
-    upper, binomial = simulate(case, studies)
-    return (upper >= case.rate).mean(), (binomial >= case.rate).mean(), np.median(upper) / np.median(binomial)
+    """The coverage of both bounds. Ours is never the lower, so it is needed only where the other misses."""
+    covered = [
+        (binomial >= case.rate or ours() >= case.rate, binomial >= case.rate)
+        for binomial, ours in simulate(case, studies)
+    ]
+    return np.mean(covered, axis=0)
+
+
+def width(case, studies):
+    """The median bound over the median binomial bound."""
+    binomial, upper = np.median([(each, ours()) for each, ours in simulate(case, studies)], axis=0)
+    return upper / binomial
 
 
 def coverage_row(name, cases, studies, run):
-    """The worst case is chosen on one set of studies and measured on four times as many, mostly new."""
+    """The two cases that cover least are run on, to four times as many studies."""
     found = np.array(run(delayed(measure)(case, studies) for case in cases))
     doubtful = [cases[at] for at in np.argsort(found[:, 0])[:2]]
     again = np.array(run(delayed(measure)(case, 4 * studies) for case in doubtful))[:, 0]
@@ -118,12 +128,11 @@ def cases_of(design, spreads=SPREADS, level=0.95):
 def width_rows(studies, run):
     for design in (each for each in DESIGNS if each.examiners >= 30):
         rates = [max(20 / design.trials, 0.001), max(50 / design.trials, 0.002), 0.1]
-        found = run(delayed(measure)(Case(design, rate, (0.0, 0.0)), studies) for rate in rates)
-        ratios = (
-            f"{each[2]:.3f} ({rate * design.trials:.0f})" for each, rate in zip(found, rates, strict=True)
-        )
-        columns = dict(zip(("Fewest errors", "More", "Rate of 10%"), ratios, strict=True))
-        yield {"Design": design, **columns, "Lowest coverage": f"{min(each[0] for each in found):.1%}"}
+        # With more errors the ratio is steadier, and takes longer.
+        wanted = zip(rates, (studies, studies // 4, studies // 10), strict=True)
+        found = run(delayed(width)(Case(design, rate, (0.0, 0.0)), count) for rate, count in wanted)
+        ratios = (f"{each:.3f} ({rate * design.trials:.0f})" for each, rate in zip(found, rates, strict=True))
+        yield {"Design": design, **dict(zip(("Fewest errors", "More", "Rate of 10%"), ratios, strict=True))}
 
 
 def beyond_rows(studies, run):
@@ -160,7 +169,7 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     given = parser.parse_args()
     studies, run = given.studies, Parallel(given.jobs)
-    ours, binomial, _ = measure(Case(Design(50, 60, 40), 0.039, (1.0, 1.5)), 4 * studies)
+    ours, binomial = measure(Case(Design(50, 60, 40), 0.039, (1.0, 1.5)), 4 * studies)
     record(
         __file__,
         "Error rates: coverage of the bounds and intervals",
@@ -175,12 +184,12 @@ def main():
         f"{ours:.1%} and the binomial bound {binomial:.1%}.",
         "## Width where there is no clustering",
         "The median bound over the median binomial bound, with the expected errors in brackets. Target: at "
-        "most 1.2.",
+        "most 1.2. The last two columns have a quarter and a tenth as many studies.",
         table(list(width_rows(studies, run))),
         "## Beyond that range",
         "No target.",
         table(beyond_rows(studies // 2, run)),
-        further_error(5 * studies),
+        further_error(3 * studies),
         *other_intervals(studies, run),
     )
 

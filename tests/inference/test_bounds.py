@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import beta, binomtest
 
 from peritus.inference.bounds import binomial_bound, clustered_bound
-from validation.errors import Case, Design, measure, simulate
+from validation.errors import Case, Design, measure, width
 
 
 def bound(table, seen=None, level=0.95):
@@ -106,10 +106,9 @@ def test_the_order_of_examiners_and_items_changes_nothing(study):
     ids=["few errors", "few items"],
 )
 def test_it_covers_where_the_binomial_bound_does_not(case):
-    ours, binomial, _ = measure(case, 1000)
+    ours, binomial = measure(case, 1000)
     assert ours > 0.95 - 3 * (0.95 * 0.05 / 1000) ** 0.5 > binomial
 
 
 def test_it_is_close_to_the_binomial_bound_without_clustering():
-    upper, binomial = simulate(Case(Design(30, 30, 30), 0.03, (0.0, 0.0)), 500)
-    assert np.median(upper) < 1.2 * np.median(binomial)
+    assert 1 < width(Case(Design(30, 30, 30), 0.03, (0.0, 0.0)), 500) < 1.2
