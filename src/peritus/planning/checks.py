@@ -1,7 +1,7 @@
 """Checks of the numbers that a plan is made from, which may come as text from a flag or a form."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -13,6 +13,11 @@ Named = str | Mapping[str, Any]
 """A value for each name: a mapping, or text such as `expert=44,novice=44`."""
 
 MOST_VALUES = 40
+MOST_EXAMINERS = MOST_TRIALS = 20_000
+MOST_STUDY_TRIALS = 5_000_000
+MOST_EXPERIMENTS = 1_000_000_000
+MOST_SD = 5.0
+MOST_POINTS = 201
 
 
 def refusal(option: str, problem: str) -> InputError:
@@ -29,6 +34,15 @@ def check_range(value: float, option: str, low: float, high: float) -> None:
     if not low <= value <= high:
         hint = f" For {value:g}%, write {value / 100:g}." if high <= 1 < value < 100 else ""
         raise refusal(option, f"must be from {low:g} to {high:g}, not {value:g}.{hint}")
+
+
+def check_size(trials: int, option: str = "examiners") -> None:
+    if trials > MOST_STUDY_TRIALS:
+        raise InputError(
+            f"One such study would hold {trials:,} trials, and the limit is {MOST_STUDY_TRIALS:,}. Ask for "
+            "fewer examiners or trials.",
+            option=option,
+        )
 
 
 def numbers(given: Numbers, option: str) -> list[float]:
@@ -77,3 +91,19 @@ def group_sizes(given: Named | int, option: str, *, least: int = 1, most: float 
     assert not isinstance(given, int)
     sizes = named(given, option, "expert=44,novice=44")
     return {name: counts([size], option, least=least, most=most)[0] for name, size in sizes.items()}
+
+
+def for_groups(given: Named | float, groups: Sequence[str], option: str) -> dict[str, float]:
+    """A number for each group that an option names. A bare number is for all of them."""
+    if not isinstance(given, Mapping) and "=" not in str(given):
+        return dict.fromkeys(groups, one_number(given, option))
+    assert isinstance(given, str | Mapping)
+    return {
+        name: one_number(value, option) for name, value in named(given, option, "expert=8,novice=7").items()
+    }
+
+
+def one_number(given: Any, option: str) -> float:
+    if len(values := numbers(given, option)) > 1:
+        raise refusal(option, f"takes one number, not {given!r}.")
+    return values[0]

@@ -6,7 +6,7 @@ rule would let an examiner predict the next trial.
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice, repeat
 from typing import Literal, get_args
@@ -16,12 +16,10 @@ from numpy.random import Generator
 
 from peritus.arrays import Bools, Ints
 from peritus.phrases import counted
-from peritus.planning.checks import check_count
+from peritus.planning.checks import check_count, check_size
 from peritus.problems import InputError, check_choice, check_share
 
 Order = Literal["yoked", "random", "fixed", "counterbalanced"]
-
-MOST_TRIALS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +61,7 @@ class ListPlan:
 
         Random lists then use the pool evenly over the whole study, as well as within each group.
         """
-        if (total := sum(sizes) * self.sessions * (self.trials + self.repeats)) > MOST_TRIALS:
-            raise InputError(
-                f"These lists would hold {total:,} trials, and the limit is {MOST_TRIALS:,}. Ask for fewer "
-                "examiners or trials.",
-                option="groups",
-            )
+        check_size(sum(sizes) * self.sessions * (self.trials + self.repeats), "groups")
         groups = [np.stack(list(islice(self.lists(group), size))) for group, size in enumerate(sizes)]
         return np.concatenate(self._evened(groups) if self.order == "random" else groups)
 
@@ -100,7 +93,7 @@ class ListPlan:
         when = np.concatenate([np.arange(trials), rng.uniform(soonest, np.maximum(soonest, trials))])
         return np.concatenate([first, first[early]])[np.argsort(when, kind="stable")]
 
-    def _evened(self, groups: list[Ints]) -> list[Ints]:
+    def _evened(self, groups: list[Ints]) -> Sequence[Ints]:
         """Rename each group's items, so that those it uses most are those that earlier groups used least."""
         size = sum(map(len, self.strata))
         rng, used, evened = np.random.default_rng([*self.entropy, 0, 2]), np.zeros(size, np.intp), []
@@ -211,7 +204,7 @@ def split_trials(trials: int, prevalence: float | None, option: str = "trials") 
     return same, trials - same
 
 
-def _check_supply(strata: dict[str, Ints], quotas: tuple[int, ...], sessions: int) -> None:
+def _check_supply(strata: Mapping[str, Ints], quotas: tuple[int, ...], sessions: int) -> None:
     short = [
         f"{counted(quota * sessions, noun)}, and the table has {len(stratum):,} "
         f"({quota * sessions - len(stratum):,} short)"

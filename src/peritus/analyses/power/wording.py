@@ -1,0 +1,253 @@
+"""A power calculation in words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from peritus.analyses.measures.names import NAMES
+from peritus.analyses.power.plans import Plan
+from peritus.phrases import counted, listed, number, percent
+from peritus.references import cited
+from peritus.result import Caution
+
+PARTS = {
+    "examiner_sd": "examiners' skill",
+    "bias_sd": "examiners' bias",
+    "item_sd": "items",
+    "interaction_sd": "group × item",
+}
+_ORDERS = {
+    "fixed": "every examiner meeting the same items",
+    "counterbalanced": "two sets of items counterbalanced over the sessions",
+    "yoked": "random lists from a pool, yoked across groups",
+    "random": "a random list from a pool for each examiner",
+}
+
+
+def _about(share: float | None) -> str:
+    return percent(share, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    plan: Plan
+    tables: dict[str, pl.DataFrame]
+    target: float
+    level: float
+    experiments: int
+
+    def findings(self) -> tuple[str, ...]:
+        found = (
+            self._of_mark()
+            if self.plan.question == "pass-mark"
+            else [*self._of_sizes(), self._of_limits(), self._of_binomial()]
+        )
+        return tuple(filter(None, found))
+
+    def _of_sizes(self) -> list[str | None]:
+        grid, smallest = self.tables["power"].drop_nulls("power"), self.tables["smallest"]
+        if grid.is_empty():
+            return ["No simulated study gave an answer, so the chance of success is not known."]
+        if self.plan.effect == 0:
+            return [
+                "With no true difference, any significant result is false. That happened in "
+                f"{percent(grid['power'].sort()[0])} to {percent(grid['power'].sort()[-1])} of the studies "
+                "of each size."
+            ]
+        if smallest.is_empty():
+            best = grid.sort("power", -pl.col("total_trials")).row(-1, named=True)
+            return [
+                f"No design that was tried has a chance of {_about(self.target)} of {self._goal}. The best "
+                f"in the table is {self._design(best)}, at {self._chance(best)}. Try more with --examiners "
+                "and --trials."
+            ]
+        cheapest, *others = smallest.sort("total_trials", "examiners").to_dicts()
+        return [
+            f"{self._design(cheapest)} give a chance of {self._chance(cheapest)} of {self._goal}. Of the "
+            f"designs tried that reach {_about(self.target)}, this takes the fewest trials in all.",
+            f"The target is also reached by {'; or '.join(map(self._design, others))}." if others else None,
+        ]
+
+    def _of_limits(self) -> str | None:
+        limited = self.tables["limits"].filter("limited")
+        if limited.is_empty():
+            return None
+        row = limited.row(-1, named=True)
+        if self.plan.question == "width":
+            limit = f"the interval would stay about {number(row['least_width'], 3)} wide"
+        else:
+            limit = f"the chance would stay below about {_about(row['greatest_power'])}"
+        return (
+            f"With {counted(row['items'], 'item')}{' or fewer' if len(limited) > 1 else ''}, more examiners "
+            f"cannot help, because the items are the limit: however many took part, {limit}. Add items."
+        )
+
+    def _of_binomial(self) -> str | None:
+        if "binomial_power" not in (grid := self.tables["power"]):
+            return None
+        misled = grid.filter(pl.col("binomial_power") >= self.target, pl.col("power") < self.target)
+        if misled.is_empty():
+            return None
+        row = misled.sort("total_trials", "examiners").row(0, named=True)
+        return (
+            "The binomial bound, which ignores that errors gather in a few examiners and items, would "
+            f"suggest that {self._design(row)} suffice. Allowing for that, their chance is "
+            f"{_about(row['power'])}."
+        )
+
+    def _of_mark(self) -> list[str | None]:
+        grid, smallest, mark = self.tables["power"], self.tables["smallest"], self.plan.options["pass_mark"]
+        good, weak = (f"{score:.3g}" for score in self.tables["scores"]["score"])
+        row = grid.row(-1, named=True) if smallest.is_empty() else smallest.row(0, named=True)
+        reach = (
+            f"No length tried judges both rightly {_about(self.target)} of the time."
+            if smallest.is_empty()
+            else f"No shorter test tried judges both rightly {_about(self.target)} of the time."
+        )
+        return [
+            f"On a test of {counted(row['trials'], 'trial')}, a pass mark of {mark:g} on {self._measure} "
+            f"passes a weak examiner (true score {weak}) {percent(row['weak_passes'])} of the time, and "
+            f"fails a good one ({good}) {percent(row['good_fails'])} of the time. {reach}",
+            "peritus measures gives a verdict only where an examiner's whole interval is on one side of "
+            "the mark. At that length it would find too few trials to tell for the weak examiner "
+            f"{_about(row['weak_undecided'])} of the time, and for the good one "
+            f"{_about(row['good_undecided'])}.",
+        ]
+
+    @property
+    def _measure(self) -> str:
+        return NAMES[self.plan.options["measure"]]
+
+    @property
+    def _scores(self) -> str:
+        return " against ".join(
+            f"{score:.3g} ({name})" for name, _, score in self.tables["scores"].head(2).rows()
+        )
+
+    @property
+    def _goal(self) -> str:
+        options, scores = self.plan.options, self.tables["scores"]
+        if self.plan.question == "error-rate":
+            true = percent(scores["score"][0], 2)
+            return (
+                f"showing that the error rate is below {100 * options['bound']:.6g}%, if it is truly {true}"
+            )
+        if self.plan.question == "width":
+            of = self._measure if len(scores) == 1 else f"the difference in {self._measure}"
+            return f"a {100 * self.level:g}% interval for {of} no wider than {options['width']:g}"
+        what = "change" if self.plan.question == "training" else "difference"
+        beside = " beyond a control group's" if "control" in options else ""
+        return f"detecting a {what} in {self._measure}{beside}, if it is truly {self._scores}"
+
+    def _design(self, row: dict[str, Any]) -> str:
+        sizes = self.plan.arrange(row["examiners"], row["trials"]).examiners
+        who = counted(sizes[0], "examiner") + " in each group" * (len(sizes) > 1)
+        if len(set(sizes)) > 1:
+            who = f"{sizes[0]:,} and {sizes[1]:,} examiners"
+        each = "in each session" if self.plan.question == "training" else "each"
+        pool = f" from a pool of {row['items']:,}" if self.plan.shape.order in ("random", "yoked") else ""
+        return f"{who} with {counted(row['trials'], 'trial')} {each}{pool}"
+
+    def _chance(self, row: dict[str, Any]) -> str:
+        return (
+            f"{_about(row['power'])} ({_about(row['lower'])} to {_about(row['upper'])}, by simulation error)"
+        )
+
+    def cautions(self) -> tuple[Caution, ...]:
+        plan, variation = self.plan, self.tables["variation"].filter(pl.col("parameter") != "retest")
+        values = dict(variation.select("parameter", "value").rows())
+        assumed = [
+            PARTS[name]
+            for name in variation.filter(pl.col("source") == "default", pl.col("value") > 0)["parameter"]
+        ]
+        undefined = self.tables["power"]["undefined"].sum()
+        contrasted = plan.question != "pass-mark" and len(self.tables["scores"]) > 1
+        of_errors = plan.question == "error-rate"
+        safer = (
+            "highest likely rate, with --error-rate"
+            if of_errors
+            else "smallest difference that matters, with --scores"
+        )
+        possible = [
+            (
+                "example_scores",
+                plan.origin == "example",
+                f"The scores, {self._scores}, are only an example. Give your own with --scores, or a "
+                "--pilot.",
+            ),
+            (
+                "pilot_effect",
+                plan.origin == "pilot" and plan.question != "width",
+                "The pilot's own result was taken as the truth, though it is itself uncertain. It is safer "
+                f"to plan for the {safer}.",
+            ),
+            (
+                "assumed_variation",
+                assumed and plan.question != "pass-mark",
+                f"The variation of {listed(assumed)} is assumed, not measured, and the sizes depend on it. "
+                "A pilot with several examiners on the same items measures it.",
+            ),
+            (
+                "no_interaction",
+                contrasted and values["interaction_sd"] == 0,
+                "Each item is taken to part the groups or sessions by the same amount. If items differ in "
+                "that, as a small pilot can miss, more are needed. Try --interaction-sd 0.25.",
+            ),
+            (
+                "sessions_confounded",
+                (plan.question, plan.shape.order) == ("training", "fixed")
+                and not plan.options.keys() & {"control", "same_items"},
+                "Fixed lists with different items before and after leave the luck of the items in the "
+                "change, which costs power. Try --order counterbalanced.",
+            ),
+            (
+                "undefined",
+                undefined,
+                f"In {counted(float(undefined), 'simulated study', 'simulated studies')} the analysis gave "
+                "no answer. They are counted apart, and power is the share of the rest.",
+            ),
+        ]
+        return tuple(Caution(code, message) for code, applies, message in possible if applies)
+
+    def methods(self) -> tuple[str, ...]:
+        plan, rows = self.plan, self.tables["variation"].rows()
+        parts = listed(
+            [f"{value:.3g} for {PARTS[name]}" for name, value, _ in rows if name in PARTS and value] or ["0"]
+        )
+        fitted = ", fitted in part or whole to a pilot by the method of moments" * any(
+            row[2] == "pilot" for row in rows
+        )
+        retest = [
+            f"An examiner's skill correlated {value:g} across sessions."
+            for name, value, _ in rows
+            if name == "retest"
+        ]
+        level = f"{100 * self.level:g}%"
+        analysis = {
+            "width": f"its {level} interval over examiners and items was found as by peritus measures",
+            "error-rate": f"its one-sided {level} bound over examiners and items was found as by peritus "
+            "errors",
+            "pass-mark": f"a score at the mark passed, and {level} intervals were found as by peritus "
+            "measures",
+        }.get(
+            plan.question,
+            f"the contrast was tested two-sided at {1 - self.level:.3g}, over examiners and items, as by "
+            "peritus measures, with no adjustment for other contrasts",
+        )
+        drawn = "new items" if plan.question == "pass-mark" else "new examiners and new items"
+        return (
+            f"For each design, {counted(self.experiments, 'study was', 'studies were')} simulated, each "
+            f"with {drawn}, and with {_ORDERS[plan.shape.order]}.",
+            "Responses followed normal evidence with SDs, relative to the noise of one trial, of "
+            f"{parts}{fitted}.",
+            *retest,
+            f"In each study {analysis}.",
+        )
+
+    def references(self) -> tuple[str, ...]:
+        return (
+            cited("clopper1934")
+            if self.plan.question in ("error-rate", "pass-mark")
+            else cited("obuchowski1995")
+        )

@@ -1,0 +1,215 @@
+"""A simulation in words. Every figure in them is read from its tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.measures.names import NAMES
+from peritus.analyses.pilots import ComparisonPilot
+from peritus.analyses.simulate.scenarios import PARAMETERS, SCENARIOS
+from peritus.comparison.measures import Scores
+from peritus.phrases import counted, listed, number, p_value, percent
+from peritus.planning.experiments import Setting
+from peritus.planning.ratings import NEAR_LIMIT, BetaRatings
+from peritus.result import Caution
+
+LEADING = ("proportion_correct", "d_prime", "a", "auc")
+"""The measures that the paper follows through its scenarios."""
+_POOR_FIT = 0.02
+
+
+def _score(measure: str, value: float | None) -> str:
+    return (
+        percent(value) if measure == "proportion_correct" else number(value, 2 if measure == "d_prime" else 3)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    scenario: str
+    sweep: str | None
+    source: Setting
+    """The groups as they were given, before the scenario changed anything."""
+    settings: Mapping[float, Setting]
+    tables: Mapping[str, pl.DataFrame]
+    pilot: ComparisonPilot | None
+    from_preset: bool
+    """Whether any of the ratings' numbers are the preset's."""
+    experiments: int
+    level: float
+
+    def findings(self) -> tuple[str, ...]:
+        first = next(iter(self.settings.values()))
+        if len(self.settings) == 1 and not first.paired:
+            return tuple(self._scores(group) for group in first.groups)
+        if first.paired:
+            return tuple(self._false_effect(measure) for measure in ("proportion_correct", "auc"))
+        gaps = [self._gap(measure, first) for measure in ("proportion_correct", "auc") if first.compared]
+        return (self._trend(first.groups[first.focus]), *gaps)
+
+    def _means(self, group: str, measure: str) -> pl.Series:
+        return self.tables["summary"].filter(group=group, measure=measure)["mean"]
+
+    def _scores(self, group: str) -> str:
+        scores = [
+            f"{NAMES[measure]} {_score(measure, self._means(group, measure)[0])}" for measure in LEADING
+        ]
+        return f"Over {counted(self.experiments, 'experiment')}, {group} averages {listed(scores)}."
+
+    @property
+    def _swept(self) -> str:
+        name = PARAMETERS[self.sweep or ""]
+        return name if name.startswith("SD") else name[0].lower() + name[1:]
+
+    def _trend(self, group: str) -> str:
+        steps = list(self.settings)
+        means = {measure: self._means(group, measure) for measure in LEADING}
+        changes = [
+            f"{NAMES[name]} from {_score(name, each[0])} to {_score(name, each[-1])}"
+            for name, each in means.items()
+        ]
+        change = f"Changing the {self._swept} from {steps[0]:g} to {steps[-1]:g}"
+        return f"{change} takes {group}'s {listed(changes)}."
+
+    def _gap(self, measure: str, setting: Setting) -> str:
+        assert setting.compared is not None
+        first, second = (setting.groups[group] for group in setting.compared)
+        gaps = (self._means(first, measure) - self._means(second, measure)).to_numpy()
+        if np.isnan(gaps).all():
+            return f"The gap in {NAMES[measure]} was never defined."
+        least, most = (
+            f"{_score(measure, gaps[at]).replace('%', ' points')} (at {list(self.settings)[at]:g})"
+            for at in (np.nanargmin(gaps), np.nanargmax(gaps))
+        )
+        return f"In {NAMES[measure]}, the lead of {first} over {second} runs from {least} to {most}."
+
+    def _false_effect(self, measure: str) -> str:
+        tests = self.tables["tests"].filter(measure=measure)
+        parts = [
+            f"{verdict} at "
+            f"{listed([f'{step:g} (p {_equals(p)})' for step, p in rows.select('step', 'p').rows()], 12)}"
+            for verdict, wanted in (("significant", True), ("not significant", False))
+            if len(rows := tests.filter((pl.col("p") < 1 - self.level) == wanted))
+        ]
+        changed = self.sweep in ("bias", "same_mean", "same_sd", "different_mean", "different_sd")
+        opening = "Between the sessions," if changed else "Though skill did not change,"
+        return (
+            f"{opening} the typical t test of {NAMES[measure]} is, by {self._swept}, "
+            f"{', and '.join(parts) or 'undefined'}."
+        )
+
+    def cautions(self) -> tuple[Caution, ...]:
+        held = [
+            f"{step:g}" for step, each in self.settings.items() if (each.moved.used_sd < each.moved.sd).any()
+        ]
+        stopped = [
+            f"{step:g}"
+            for step, each in self.settings.items()
+            if np.abs(each.moved.mean - each.wanted_means).max() > 0.01
+        ]
+        undefined = self.tables["summary"].filter(pl.col("undefined") > 0)["measure"]
+        untested = self.tables["tests"].filter(pl.col("undefined") > 0)["measure"]
+        lost = [NAMES[measure] for measure in dict.fromkeys([*undefined, *untested])]
+        misfit = self.pilot and not self.source.varies and self._poor_fit(self.pilot)
+        possible = [
+            (
+                "reconstruction",
+                self.from_preset,
+                "The ratings come from a preset that is a reconstruction: Robson et al. do not publish "
+                "their means and SDs. It is fitted to their reported accuracy and bias, with an assumed "
+                "SD. For your own field, give a --pilot or your own numbers.",
+            ),
+            (
+                "sd_limit",
+                held,
+                f"At step {listed(held, 12)}, a mean is too near an end of the scale for its SD. The SD is "
+                f"held at {NEAR_LIMIT:.0%} of the most that the mean allows, so nearly all of those ratings "
+                "lie at the two ends.",
+            ),
+            (
+                "mean_limit",
+                stopped,
+                f"At step {listed(stopped, 12)}, a mean would leave the scale, and is held at its end.",
+            ),
+            (
+                "poor_fit",
+                misfit,
+                f"A beta distribution fits the pilot poorly: {misfit}. --generator varied fits a threshold "
+                "for every step.",
+            ),
+            (
+                "undefined",
+                lost,
+                f"In some experiments a score or its t test was undefined or infinite ({listed(lost, 12)}). "
+                "Those are counted apart, and each summary is of the rest.",
+            ),
+            (
+                "items_ignored",
+                self.source.varies and len(self.tables["tests"]),
+                "The t test is the paper's, which ignores that items vary, and so finds differences too "
+                "readily. For the test that peritus measures applies, use peritus power.",
+            ),
+        ]
+        return tuple(Caution(code, message) for code, applies, message in possible if applies)
+
+    def _poor_fit(self, pilot: ComparisonPilot) -> str | None:
+        real, drawn = (
+            Scores(each, pilot.sides).rates for each in (pilot.shares, self.source.ratings.chances)
+        )
+        truth, group = np.unravel_index(np.abs(real - drawn).argmax(), real.shape)
+        if abs(real - drawn)[truth, group] < _POOR_FIT:
+            return None
+        rate = f"the {('false-alarm', 'hit')[truth]} rate of {pilot.names[group]}"
+        return f"{rate} is {percent(real[truth, group])} there and {percent(drawn[truth, group])} here"
+
+    def methods(self) -> tuple[str, ...]:
+        source, first = self.source, next(iter(self.settings.values()))
+        ratings = source.ratings
+        origin = "a reconstruction from the published rates" if self.from_preset else "as given"
+        moments = "; ".join(
+            f"{group} {mean[1]:.2f} ({sd[1]:.2f}) and {mean[0]:.2f} ({sd[0]:.2f})"
+            for group, mean, sd in zip(source.groups, ratings.mean, ratings.sd, strict=True)
+        )
+        shape = (
+            "beta distributions, rounded to the nearest step"
+            if isinstance(ratings, BetaRatings)
+            else "the ability model"
+        )
+        sentences = [
+            f"Following Figure {SCENARIOS[self.scenario].figure} of Robson et al. (2024), "
+            f"{counted(self.experiments, 'experiment was', 'experiments were')} simulated at each step.",
+            f"Ratings from 1 to {ratings.steps} followed {shape}. The means (SDs) of same-source and "
+            f"different-source ratings, {'from the pilot' if self.pilot else origin}, were: {moments}.",
+            _variation(first),
+            "A group's score is the mean over its examiners, but PPV, NPV and diagnosticity come from its "
+            "pooled counts.",
+        ]
+        if any(0 in sides for each in self.settings.values() for sides in each.recipe.sides):
+            sentences.append(
+                f"Inconclusives {'were dropped' if first.treatment == 'dropped' else 'had half credit'}."
+            )
+        if first.compared:
+            sentences.append(
+                f"Each p value is that of the median {'paired' if first.paired else 'two-sample'} t "
+                "statistic, two-sided."
+            )
+        return tuple(sentences)
+
+
+def _variation(setting: Setting) -> str:
+    if not setting.varies:
+        return "All examiners of a group were alike, and so were all items of a truth."
+    fresh = "Each experiment had new examiners and new items"
+    if (sds := setting.variation) is None:
+        return f"{fresh}, which varied as much as the ability model found in the pilot."
+    return (
+        f"{fresh}. Relative to the noise of one trial, the SDs at the first step were {sds.examiner_sd:.3g} "
+        f"for skill, {sds.bias_sd:.3g} for bias, {sds.item_sd:.3g} for items and {sds.interaction_sd:.3g} "
+        "for group × item."
+    )
+
+
+def _equals(p: float) -> str:
+    return text if (text := p_value(p)).startswith("<") else f"= {text}"

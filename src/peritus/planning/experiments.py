@@ -1,0 +1,208 @@
+"""Simulated experiments under one setting of a scenario, scored as `measures` scores a real one."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import stdtr
+
+from peritus.arrays import Floats
+from peritus.comparison.ability.population import Population, simulate_responses
+from peritus.comparison.means import AVERAGED, POOLED, Ratings
+from peritus.comparison.measures import MEASURES, Scores, ratio
+from peritus.inference.layout import Layout
+from peritus.planning.lists import split_trials
+from peritus.planning.ratings import BetaRatings, FittedRatings, cuts_of
+from peritus.planning.tallies import moments
+from peritus.planning.variation import Variation, step_tables
+
+SESSIONS = ("pre-test", "post-test")
+INSIDE = 0.001
+"""How near, in steps, a mean may come to an end of the scale."""
+
+_EASE_STEP = 0.75
+_SHORT_TEST = 200
+_EXAMINERS_AT_ONCE, _TRIALS_AT_ONCE = 4096, 250_000
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """One step of a scenario. Bias, inconclusives and easy trials fall on the group in `focus` alone."""
+
+    groups: tuple[str, ...]
+    examiners: tuple[int, ...]
+    ratings: BetaRatings | FittedRatings
+    sides: tuple[int, ...]
+    focus: int = 0
+    trials: int = 24
+    prevalence: float | None = None
+    bias: float = 0.0
+    """Steps of the scale added to both mean ratings."""
+    ease: float = 0.0
+    """How many times every mean moves a quarter of the way to its own end; if negative, to the middle."""
+    band: int = 0
+    """How many steps on each side of the middle become inconclusive."""
+    treatment: Literal["dropped", "half"] = "half"
+    easy: int = 0
+    """Different-source trials to which everyone gives the lowest rating."""
+    variation: Variation | None = None
+    """How examiners and items differ, if they do, under beta ratings. Fitted ratings have their own."""
+    paired: bool = False
+    """The groups are the same examiners in two sessions, on different items."""
+
+    def as_sessions(self) -> "Setting":
+        """The group in focus, tested twice with no change in skill."""
+        twice = [self.focus] * 2
+        examiners, ratings = (self.examiners[self.focus],) * 2, self.ratings.of_groups(twice)
+        return replace(self, groups=SESSIONS, examiners=examiners, ratings=ratings, focus=1, paired=True)
+
+    @cached_property
+    def wanted_means(self) -> Floats:
+        steps = self.ratings.steps
+        towards = np.array([1.0, steps]) if self.ease > 0 else (steps + 1) / 2
+        means = towards + (self.ratings.mean - towards) * _EASE_STEP ** abs(self.ease)
+        means[self.focus] += self.bias
+        return means
+
+    @cached_property
+    def moved(self) -> BetaRatings | FittedRatings:
+        return self.ratings.with_means(np.clip(self.wanted_means, 1 + INSIDE, self.ratings.steps - INSIDE))
+
+    @property
+    def varies(self) -> bool:
+        return self.variation is not None or isinstance(self.ratings, FittedRatings)
+
+    @property
+    def compared(self) -> tuple[int, int] | None:
+        """The two groups of the t test: the one in focus, and the first of the others."""
+        return (self.focus, int(self.focus == 0)) if len(self.groups) > 1 else None
+
+    @property
+    def df(self) -> int:
+        first, second = (self.examiners[group] for group in self.compared or (0, 0))
+        return first - 1 if self.paired else first + second - 2
+
+    @cached_property
+    def recipe(self) -> "Recipe":
+        sides = np.tile(self.sides, (len(self.groups), 1))
+        below, above = self.sides.count(-1), self.sides.count(1)
+        sides[self.focus, below - self.band : len(self.sides) - above + self.band] = 0
+        same, different = split_trials(self.trials, self.prevalence)
+        easy = tuple(self.easy * (group == self.focus) for group in range(len(self.groups)))
+        return Recipe(
+            self.moved.chances,
+            tuple(map(tuple, sides.tolist())),
+            self.examiners,
+            (different, same),
+            easy,
+            self.treatment == "dropped",
+            self.moved.populations if isinstance(self.moved, FittedRatings) else self.variation,
+            self.paired,
+            self.compared,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """All that a worker needs. `trials` has an entry for each truth, and the other tuples for each group."""
+
+    chances: Floats
+    sides: tuple[tuple[int, ...], ...]
+    examiners: tuple[int, ...]
+    trials: tuple[int, int]
+    easy: tuple[int, ...]
+    dropped: bool
+    variation: Variation | tuple[Population, ...] | None
+    paired: bool
+    compared: tuple[int, int] | None
+
+    @property
+    def batch(self) -> int:
+        """How many experiments to draw at once, so that the arrays stay in a core's cache."""
+        if self.variation is None:
+            return max(_EXAMINERS_AT_ONCE // max(self.examiners), 1)
+        return max(_TRIALS_AT_ONCE // (sum(self.examiners) * sum(self.trials)), 1)
+
+    def counts(self, rng: Generator, experiments: int) -> list[Floats]:
+        """For each group, (experiment, examiner, truth, step)."""
+        tables = self._alike(rng, experiments) if self.variation is None else self._varied(rng, experiments)
+        for counts, sides, easy in zip(tables, self.sides, self.easy, strict=True):
+            if easy:
+                counts[..., 0, 0] += easy
+            if 0 in sides:
+                # All inconclusives are one answer, and so tie in the ROC curve.
+                undecided = counts[..., sides.index(0) : sides.index(0) + sides.count(0)]
+                kept = 0.0 if self.dropped else np.einsum("...k->...", undecided)
+                undecided[..., 1:], undecided[..., 0] = 0.0, kept
+        return tables
+
+    def _alike(self, rng: Generator, experiments: int) -> list[Floats]:
+        tables = []
+        for chances, examiners, easy in zip(self.chances, self.examiners, self.easy, strict=True):
+            counts = np.empty((experiments * examiners, *chances.shape))
+            counts[:, 0] = _tally(rng, len(counts), self.trials[0] - easy, chances[0])
+            counts[:, 1] = _tally(rng, len(counts), self.trials[1], chances[1])
+            tables.append(counts.reshape(experiments, examiners, *chances.shape))
+        return tables
+
+    def _varied(self, rng: Generator, experiments: int) -> list[Floats]:
+        assert self.variation is not None
+        (different, _), trials, groups = self.trials, sum(self.trials), np.arange(len(self.examiners))
+        unit, place = np.divmod(np.arange(sum(self.examiners) * trials), trials)
+        cell = np.repeat(groups, self.examiners)
+        examiner = np.arange(len(cell)) % (self.examiners[0] if self.paired else len(cell))
+        item = place + self.paired * trials * cell[unit]
+        layout = Layout(unit, item, examiner, cell)
+        same = place >= different
+        if isinstance(self.variation, Variation):
+            tables = step_tables(cuts_of(self.chances))
+            response = self.variation.draw(
+                rng, experiments, layout, np.where(same, 0.5, -0.5), tables, 2 * cell[unit] + same
+            )
+        else:
+            who = {"examiner": examiner[unit], "item": item, "group": cell[unit]}
+            response = simulate_responses(self.variation, same=same, **who, studies=experiments, rng=rng)
+        ordinary = (place >= np.take(self.easy, cell[unit])).astype(np.float64)
+        counts = Ratings(layout, same, response, self.sides[0], counted=ordinary).scores.counts
+        return [np.ascontiguousarray(counts[:, cell == group]) for group in groups]
+
+
+def _tally(rng: Generator, examiners: int, trials: int, chances: Floats) -> np.ndarray:
+    """Multinomial counts. For a short test, counting uniform draws below each cut is far quicker."""
+    if trials > _SHORT_TEST:
+        return rng.multinomial(trials, chances / chances.sum(), examiners)
+    cuts = np.minimum(np.cumsum(chances[:-1]) * 2.0**32, 2**32 - 1).astype(np.uint32)
+    draws = rng.integers(2**32, size=(trials, examiners), dtype=np.uint32)
+    below = np.zeros((len(chances) + 1, examiners), np.uint8)
+    below[-1] = trials
+    for step, cut in enumerate(cuts, start=1):
+        (draws < cut).view(np.uint8).sum(axis=0, dtype=np.uint8, out=below[step])
+    return np.diff(below, axis=0).T
+
+
+def run_batch(recipe: Recipe, seed: int, batch: int, experiments: int) -> tuple[Floats, Floats, Floats]:
+    """Each group's estimates (experiment, group, measure), then t and p (experiment, averaged measure)."""
+    tables = recipe.counts(np.random.default_rng([seed, batch]), experiments)
+    estimates, scored = np.empty((experiments, len(tables), len(MEASURES))), []
+    averaged, pooled = ([MEASURES.index(measure) for measure in each] for each in (AVERAGED, POOLED))
+    for group, (counts, sides) in enumerate(zip(tables, recipe.sides, strict=True)):
+        scores, together = Scores(counts, sides), Scores(np.einsum("ertk->etk", counts), sides)
+        values = np.stack([scores[measure] for measure in AVERAGED])
+        scored.append((values, moments(values)))
+        estimates[:, group, averaged] = scored[-1][1][1].T
+        estimates[:, group, pooled] = np.stack([together[measure] for measure in POOLED], axis=-1)
+    if recipe.compared is None:
+        return estimates, np.empty((experiments, 0)), np.empty((experiments, 0))
+    (first, (n, mean, squares)), (second, (m, other_mean, other_squares)) = (
+        scored[g] for g in recipe.compared
+    )
+    if recipe.paired:
+        n, gap, squares = moments(first - second)
+        df, variance = n - 1, ratio(squares, n * (n - 1))
+    else:
+        gap, df = mean - other_mean, n + m - 2
+        variance = ratio((squares + other_squares) * (n + m), df * n * m)
+    t = ratio(gap, np.sqrt(np.where(variance > 1e-24, variance, np.nan)))
+    return estimates, t.T, 2 * stdtr(df, -np.abs(t)).T
