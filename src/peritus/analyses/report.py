@@ -51,8 +51,9 @@ def _too_large_to_calibrate(study: Study) -> str | None:
 
 
 def _without_slow_pooling(study: Study) -> dict[str, Any]:
-    """The hierarchical model is never the headline, and on a large study it takes minutes."""
-    return {"methods": "quick"} if len(study) > 20_000 else {}
+    """The hierarchical model is never the headline, and takes minutes on outcomes or a large study."""
+    outcomes = isinstance(study, EstimationStudy) and study.has_outcomes
+    return {"methods": "quick"} if outcomes or len(study) > 20_000 else {}
 
 
 def _too_large_for_bayes_factors(study: Study) -> str | None:
