@@ -1,4 +1,4 @@
-"""Studies simulated from the calibration model, written apart from the sampler and sharing no code with it."""
+"""Studies simulated from the calibration model, by code that shares nothing with the sampler."""
 
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri

@@ -40,15 +40,16 @@ def test_a_slow_chain_runs_longer_in_the_same_memory():
     assert not slow.cautions
 
 
-def test_reaching_the_cap_is_urgent():
-    posterior = sample(autoregression(0.993))
+def test_reaching_the_cap_is_urgent(monkeypatch):
+    monkeypatch.setattr(runner, "HIGHEST_RHAT", 0.5)
+    posterior = sample(autoregression(0))
     assert posterior.sweeps == 500 + 1000 * 2**runner.MOST_DOUBLINGS
     assert [(caution.code, caution.urgent) for caution in posterior.cautions] == [("not_converged", True)]
 
 
 def test_a_run_that_cannot_settle_by_the_cap_stops_early():
     posterior = sample(autoregression(0.99999))
-    assert posterior.sweeps == 500 + 2000
+    assert posterior.sweeps == 500 + 4000
     assert posterior.cautions[0].urgent
 
 

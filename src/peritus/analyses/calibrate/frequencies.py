@@ -46,7 +46,7 @@ def calibrate_frequencies(
     return Result(
         analysis="calibrate",
         tables=tables,
-        findings=tuple(wording.findings(tables, level)),
+        findings=tuple(wording.findings(tables, priors, level)),
         cautions=(*posterior.cautions, *wording.cautions(answers, tables, priors)),
         methods=wording.methods(priors, design.length, level, posterior.method),
         references=cited("martire2018", "rubin1987", "vehtari2021"),

@@ -22,7 +22,7 @@ _MISFITS = {
 }
 
 
-def findings(tables: Tables, level: float) -> Iterator[str]:
+def findings(tables: Tables, priors: str, level: float) -> Iterator[str]:
     examiners = tables["examiners"]
     bias, noise = (examiners[score].to_numpy().sum() for score in _BETTER)
     share = bias / (bias + noise) if bias + noise > 0 else 0.0
@@ -34,13 +34,14 @@ def findings(tables: Tables, level: float) -> Iterator[str]:
     yield from _contrasts(tables["contrasts"].filter(pl.col("contrast") != "interaction"), level)
     timid, bold = (examiners["delta_upper"] < 1).sum(), (examiners["delta_lower"] > 1).sum()
     high, low = (examiners["criterion_lower"] > 0.5).sum(), (examiners["criterion_upper"] < 0.5).sum()
-    yield (
-        f"The typical examiner's slope δ was {number(np.median(examiners['delta']), 2)}, where 1 follows the "
-        f"truth and 0 ignores it. Of {counted(len(examiners), 'curve')}, {high:,} clearly ran too high and "
-        f"{low:,} too low."
+    said = (
+        f"The typical examiner's slope δ was {number(np.median(examiners['delta']), 2)}, where 1 follows "
+        f"the truth and 0 ignores it. Of {counted(len(examiners), 'curve')}, {high:,} clearly ran too high "
+        f"at the middle of the scale and {low:,} too low."
     )
-    if examiners["delta_upper"].to_numpy().max() > 1:  # The paper's priors put every δ below 1.
-        yield f"{timid:,} clearly kept too near the middle, and {bold:,} clearly went too far out."
+    if priors != "paper":  # Its priors put every δ below 1, whatever the answers.
+        said += f" Too flat (δ clearly below 1): {timid:,}. Overconfident (δ clearly above 1): {bold:,}."
+    yield said
 
 
 def _contrasts(contrasts: pl.DataFrame, level: float) -> Iterator[str]:

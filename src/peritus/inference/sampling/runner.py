@@ -129,9 +129,9 @@ def _unsettled(diagnostics: pl.DataFrame) -> pl.DataFrame:
 
 
 def _out_of_reach(diagnostics: pl.DataFrame, doublings: int) -> bool:
-    """Whether the run is at its cap, or has doubled and would get under half the effective draws by then."""
+    """Whether the run is at its cap or, after two doublings, could not get half its target by then."""
     left = MOST_DOUBLINGS - doublings
-    return left == 0 or (doublings > 0 and diagnostics["ess"].to_numpy().min() * 2**left < LOWEST_ESS / 2)
+    return left == 0 or (doublings > 1 and diagnostics["ess"].to_numpy().min() * 2**left < LOWEST_ESS / 2)
 
 
 def _caution(unsettled: pl.DataFrame, total: int, draws: int | None, sweeps: int) -> Caution:
