@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from peritus.data.study import Study as Study
     from peritus.render.sheets import sheets as sheets
     from peritus.result import Result as Result
+    from peritus.server.app.serving import app as app
     from peritus.server.serve.exporting import export as export
     from peritus.server.serve.serving import serve as serve
     from peritus.server.starter import starter as starter
@@ -48,6 +49,7 @@ _HOMES = {
     "starter": "peritus.server.starter",
     "serve": "peritus.server.serve.serving",
     "export": "peritus.server.serve.exporting",
+    "app": "peritus.server.app.serving",
 }
 
 __all__ = ["InputError", *_HOMES]

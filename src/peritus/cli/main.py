@@ -29,6 +29,7 @@ COMMANDS = {
     "starter": "Write a test with generated images, to try and then edit.",
     "serve": "Run a blind test in the browser.",
     "export": "A test's answers as a trial file.",
+    "app": "A local page: drop a file, check the columns, get the report.",
     "sheets": "A sheet for each examiner, which names nobody else.",
 }
 

@@ -1,0 +1,1 @@
+"""The local pages that analyse a file and plan a study."""

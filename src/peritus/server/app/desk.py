@@ -1,0 +1,188 @@
+"""The pages, and the forms and results that are open in them."""
+
+import secrets
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from fastapi import FastAPI
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+
+from peritus.problems import InputError
+from peritus.server.app import ordering
+from peritus.server.app.file_form import FileForm
+from peritus.server.app.jobs import Job
+from peritus.server.app.plan_form import PlanForm
+from peritus.server.app.uploads import MAX_MEGABYTES, Upload
+from peritus.server.guard import REPORT_HEADERS
+from peritus.server.pages import new_app, page
+
+T = TypeVar("T")
+
+MOST_OPEN = 10
+GONE = (
+    f"This is no longer open: Peritus keeps the last {MOST_OPEN} files, plans and results until it is "
+    "stopped. Go back to its first page and start again."
+)
+
+
+class Recent(Generic[T]):
+    """The things that were last used, each under a name that cannot be guessed."""
+
+    def __init__(self) -> None:
+        self.held: OrderedDict[str, T] = OrderedDict()
+
+    def add(self, thing: T) -> str:
+        self.held[token := secrets.token_urlsafe(16)] = thing
+        if len(self.held) > MOST_OPEN:
+            self.held.popitem(last=False)
+        return token
+
+    def __getitem__(self, token: str) -> T:
+        if token not in self.held:
+            raise HTTPException(410, GONE)
+        self.held.move_to_end(token)
+        return self.held[token]
+
+
+@dataclass
+class Draft(Generic[T]):
+    """A form as it was last sent, and the name of the job that was started from it as it stands."""
+
+    form: T
+    job: str | None = None
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.files: Recent[Draft[FileForm]] = Recent()
+        self.plans: Recent[Draft[PlanForm]] = Recent()
+        self.jobs: Recent[Job] = Recent()
+
+    def application(self) -> FastAPI:
+        app = new_app(Path(__file__).parent, max_body=MAX_MEGABYTES * 1024**2)
+        app.add_exception_handler(InputError, lambda request, error: PlainTextResponse(str(error), 422))
+        app.add_route("/", self.front)
+        app.add_route("/files", self.add_file, ["POST"])
+        app.add_route("/files/{token}", self.file, ["GET", "POST"])
+        app.add_route("/files/{token}/key", self.set_key, ["POST"])
+        app.add_route("/plans", self.plan, ["GET", "POST"])
+        app.add_route("/plans/{token}", self.plan, ["GET", "POST"])
+        app.add_route("/results/{token}", self.result)
+        app.add_route("/results/{token}/progress", self.progress, ["GET", "DELETE"])
+        app.add_route("/results/{token}/page", self.result_page)
+        app.add_route("/results/{token}/files/{name}", self.download)
+        return app
+
+    def close(self) -> None:
+        for job in self.jobs.held.values():
+            job.cancel()
+
+    async def front(self, request: Request) -> Response:
+        return page(request, "app/templates/front.html", megabytes=MAX_MEGABYTES)
+
+    async def add_file(self, request: Request) -> Response:
+        form = FileForm(await _upload(request), None, {})
+        return PlainTextResponse(f"/files/{self.files.add(Draft(form))}", 201)
+
+    async def set_key(self, request: Request) -> Response:
+        draft = self.files[request.path_params["token"]]
+        key = await _upload(request)
+        draft.form = replace(draft.form, key=key)
+        return Response(status_code=204)
+
+    async def file(self, request: Request) -> Response:
+        token = request.path_params["token"]
+        draft, action, error = self.files[token], None, None
+        if request.method == "POST":
+            values, edited = await _sent(request)
+            action = values.get("action")
+            key = None if action == "remove-key" else draft.form.key
+            draft.form = FileForm(draft.form.file, key, values, edited)
+        try:
+            if action == "order":
+                draft.form = draft.form.with_order_confirmed()
+        except InputError as refusal:
+            error = refusal
+        return await self._form_page(request, "file", f"/files/{token}", draft, action, error)
+
+    async def plan(self, request: Request) -> Response:
+        values = (await _sent(request))[0] if request.method == "POST" else {}
+        if token := request.path_params.get("token"):
+            draft = self.plans[token]
+            draft.form = replace(draft.form, values=values or draft.form.values)
+        else:
+            pilot = request.query_params.get("pilot")
+            draft = Draft(PlanForm(values, self.files[pilot].form if pilot else None))
+            # Another site may link here, so looking at the page stores nothing.
+            token = self.plans.add(draft) if request.method == "POST" else None
+        path = f"/plans/{token}" if token else f"/plans?{request.url.query}".removesuffix("?")
+        return await self._form_page(request, "plan", path, draft, values.get("action"), None)
+
+    async def _form_page(
+        self,
+        request: Request,
+        template: str,
+        path: str,
+        draft: Draft[FileForm] | Draft[PlanForm],
+        action: str | None,
+        error: InputError | None,
+    ) -> Response:
+        form, job = draft.form, self.jobs.held.get(draft.job or "")
+        if request.method == "POST":
+            if job:
+                job.cancel()
+            draft.job = job = None
+        if action == "run":
+            try:
+                job = Job(await run_in_threadpool(form.work), path)
+                draft.job = self.jobs.add(job)
+            except InputError as refusal:
+                error = refusal
+        # A job that was just started is shown as running, so that the page follows it however soon it ends.
+        state = job and ("running" if action == "run" else job.state)
+        shown = await run_in_threadpool(form.shown, job.error if job and state == "failed" else error)
+        return page(request, f"app/templates/{template}.html", path=path, job=draft.job, state=state, **shown)
+
+    async def progress(self, request: Request) -> Response:
+        job = self.jobs[request.path_params["token"]]
+        if request.method == "DELETE":
+            job.cancel()
+        task, share = job.progress
+        return JSONResponse({"state": job.state, "task": task, "share": share})
+
+    async def result(self, request: Request) -> Response:
+        return page(request, "app/templates/result.html", job=self._done(request), path=request.url.path)
+
+    async def result_page(self, request: Request) -> Response:
+        job = self._done(request)
+        return HTMLResponse(job.files[job.work.page_name], headers=REPORT_HEADERS)
+
+    async def download(self, request: Request) -> Response:
+        files, name = self._done(request).files, request.path_params["name"]
+        if name not in files:
+            raise HTTPException(404)
+        headers = {"content-disposition": f'attachment; filename="{name}"'}
+        return Response(files[name], media_type="application/octet-stream", headers=headers)
+
+    def _done(self, request: Request) -> Job:
+        if (job := self.jobs[request.path_params["token"]]).state != "done":
+            raise HTTPException(404)
+        return job
+
+
+async def _upload(request: Request) -> Upload:
+    return await run_in_threadpool(Upload, request.query_params.get("name", ""), await request.body())
+
+
+async def _sent(request: Request) -> tuple[dict[str, str], tuple[ordering.Response, ...]]:
+    """A form's values, and its list of responses if that is being changed."""
+    async with request.form(max_files=0) as form:
+        values = {name: str(value) for name, value in form.items()}
+        rows = zip(form.getlist("listed"), form.getlist("meaning"), strict=False)
+    changed = values.get("editing") or values.get("action") == "order"
+    return values, tuple(ordering.Response(str(text), str(meaning)) for text, meaning in rows if changed)

@@ -1,0 +1,185 @@
+"""The form that says how to read a file, and what comes of reading it that way."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
+
+from peritus.analyses.measures.names import NAMES
+from peritus.analyses.report import report
+from peritus.data.column import Column
+from peritus.data.loading import load, read_table
+from peritus.data.options import NONE, ROLES, FileOptions
+from peritus.data.study import Study
+from peritus.data.table import Table
+from peritus.problems import InputError
+from peritus.render.preface import how_read
+from peritus.server.app import ordering
+from peritus.server.app.fields import LEVEL, Field, Values, keywords, menu, problem, reworded
+from peritus.server.app.jobs import OPTIONS_FILE, Work
+from peritus.server.app.ordering import Response
+from peritus.server.app.uploads import MAX_MEGABYTES, Upload
+
+T = TypeVar("T")
+
+PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_TRUTHS = 5, 40, 12
+PATHS = ("key", "config")
+"""Options that name a file on this machine, and so are never taken from a form."""
+
+_LABELS = {
+    "same": "Same source",
+    "sufficient": "Sufficiency",
+    "where": "Rows to keep",
+    "wide": "Item columns",
+    "kind": "Kind of study",
+}
+_OF_RESPONSES = " ".join((*ordering.SETTLES, "editing"))
+_CLEARS = {"truth": "same", "response": _OF_RESPONSES, "sheet": " ".join((*ROLES, "same", _OF_RESPONSES))}
+READING = {
+    name: Field(
+        _LABELS.get(name, name.replace("_", " ").capitalize()),
+        about.description or "",
+        "lines" if name == "where" else "text",
+        clears=_CLEARS.get(name, ""),
+    )
+    for name, about in FileOptions.model_fields.items()
+    if name not in PATHS
+}
+REPORTING = {
+    "pass_mark": Field("Pass mark", "Says who is clearly above or below it. For 80%, write 0.8.", "number"),
+    "pass_measure": Field("Pass mark is on", "The score that the mark applies to."),
+    "level": LEVEL,
+    "draws": Field("Draws", "For the models that sample.", "number", default="Until they converge"),
+}
+_OTHERS = {"key": Field("Key file"), "order": Field("The list of responses")}
+_UNKNOWN_WORDS = (
+    "Peritus cannot tell from their words what these responses mean. Give each its meaning, put them in "
+    "order, then press “Use this order”."
+)
+_MARKED = {
+    "comparison": ("proportion_correct", "sensitivity", "specificity", "auc"),
+    "estimation": ("absolute_error",),
+}
+
+
+@dataclass(frozen=True)
+class FileForm:
+    file: Upload
+    key: Upload | None
+    values: Values
+    edited: tuple[Response, ...] = ()
+    """The list of responses, where it has been changed and not yet confirmed."""
+
+    def with_order_confirmed(self) -> "FileForm":
+        return replace(self, values={**self.values, **ordering.options_of(self.edited)}, edited=())
+
+    def study(self) -> Study:
+        if self.edited:
+            raise InputError("Press “Use this order” once the list is right.", option="order")
+        study = self._read(load, self._options())
+        named = {**study.reading.options, **({"key": self.key.name} if self.key else {})}
+        return replace(study, reading=replace(study.reading, options=named, paths=()))
+
+    @property
+    def argument(self) -> str:
+        """The file's name, in a form that a command line cannot take for a flag."""
+        return f"./{self.file.name}" if self.file.name.startswith(("-", "~")) else self.file.name
+
+    def work(self) -> Work:
+        study = self.study()
+        options: dict[str, Any] = keywords(REPORTING, self.values)
+        arguments = ["report", self.argument, "--config", OPTIONS_FILE]
+        return Work("report", partial(report, study, **options), arguments, options)
+
+    def shown(self, error: InputError | None) -> dict[str, Any]:
+        """What the page is made from. `error` is that of the last thing asked for, if it failed."""
+        study = None
+        try:
+            study = self.study()
+        except InputError as refusal:
+            error = error or refusal
+        table = self._table()
+        settled = {**table.reading.options, **table.guess_roles()} if table else {}
+        settled = dict(study.reading.options) if study else settled
+        fields = {**dict(self._reading_fields(table, settled)), **_reporting_fields(study), **_OTHERS}
+        responses, rows = self._responses(table, settled)
+        if error and error.option == "scale" and not all(each.meaning for each in responses):
+            error = error if self.values.get("scale") else InputError(_UNKNOWN_WORDS, option="order")
+        at, message = problem(error, fields)
+        return {
+            "form": self,
+            "fields": {
+                name: replace(each, hint=reworded(each.hint, fields)) for name, each in fields.items()
+            },
+            "at": at,
+            "message": message,
+            "megabytes": MAX_MEGABYTES,
+            "table": table,
+            "preview": None if table is None else table.cells[:PREVIEW_ROWS, :PREVIEW_COLUMNS],
+            "roles": {settled[role]: fields[role].label for role in ROLES if role in settled},
+            "estimates": (self.values.get("kind") or settled.get("kind")) == "estimation",
+            "responses": [(each, rows.get(each.text, 0)) for each in responses],
+            "meanings": ordering.MEANINGS,
+            "reading": [reworded(note, fields) for note in how_read(study and study.reading)],
+        }
+
+    def _options(self) -> dict[str, Any]:
+        given: dict[str, Any] = keywords(READING, self.values)
+        # Messages show a rule in a shell's quotes, and it may be copied with them.
+        lines = map(str.strip, given.pop("where", "").splitlines())
+        rules = [line[1:-1] if line[0] == line[-1] == "'" else line for line in lines if line]
+        return FileOptions.of(given | {"where": rules}).keywords()
+
+    def _read(self, reader: Callable[..., T], options: Mapping[str, Any]) -> T:
+        with ExitStack() as held:
+            key = {"key": held.enter_context(self.key.on_disk())} if self.key else {}
+            return reader(held.enter_context(self.file.on_disk()), **options, **key)
+
+    def _table(self) -> Table | None:
+        """The cells. Where the options cannot be applied, the bare sheet, so that they can be mended."""
+        with suppress(InputError):
+            return self._read(read_table, self._options())
+        with suppress(InputError), self.file.on_disk() as path:
+            return read_table(path, sheet=self.values.get("sheet"))
+        return None
+
+    def _reading_fields(self, table: Table | None, settled: Values) -> Iterator[tuple[str, Field]]:
+        # With one row for each person, a role may be a pattern and not a column.
+        columns = table.cells.columns if table and not self.values.get("wide") else []
+        menus = {role: menu(columns) for role in ROLES}
+        for role in set(ROLES) - {"examiner", "truth", "response"}:
+            menus[role] |= {NONE: "None"} if columns else {}
+        menus["sheet"] = menu(self.file.sheets)
+        menus["kind"] = {"comparison": "Comparison: same or different source", "estimation": "Estimation"}
+        if (truth := _column(table, settled.get("truth"))) and len(truth.values) <= MOST_TRUTHS:
+            menus["same"] = menu(filter(None, truth.values))
+        for name, each in READING.items():
+            found = None if self.values.get(name) else settled.get(name)
+            default = f"{found} (recognised)" if found else ""
+            yield name, replace(each, choices=menus.get(name, {}), default=default)
+
+    def _responses(self, table: Table | None, settled: Values) -> tuple[list[Response], dict[str, int]]:
+        column = _column(table, settled.get("response"))
+        second_answer = any(settled.get(role, NONE) != NONE for role in ("confidence", "sufficient"))
+        responses = list(self.edited)
+        if table is None or column is None:
+            return responses, {}
+        if not responses and not second_answer and ordering.can_be_listed(column):
+            with suppress(InputError):
+                responses = ordering.responses_of(column, FileOptions.of(table.reading.options))
+        return responses, ordering.rows_with(column, responses)
+
+
+def _column(table: Table | None, name: str | None) -> Column | None:
+    return table.column(name) if table and name and table.lookup(name) else None
+
+
+def _reporting_fields(study: Study | None) -> dict[str, Field]:
+    measures = _MARKED[study.kind if study else "comparison"]
+    words = {measure: NAMES[measure][0].upper() + NAMES[measure][1:] for measure in measures}
+    default = words.pop(measures[0])
+    fields = REPORTING | {"pass_measure": replace(REPORTING["pass_measure"], choices=words, default=default)}
+    if not words:
+        fields["pass_mark"] = replace(fields["pass_mark"], hint="The largest mean error that passes.")
+    return fields

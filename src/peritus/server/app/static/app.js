@@ -1,0 +1,150 @@
+// The server draws each form. This sends the form when it changes, and shows the page that comes back.
+const POLL_MILLISECONDS = 300;
+const NO_ANSWER = "Peritus does not answer. It may have been stopped: start it again and open its address.";
+const find = (selector) => document.querySelector(selector);
+const contents = () => new URLSearchParams(new FormData(find("form")));
+
+async function ask(path, options) {
+  const reply = await fetch(path, options).catch(() => Promise.reject(new Error(NO_ANSWER)));
+  if (!reply.ok) throw new Error(await reply.text());
+  return reply;
+}
+
+function complain(place, error) {
+  place.textContent = error.message;
+  place.classList.add("error");
+  place.hidden = false;
+}
+
+// Requests go one at a time, so that the page never ends on an older answer.
+let queue = Promise.resolve();
+function inTurn(step, place = "#status, #task") {
+  queue = queue.then(async () => {
+    document.body.classList.add("busy");
+    await step().catch((error) => complain(find(place), error));
+    document.body.classList.remove("busy");
+  });
+}
+
+// A button that is replaced while it is held down is never clicked.
+let pressed = false;
+addEventListener("pointerdown", (event) => (pressed = Boolean(event.target.closest("button, a, summary, label"))));
+for (const name of ["pointerup", "pointercancel", "blur"]) addEventListener(name, () => setTimeout(() => (pressed = false)));
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+async function send(action = "") {
+  if (find("[data-job]")) return;
+  const sent = contents().toString();
+  const body = new URLSearchParams(`${sent}&action=${action}`);
+  const html = await (await ask(find("form").dataset.path, { method: "POST", body })).text();
+  while (pressed) await pause(20);
+  if (contents().toString() !== sent) return send(action);
+  show(html);
+  if (action) goToError();
+}
+
+function show(html) {
+  const { id, selectionStart, selectionEnd } = document.activeElement;
+  const open = [...document.querySelectorAll("details[open]")].map((details) => details.id);
+  const top = scrollY;
+  find("main").replaceWith(new DOMParser().parseFromString(html, "text/html").querySelector("main"));
+  for (const details of document.querySelectorAll("details")) details.open ||= open.includes(details.id);
+  scrollTo(0, top);
+  const focused = find("#cancel") ?? document.getElementById(id === "cancel" ? "run" : id);
+  focused?.focus({ preventScroll: true });
+  if (selectionStart != null && focused?.selectionStart != null) focused.setSelectionRange(selectionStart, selectionEnd);
+  history.replaceState(null, "", find("form").dataset.path);
+  follow();
+}
+
+function goTo(link) {
+  const field = document.getElementById(link.hash.slice(1));
+  field?.closest("details")?.setAttribute("open", "");
+  field?.focus({ preventScroll: true });
+  field?.scrollIntoView({ block: "center" });
+}
+
+function goToError() {
+  if (find("#status > a.error")) goTo(find("#status > a.error"));
+}
+
+async function follow() {
+  const task = find("[data-job]");
+  try {
+    while (task) {
+      const progress = await (await ask(`${task.dataset.job}/progress`)).json();
+      if (progress.state === "done") return location.assign(task.dataset.job);
+      if (progress.state !== "running") {
+        show(await (await ask(find("form").dataset.path)).text());
+        return goToError();
+      }
+      if (task.textContent !== progress.task) task.textContent = progress.task;
+      if (progress.share === null) find("progress").removeAttribute("value");
+      else find("progress").value = progress.share;
+      await pause(POLL_MILLISECONDS);
+    }
+  } catch (error) {
+    complain(task, error);
+  }
+}
+
+function upload(input, files) {
+  const [file, ...others] = files;
+  const { upload: path, megabytes } = input.dataset;
+  input.value = "";
+  if (!file) return;
+  inTurn(async () => {
+    if (others.length) throw new Error("Drop one file at a time: the answers first, then any key file.");
+    if (file.size > megabytes * 1024 ** 2) {
+      throw new Error(`${file.name} is over the limit of ${megabytes} MB. Save only the columns that are needed.`);
+    }
+    const reply = await ask(`${path}?${new URLSearchParams({ name: file.name })}`, { method: "POST", body: file });
+    if (find("form")) await send();
+    else location.assign(await reply.text());
+  }, `#${input.id}-error`);
+}
+
+function move(button) {
+  const row = button.closest("li");
+  // The neighbour moves, so that the button keeps the focus.
+  if (button.dataset.move === "up") row.after(row.previousElementSibling ?? "");
+  else row.before(row.nextElementSibling ?? "");
+  const rows = [...row.parentNode.children];
+  find("#announcer").textContent = `${row.querySelector("strong").textContent}: ${rows.indexOf(row) + 1} of ${rows.length}`;
+  find("[name=editing]").value = "yes";
+}
+
+addEventListener("change", ({ target }) => {
+  if (target.dataset.upload) upload(target, [...target.files]);
+  if (target.name === "meaning") find("[name=editing]").value = "yes";
+  if (target.dataset.live === undefined) return;
+  for (const name of target.dataset.live.split(" ")) {
+    for (const field of document.getElementsByName(name)) field.value = "";
+  }
+  inTurn(send);
+});
+
+addEventListener("click", (event) => {
+  const control = event.target.closest("button, a[href^='#']");
+  if (control?.hash) {
+    event.preventDefault();
+    goTo(control);
+  } else if (control?.dataset.move) move(control);
+  else if (control?.dataset.action) inTurn(() => send(control.dataset.action));
+  else if (control?.id === "cancel") inTurn(() => ask(`${find("[data-job]").dataset.job}/progress`, { method: "DELETE" }));
+});
+
+addEventListener("submit", (event) => event.preventDefault());
+for (const name of ["dragover", "dragleave", "drop"]) {
+  addEventListener(name, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dragging", name === "dragover");
+    const input = find("[data-upload]:enabled");
+    if (name === "drop" && input) upload(input, [...event.dataTransfer.files]);
+  });
+}
+
+// Going back from a result must not bring back the form as it was while it ran.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+follow();
