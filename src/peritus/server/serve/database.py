@@ -36,6 +36,11 @@ CREATE TABLE answers (
 ) WITHOUT ROWID;
 CREATE TRIGGER answers_are_final BEFORE UPDATE ON answers BEGIN SELECT RAISE(ABORT, 'answers are final'); END;
 """
+# Every commit waits for the disk. Answers also wait during a checkpoint, so those are made rare.
+DURABLE = """
+PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+PRAGMA wal_autocheckpoint = 10000; PRAGMA foreign_keys = ON;
+"""
 
 
 @contextmanager
@@ -52,13 +57,7 @@ def serving_database(path: Path) -> Iterator[sqlite3.Connection]:
                     marks = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {FORMAT};"
                     database.executescript(f"BEGIN; {SCHEMA} {marks} COMMIT;")
                 _check_format(database, path)
-                for pragma in (
-                    "journal_mode = WAL",
-                    "synchronous = FULL",
-                    "fullfsync = ON",
-                    "foreign_keys = ON",
-                ):
-                    database.execute(f"PRAGMA {pragma}")
+                database.executescript(DURABLE)
             try:
                 yield database
             finally:

@@ -42,7 +42,7 @@ COLUMNS = (
     "examiner", "group", "session", "position", "item", "truth", "response", "sufficient", "status",
     "response_ms", "sufficient_ms", "showings", "answered_at", "late_response", "late_sufficient",
 )  # fmt: skip
-NO_ANSWER = "(no answer)"
+NO_ANSWER = "null"
 WHOLE_NUMBERS = ("session", "position", "response_ms", "sufficient_ms", "showings")
 
 
@@ -123,7 +123,7 @@ def described(trials: pl.DataFrame, reading: Mapping[str, Any]) -> pl.DataFrame:
     """The trials with their options, and no text that a spreadsheet would run."""
 
     def plain(labels: list[str]) -> list[str]:
-        return pl.select(as_plain_text(pl.lit(pl.Series(labels, dtype=pl.String)))).to_series().to_list()
+        return pl.DataFrame({"x": labels}, {"x": pl.String}).select(as_plain_text(pl.col("x")))["x"].to_list()
 
     options = {name: plain(value) if isinstance(value, list) else value for name, value in reading.items()}
     return describe(trials.with_columns(as_plain_text(pl.col(pl.String))), **options)

@@ -149,6 +149,10 @@ async function run(state) {
     if (state.over) break;
     count(state);
     if (before.practice && !state.practice) await pause("The practice is over. From here on, your answers count.");
+    if (element("rest")?.ariaPressed === "true" && !state.shown) {
+      element("rest").ariaPressed = false;
+      await pause("Paused. The next clock starts when you continue.");
+    }
   }
   location.reload();
 }
@@ -172,7 +176,8 @@ function typeChoice(event) {
 
 addEventListener("keydown", (event) => (event.key === "Enter" && event.repeat ? event.preventDefault() : typeChoice(event)));
 // The second half of a double click on Next must not dismiss what comes after it.
-element("pause").onclick = (event) => event.detail > 1 && event.preventDefault();
+element("pause").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+element("rest")?.addEventListener("click", ({ target }) => (target.ariaPressed = target.ariaPressed !== "true"));
 element("help").onclick = () => element("instructions").showModal();
 run(JSON.parse(element("test").dataset.state));
