@@ -1,6 +1,7 @@
 """One chain: where it starts, what a sweep does, and what it records."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -24,11 +25,20 @@ from peritus.inference.sampling.runner import Rows
 from peritus.inference.sampling.steps import Blocks, blocks_around
 
 
+class _Report(NamedTuple):
+    """What a row of draws needs of the design. `truth` is empty where truths are unknown."""
+
+    unit_place: Ints
+    item_place: Ints
+    truth: Floats
+    length: float
+
+
 class Chain:
     """A chain from a scattered start. Calling it advances it, as the runner asks."""
 
     def __init__(self, design: Design, priors: Priors, rng: Generator) -> None:
-        self.design, self.rng, self.sweeps = design, rng, 0
+        self.rng, self.sweeps = rng, 0
         room = (np.empty(len(design.response), kind) for kind in (float, np.float32, np.float32, float))
         self.trials = Trials(design.first_trial, design.item, design.response, *room)
         log_odds = _starting_items(design, rng)
@@ -37,18 +47,12 @@ class Chain:
         self.upper = _starting_hierarchy(design, priors, units, rng)
         self.carried = tuple(blocks_around(groups, 0.1) for groups in self.upper.groups)
         self.strides = np.full(2, 0.1)
+        truth = np.empty(0) if design.truth is None else design.truth
+        self.report = _Report(design.unit_place, design.item_place, truth, design.length)
 
     def __call__(self, rows: Rows, thin: int, tuning: bool) -> None:
-        design = self.design
-        state = (self.rng, self.trials, self.upper, self.units, self.items, self.carried)
-        if design.truth is None:
-            _advance_unknown(
-                *state, self.strides, design.unit_place, design.item_place, rows, thin, self.sweeps, tuning
-            )
-        else:
-            _advance_known(
-                *state, design.truth, design.unit_place, design.length, rows, thin, self.sweeps, tuning
-            )
+        state = (self.trials, self.upper, self.units, self.items, self.carried, self.strides)
+        _advance(self.rng, *state, self.report, rows, thin, self.sweeps, tuning)
         self.sweeps += len(rows) * thin
 
 
@@ -108,36 +112,54 @@ def _starting_hierarchy(design: Design, priors: Priors, units: Floats, rng: Gene
 
 
 @kernel
-def _sweep(
+def _advance(
     rng: Generator,
     trials: Trials,
     upper: Hierarchy,
     units: Level,
-    log_odds: Floats,
+    items: Level,
     carried: tuple[Blocks, ...],
-    count: int,
+    strides: Floats,
+    report: _Report,
+    rows: Rows,
+    thin: int,
+    done: int,
     tuning: bool,
 ) -> None:
-    """Update everything but the items, in four rounds. δ is the least certain, so it is carried twice."""
-    if count == 0:
-        unit_likelihoods(trials, units.at, log_odds, units.fit)
-    for turn in range(4):
-        update_units(rng, trials, upper, units, log_odds, turn < 3, 4 * count + turn if tuning else FROZEN)
-        p = DELTA if turn % 2 == 0 else (turn + 1) // 2
-        carries = 2 * count + turn // 2 if p == DELTA else count
-        carry_units(
-            rng, trials, upper, units, log_odds, carried[p], p, turn == 2, carries if tuning else FROZEN
-        )
-        for p in range(3):
-            update_groups(rng, upper, units.at, p)
-        if turn < 3:
-            update_top(rng, upper, turn)
+    """A sweep is four rounds of the examiners and their groups, then any unknown truths.
+
+    δ is the least certain parameter, so it is carried twice. Known and unknown truths share this kernel,
+    because each kernel that calls the updates compiles them all again.
+    """
+    if done == 0:
+        unit_likelihoods(trials, units.at, items.at, units.fit)
+    for sweep in range(done, done + len(rows) * thin):
+        for turn in range(4):
+            update_units(
+                rng, trials, upper, units, items.at, turn < 3, 4 * sweep + turn if tuning else FROZEN
+            )
+            p = DELTA if turn % 2 == 0 else (turn + 1) // 2
+            carries = 2 * sweep + turn // 2 if p == DELTA else sweep
+            carry_units(
+                rng, trials, upper, units, items.at, carried[p], p, turn == 2, carries if tuning else FROZEN
+            )
+            for p in range(3):
+                update_groups(rng, upper, units.at, p)
+            if turn < 3:
+                update_top(rng, upper, turn)
+        if len(report.truth) == 0:
+            update_items(rng, trials, units, items, sweep if tuning else FROZEN)
+            slide_ridge(rng, upper, units.at, items.at, strides, sweep if tuning else FROZEN)
+        if (sweep - done + 1) % thin == 0:
+            _record(trials, upper, units.at, items.at, report, rows[(sweep - done) // thin])
 
 
 @kernel
-def _record(upper: Hierarchy, units: Floats, place: Ints, row: Rows) -> int:
-    """Write δ, c and τ, then each parameter's group centres and standard deviations; give the next column."""
-    size, groups = len(units), upper.groups.shape[1]
+def _record(
+    trials: Trials, upper: Hierarchy, units: Floats, log_odds: Floats, report: _Report, row: Rows
+) -> None:
+    """Write δ, c and τ; each one's group centres and standard deviations; then the scores or frequencies."""
+    size, groups, place = len(units), upper.groups.shape[1], report.unit_place
     for u in range(size):
         row[place[u]] = units[u, DELTA]
         row[size + place[u]] = 1 / (1 + math.exp(-units[u, CRITERION]))
@@ -146,64 +168,18 @@ def _record(upper: Hierarchy, units: Floats, place: Ints, row: Rows) -> int:
         for g in range(groups):
             row[3 * size + 2 * p * groups + g] = upper.groups[p, g, CENTRE]
             row[3 * size + (2 * p + 1) * groups + g] = sd_of(upper.priors.paper, upper.groups[p, g, SPREAD])
-    return 3 * size + 6 * groups
-
-
-@kernel
-def _advance_known(
-    rng: Generator,
-    trials: Trials,
-    upper: Hierarchy,
-    units: Level,
-    items: Level,
-    carried: tuple[Blocks, ...],
-    truth: Floats,
-    place: Ints,
-    length: float,
-    rows: Rows,
-    thin: int,
-    count: int,
-    tuning: bool,
-) -> None:
-    """Each row ends with the calibration and precision scores, scaled to a study of `length` items."""
-    for r in range(len(rows)):
-        for s in range(thin):
-            _sweep(rng, trials, upper, units, items.at, carried, count + r * thin + s, tuning)
-        column = _record(upper, units.at, place, rows[r])
-        fill_means(trials, units.at, items.at)
-        for u in range(len(place)):
-            first, end = trials.first_trial[u], trials.first_trial[u + 1]
-            calibration = precision = 0.0
-            for t in range(first, end):
-                bias, noise = trials.mu[t] - truth[trials.item[t]], trials.response[t] - trials.mu[t]
-                calibration += bias * bias
-                precision += noise * noise
-            rows[r, column + place[u]] = calibration * length / (end - first)
-            rows[r, column + len(place) + place[u]] = precision * length / (end - first)
-
-
-@kernel
-def _advance_unknown(
-    rng: Generator,
-    trials: Trials,
-    upper: Hierarchy,
-    units: Level,
-    items: Level,
-    carried: tuple[Blocks, ...],
-    strides: Floats,
-    place: Ints,
-    item_place: Ints,
-    rows: Rows,
-    thin: int,
-    count: int,
-    tuning: bool,
-) -> None:
-    """Each row ends with the items' frequencies."""
-    for r in range(len(rows)):
-        for s in range(count + r * thin, count + (r + 1) * thin):
-            _sweep(rng, trials, upper, units, items.at, carried, s, tuning)
-            update_items(rng, trials, units, items, s if tuning else FROZEN)
-            slide_ridge(rng, upper, units.at, items.at, strides, s if tuning else FROZEN)
-        column = _record(upper, units.at, place, rows[r])
-        for k in range(len(item_place)):
-            rows[r, column + item_place[k]] = 1 / (1 + math.exp(-items.at[k, 0]))
+    rest = row[3 * size + 6 * groups :]
+    if len(report.truth) == 0:
+        for k in range(len(log_odds)):
+            rest[report.item_place[k]] = 1 / (1 + math.exp(-log_odds[k, 0]))
+        return
+    fill_means(trials, units, log_odds)
+    for u in range(size):
+        first, end = trials.first_trial[u], trials.first_trial[u + 1]
+        calibration = precision = 0.0
+        for t in range(first, end):
+            bias, noise = trials.mu[t] - report.truth[trials.item[t]], trials.response[t] - trials.mu[t]
+            calibration += bias * bias
+            precision += noise * noise
+        rest[place[u]] = calibration * report.length / (end - first)
+        rest[size + place[u]] = precision * report.length / (end - first)

@@ -48,7 +48,7 @@ def fill_densities(trials: Trials, units: Floats, log_odds: Floats) -> None:
     fill_means(trials, units, log_odds)
     mu, scale, constant, density = trials.mu, trials.scale, trials.constant, trials.log_density
     for t in range(len(mu)):
-        constant[t] = mu[t]
+        constant[t] = mu[t] if mu[t] < 0.5 else 1 - mu[t]  # From the nearer end, which keeps its digits.
     for t in range(len(mu)):
         # μ lies between the limits, so the two terms are positive and cannot cancel.
         below = constant[t] * scale[t]
