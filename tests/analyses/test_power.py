@@ -187,6 +187,16 @@ def test_a_pilot_predicts_its_own_effect_and_about_its_own_standard_error(frame,
     assert "pilot_effect" in codes(result) and "assumed_variation" not in codes(result)
 
 
+def test_changing_a_pilots_variation_leaves_its_scores():
+    pilot = peritus.load(simulated_comparison())
+    fitted, changed = (
+        peritus.power(pilot=pilot, bias_sd=sd, examiners=4, trials=8, experiments=1).tables
+        for sd in (None, 2)
+    )
+    assert changed["scores"]["score"].to_list() == pytest.approx(fitted["scores"]["score"].to_list())
+    assert changed["variation"].filter(parameter="bias_sd").row(0) == ("bias_sd", 2, "given")
+
+
 def test_a_pilot_of_many_groups_must_say_which(shared):
     pilot = peritus.load(shared / "data" / "martire2018.csv", response="est", truth="true", group="Condition")
     with pytest.raises(peritus.InputError, match="--compare"):

@@ -166,7 +166,7 @@ def test_undefined_experiments_are_counted_apart():
         None,
         20,
     )
-    assert "undefined" in codes(result)
+    assert "undefined" in codes(result) and "significant" not in result.findings[0]
     assert result.plot("others").axes
 
 

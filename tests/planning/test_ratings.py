@@ -9,6 +9,7 @@ from peritus.planning.ratings import PRESET, BetaRatings, FittedRatings, even_si
 POPULATION = Population(
     discrimination=3.0,
     thresholds=(-2.0, -0.5, 0.5, 1.5),
+    same_thresholds=(-1.5, -0.5, 0.5, 1.0),
     caution=0.4,
     discrimination_sd=1.0,
     caution_sd=0.5,

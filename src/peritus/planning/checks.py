@@ -84,13 +84,13 @@ def named(given: Named, option: str, example: str) -> dict[str, Any]:
     return dict(pairs)
 
 
-def group_sizes(given: Named | int, option: str, *, least: int = 1, most: float = math.inf) -> dict[str, int]:
+def group_sizes(given: Named | int, option: str) -> dict[str, int]:
     """How many examiners each group has. A bare number is one group, called `all`."""
     if isinstance(given, Integral) or (isinstance(given, str) and given.strip().isdecimal()):
         given = {"all": given}
     assert not isinstance(given, int)
     sizes = named(given, option, "expert=44,novice=44")
-    return {name: counts([size], option, least=least, most=most)[0] for name, size in sizes.items()}
+    return {name: counts([size], option, most=MOST_EXAMINERS)[0] for name, size in sizes.items()}
 
 
 def for_groups(given: Named | float, groups: Sequence[str], option: str) -> dict[str, float]:

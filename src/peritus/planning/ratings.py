@@ -104,7 +104,8 @@ def _marginal(population: Population, centres: Floats) -> Floats:
     shared = (population.discrimination_sd / 2) ** 2 + population.caution_sd**2 + population.group_item_sd**2
     sd = np.sqrt(shared + np.square(population.item_sd))
     (effect, weights), (willingness, further) = normal_nodes(80), normal_nodes(9)
-    cuts = np.outer(np.exp(-population.willingness_sd * willingness), population.thresholds)
+    thresholds = np.array([population.thresholds, population.same_thresholds or population.thresholds])
+    cuts = np.exp(-population.willingness_sd * willingness)[:, None] * thresholds[:, None, None]
     evidence = centres[:, None] + np.outer(sd, effect)
     below = np.einsum("tewk,e,w->tk", expit(cuts - evidence[..., None, None]), weights, further)
     return np.diff(below, prepend=0.0, append=1.0)

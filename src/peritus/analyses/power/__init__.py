@@ -7,7 +7,7 @@ from typing import Any, Literal
 from peritus.analyses.power import plans, wording
 from peritus.analyses.power.search import Search, item_limits, levelling_off
 from peritus.data.study import Study
-from peritus.planning.checks import MOST_EXPERIMENTS, Named, Numbers, check_count
+from peritus.planning.checks import MOST_EXPERIMENTS, Named, Numbers, check_count, one_number
 from peritus.planning.lists import Order
 from peritus.planning.workers import Workers
 from peritus.problems import check_share
@@ -84,8 +84,8 @@ def power(
         cluster: The address of a Dask scheduler to run on.
     """
     asked: dict[str, Any] = dict(locals())
-    check_share(target, "target")
-    check_share(level, "level")
+    check_share(target := one_number(target, "target"), "target")
+    check_share(level := one_number(level, "level"), "level")
     check_count(experiments, "experiments", most=MOST_EXPERIMENTS)
     check_count(seed, "seed", least=0)
     workers = Workers(jobs, cluster)

@@ -92,12 +92,8 @@ def assume(
                 "top" if points is None else "points", "cannot go with --pilot, which has its own scale."
             )
         everyone = Cells.of(pilot.scored()).names if pilot.answered.any() else []
-        chosen = _chosen(
-            everyone,
-            compare or (labels if labels and set(labels) <= set(everyone) else None),
-            question,
-            values,
-        )
+        named_in_scores = labels and set(labels) <= set(everyone)
+        chosen = _chosen(everyone, labels if named_in_scores else compare, question, values)
         population, known, assumed = _of_pilot(only(pilot, chosen), measure)
         if lacking := [name for name in chosen if name not in known]:
             raise refusal("pilot", f"has no scored trial for {lacking[0]}.")
@@ -108,9 +104,12 @@ def assume(
         # The two examiners are who they are: only the test is drawn at random.
         variation, labels = replace(variation, examiner_sd=0.0, bias_sd=0.0), []
         values.sort(reverse=measure != "absolute_error")
-    population = replace(population.of_cells(cells), variation=variation)
+    found = population.of_cells(cells)
+    population = replace(found, variation=variation)
     if values:
         population = _scoring(population, values)
+    elif given:
+        population = population.scoring(found.expected())
     usual = _CELLS.get(question, _CELLS["groups"] if len(cells) == 2 else ("all",))
     return Assumptions(population, tuple(labels or usual), origin, sources)
 

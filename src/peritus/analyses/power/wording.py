@@ -98,7 +98,7 @@ class Account:
 
     def _of_mark(self) -> list[str | None]:
         grid, smallest, mark = self.tables["power"], self.tables["smallest"], self.plan.options["pass_mark"]
-        good, weak = (f"{score:.3g}" for score in self.tables["scores"]["score"])
+        good, weak = (f"{score:.4g}" for score in self.tables["scores"]["score"])
         row = grid.row(-1, named=True) if smallest.is_empty() else smallest.row(0, named=True)
         reach = (
             f"No length tried judges both rightly {_about(self.target)} of the time."
@@ -122,7 +122,7 @@ class Account:
     @property
     def _scores(self) -> str:
         return " against ".join(
-            f"{score:.3g} ({name})" for name, _, score in self.tables["scores"].head(2).rows()
+            f"{score:.4g} ({name})" for name, _, score in self.tables["scores"].head(2).rows()
         )
 
     @property
@@ -135,7 +135,7 @@ class Account:
             )
         if self.plan.question == "width":
             of = self._measure if len(scores) == 1 else f"the difference in {self._measure}"
-            return f"a {100 * self.level:g}% interval for {of} no wider than {options['width']:g}"
+            return f"getting a {100 * self.level:g}% interval for {of} no wider than {options['width']:g}"
         what = "change" if self.plan.question == "training" else "difference"
         beside = " beyond a control group's" if "control" in options else ""
         return f"detecting a {what} in {self._measure}{beside}, if it is truly {self._scores}"

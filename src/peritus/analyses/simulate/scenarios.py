@@ -69,7 +69,8 @@ def default_steps(scenario: Scenario, setting: Setting) -> list[float]:
     if scenario.sweep == "bias":
         return [round(step * (len(setting.sides) - 1) / 11, 2) for step in steps]
     if scenario.sweep == "band":
-        return [step for step in steps if step <= max(_widest_band(setting), 1)]
+        # A scale with no room for inconclusives keeps a step that it cannot meet, and is refused for it.
+        return [step for step in steps if step <= max(_widest_band(setting), 0 not in setting.sides)]
     if scenario.sweep == "easy":
         return [step for step in steps if step <= split_trials(setting.trials, setting.prevalence)[1]]
     if scenario.sweep == "prevalence":

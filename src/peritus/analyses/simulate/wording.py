@@ -71,7 +71,7 @@ class Account:
             for name, each in means.items()
         ]
         change = f"Changing the {self._swept} from {steps[0]:g} to {steps[-1]:g}"
-        return f"{change} takes {group}'s {listed(changes)}."
+        return f"{change} takes {listed(changes)}, for {group}."
 
     def _gap(self, measure: str, setting: Setting) -> str:
         assert setting.compared is not None
@@ -86,7 +86,7 @@ class Account:
         return f"In {NAMES[measure]}, the lead of {first} over {second} runs from {least} to {most}."
 
     def _false_effect(self, measure: str) -> str:
-        tests = self.tables["tests"].filter(measure=measure)
+        tests = self.tables["tests"].filter(measure=measure).drop_nans("p")
         parts = [
             f"{verdict} at "
             f"{listed([f'{step:g} (p {_equals(p)})' for step, p in rows.select('step', 'p').rows()], 12)}"
