@@ -16,7 +16,7 @@ from peritus.references import cited
 from peritus.result import Result
 
 PASS_MEASURES = (
-    *("proportion_correct", "sensitivity", "specificity", "ppv", "npv", "d_prime", "criterion"),
+    *("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion"),
     *("a", "a_prime", "auc", *RATES, "discrimination"),
 )
 _UNBOUNDED = ("d_prime", "criterion", "discrimination")

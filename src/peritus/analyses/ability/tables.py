@@ -12,7 +12,7 @@ from peritus.comparison.ability.design import step_counts
 from peritus.comparison.ability.expected import common_counts, rate
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.ability.ratios import log_ratios, rivals
-from peritus.comparison.measures import Scores
+from peritus.comparison.measures import DECISIONS, Scores
 from peritus.data.study import Scale
 
 RATES = (
@@ -24,7 +24,7 @@ RATES = (
 )
 """Lower is better for each."""
 
-_DRAWS_FOR_RATES, _DRAWS_FOR_RATIOS = 2000, 500
+_DRAWS_FOR_RATES, _DRAWS_FOR_RATIOS = 2000, 1000
 _LARGEST_LOG_RATIO = 300 * np.log(10)
 
 
@@ -65,7 +65,7 @@ def examiner_tables(
     names += [measure] if measure and measure not in (*names, "discrimination") else []
     summaries = defaultdict[str, Floats](lambda: np.full((3, units), np.nan))
     means = {name: np.full((len(sample), len(cells.names)), np.nan) for name in names}
-    short = np.full(units, np.nan)
+    short, correct = np.full(units, np.nan), np.empty((len(sample), units))
     sizes = np.bincount(cells.layout.cell)
     shares = np.zeros((len(sample), len(sizes), 2, len(sides)))
     for some, counts in common_counts(sample, np.random.default_rng(seed)):
@@ -76,6 +76,7 @@ def examiner_tables(
             means[name][:, cell] = np.nan_to_num(means[name][:, cell]) + values.sum(axis=1) / sizes[cell]
             if name == measure and np.isfinite(values).all():
                 short[some] = (values > mark if name in RATES else values < mark).mean(axis=0)
+        correct[:, some] = scores.proportion_correct
         shares[:, cell] += (counts / counts.sum(axis=-1, keepdims=True)).sum(axis=1) / sizes[cell]
     for trait in (trait for trait in TRAITS if trait in sample.draws):
         summaries[trait] = _summary(fitted.sample()[trait], level)
@@ -86,12 +87,12 @@ def examiner_tables(
     columns = _observed(fitted)
     for name in (*TRAITS, *names):
         columns |= _columns(name, summaries[name])
-    columns |= _ranks(discrimination, fitted, summaries["discrimination"][0], level)
+    columns |= _ranks(correct, fitted, level)
     columns["below_average"] = (discrimination < sample["mean_discrimination"][:, cells.layout.cell]).mean(0)
     if mark is not None:
         columns["short_of_mark"] = short
     groups = _groups(fitted.sample(), cells, means, level)
-    return cells.unit_table(**columns), groups, _steps(fitted, cells, shares, level)
+    return cells.unit_table(**columns).fill_nan(None), groups, _steps(fitted, cells, shares, level)
 
 
 def _observed(fitted: Fit) -> dict[str, np.ndarray]:
@@ -102,10 +103,12 @@ def _observed(fitted: Fit) -> dict[str, np.ndarray]:
     return {"trials": count, "observed_correct": np.bincount(trials.unit, weights=credit) / count}
 
 
-def _ranks(discrimination: Floats, fitted: Fit, estimate: Floats, level: float) -> dict[str, np.ndarray]:
-    """Places by discrimination within each cell; 1 is the best."""
+def _ranks(correct: Floats, fitted: Fit, level: float) -> dict[str, np.ndarray]:
+    """Places by expected proportion correct within each cell; 1 is the best."""
     ranks, tail = [], (1 - level) / 2
-    for cell in np.split(np.vstack([estimate, discrimination]), fitted.arranged.design.unit_starts[1:-1], 1):
+    for cell in np.split(
+        np.vstack([correct.mean(axis=0), correct]), fitted.arranged.design.unit_starts[1:-1], 1
+    ):
         places = (-cell).argsort(axis=1).argsort(axis=1) + 1
         lower = np.quantile(places[1:], tail, axis=0, method="lower")
         ranks.append([places[0], lower, np.quantile(places[1:], 1 - tail, axis=0, method="higher")])
@@ -135,13 +138,15 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
     if item is None or not arranged.design.has_items:
         return pl.DataFrame(schema={"item": pl.String, "truth": pl.String, "group": pl.String})
     trials, cell, truth = arranged.trials, arranged.showing_cell, arranged.showing_truth
-    said = np.zeros((3, len(cell)), dtype=np.int64)
-    np.add.at(said, (np.array(arranged.sides)[trials.step] + 1, trials.showing), 1)
-    logs = np.quantile(
-        log_ratios(fitted.sample(_DRAWS_FOR_RATIOS)), [0.5, (1 - level) / 2, (1 + level) / 2], 0
-    )
+    patterns = np.zeros((len(cell), len(arranged.sides)), dtype=np.int64)
+    np.add.at(patterns, (trials.showing, trials.step), 1)
+    said = np.equal.outer(DECISIONS, arranged.sides) @ patterns.T
+    sample, logs = fitted.sample(_DRAWS_FOR_RATIOS), np.empty((3, len(cell)))
     others, as_far = np.empty((2, len(cell)), dtype=np.int64)
-    for here in np.split(np.arange(len(cell)), arranged.design.showing_starts[2:-1:2]):
+    for c, here in enumerate(np.split(np.arange(len(cell)), arranged.design.showing_starts[2:-1:2])):
+        distinct, which = np.unique(patterns[here], axis=0, return_inverse=True)
+        limits = np.quantile(log_ratios(sample, c, distinct), [0.5, (1 - level) / 2, (1 + level) / 2], axis=0)
+        logs[:, here] = limits[:, which]
         others[here], as_far[here] = rivals(logs[0, here], truth[here])
     columns = {
         "trials": said.sum(axis=0),

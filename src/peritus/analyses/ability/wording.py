@@ -36,7 +36,7 @@ def name_of(measure: str) -> str:
 
 
 def mark_text(mark: float, measure: str) -> str:
-    is_share = measure in (*RATES, "proportion_correct", "sensitivity", "specificity", "ppv", "npv")
+    is_share = measure in (*RATES, "proportion_correct", "sensitivity", "specificity")
     return f"{100 * mark:g}%" if is_share else f"{mark:g}"
 
 
@@ -89,7 +89,7 @@ def _errors(rates: Mapping[str, Mapping[str, Any]], where: str, level: float) ->
         if (row := rates.get(name))
     ]
     if parts:
-        yield f"If all examiners{where} compared all of this study's items, the model expects {listed(parts)}."
+        yield f"If all examiners{where} compared each item once, the model expects {listed(parts)}."
 
 
 def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: list[str]) -> Iterator[Caution]:

@@ -64,7 +64,7 @@ def model_of(
         layout |= {"item_sd": ("truth", TRUTHS), "strength": ("item", showings)}
     if several:
         layout["shared_effect"] = ("shared_item", items)
-    return Model(lambda rng: _chain(rng, arranged), layout, warmup=400 + 60 * gaps, thin=1)
+    return Model(lambda rng: _chain(rng, arranged), layout, warmup=400 + 60 * gaps)
 
 
 def _chain(rng: Generator, arranged: Arrangement) -> Advance:

@@ -16,7 +16,7 @@ BUNDLE = 8
 
 
 class Edges(NamedTuple):
-    """Edges in bundles that each belong to one owner. A bundle is filled up with edges that count for nothing."""
+    """Edges in bundles of one owner each. A bundle is filled up with edges that count for nothing."""
 
     cut: Ints
     """(bundle, BUNDLE): a place in a flat table shaped (unit, truth, threshold)."""
@@ -65,7 +65,7 @@ class Arrangement(NamedTuple):
 
 
 def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> Arrangement:
-    """Arrange responses, which are steps of a scale with these sides. With no items, each truth is one item."""
+    """Arrange steps of a scale with these sides. With no items, each truth is one item."""
     code = np.zeros_like(layout.unit) if layout.item is None else layout.item
     order = np.lexsort((step, code, same, layout.unit))
     unit, code, truth, step = (each[order].astype(np.intp) for each in (layout.unit, code, same, step))

@@ -8,20 +8,21 @@ from scipy.special import expit
 
 from peritus.arrays import Floats
 from peritus.comparison.ability.fitting import Sample
+from peritus.comparison.ability.likelihood import FURTHEST_CUT
 from peritus.comparison.measures import Scores
 from peritus.inference.layout import totals
 
 # At these spacings a probability is within 0.2% of its value by a sum over the items.
 _BIN, _NODE = 0.1, 0.25
-_MARGIN = 8.0
+_MARGIN = 12.0
 _VALUES_AT_ONCE = 2_000_000
 
 
 @dataclass(frozen=True)
 class Curve:
-    """For each draw, the chance that an item's effect plus noise is below a value, averaged over items.
+    """For each draw, the chance that an effect plus noise is below a value, averaged over some effects.
 
-    Tabulating it once spares a sum over all items for each examiner, threshold and draw.
+    Tabulating it once spares a sum over all the effects for each value.
     """
 
     first: float
@@ -30,7 +31,8 @@ class Curve:
 
     @classmethod
     def of(cls, effects: Floats) -> "Curve":
-        """From effects shaped (draw, item), each shared between the two nearest points of a grid."""
+        """From effects shaped (draw, effect), each shared between the two nearest points of a grid."""
+        effects = effects.clip(-FURTHEST_CUT, FURTHEST_CUT)
         lowest = np.floor(effects.min())
         place, part = np.divmod((effects - lowest) / _BIN, 1)
         below = place.astype(np.intp)
@@ -40,15 +42,15 @@ class Curve:
         distance = nodes - (lowest + _BIN * np.arange(bins))[:, None]
         return cls(nodes[0], np.log((weights @ expit(distance)) / (weights @ expit(-distance))))
 
-    def __call__(self, values: Floats) -> Floats:
-        """At values shaped (draw, ...)."""
+    def log_odds_at(self, values: Floats) -> Floats:
+        """The log odds of the chance, at values shaped (draw, ...)."""
         draws, nodes = self.log_odds.shape
         place = (values.reshape(draws, -1) - self.first) / _NODE
         node = np.clip(place, 0, nodes - 2).astype(np.intp)
         place -= node
         node += nodes * np.arange(draws)[:, None]
         left = self.log_odds.take(node)
-        return expit(left + place * (self.log_odds.take(node + 1) - left)).reshape(values.shape)
+        return (left + place * (self.log_odds.take(node + 1) - left)).reshape(values.shape)
 
 
 def common_counts(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[slice, Floats]]:
@@ -64,7 +66,9 @@ def common_counts(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[sl
         for start in range(first, last, at_once):
             units = slice(start, min(start + at_once, last))
             cuts = sample.cuts(units=units)
-            below = np.stack([curve(cuts[:, :, truth]) for truth, curve in enumerate(curves)], axis=2)
+            below = expit(
+                np.stack([curves[truth].log_odds_at(cuts[:, :, truth]) for truth in range(2)], axis=2)
+            )
             yield units, np.diff(below, prepend=0, append=1) * sizes[:, None]
 
 

@@ -53,10 +53,10 @@ class Sample:
         """(trait, draw, unit)"""
         return np.stack([self["discrimination"], self["caution"], self["willingness"]])
 
-    def cuts(self, draws: slice = slice(None), units: slice = slice(None)) -> Floats:
+    def cuts(self, units: slice = slice(None)) -> Floats:
         """What an item's effect plus noise must pass to reach each step: (draw, unit, truth, threshold)."""
-        discrimination, caution, willingness = self.traits[:, draws, units, None, None]
-        thresholds = self.thresholds[draws][:, self.arranged.unit_cell[units]]
+        discrimination, caution, willingness = self.traits[:, :, units, None, None]
+        thresholds = self.thresholds[:, self.arranged.unit_cell[units]]
         return caution + np.exp(-willingness) * thresholds + discrimination * np.array([[0.5], [-0.5]])
 
     @cached_property

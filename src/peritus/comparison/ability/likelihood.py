@@ -101,7 +101,7 @@ def log_prior(group: Floats) -> float:
 
 
 @kernel
-def evaluate(design: Design, state: State, work: Work, by_showing: bool) -> None:
+def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.bool_) -> None:
     """Fill `work` for this state."""
     groups, z, cuts, steps, parts = state.groups, state.examiners, work.cuts, work.steps, work.parts
     count, gaps = design.gap_weights.shape

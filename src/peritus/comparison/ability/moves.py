@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from peritus.arrays import Floats, Ints
@@ -49,7 +50,7 @@ class Upper(NamedTuple):
     strides: Floats
     """(move, cell), or (move, truth) for the items' SDs."""
     gaps: Floats
-    """Log gaps for the average examiner of each (cell, truth), which the ridge of willingness leaves alone."""
+    """Log gaps for the average examiner of each (cell, truth), which no slide of willingness moves."""
     blocks: Blocks
     anchors: Floats
     """How far a wider gap moves the thresholds that each (cell, truth) has most responses near."""
@@ -107,7 +108,8 @@ def move_upper(
         _propose(rng, state, upper, move)
         if move in (GAP_WALK, GAP_LEAP):
             _propose_gaps(rng, design.unit_starts, state.examiners, upper, move == GAP_LEAP)
-        evaluate(design, upper.proposed, work, move < -1)
+        # Typed as a Boolean, not as the constant False, so that `evaluate` is compiled only once.
+        evaluate(design, upper.proposed, work, np.bool_(False))
         if move < 0:
             for part in range(len(work.totals)):
                 upper.totals[part] = work.totals[part]
@@ -142,7 +144,7 @@ def _propose(rng: Generator, state: State, upper: Upper, move: int) -> None:
 
 @kernel
 def _judge(rng: Generator, state: State, totals: Floats, upper: Upper, move: int, tuning: int) -> None:
-    """Accept or refuse a proposal: for the whole study, for each truth or for each cell, as the move needs."""
+    """Accept or refuse a proposal: for the whole study, each truth or each cell, as the move needs."""
     proposed, parts = upper.proposed, len(totals)
     for b in range(1 if move == SCALE else 2 if move == ITEM_SDS else parts // 2):
         first, last, step = 2 * b, 2 * b + 2, 1

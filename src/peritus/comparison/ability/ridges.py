@@ -6,6 +6,7 @@ slide along a ridge on which two sets of parameters make up for each other.
 
 import math
 
+import numpy as np
 from numpy.random import Generator
 
 from peritus.arrays import Floats
@@ -43,6 +44,8 @@ def slide(rng: Generator, design: Design, state: State, scratch: Floats) -> None
         return
     if cells > 1:
         _share_out(rng, design, state, scratch)
+    # Typed as an integer, not as the constant 0, so that _stretch is compiled only once.
+    first = np.int64(0)
     # The items of each truth, then each cell's own part of them.
     for part in range(2 + 2 * cells if cells > 1 else 2):
         g, truth = part // 2 - 1, part % 2
@@ -54,10 +57,10 @@ def slide(rng: Generator, design: Design, state: State, scratch: Floats) -> None
             moved, sd = groups[g : g + 1], groups[g, GROUP_ITEM_SD]
         _slide_items(rng, moved, z, sd, 2.0 * truth - 1)
         if g < 0:
-            state.item_sd[truth] *= _stretch(rng, z, truth * 0, sd / ITEM_PRIOR_SD)
+            state.item_sd[truth] *= _stretch(rng, z, first, sd / ITEM_PRIOR_SD)
         elif truth:
             z = state.showings[design.showing_starts[part - 3] : design.showing_starts[part - 1]]
-            groups[g, GROUP_ITEM_SD] *= _stretch(rng, z, truth * 0, sd / PRIOR_SDS[GROUP_ITEM_SD])
+            groups[g, GROUP_ITEM_SD] *= _stretch(rng, z, first, sd / PRIOR_SDS[GROUP_ITEM_SD])
 
 
 @kernel
@@ -104,7 +107,7 @@ def _slide_items(rng: Generator, groups: Floats, z: Floats, sd: float, sign: flo
 
 
 @kernel
-def _stretch(rng: Generator, z: Floats, column: int, sd: float) -> float:
+def _stretch(rng: Generator, z: Floats, column: int | np.int64, sd: float) -> float:
     """Draw the factor by which an SD grows beneath its effects. `sd` is in units of its prior's scale."""
     count, squares = len(z), 0.0
     for i in range(count):

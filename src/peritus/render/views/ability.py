@@ -91,19 +91,21 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
         )
     yield Table(
         "Examiners' traits",
-        f"In logits, with {level}s. The rank is by discrimination, within the group.",
+        f"In logits, with {level}s. The last column is the probability that discrimination is below the "
+        "group's average.",
         partial(_traits, examiners, group),
     )
     yield Table(
         "Examiners on the same items",
-        f"What each would be expected to score on all the study's items, with {level}s.",
+        f"What each would be expected to score on all the study's items, with {level}s. The rank is by that "
+        "score, within the group.",
         partial(_expected, examiners, group),
     )
     if len(items):
         yield Plot(
             "items",
             "The likelihood ratio that each item's conclusions support",
-            "Each point is an item: how many times likelier all the conclusions on it are for a same-source "
+            "Each point is an item: how many times likelier its tally of conclusions is for a same-source "
             "pair than for a different-source one. This is the weight of a whole panel, not of one examiner. "
             "Hollow points rest on the model's tails, beyond what the study can check.",
             partial(_draw_items, items),
@@ -176,19 +178,19 @@ def _probability(share: float | None) -> str:
 
 
 def _traits(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
-    return examiners.sort("series", "rank").select(
+    return examiners.sort("series", -pl.col("discrimination")).select(
         pl.col("examiner").alias("Examiner"),
         *group,
-        pl.format("{} ({})", "rank", interval("rank_lower", "rank_upper", str)).alias("Rank"),
         *(_with_limits(name).alias(heading) for name, heading in _known(examiners, _TRAITS).items()),
         shown("below_average", _probability).alias("Below average"),
     )
 
 
 def _expected(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
-    return examiners.select(
+    return examiners.sort("series", "rank").select(
         pl.col("examiner").alias("Examiner"),
         *group,
+        pl.format("{} ({})", "rank", interval("rank_lower", "rank_upper", str)).alias("Rank"),
         pl.col("trials").alias("Trials"),
         shown("observed_correct", percent).alias("Raw score"),
         *(_with_limits(name).alias(heading) for name, heading in _known(examiners, _SHARES).items()),
