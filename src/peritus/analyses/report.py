@@ -64,10 +64,20 @@ def _too_large_for_bayes_factors(study: Study) -> str | None:
     return "It would take minutes on a study this large. Run peritus bayes-factor for it." if slow else None
 
 
+def _too_large_for_ability(study: Study) -> str | None:
+    """An examiner costs the sampler about as much as 50 trials, and an item as much as 6."""
+    examiners, items = (0 if factor is None else len(factor) for factor in (study.examiner, study.item))
+    slow = len(study) + 50 * examiners + 6 * items * len(study.group) > 150_000
+    return "It would take minutes on a study this large. Run peritus ability for it." if slow else None
+
+
 # In the order of the page.
 PARTS = [
     Part("measures", takes=SCORING),
     Part("errors", "comparison"),
+    Part(
+        "ability", "comparison", takes=(*SAMPLING, "pass_mark", "pass_measure"), misfit=_too_large_for_ability
+    ),
     Part("calibrate", "estimation", takes=SAMPLING, misfit=_too_large_to_calibrate),
     Part("pool", "estimation", takes=SAMPLING, sparing=_without_slow_pooling),
     Part("bayes_factor", takes=(), misfit=_too_large_for_bayes_factors),
