@@ -2,7 +2,13 @@
 
 import errno
 import os
+import signal
 import socket
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from ipaddress import ip_address
 
 import uvicorn
@@ -12,6 +18,7 @@ from peritus.problems import InputError
 
 LOOPBACK = "127.0.0.1"
 BACKLOG = 2048
+OPEN_FILES = 10_000
 KEEP_ALIVE_SECONDS = 75
 SHUTDOWN_SECONDS = 3
 
@@ -74,8 +81,37 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Serve until Ctrl-C, which is the usual way to stop and so is no error."""
-    try:
-        server_for(app).run([listener])
-    except KeyboardInterrupt:
-        return
+    """Serve until Ctrl-C or SIGTERM, which are the usual ways to stop and so are no error."""
+    _allow_many_connections()
+    server = server_for(app)
+    # In a thread of its own, since a notebook's thread already has an event loop.
+    with ThreadPoolExecutor(1) as thread, _terminated_as_interrupted():
+        try:
+            serving = thread.submit(server.run, [listener])
+            while not wait([serving], timeout=0.2).done:  # Windows cannot interrupt an endless wait.
+                pass
+            serving.result()
+        except KeyboardInterrupt:
+            return
+        finally:
+            server.should_exit = True
+
+
+@contextmanager
+def _terminated_as_interrupted() -> Iterator[None]:
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            restore.callback(signal.signal, signal.SIGTERM, before)
+        yield
+
+
+def _allow_many_connections() -> None:
+    """A browser holds several connections, and a process starts with room for as few as 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 < soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

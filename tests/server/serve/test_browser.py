@@ -1,8 +1,11 @@
 """The pages in Chromium."""
 
+import io
 import re
 
+import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import peritus
@@ -125,6 +128,17 @@ def test_zoom_pan_and_rotation(lab, page):
     expect(page.locator("output").first).to_have_text("125% · 9°")
     page.keyboard.press("Home")
     assert left.bounding_box() == start
+
+
+def test_at_one_to_one_the_screen_has_the_files_own_pixels(lab, page):
+    """Lines one pixel wide, which any resampling would turn grey."""
+    lines = np.tile(np.array([0, 255], np.uint8), (2001, 1501))[:, :3001]
+    Image.fromarray(lines).save(lab.folder / "lines.tif", dpi=(1000, 1000))
+    lab.write(kind="estimation", items=lab.table("items.csv", "image,truth", "lines.tif,50")).start()
+    at(opened(lab, page), "Trial 1 of 1")
+    page.get_by_role("button", name="1:1").click()
+    screen = np.asarray(Image.open(io.BytesIO(page.locator(".window").screenshot())).convert("L"), int)
+    assert (abs(np.diff(screen[20:-20, 20:-20])) == 255).all()
 
 
 def test_images_load_ahead_and_a_lost_connection_loses_nothing(lab, page):

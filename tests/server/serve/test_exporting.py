@@ -109,6 +109,21 @@ def test_the_database_alone_is_enough(lab, tmp_path_factory, capsys):
     assert moved.with_suffix(".csv").read_bytes() == (lab.folder / "answers.csv").read_bytes()
 
 
+def test_an_export_replaces_only_an_earlier_one(lab):
+    lab.write().start().invite()
+    assert [run(["export", str(lab.study)]) for _ in range(2)] == [0, 0]
+    lab.table("answers.csv", "A laboratory's own answers")
+    assert run(["export", str(lab.study)]) == 2
+    assert "own answers" in (lab.folder / "answers.csv").read_text()
+
+
+def test_declining_covers_later_sessions_and_outlasts_a_change_of_study(lab):
+    lab.write(consent="May we?", sessions=2).start().invite(names="no\nperhaps")
+    lab.examiners()[0].submit("decline")
+    lab.write(consent="May we?", sessions=2, scale="1..6").start()
+    assert set(lab.export()["examiner"]) == {"perhaps"}
+
+
 def test_export_refuses_clearly(lab):
     with pytest.raises(InputError, match="There is no database"):
         lab.write().export()

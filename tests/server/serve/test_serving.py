@@ -30,7 +30,8 @@ def served(lab):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C as a signal")
-def test_answers_outlive_a_kill_and_nothing_is_logged(lab):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_answers_outlive_a_kill_and_nothing_is_logged(lab, stop):
     with served(lab.write()) as process:
         examiner = lab.invite().start()
         examiner.answer("3", "11")
@@ -39,7 +40,7 @@ def test_answers_outlive_a_kill_and_nothing_is_logged(lab):
     with served(lab) as process:
         assert examiner.answer("5")["position"] == 3
         assert examiner.get("/nothing").status_code == 404
-        process.send_signal(signal.SIGINT)
+        process.send_signal(stop)
         assert (process.wait(60), process.stderr.read()) == (0, "")
         assert process.stdout.read().strip() == "Press Ctrl-C to stop. Run the same command to carry on."
     assert not list(lab.folder.glob("*-wal"))

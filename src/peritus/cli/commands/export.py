@@ -21,9 +21,9 @@ def export(
     started_only: Annotated[bool, Parameter(help="Leave out links that were never started.")] = False,
 ) -> None:
     """Write a test's trials, answered or not, as a file that every command reads with no options."""
-    from peritus.server.serve.exporting import database_at, export
+    from peritus.server.serve.exporting import export, usual_output
 
-    output = output or Path(f"{database_at(study).parent / database_at(study).stem}.csv")
+    output = output or usual_output(study)
     trials = export(study, output, started_only=started_only)
     counts = trials["status"].value_counts(name="n").sort("status")
     statuses = ", ".join(f"{n:,} {status}" for status, n in counts.rows())

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from peritus.data.described import describe
+from peritus.data.described import PREFIX, describe
 from peritus.output import writing
 from peritus.problems import InputError
 from peritus.render.spreadsheets import as_plain_text
@@ -35,7 +35,9 @@ SELECT examiner, group_name, session,
 FROM trials JOIN links USING (link) JOIN items USING (practice, item)
 LEFT JOIN (SELECT * FROM answers WHERE question = 'response') r USING (link, position)
 LEFT JOIN (SELECT * FROM answers WHERE question = 'sufficient') s USING (link, position)
-WHERE NOT practice AND consent IS NOT 0 AND (started_at NOTNULL OR NOT :started)
+WHERE NOT practice AND (
+  started_at NOTNULL OR NOT :started AND examiner NOT IN (SELECT examiner FROM links WHERE consent = 0)
+)
 ORDER BY link, position
 """
 COLUMNS = (
@@ -71,6 +73,20 @@ def export(
 
 def database_at(path: Path) -> Path:
     return database_of(path) if path.suffix.lower() == ".toml" else path
+
+
+def usual_output(study: Path) -> Path:
+    """Beside the database. An earlier export there may be replaced, and nothing else."""
+    database = database_at(study)
+    output = database.parent / f"{database.stem}.csv"
+    if output.is_file():
+        with output.open("rb") as file:
+            header = file.readline(65536)
+        if not (header.startswith(b"examiner,group,") and PREFIX.encode() in header):
+            raise InputError(
+                f"{output} exists, and is not an earlier export. Add -o FILE.csv", option="output"
+            )
+    return output
 
 
 def _inputs(study: Path) -> list[Path]:

@@ -57,7 +57,7 @@ def _look(item: Item) -> tuple[frozenset[str], str]:
 def _read(study: Path, settings: Settings, *, practice: bool) -> list[Item]:
     path = beside(study, str(settings.practice if practice else settings.items))
     options = {} if practice else {"sheet": settings.sheet, "where": settings.where}
-    table = read_table(path, same=settings.same, **options)
+    table = read_table(path, same=settings.same, missing=settings.missing, **options)
     if not 0 < len(table) <= MAX_ITEMS:
         raise InputError(f"{path.name} has {len(table):,} items. It needs from 1 to {MAX_ITEMS:,}.")
     comparison = settings.kind == "comparison"

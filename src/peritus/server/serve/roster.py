@@ -82,6 +82,7 @@ class Roster:
         places: dict[str, dict[int, str]] = defaultdict(dict)
         for group, place, examiner in database.execute("SELECT group_name, place, examiner FROM links"):
             places[group][place] = examiner
+        declined = database.execute("SELECT consent_at, token FROM links WHERE consent = 0").fetchall()
         yield from (("DELETE FROM links", ()), ("DELETE FROM items", ()))
         yield SET, ("design", json.dumps(self.study.design()))
         yield SET, ("reading", json.dumps(reading_of(self.study.settings)))
@@ -91,6 +92,7 @@ class Roster:
             person for group in places for person in self._deal(group, places[group])
         ]
         yield from _insertions(self._links_for(people, tokens))
+        yield from (("UPDATE links SET consent = 0, consent_at = ? WHERE token = ?", row) for row in declined)
 
     def _deal(self, group: str, places: dict[int, str]) -> Iterator[Person]:
         return deal(self.study.settings, self.study.items, self.seed, group, places)

@@ -86,6 +86,7 @@ class Settings(Section):
     images: FileName | None = None
     sheet: str | None = None
     where: str | tuple[str, ...] = ()
+    missing: Labels | None = None
     columns: Columns = Columns()
     same: str | bool | None = None
     truth_scale: Literal["0..100", "0..1"] | None = None
@@ -194,7 +195,8 @@ def _explained(fault: dict[str, Any]) -> str:
         case "extra_forbidden" if len(names) > 1 and names[-1] in Settings.model_fields:
             return f"{names[-1]} stands under the heading [{names[0]}]. Move it above the first heading."
         case "extra_forbidden":
-            known = {"background": Background, "columns": Columns}.get(names[0], Settings).model_fields
+            sections = {"background": Background.model_fields, "columns": Columns.model_fields}
+            known = sections.get(names[0], Settings.model_fields)
             near = get_close_matches(names[-1], known, n=1)
             hint = f"Did you mean {near[0]}?" if near else f"The settings are {', '.join(known)}."
             return f"there is no setting {quoted(setting)}. {hint}"

@@ -85,6 +85,9 @@ export class Viewer {
     this.fitted = false;
     const place = `translate(calc(${this.x}px - 50%), calc(${this.y}px - 50%))`;
     this.image.style.transform = `${place} rotate(${this.angle}rad) scale(${this.scale})`;
+    // At one to one, smoothing across half a pixel would blur the finest detail.
+    const exact = Math.abs(this.scale * devicePixelRatio - 1) < 1e-6 && Math.abs(this.angle) < 1e-6;
+    this.image.style.imageRendering = exact ? "pixelated" : "auto";
     const degrees = Math.round(Math.atan2(Math.sin(this.angle), Math.cos(this.angle)) / DEGREE);
     this.readout.value = `${Math.round(100 * this.scale * devicePixelRatio)}%${degrees ? ` · ${degrees}°` : ""}`;
   }
