@@ -74,14 +74,14 @@ def examiner_tables(
             values = rate(name, scores)
             summaries[name][:, some] = _summary(values, level)
             means[name][:, cell] = np.nan_to_num(means[name][:, cell]) + values.sum(axis=1) / sizes[cell]
-            if name == measure and np.isfinite(values).all():
+            if name == measure and mark is not None and np.isfinite(values).all():
                 short[some] = (values > mark if name in RATES else values < mark).mean(axis=0)
         correct[:, some] = scores.proportion_correct
         shares[:, cell] += (counts / counts.sum(axis=-1, keepdims=True)).sum(axis=1) / sizes[cell]
     for trait in (trait for trait in TRAITS if trait in sample.draws):
         summaries[trait] = _summary(fitted.sample()[trait], level)
     discrimination = sample.traits[0]
-    if measure == "discrimination":
+    if measure == "discrimination" and mark is not None:
         short = (discrimination < mark).mean(axis=0)
 
     columns = _observed(fitted)

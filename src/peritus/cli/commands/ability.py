@@ -39,6 +39,14 @@ def ability(
     """Examiner skill and caution, separated from item difficulty."""
     from peritus.analyses.ability import ability
 
-    standard = {"pass_mark": pass_mark, "pass_measure": pass_measure}
-    analysis = partial(ability, level=level, forced=forced, draws=draws, seed=seed, jobs=jobs, **standard)
+    analysis = partial(
+        ability,
+        level=level,
+        pass_mark=pass_mark,
+        pass_measure=pass_measure,
+        forced=forced,
+        draws=draws,
+        seed=seed,
+        jobs=jobs,
+    )
     sample_file(file, reading, output, save_draws, analysis)

@@ -159,7 +159,8 @@ def fit_populations(
     study = study.scored()
     if study.examiner is None or not len(study):
         raise InputError(f"The ability model needs examiners' answers, and {study.reading.source} has none.")
-    layout = Layout.of_trials(study.examiner.codes, study.item and study.item.codes, study.group.codes)
+    item = None if study.item is None else study.item.codes
+    layout = Layout.of_trials(study.examiner.codes, item, study.group.codes)
     fitted = fit(study, layout, list(study.group.labels), seed=seed, jobs=jobs)
     drawn = fitted.sample()
     sds = ("discrimination_sd", "caution_sd", "willingness_sd", "group_item_sd")

@@ -267,8 +267,8 @@ def _draw_items(items: pl.DataFrame, figure: Figure) -> None:
             share=(pl.col("said_same") + pl.col("said_inconclusive") / 2) / pl.col("trials")
         )
         for (truth, on_tails), part in rows.group_by("truth", "rests_on_tails", maintain_order=True):
-            style = {"color": colours[truth], "markerfacecolor": "none" if on_tails else colours[truth]}
-            axes.plot(part["share"], part["log10_ratio"], markers[truth], **style, ms=4, mew=0.7, alpha=0.7)
+            colour, points = colours[truth], (part["share"], part["log10_ratio"], markers[truth])
+            axes.plot(*points, color=colour, mfc="none" if on_tails else colour, ms=4, mew=0.7, alpha=0.7)
         reference_line(axes, 0, axis="y")
         axes.set_title(shorten(label, 44) if len(labels) > 1 else "")
         axes.set_xlabel("Answers of same source (inconclusive as half)")
