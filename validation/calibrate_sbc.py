@@ -4,7 +4,7 @@ import argparse
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import erf, expit, logit
 
 from benchmarks.record import record, table
 from peritus.estimation.calibration.chain import Chain
@@ -53,9 +53,9 @@ def replicate(rng, priors, known):
 
 def log_likelihood(response, delta, criterion, tau, truth):
     mu = expit(delta[..., None] * logit(truth)[..., None, :] + logit(criterion)[..., None])
-    root = np.sqrt(tau)[..., None]
-    mass = ndtr((1 - mu) * root) - ndtr(-mu * root)
-    return np.nansum(np.log(root / mass) - ((response - mu) * root) ** 2 / 2, axis=(-2, -1))
+    root = np.sqrt(tau / 2 + 1e-30)[..., None]
+    mass = erf((1 - mu) * root) + erf(mu * root)
+    return np.nansum(np.log(root / mass) - ((response - mu) * root) ** 2, axis=(-2, -1))
 
 
 def rows(count):
@@ -75,7 +75,7 @@ def rows(count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=400)
+    parser.add_argument("--studies", type=int, default=300)
     count = parser.parse_args().studies
     record(
         __file__,

@@ -58,6 +58,8 @@ def test_a_derived_quantity_must_converge_too():
         return {"apart": Variable(draws["x"].values + np.arange(4)[:, None, None], *LAYOUT["x"])}
 
     assert "apart[" in sample(autoregression(0, derive=derive), draws=1000).cautions[0].message
+    unreported = sample(autoregression(0, derive=derive, reported=["x"]))
+    assert (list(unreported.draws), unreported.cautions) == (["x"], ())
 
 
 def test_draws_fixes_the_length():

@@ -32,12 +32,8 @@ class Answers:
         factors = {name: getattr(study, name) for name in ("item", "examiner", "condition", "group")}
         factors = {name: factor for name, factor in factors.items() if factor is not None}
         order = np.lexsort([study.response, study.truth, *(factor.codes for factor in factors.values())])
-        study = replace(
-            study,
-            response=study.response[order],
-            truth=study.truth[order],
-            **{name: Factor(factor.codes[order], factor.labels) for name, factor in factors.items()},
-        )
+        factors = {name: replace(factor, codes=factor.codes[order]) for name, factor in factors.items()}
+        study = replace(study, response=study.response[order], truth=study.truth[order], **factors)
         return cls(
             study, Cells.of(study), *(proportions(x, study.top) for x in (study.response, study.truth))
         )

@@ -53,7 +53,8 @@ class Fitted:
             yield subjective_probability(self.answers.truth, delta, criterion), tau
 
     def examiners(self) -> pl.DataFrame:
-        answers, columns = self.answers, {}
+        answers = self.answers
+        columns: dict[str, Floats] = {}
         for name in (*PARAMETERS, *SCORES):
             lower, upper = self.draws[name].interval(self.level)
             columns |= {name: self.draws[name].mean(), f"{name}_lower": lower, f"{name}_upper": upper}

@@ -69,7 +69,7 @@ def _contrast(row: dict[str, Any], level: float) -> str:
 
 
 def cautions(answers: Answers, tables: Tables, priors: str) -> Iterator[Caution]:
-    if priors == "paper" and (pressed := (tables["examiners"]["delta"] > 0.9).sum()):
+    if priors == "paper" and (pressed := tables["examiners"].filter(pl.col("delta") > 0.9).height):
         yield Caution(
             "slope_at_its_limit",
             f"The paper's priors allow no slope δ above 1, and {counted(pressed, 'examiner')} came close to "

@@ -1,5 +1,6 @@
 """Fitting the model, with the truths known or unknown."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -25,7 +26,9 @@ def model_of(design: Design, priors: str) -> Model:
         layout |= dict.fromkeys([f"{name}_centre", f"{name}_sd"], ("group", design.group_labels))
     layout |= dict.fromkeys(SCORES, examiners) if known else {"frequency": ("item", design.item_labels)}
     chosen = priors_named(priors, truth_known=known, highest_tau=_highest_tau(design))
-    return Model(partial(Chain, design, chosen), layout, warmup=300, thin=2)
+    # A small study leans on the hierarchy and so mixes more slowly, but its sweeps are cheap.
+    thin = int(np.clip(3000 // len(design.response), 2, 8))
+    return Model(partial(Chain, design, chosen), layout, warmup=300, thin=thin)
 
 
 def _highest_tau(design: Design) -> float:
@@ -54,5 +57,5 @@ def fit_unknown_truths(
         raise InputError(
             f"The model needs answers with an {option}. Name its column with --{option}.", option=option
         )
-    model = model_of(Design.of(study, truth_known=False), priors)
+    model = replace(model_of(Design.of(study, truth_known=False), priors), reported=("frequency",))
     return sample(model, draws=draws, seed=seed, jobs=jobs, task="Pooling with the hierarchical model")

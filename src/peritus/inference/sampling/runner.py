@@ -41,6 +41,8 @@ class Model:
     """For each variable, in the order of a row: its dimension and its labels."""
     derive: Callable[[Draws], Mapping[str, Variable]] | None = None
     """Further reported quantities, such as contrasts. They too must converge."""
+    reported: Sequence[str] | None = None
+    """The variables that are reported, and so checked and returned. By default, all."""
     warmup: int = 500
     thin: int = 1
     """Sweeps to a kept draw, at first."""
@@ -95,7 +97,11 @@ def sample(
         f"{diagnostics['rhat'].to_numpy().max():.3f} and the lowest bulk effective sample size "
         f"{diagnostics['ess'].to_numpy().min():,.0f} (Vehtari et al., 2021)."
     )
-    cautions = () if unsettled.is_empty() else (_caution(unsettled, len(diagnostics), draws, length * thin),)
+    cautions = (
+        ()
+        if unsettled.is_empty()
+        else (_caution(unsettled, len(diagnostics), draws, length * thin // model.thin),)
+    )
     return Posterior(named, diagnostics, cautions, method, model.warmup + length * thin)
 
 
@@ -120,7 +126,7 @@ def _named(model: Model, kept: Rows) -> Draws:
         first += len(labels)
     if model.derive is not None:
         named.update(model.derive(named))
-    return named
+    return Draws({name: named[name] for name in model.reported or named})
 
 
 def _unsettled(diagnostics: pl.DataFrame) -> pl.DataFrame:
@@ -134,10 +140,11 @@ def _out_of_reach(diagnostics: pl.DataFrame, doublings: int) -> bool:
     return left == 0 or (doublings > 1 and diagnostics["ess"].to_numpy().min() * 2**left < LOWEST_ESS / 2)
 
 
-def _caution(unsettled: pl.DataFrame, total: int, draws: int | None, sweeps: int) -> Caution:
+def _caution(unsettled: pl.DataFrame, total: int, draws: int | None, as_long: int) -> Caution:
+    """`as_long` is the number of draws that would make a run as long as this one."""
     name, rhat, ess = unsettled.sort("rhat", descending=True).row(0)
     if draws is None:
-        stop, remedy = "reached its limit", f"For a longer run, add --draws {2 * sweeps}."
+        stop, remedy = "reached its limit", f"For a longer run, add --draws {2 * as_long}."
     else:
         stop, remedy = (
             f"stopped at --draws {draws}",
