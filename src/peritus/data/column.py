@@ -15,9 +15,11 @@ import polars as pl
 from peritus.arrays import Bools, Ints
 from peritus.data.spelling import BLANKS, canonical, fold, natural, number, quoted
 from peritus.data.study import Factor
+from peritus.data.words import strength
 from peritus.problems import InputError
 
 _NUMBERED = re.compile(r"([+-]?\d+)[-–=:.)( ]+([^\W\d]\D*?)\)?|([^\W\d]\D*?) ?\(([+-]?\d+)\)")
+_NUMBER_LAST = re.compile(r"(\D+?)[-–=: ]* ([+-]?\d+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +77,9 @@ class Column:
             return canonical(self.label_codes[value]), value
         if number(value) is None and (parts := _NUMBERED.fullmatch(fold(value)[:200])):
             return canonical(parts[1] or parts[4]), parts[2] or parts[3]
+        # `Sure same 6` is a step of a scale, but `Set 6` is only a name.
+        if (parts := _NUMBER_LAST.fullmatch(fold(value)[:200])) and strength(parts[1]) is not None:
+            return canonical(parts[2]), parts[1]
         return None
 
     def spellings(self, value: str) -> list[str]:

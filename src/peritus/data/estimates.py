@@ -26,6 +26,8 @@ def estimation_study(table: Table, roles: Roles, options: FileOptions) -> Estima
     for option in (*COMPARISON_ROLES, "inconclusive"):
         if option in roles or (option == "inconclusive" and options.inconclusive not in (None, "none")):
             raise InputError(f"{flag(option)} is for comparison studies, not for estimates.", option=option)
+    if "examiner" not in roles:
+        raise InputError("Estimates need a column that says who made each. Add --examiner", option="examiner")
     column = table.column(roles["response"])
     estimates = read_numbers(column, no_answers(table, options), "small")
     if np.isnan(estimates.value).all():

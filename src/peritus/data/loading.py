@@ -13,14 +13,14 @@ from peritus.data.formats import read_file, read_frame
 from peritus.data.joining import check_join, item_columns, join_key
 from peritus.data.kinds import is_estimation
 from peritus.data.layout import tabulate
-from peritus.data.options import ROLES, FileOptions
+from peritus.data.options import ROLES, FileOptions, split_values
 from peritus.data.roles import assign_roles
 from peritus.data.sheet import Request
 from peritus.data.spelling import fold, quoted
 from peritus.data.study import Study
 from peritus.data.table import Table
 from peritus.data.trials import without_empty_trials
-from peritus.data.wide import lengthen
+from peritus.data.wide import keyed_by_row, lengthen, lengthen_counts
 from peritus.phrases import counted
 
 
@@ -67,6 +67,7 @@ def _read(source: Any, keywords: dict[str, Any]) -> tuple[Table, FileOptions]:
     key_source = None if isinstance(keywords.get("key"), str | PathLike) else keywords.pop("key", None)
     options = FileOptions.of(keywords).resolved()
     names = [name for role in ROLES if (name := getattr(options, role))]
+    names += split_values(options.count) if "," in (options.count or "") else []
     names += [parse_filter(rule)[0] for rule in options.where]
     table = _open(source, Request("data frame", options.sheet, names))
     options = options.over(carried_options(table.cells, table.reading.source))
@@ -74,7 +75,10 @@ def _read(source: Any, keywords: dict[str, Any]) -> tuple[Table, FileOptions]:
     key_source = options.key if key_source is None else key_source
     key = None if key_source is None else _open(key_source, Request("the key", None, names, True))
     if options.wide:
+        key = None if key is None else keyed_by_row(key)
         table = lengthen(table, options, key)
+    elif options.count:
+        table = lengthen_counts(table, options.count)
     if key is None:
         return apply_filters(table, options.where), options
     on = item_columns(table, key)

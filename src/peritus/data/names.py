@@ -20,23 +20,26 @@ CUSTOMARY = {
     ),
     "item": _tiers(
         "item",
-        "pair itempair imagepair comparison comparisonset feature question statement qkset testset",
+        "pair itempair imagepair comparison comparisonset feature question statement qkset testset testitem",
         "case stimulus stim image img sample set event",
     ),
     "truth": _tiers(
         "truth groundtruth",
         "true mating mated truevalue truefrequency trueprobability actual correctanswer correctresponse "
-        "samesource ismatch issame truesource goldstandard gt",
+        "samesource ismatch issame truesource goldstandard gt "
+        "expectedresult expectedconclusion expectedanswer correctconclusion",
         "trialtype pairtype match same",
     ),
     "response": _tiers(
         "response",
         "rating conclusion decision estimate est judgement judgment answer resp forecast determination "
-        "opinion likert comparevalue",
+        "opinion likert comparevalue examinerconclusion examinerdecision examinerresponse "
+        "reportedresult reportedconclusion",
         "choice probability prob p prediction",
     ),
     "group": _tiers("group", "expertise examinergroup participantgroup cohort grp"),
     "sufficient": _tiers("sufficient sufficiency"),
+    "confidence": _tiers("confidence conf confidencerating"),
     "condition": _tiers("condition", "treatment modality"),
     "count": _tiers("count counts", "n number freq frequency ntrials trials"),
 }

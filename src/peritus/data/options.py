@@ -83,8 +83,12 @@ class FileOptions(BaseModel):
     )
     key: Path | None = _option("A second file with the truth, joined on item.")
     sheet: str | None = _option("The sheet of a workbook, or the table in an R or JSON file.")
-    count: str | None = _option("The column that says how many trials each row stands for.")
-    wide: str | None = _option("With one row per person, the columns that are items, such as 'Q*'.")
+    count: str | None = _option(
+        "The column that says how many trials each row stands for, or a list of one for each response."
+    )
+    wide: str | None = _option(
+        "With one row per person, the columns that are items, such as 'Q*'; with one per item, the examiners."
+    )
     kind: Literal["comparison", "estimation"] | None = _option(
         "The kind of study, where the data leave it open."
     )

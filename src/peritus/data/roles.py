@@ -35,11 +35,11 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
     require(table, roles, "response")
     if "count" in undeclared:
         roles |= _count(table, roles)
-    if "count" not in roles:
+    if "count" not in roles and "examiner" in undeclared:
         require(table, roles, "examiner")
     if "condition" in undeclared:
         roles |= _condition(table, roles, "group" in undeclared)
-    if "item" in undeclared and "item" in roles and "count" not in roles:
+    if "item" in undeclared and {"examiner", "item"} <= roles.keys() and "count" not in roles:
         _check_guessed_item(table, roles)
     said = ", ".join(f"{role} {quoted(roles[role])}" for role in ROLES if role in roles)
     absent = " No column names the items." if "item" not in roles and "count" not in roles else ""
@@ -54,7 +54,11 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         if unused
         else None
     )
-    return table.noted(f"Columns: {said}.{absent}", hint, **again), roles
+    sure = table.candidates("confidence", roles.values()) if "confidence" in undeclared else []
+    unrated = (
+        f"Column {listed(sure)} is not used. To rate decisions by it, add --confidence." if sure else None
+    )
+    return table.noted(f"Columns: {said}.{absent}", hint, unrated, **again), roles
 
 
 def require(table: Table, roles: Roles, role: str) -> str:
@@ -62,7 +66,8 @@ def require(table: Table, roles: Roles, role: str) -> str:
         return roles[role]
     other_way = {
         "response": ", or --wide PATTERN if each row is a person and the items are columns",
-        "examiner": ", or --count COLUMN if each row stands for several trials",
+        "examiner": ", or --count COLUMN if each row stands for several trials, or --examiner none if "
+        "nobody made more than one",
         "truth": ", or --key FILE if it is in another file, or --kind estimation for estimates",
     }[role]
     raise InputError(

@@ -23,7 +23,11 @@ def with_confidence(decision: Column, confidence: Column, options: FileOptions) 
         named_values(options.inconclusive, decision)
     )
     given = [value for value in decision.values if value not in aside]
-    of_decision = 0 < len(declared) <= 3 and len(decision.match(declared, given)) == len(given)
+    steps_given = decision.match(declared, given)
+    of_decision = 0 < len(declared) <= 3 and len(steps_given) == len(given)
+    if len(declared) == 3 and parse_range(options.scale or ""):
+        # Decisions of 1 and 2 lie within confidences of 1..3, and 2 must not pass for an inconclusive.
+        of_decision &= {0, 2} <= set(steps_given.values())
     choice = read_responses(decision, options if of_decision else options.model_copy(update={"scale": None}))
     sides = np.array(choice.scale.sides)
     if (sides == 1).sum() > 1 or (sides == -1).sum() > 1:
@@ -92,11 +96,17 @@ def _own_levels(column: Column, values: list[str]) -> tuple[list[str], dict[str,
         raise column.refuse(
             unknown,
             "confidence {value} is not a number from 0 up, or a customary word. List the levels from the "
-            "lowest "
-            "up with --scale; if it means no answer, add --missing={value}",
+            "lowest up with --scale; if it means no answer, add --missing={value}",
             "confidence",
         )
     names = {rank: spell(rank) if numeric else value for value, rank in known.items()}
+    if not numeric and (tied := [v for v, rank in known.items() if letters(v) != letters(names[rank])]):
+        raise column.refuse(
+            tied[:1],
+            f"it is not clear whether confidence {{value}} is above {quoted(names[known[tied[0]]])}. List "
+            "the levels from the lowest up with --scale",
+            "scale",
+        )
     position = {rank: at for at, rank in enumerate(sorted(names))}
     return [names[rank] for rank in position], {value: position[rank] for value, rank in known.items()}
 

@@ -11,6 +11,10 @@ from peritus.data.spelling import canonical, fold, listed, quoted
 from peritus.data.study import Factor
 from peritus.data.table import Table
 from peritus.phrases import counted
+from peritus.problems import InputError
+
+_ROWS_TO_TELL = 8
+"""Among this many of an examiner's rows, one alone in another group is a slip."""
 
 
 def combine(codes: Sequence[Ints | Bools]) -> Ints:
@@ -65,13 +69,17 @@ def identify(
             factors[role] = _groups(table, roles[role], role)
     factors.setdefault("group", Factor(np.zeros(len(table), np.int32), ("all",)))
     count = _counts(table, roles["count"]) if "count" in roles else None
+    if factors["examiner"] is not None:
+        table = table.noted(_within_note(table, factors["examiner"], factors["group"]))
+    elif count is None:
+        count = np.ones(len(table))
     presentation: Ints = np.zeros(len(table), np.int32)
     if count is None and factors["item"] is not None:
         trial = [factor.codes for factor in factors.values() if factor is not None]
         cell = combine(trial if same is None else [*trial, same])
         presentation = presentations(cell)
         table = table.noted(_repeat_note(table, roles, cell, int(np.count_nonzero(presentation))))
-    if count is not None:
+    if count is not None and "count" in roles:
         table = table.noted(*_count_notes(table, roles, count))
     row = np.arange(len(table), dtype=np.int32)
     shared = {"presentation": presentation, "count": count, "cells": table.cells, "row": row}
@@ -100,6 +108,32 @@ def _groups(table: Table, name: str, role: str) -> Factor:
                 role,
             )
     return factor
+
+
+def _within_note(table: Table, examiner: Factor, group: Factor) -> str | None:
+    """Tell a within-examiner design, for which this gives a note, from a mistyped group."""
+    if len(group) == 1:
+        return None
+    last = np.zeros(len(examiner), np.int32)
+    last[examiner.codes] = group.codes
+    mixed = np.bincount(examiner.codes[last[examiner.codes] != group.codes], minlength=len(examiner)) > 0
+    if not mixed.any():
+        return None
+    if mixed.mean() < 0.25:
+        rows = np.flatnonzero((mixed & (np.bincount(examiner.codes) >= _ROWS_TO_TELL))[examiner.codes])
+        units = examiner.codes[rows].astype(np.int64) * len(group) + group.codes[rows]
+        _, first, sizes = np.unique(units, return_index=True, return_counts=True)
+        for row in rows[first[sizes == 1]][:1]:
+            raise InputError(
+                f"{table.place(row)}: examiner {quoted(examiner.labels[examiner.codes[row]])} is in group "
+                f"{quoted(group.labels[group.codes[row]])} in this row alone. That looks like a typing "
+                "mistake: correct the group, or remove the row.",
+                option="group",
+            )
+    return (
+        f"{counted(mixed.sum(), 'examiner')} of {len(examiner):,} appeared under several groups, and are "
+        "compared with themselves. If those are different people, give them different names."
+    )
 
 
 def _counts(table: Table, name: str) -> Floats:

@@ -1,4 +1,4 @@
-"""One row per person, with items as columns, to one row per trial."""
+"""A table with a column for each item, examiner or response, to one row for each trial or count."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -11,8 +11,10 @@ import polars as pl
 from peritus.data.described import PREFIX
 from peritus.data.limits import check_shape
 from peritus.data.options import NONE, FileOptions, flag, split_values
-from peritus.data.spelling import fold, listed, loosely, quoted
+from peritus.data.scales import parse_range
+from peritus.data.spelling import fold, listed, loosely, number, quoted
 from peritus.data.table import Table
+from peritus.data.words import strength
 from peritus.phrases import counted
 from peritus.problems import InputError
 
@@ -31,38 +33,104 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
     roles = ("examiner", "group", "condition")
     people = {role: name for role in roles if (name := table.guess(role))}
     parts = _matches(table, options.wide or "", "wide", set(people.values()))
+    nameless = "examiner" not in people and not table.candidates("examiner")
+    if nameless and table.guess("item") and table.guess("truth"):
+        return _by_examiner(table, list(parts), options)
+    labels, key_column = _named_by_key(table, parts, key, options.item) if key else (list(parts), None)
+    if key and key_column:
+        keyed = set(key.column(key_column).values)
+        named = dict(zip(parts, labels, strict=True))
+        if others := _other_questions(table, {h: named[h] in keyed for h in parts}, options.scale):
+            table = table.noted(
+                f"Not items, being neither in the key nor answered like them: {listed(others)}."
+            )
+            parts = {header: part for header, part in parts.items() if header not in others}
+            labels = [named[header] for header in parts]
     headers = list(parts)
-    labels, key_column = _named_by_key(table, parts, key, options.item) if key else (headers, None)
     item = key_column or (options.item if options.item not in (None, NONE) else None) or "item"
     spread = {options.response or "response": headers}
     settled = {"item": item, "response": options.response or "response"}
     for role in ("confidence", "sufficient", "truth"):
         if "*" in (pattern := getattr(options, role) or ""):
             spread[role] = _partners(table, pattern, role, parts)
-    used = {header for each in spread.values() for header in each}
-    rest = table.cells[[name for name in table.cells.columns if name not in used]]
-    rest = rest.rename({name: f"{name} (wide)" for name in rest.columns if name in (item, *spread)})
-    check_shape(len(table) * len(headers), rest.width + 1 + len(spread), table.reading.source)
-    person, position = np.divmod(np.arange(len(table) * len(headers)), len(headers))
-    columns = [pl.Series(item, labels).gather(position)]
-    for name, group in spread.items():
-        stacked = pl.concat([table.cells[header] for header in group], rechunk=True)
-        columns.append(stacked.gather(position * len(table) + person).alias(name))
-    if "examiner" not in people and not table.candidates("examiner"):
-        columns.append(pl.Series(ROW, table.rows[person]).cast(pl.String))
-        settled["examiner"] = ROW
+    if nameless:
+        rows = pl.Series(ROW, table.rows).cast(pl.String)
+        table = replace(table, cells=table.cells.with_columns(rows))
         table = table.noted("No column names the examiners, so each is known by their row.")
-    long = replace(
-        table,
-        cells=rest[person].with_columns(columns) if rest.width else pl.DataFrame(columns),
-        rows=table.rows[person],
-        origin=pl.Series(headers).gather(position),
-        codes={**table.codes, **{name: _shared_codes(table, group) for name, group in spread.items()}},
-    ).noted(
+        settled["examiner"] = ROW
+    long = _stacked(
+        table, pl.Series(item, labels), spread, settled | {role: role for role in list(spread)[1:]}
+    )
+    long = long.noted(
         f"Each row is a person, and the items are {counted(len(headers), 'column')}: {listed(headers, 4)}."
     )
-    long = replace(long, made={**settled, **{role: role for role in list(spread)[1:]}})
     return _without_unshown(long, settled["response"], len(headers))
+
+
+def lengthen_counts(table: Table, count: str) -> Table:
+    """A row for each count, where `count` lists a column of counts for each response."""
+    if table.lookup(count) or len(names := split_values(count)) < 2:
+        return table
+    headers = [table.find(name, "count") for name in names]
+    made = {"response": "response", "count": "count"}
+    long = _stacked(table, pl.Series("response", headers), {"count": headers}, made)
+    return long.noted(f"The columns {listed(headers)} count the responses of those names.")
+
+
+def keyed_by_row(key: Table) -> Table:
+    """A key that is laid out like one person's answers, as a row for each item."""
+    if len(key) > 1 or key.cells.width < 2 or key.guess("item") or key.guess("truth"):
+        return key
+    cells = pl.DataFrame({"item": key.cells.columns, "truth": key.cells.row(0)})
+    return replace(key, cells=cells, rows=key.rows.repeat(cells.height))
+
+
+def _by_examiner(table: Table, headers: list[str], options: FileOptions) -> Table:
+    """Rows that have an item and a truth, and no examiner, are items: the columns are then people."""
+    headers = [header for header in headers if header not in (table.guess("item"), table.guess("truth"))]
+    made = {"examiner": "examiner", "response": options.response or "response"}
+    long = _stacked(table, pl.Series("examiner", headers), {made["response"]: headers}, made)
+    return long.noted(
+        f"Each row is an item, and the examiners are {counted(len(headers), 'column')}: {listed(headers, 4)}."
+    )
+
+
+def _stacked(table: Table, labels: pl.Series, spread: dict[str, list[str]], made: dict[str, str]) -> Table:
+    """A row for each old row and label. Each list of columns in `spread`, one to a label, becomes one."""
+    used = {header for each in spread.values() for header in each}
+    rest = table.cells[[name for name in table.cells.columns if name not in used]]
+    rest = rest.rename({name: f"{name} (wide)" for name in rest.columns if name in (labels.name, *spread)})
+    check_shape(len(table) * len(labels), rest.width + 1 + len(spread), table.reading.source)
+    row, position = np.divmod(np.arange(len(table) * len(labels)), len(labels))
+    columns = [labels.gather(position)]
+    for name, group in spread.items():
+        stacked = pl.concat([table.cells[header] for header in group], rechunk=True)
+        columns.append(stacked.gather(position * len(table) + row).alias(name))
+    return replace(
+        table,
+        cells=rest[row].with_columns(columns) if rest.width else pl.DataFrame(columns),
+        rows=table.rows[row],
+        origin=pl.Series(next(iter(spread.values()))).gather(position),
+        codes={**table.codes, **{name: _shared_codes(table, group) for name, group in spread.items()}},
+        made=made,
+    )
+
+
+def _other_questions(table: Table, in_key: dict[str, bool], scale: str | None) -> list[str]:
+    """The columns that the key lacks and whose answers are mostly unlike the items': consent, age."""
+    if all(in_key.values()):
+        return []
+    usual = {value for header in in_key if in_key[header] for value in table.cells[header].drop_nulls()}
+    ends = parse_range(scale or "") or (0, 100)
+    numeric = any(number(value.removesuffix("%")) is not None for value in usual)
+
+    def is_answer(value: str) -> bool:
+        size = number(value.removesuffix("%"))
+        in_range = numeric and size is not None and min(ends) <= size <= max(ends)
+        return in_range or value in usual or strength(value) is not None
+
+    answers = {header: table.cells[header].drop_nulls() for header in in_key if not in_key[header]}
+    return [header for header, cells in answers.items() if sum(map(is_answer, cells)) < len(cells) / 2]
 
 
 def _matches(table: Table, patterns: str, option: str, taken: set[str]) -> dict[str, str]:

@@ -56,12 +56,14 @@ PAIRS = (
     ("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n"), ("t", "f"), ("m", "n"),
     ("m", "nm"), ("s", "d"), ("target", "lure"), ("target", "foil"), ("target", "distractor"),
     ("old", "new"), ("present", "absent"), ("signal", "noise"), ("genuine", "impostor"),
+    ("target-present", "target-absent"), ("target present", "target absent"),
 )  # fmt: skip
 """Same and different source, in words that mean so only beside each other."""
 CONFIDENCE = (
     "guess guessing notatallconfident", "verylow", "low unsure notsure notconfident",
-    "slightlyconfident maybe possibly", "medium med moderate probably somewhatconfident moderatelyconfident",
-    "high sure confident", "veryhigh verysure veryconfident", "certain definitely extremelyconfident",
+    "slightlyconfident maybe possibly", "somewhatconfident",
+    "medium med moderate probably moderatelyconfident fairlyconfident", "high sure confident",
+    "veryhigh verysure veryconfident", "certain definitely extremelyconfident completelyconfident",
 )  # fmt: skip
 """Words for confidence, from the least to the most."""
 
