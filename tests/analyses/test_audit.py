@@ -59,3 +59,34 @@ def test_random_lists_from_one_pool_are_not_different_items():
 def test_the_same_people_twice_need_a_control_only_over_time(labels, expected):
     frame = SOUND.with_columns(pl.col("examiner").str.slice(1), pl.col("group").replace(["A", "B"], labels))
     assert codes(frame) == expected
+
+
+def test_conditions_with_different_people_control_each_other():
+    result = peritus.measures(peritus.load(SOUND.rename({"group": "arm"}), scale=(1, 12), condition="arm"))
+    assert not result.cautions
+    assert "for condition A" in result.findings[0]
+    assert result.findings[1].startswith("The AUC was higher for condition")
+
+
+def test_present_is_not_a_time():
+    both = pl.concat([SOUND.with_columns(group=pl.lit(name)) for name in ("present", "absent")])
+    assert "no_control_group" not in codes(both)
+
+
+def test_a_d_prime_that_the_number_of_trials_caps():
+    skilled = comparison_trials(items=48, skill=(4, 4))
+    assert "d_prime_capped" not in codes(skilled)
+    assert "d_prime_capped" in codes(skilled.filter((ITEM < 20) | (pl.col("group") == "A")))
+    assert "d_prime_capped" in codes(SOUND.filter(ITEM < 2))
+
+
+def test_a_lone_examiner_is_told_with_their_own_interval():
+    result = peritus.measures(peritus.load(SOUND.filter(examiner="A0"), scale=(1, 12)))
+    assert f"interval {result.tables['examiners']['auc_lower'].item():.3f} to" in result.findings[0]
+
+
+def test_a_tie_is_not_told_as_higher_and_shares_differ_by_points():
+    one = SOUND.filter(group="A", truth=SOUND["truth"][0])
+    twins = pl.concat([one, one.with_columns(group=pl.lit("B"), examiner=pl.col("examiner") + "b")])
+    finding = peritus.measures(peritus.load(twins, scale=(1, 12))).findings[1]
+    assert "the same for group A as for group B: a difference of 0.0 percentage points" in finding

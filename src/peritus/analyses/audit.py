@@ -8,7 +8,7 @@ import polars as pl
 
 from peritus.analyses.cells import MOST_CONTRASTS, Cells
 from peritus.arrays import Bools, Floats
-from peritus.comparison.means import Ratings
+from peritus.comparison.means import Ratings, greatest_d_prime
 from peritus.data.study import EstimationStudy
 from peritus.inference.crossed import Crossing
 from peritus.phrases import counted, listed, named, number, percent
@@ -21,7 +21,11 @@ _ENOUGH_OF_EACH_TRUTH = 10
 _ENOUGH_ESTIMATES = 20
 _ENOUGH_EXAMINERS = 5
 _TELLING_RUN = 6  # fewer answers than this may be alike by chance
-_A_TIME = re.compile(r"pre|post|before|after|baseline|follow|time|session|day|week", re.IGNORECASE)
+_A_TIME = re.compile(
+    r"(pre|post|time|session|day|week)(test|train|[^a-z]|$)|before|after|baseline|follow", re.IGNORECASE
+)
+_SHORT_OF_ONE_TRUTH = 5  # with fewer trials, the correction sets most of d′
+_UNEVEN_CAPS = 0.5  # in d′: a perfect score on 12 + 12 trials is 3.5, and on 24 + 24 it is 4.1
 
 
 def audit_comparison(cells: Cells, ratings: Ratings, reported: Ratings) -> tuple[Caution, ...]:
@@ -30,6 +34,7 @@ def audit_comparison(cells: Cells, ratings: Ratings, reported: Ratings) -> tuple
         *_prevalence(cells, reported),
         *_difficulty(cells, ratings),
         *_few_of_each_truth(cells, reported),
+        *_capped_d_prime(cells, ratings),
         *_mixed_inconclusives(reported, getattr(cells.study, "insufficient", None) is not None),
         *_one_decision(cells, ratings),
     )
@@ -116,6 +121,30 @@ def _few_of_each_truth(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
             yield _few_trials(f"{same:g} same-source and {different:g} different-source decisions")
 
 
+def _capped_d_prime(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
+    """A corrected d′ cannot pass that of a perfect score, which grows with the number of trials."""
+    scores = ratings.scores
+    defined = np.isfinite(scores.d_prime)
+    if not (scores.at_extreme & defined).sum() > defined.sum() / 4:
+        return
+    caps = ratings.cell_means(np.where(defined, greatest_d_prime(scores), np.nan))
+    low, high = np.nanmin(caps), np.nanmax(caps)
+    if high - low > _UNEVEN_CAPS:
+        cap = (
+            f"{number(low, 1)}{_where(cells, caps == low)} but {number(high, 1)}{_where(cells, caps == high)}"
+        )
+        doubt = "a difference in d′ may be only a difference in the number of trials"
+    elif np.median(scores.trials.min(axis=0)[defined]) < _SHORT_OF_ONE_TRUTH:
+        cap, doubt = number(high, 1), "d′ understates skill and its interval is too narrow"
+    else:
+        return
+    yield Caution(
+        "d_prime_capped",
+        f"On these numbers of trials a perfect score would have a d′ of {cap}, so {doubt}. Judge skill by "
+        "AUC.",
+    )
+
+
 def _few_trials(made: str) -> Caution:
     return Caution(
         "few_trials",
@@ -157,7 +186,8 @@ def _control_group(cells: Cells) -> Iterator[Caution]:
     study = cells.study
     one_set_of_people = len(cells.layout.blocks) == 1
     over_time = study.condition is not None or any(_A_TIME.match(label) for label in study.group.labels)
-    if len(study.group) == 1 or (one_set_of_people and study.condition is None and over_time):
+    one_factor = len(study.group) == 1 or study.condition is None
+    if cells.layout.cells == 1 or (one_set_of_people and one_factor and over_time):
         doubt = (
             "a change between conditions may come from practice or easier items, and not from what was "
             "done between"

@@ -11,6 +11,7 @@ import polars as pl
 from peritus.arrays import Floats, Ints
 from peritus.data.study import Factor, Study
 from peritus.inference.layout import Layout
+from peritus.phrases import named
 from peritus.problems import InputError
 
 MOST_CELLS = 200
@@ -55,7 +56,12 @@ class Cells:
     @cached_property
     def names(self) -> list[str]:
         """Each cell, as it is called in a sentence."""
-        return [row[0] if len(row) == 1 else f"{row[0]} ({row[1]})" for row in self.keys.rows()]
+        return [self.name(*row) for row in self.keys.rows()]
+
+    def name(self, group: str, condition: str | None = None) -> str:
+        if condition is None:
+            return group
+        return named(condition, "condition") if len(self.study.group) == 1 else f"{group} ({condition})"
 
     @cached_property
     def units(self) -> pl.DataFrame:

@@ -47,14 +47,19 @@ class _Teller:
         return lambda value: number(value, 1 if self.in_points and measure == "absolute_error" else 3)
 
     def _rows(self, table: str, measure: str | None = None) -> list[Row]:
-        rows = self.tables[table].filter(pl.col("measure") == (measure or self.measure))
+        measure = measure or self.measure
+        rows = self.tables[table].filter(pl.col("measure") == measure)
+        if table == "groups" and len(self.tables["examiners"]) == 1 and len(rows):
+            # A lone examiner is no sample of others, so the interval told is their own.
+            own = self.tables["examiners"]
+            rows = rows.with_columns(lower=own[f"{measure}_lower"], upper=own[f"{measure}_upper"])
         # Terms that cancel leave rounding error, which would be told as a tiny number.
         return rows.drop_nulls("estimate").with_columns(pl.col("estimate").round(12)).to_dicts()
 
     def _who(self, row: Row) -> str:
         if self.cells.layout.cells == 1:
             return "the examiners"
-        return named(row["group"]) + (f" ({row['condition']})" if row.get("condition") else "")
+        return named(self.cells.name(row["group"], row.get("condition")))
 
     def _interval(self, row: Row, form: Callable[[float | None], str]) -> str:
         limits = f" ({100 * self.level:g}% interval {form(row['lower'])} to {form(row['upper'])})"
@@ -104,17 +109,24 @@ class _Teller:
             first, second = second, first
             row = row | {"estimate": -row["estimate"], "lower": -row["upper"], "upper": -row["lower"]}
         size = self._interval(row, self._form(self.measure))
+        if self.measure == "proportion_correct":
+            size = size.replace("%", " percentage points", 1)
+        higher = f"higher for {first} than for {second}, by {size}"
+        if row["estimate"] == 0:
+            higher = f"the same for {first} as for {second}: a difference of {size}"
         if row["contrast"] == "interaction":
-            claim = (
-                f"The change in {self.name} ({within}) was higher for {first} than for {second}, by {size}"
-            )
+            claim = f"The change in {self.name} ({within}) was {higher}"
         else:
-            opening = f"Within {within}, the" if within else "The"
-            claim = f"{opening} {self.name} was higher for {first} than for {second}, by {size}"
+            other = "group" if kind == "condition" else "condition"
+            told = within and self.cells.keys[other].n_unique() > 1
+            opening = f"Within {named(within, other)}, the" if told else "The"
+            claim = f"{opening} {self.name} was {higher}"
         if row["p_adjusted"] < 1 - self.level:
             return f"{claim}. That is more than chance would explain ({test})."
+        among = ", among so many comparisons" if row["p"] < 1 - self.level else ""
         return (
-            f"{claim}. Chance could explain that ({test}), so the study does not show which is truly higher."
+            f"{claim}. Chance could explain that{among} ({test}), so the study does not show which is truly "
+            "higher."
         )
 
     def pass_mark(self, measure: str | None, mark: float | None) -> Iterator[str]:
@@ -171,10 +183,12 @@ class _Teller:
         form = self._form("absolute_error")
         better, examiners = (sum(row[column] for row in rows) for column in ("examiners_better", "examiners"))
         error = sum(row["constant_error"] * row["examiners"] for row in rows) / examiners
+        people = self.tables["examiners"]["examiner"]
+        noun = "examiner" if people.is_unique().all() else "score"
         clear = [self._who(row) for row in rows if row["lower"] is not None and row["lower"] > 0]
         yield (
             f"Answering {form(rows[0]['guess'])} to everything, the best constant guess, would have had an "
-            f"error of {form(error)}, which {better:,} of {counted(examiners, 'examiner')} beat. "
+            f"error of {form(error)}, which {better:,} of {counted(examiners, noun)} beat. "
             + (f"On average, {listed(clear)} clearly did." if clear else "No group's average clearly did.")
         )
 
@@ -206,8 +220,11 @@ class _Teller:
         if len(rows := together or rows) != 1:
             return
         value = rows[0]["estimate"]
+        nil = ", which is no better than 0" if value < 0 else ""
         verdict = (
-            "most of the spread in scores reflects real differences between examiners"
+            "too uncertain to say how much of the spread in scores is luck"
+            if rows[0]["lower"] is not None and rows[0]["lower"] < 0.4 and rows[0]["upper"] >= 0.7
+            else "most of the spread in scores reflects real differences between examiners"
             if value >= 0.7
             else "much of the spread in scores is luck, so it ranks examiners only roughly"
             if value >= 0.4
@@ -215,5 +232,5 @@ class _Teller:
         )
         yield (
             f"The test's reliability{', over all groups,' if together else ''} was "
-            f"{self._interval(rows[0], lambda each: number(each, 2))}: {verdict}."
+            f"{self._interval(rows[0], lambda each: number(each, 2))}{nil}: {verdict}."
         )
