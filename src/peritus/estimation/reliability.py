@@ -1,7 +1,6 @@
 """The Brier score of forecasts of events, split into its parts."""
 
 import numpy as np
-from scipy.optimize import isotonic_regression
 
 from peritus.arrays import Floats
 from peritus.estimation.scores import brier_score
@@ -16,6 +15,8 @@ def brier_split(forecast: Floats, outcome: Floats) -> tuple[float, float, float,
     those relabelled forecasts gain on the base rate; uncertainty is the base rate's own score. This is
     Murphy's (1973) split with no choice of bins: Dimitriadis, Gneiting and Jordan (2021).
     """
+    from scipy.optimize import isotonic_regression  # Slow to import, and only events need it.
+
     _, step, count = np.unique(forecast, return_inverse=True, return_counts=True)
     relabelled = isotonic_regression(np.bincount(step, outcome) / count, weights=count).x[step]
     brier, best, base = (
