@@ -74,6 +74,11 @@ def test_small_estimates_are_still_percentages(lab):
     np.testing.assert_array_equal(np.sort(study.truth), [7, 50, np.nan])
 
 
+def test_a_truth_of_one_per_cent_is_not_an_outcome(lab):
+    lab.write(kind="estimation", items=lab.shares("0%", "1%")).start().invite().start().answer("5")
+    assert sorted(loaded(lab).truth) == [0, 1]
+
+
 def test_sessions_become_a_condition_and_repeats_are_marked(lab):
     lab.write(items=lab.pairs(size=8), order="counterbalanced", repeats=1, background=NOTES).start().invite()
     first, second = lab.examiners()

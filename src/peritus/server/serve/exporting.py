@@ -119,6 +119,9 @@ def _trials(database: sqlite3.Connection, started_only: bool) -> pl.DataFrame:
         column = pl.col("examiner").replace_strict(answers, default=None, return_dtype=pl.String)
         trials = trials.with_columns(column.alias(f"background_{name}"))
 
+    if trials["truth"].drop_nulls().is_in(["0", "1", "2"]).all():
+        # Without their sign, these percentages would be taken for outcomes or codes.
+        trials = trials.with_columns(pl.col("truth") + "%")
     halfway = pl.col("response").is_not_null() & pl.col("sufficient").is_null()
     if "sufficient" in reading and trials.select(halfway.any()).item():
         # Left empty beside a forced choice, it would be taken for a slip.

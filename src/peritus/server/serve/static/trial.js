@@ -174,7 +174,11 @@ function typeChoice(event) {
   choiceOf(typed)?.focus();
 }
 
-addEventListener("keydown", (event) => (event.key === "Enter" && event.repeat ? event.preventDefault() : typeChoice(event)));
+addEventListener("keydown", (event) => {
+  // Enter held down must not run through the messages between trials.
+  if (event.key === "Enter" && event.repeat) event.preventDefault();
+  else typeChoice(event);
+});
 // The second half of a double click on Next must not dismiss what comes after it.
 element("pause").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
