@@ -61,7 +61,9 @@ class Cells:
     def name(self, group: str, condition: str | None = None) -> str:
         if condition is None:
             return group
-        return named(condition, "condition") if len(self.study.group) == 1 else f"{group} ({condition})"
+        return (
+            named(condition, "condition") if self.study.group.labels == ("all",) else f"{group} ({condition})"
+        )
 
     @cached_property
     def units(self) -> pl.DataFrame:

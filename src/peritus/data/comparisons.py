@@ -20,6 +20,11 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
     table, same = _truths(table, require(table, roles, "truth"), roles, options)
     responses, insufficient = _responses(table, roles, options)
     table = table.noted(_scale_note(responses.scale), *responses.notes, scale=responses.declaration)
+    unused = [] if options.confidence else table.candidates("confidence", roles.values())
+    if unused and len(responses.scale) <= 3:
+        table = table.noted(
+            f"Column {listed(unused)} is not used. To rate decisions by it, add --confidence."
+        )
     table, shared = identify(table, roles, same)
     if shared["item"] is not None:
         table = table.noted(check_items(shared["item"], same, table.place))

@@ -54,11 +54,7 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         if unused
         else None
     )
-    sure = table.candidates("confidence", roles.values()) if "confidence" in undeclared else []
-    unrated = (
-        f"Column {listed(sure)} is not used. To rate decisions by it, add --confidence." if sure else None
-    )
-    return table.noted(f"Columns: {said}.{absent}", hint, unrated, **again), roles
+    return table.noted(f"Columns: {said}.{absent}", hint, **again), roles
 
 
 def require(table: Table, roles: Roles, role: str) -> str:
