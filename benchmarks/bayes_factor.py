@@ -52,13 +52,14 @@ def large(name, share, groups):
     y = 0.3 * group + rng.normal(0, 0.3, 1000)[examiner] + rng.normal(0, 0.7, 500)[item]
     y += rng.normal(0, 0.2, (500, groups))[item, group] + rng.normal(size=len(item))
     frame = pl.DataFrame({"examiner": examiner, "item": item, "group": group, "y": y})
-    start = time.perf_counter()
+    start, processor = time.perf_counter(), time.process_time()
     error = peritus.bayes_factor(frame, outcome="y").tables["models"]["error"][0]
     seconds = time.perf_counter() - start
     return {
         "Design": name,
         "Trials": f"{len(y):,}",
         "Seconds": f"{seconds:.1f}",
+        "Processor seconds": f"{time.process_time() - processor:.1f}",
         "Error": f"{error:.3%}",
         "Target": "seconds, not minutes",
     }

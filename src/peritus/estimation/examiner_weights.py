@@ -54,7 +54,7 @@ def by_agreement(crowd: Crowd) -> tuple[Floats, Floats]:
     y = shared * (log_odds - centre)
     common_slope = x @ y / max(float(x @ x), _TINY)
     residual = y - common_slope * x
-    noise = residual @ residual / count
+    noise = float(residual @ residual / count)
     if common_slope <= 0 or noise <= _TINY:
         return log_odds, np.ones_like(log_odds)
     bias, tilt = _shrunk_slope(crowd, shared, residual, noise), _shrunk_slope(crowd, x, residual, noise)

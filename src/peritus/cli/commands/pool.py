@@ -11,7 +11,7 @@ from peritus.cli.shared import FileFlags, Jobs, Level, OutputFlags, Seed, TrialF
 Methods = Annotated[
     str | None,
     Parameter(
-        help="Some of mean,median,geometric,extremized,hierarchical,anchored; or quick, for all but hierarchical."
+        help="Of mean,median,geometric,extremized,hierarchical,anchored; quick leaves out hierarchical."
     ),
 ]
 ModelGroups = Annotated[bool, Parameter(help="Also fit the hierarchical model to each group alone.")]

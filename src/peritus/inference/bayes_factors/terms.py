@@ -52,7 +52,9 @@ def factor_term(fixed: Sequence[Ints] = (), random: Sequence[Ints] = ()) -> Term
     sizes = [int(codes.max()) + 1 for codes in fixed]
     cell = np.ravel_multi_index(tuple(fixed), sizes) if fixed else nothing
     level = combined(random) if random else nothing
-    contrast = reduce(np.kron, [sum_to_zero(size) for size in sizes] or [np.ones((1, 1))])
+    contrast: Floats = np.ones((1, 1))
+    for size in sizes:
+        contrast = np.kron(contrast, sum_to_zero(size)).astype(np.float64)
     return Term(level, int(level.max()) + 1, np.asarray(cell), contrast)
 
 
