@@ -10,7 +10,6 @@ from peritus.arrays import Floats, Ints
 from peritus.comparison.ability.design import Arrangement, Design, step_counts
 from peritus.comparison.ability.likelihood import (
     CAUTION,
-    CAUTION_SD,
     DISCRIMINATION,
     DISCRIMINATION_SD,
     GAPS,
@@ -21,9 +20,6 @@ from peritus.comparison.ability.likelihood import (
     work_for,
 )
 from peritus.comparison.ability.moves import (
-    GAP_LEAP,
-    GAP_WALK,
-    ITEM_SDS,
     SCALE,
     Effects,
     Upper,
@@ -31,12 +27,15 @@ from peritus.comparison.ability.moves import (
     move_upper,
 )
 from peritus.comparison.ability.ridges import slide
+from peritus.comparison.ability.schedule import Schedule, schedule_for
 from peritus.inference.sampling.compiling import kernel
 from peritus.inference.sampling.runner import Advance, Model, Rows
 from peritus.inference.sampling.steps import blocks_around
 
 TRUTHS = ("different", "same")
 TRAITS = ("discrimination", "caution", "willingness")
+
+_WALKING_SWEEPS = 100
 
 
 def model_of(
@@ -64,14 +63,12 @@ def model_of(
         layout |= {"item_sd": ("truth", TRUTHS), "strength": ("item", showings)}
     if several:
         layout["shared_effect"] = ("shared_item", items)
-    return Model(lambda rng: _chain(rng, arranged), layout, warmup=400 + 60 * gaps)
+    return Model(lambda rng: _chain(rng, arranged), layout, warmup=240 + 60 * gaps, thin=2)
 
 
 def _chain(rng: Generator, arranged: Arrangement) -> Advance:
     design = arranged.design
     state, work = _start(rng, arranged), work_for(design)
-    cells, gaps = len(state.groups), len(arranged.sides) - 2
-    several = design.has_items and cells > 1
 
     def effects(name: str, owner: Ints) -> Effects:
         current = getattr(state, name)
@@ -85,13 +82,13 @@ def _chain(rng: Generator, arranged: Arrangement) -> Advance:
         effects("showings", np.arange(len(state.showings))),
     )
     upper = _upper(arranged, state)
-    moves = [SCALE, DISCRIMINATION_SD, CAUTION_SD]
-    moves += [WILLINGNESS_SD, GAP_WALK] + [GAP_LEAP] * (1 + gaps // 3) if gaps else []
-    moves += [ITEM_SDS] * design.has_items + [GROUP_ITEM_SD] * several
-    schedule = np.array([[*moves, mean] for mean in (DISCRIMINATION, CAUTION)])
+    schedule, tuned = schedule_for(design, state), False
     scratch, made = np.zeros((2, len(state.items))), np.zeros(1, dtype=np.int64)
 
     def advance(rows: Rows, thin: int, tuning: bool) -> None:
+        nonlocal schedule, tuned
+        if made[0] and not (tuning or tuned):
+            schedule, tuned = schedule_for(design, state, upper.strides), True
         _advance(rng, design, state, work, levels, upper, schedule, scratch, made, rows, thin, tuning)
 
     return advance
@@ -145,24 +142,25 @@ def _advance(
     work: Work,
     levels: tuple[Effects, Effects, Effects],
     upper: Upper,
-    schedule: Ints,
+    schedule: Schedule,
     scratch: Floats,
     made: Ints,
     rows: Rows,
     thin: int,
     tuning: bool,
 ) -> None:
-    active = 1 if not design.has_items else 2 if len(state.groups) == 1 else 3
     for row in range(len(rows)):
         for _ in range(thin):
             made[0] += 1
-            sweep = made[0]
-            lesson = sweep if tuning else 0
-            for level in range(active):
-                walk = tuning or sweep % 2 == 0
-                move_effects(rng, design, state, work, levels[level], 2 - walk, walk, lesson)
+            at, lesson = made[0] % len(schedule.moves), made[0] if tuning else 0
+            for level in range(schedule.leaps.shape[1]):
+                leaps, walk = schedule.leaps[at, level], schedule.walks[at, level]
+                # Until the leaps have been learnt, a walk is surer to get somewhere.
+                if 0 < lesson < _WALKING_SWEEPS:
+                    leaps, walk = 1, True
+                move_effects(rng, design, state, work, levels[level], leaps, walk, lesson)
             slide(rng, design, state, scratch)
-            move_upper(rng, design, state, work, upper, schedule[sweep % 2], lesson)
+            move_upper(rng, design, state, work, upper, schedule.moves[at], lesson)
         _record(design, state, rows[row])
 
 

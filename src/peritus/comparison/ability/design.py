@@ -84,7 +84,7 @@ def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> 
         item_starts=_starts(items // codes, 2),
         showing_starts=_starts(2 * showing_cell + showing_truth, 2 * layout.cells),
         showing_item=showing_item,
-        below_top=np.bincount(showing, weights=upper),
+        below_top=np.bincount(showing[upper], minlength=len(showings)).astype(np.float64),
         counts=np.bincount(place[upper], minlength=2 * layout.units * cuts).astype(np.float64),
         gap_weights=gap_weights(sides),
         by_unit=_bundled(cut // cuts, cut, seen),

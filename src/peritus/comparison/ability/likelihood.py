@@ -153,10 +153,11 @@ def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.boo
             parts[part] = total
 
     edges, products = design.by_showing if by_showing else design.by_unit, work.products
+    cut, showing, odds = edges.cut, edges.showing, work.odds
     for b in range(len(edges.owner)):
         product = 1.0
         for i in range(BUNDLE):
-            product *= 1 + cuts[edges.cut[b, i]] * work.odds[edges.showing[b, i]]
+            product *= 1 + cuts[cut[b, i]] * odds[showing[b, i]]
         products[b] = product
     for b in range(len(edges.owner)):
         products[b] = log(products[b])
