@@ -8,6 +8,7 @@ import polars as pl
 
 import peritus
 from benchmarks.record import record, table
+from peritus.analyses.pool.estimates import METHODS
 from peritus.estimation.anchored import FEWEST_ANCHORS, anchored
 from peritus.estimation.pooling import FIXED_RULES
 from tests.published import OPTIONS
@@ -22,7 +23,7 @@ ANCHORS = (FEWEST_ANCHORS, 20, 60)
 def published(name, target, keep=None):
     frame = pl.read_csv(DATA / name, null_values="NA", infer_schema_length=None)
     study = peritus.load(frame if keep is None else frame.filter(keep[1]), **OPTIONS[name])
-    result = peritus.pool(study, priors="paper")
+    result = peritus.pool(study, methods=METHODS, priors="paper")
     rows = {row["method"]: row for row in result.tables["accuracy"].to_dicts()}
     column = "rms_error" if study.has_outcomes else "absolute_error"
     errors = {method: row[column] * 100 / study.top for method, row in rows.items()}

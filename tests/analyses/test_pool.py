@@ -184,3 +184,10 @@ def test_quick_samples_nothing_and_the_settings_give_the_result_again():
     result = pool(knowing(3), methods="quick")
     assert set(result.tables["items"]["method"]) == set(FIXED_RULES) and result.draws is None
     assert pool(knowing(3), **result.options).to_dict() == result.to_dict()
+
+
+def test_outcomes_get_the_hierarchical_model_only_when_it_is_named():
+    outcomes = TRIALS.with_columns(truth=(pl.col("truth") > 50).cast(int))
+    default, named = (pool(outcomes, methods=methods, draws=20) for methods in (None, "hierarchical"))
+    assert list(by_method(default)) == QUICK and "no_hierarchical" in codes(default)
+    assert "hierarchical" in by_method(named)

@@ -49,13 +49,16 @@ def pool(
     `priors`, `draws`, `seed` and `jobs` are for the hierarchical model of Martire et al. (2018), as in
     `calibrate`. Each group is also pooled alone, and `model_groups` includes that model there too.
 
+    Where the truths are outcomes, that model is fitted only if `methods` names it.
+
     The tables are `headline`, `items`, `accuracy`, `groups`, `examiners`, `blend` and `diagnostics`.
     """
     study = EstimationStudy.require(study, "pool")
     check_share(level, "level")
     check_choice(priors, ("default", "paper"), "priors")
     check_sampling(draws, seed, jobs)
-    chosen = _chosen(methods)
+    unsuited = methods is None and study.has_outcomes
+    chosen = _chosen(QUICK if unsuited else methods)
     trials, set_aside = without_single_answers(_scored(study))
     if not len(trials):
         raise InputError(f"{study.reading.source} has no examiner whose responses differ from item to item.")
@@ -75,7 +78,11 @@ def pool(
         analysis="pool",
         tables=tables,
         findings=wording.findings(everyone, tables, level),
-        cautions=(*set_aside, *wording.cautions(study, everyone, groups, tables, chosen)),
+        cautions=(
+            *set_aside,
+            *[wording.NOT_FOR_OUTCOMES] * unsuited,
+            *wording.cautions(study, everyone, groups, tables, chosen),
+        ),
         methods=wording.methods(everyone, level, priors),
         references=wording.references(everyone),
         options={

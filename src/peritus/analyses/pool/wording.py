@@ -27,6 +27,11 @@ NAMES = {
     TYPICAL: TYPICAL,
     BEST: BEST,
 }
+NOT_FOR_OUTCOMES = Caution(
+    "no_hierarchical",
+    "The hierarchical model was left out: it is a model of frequencies, and often fails to settle on "
+    "forecasts of outcomes. To fit it all the same, name it in --methods.",
+)
 _FEW_ANCHORS = 20
 _FEW_EXAMINERS = 3
 
