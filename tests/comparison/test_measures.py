@@ -124,7 +124,19 @@ def test_a_batch_gives_what_its_members_give_alone(batch):
         np.testing.assert_allclose(together[name][1], [Scores(each, FIVE)[name] for each in batch])
 
 
-@given(tables, st.sampled_from(AVERAGED))
+@given(tables)
+def test_proportion_correct_has_the_variance_of_a_stratified_mean(counts):
+    credits = [
+        np.repeat(each, n.astype(int))
+        for each, n in zip(([1, 1, 0.5, 0, 0], [0, 0, 0.5, 1, 1]), counts, strict=True)
+    ]
+    variance = sum(len(each) * each.var(ddof=1) for each in credits) / counts.sum() ** 2
+    assert (counts * jackknife(Scores(counts, FIVE), "proportion_correct") ** 2).sum() == pytest.approx(
+        variance, abs=1e-12
+    )
+
+
+@given(tables, st.sampled_from(AVERAGED[1:]))
 def test_jackknife_agrees_with_leaving_each_trial_out(counts, measure):
     variance = 0
     for truth in (0, 1):

@@ -25,7 +25,6 @@ _A_TIME = re.compile(
     r"(pre|post|time|session|day|week)(test|train|[^a-z]|$)|before|after|baseline|follow", re.IGNORECASE
 )
 _SHORT_OF_ONE_TRUTH = 5  # with fewer trials, the correction sets most of d′
-_UNEVEN_CAPS = 0.5  # in d′: a perfect score on 12 + 12 trials is 3.5, and on 24 + 24 it is 4.1
 
 
 def audit_comparison(cells: Cells, ratings: Ratings, reported: Ratings) -> tuple[Caution, ...]:
@@ -125,17 +124,20 @@ def _capped_d_prime(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
     """A corrected d′ cannot pass that of a perfect score, which grows with the number of trials."""
     scores = ratings.scores
     defined = np.isfinite(scores.d_prime)
-    if not (scores.at_extreme & defined).sum() > defined.sum() / 4:
+    if not defined.any():
         return
     caps = ratings.cell_means(np.where(defined, greatest_d_prime(scores), np.nan))
     low, high = np.nanmin(caps), np.nanmax(caps)
-    if high - low > _UNEVEN_CAPS:
+    if ratings.unevenly_capped(cells.contrasts[1]).any():
         cap = (
             f"{number(low, 1)}{_where(cells, caps == low)} but {number(high, 1)}{_where(cells, caps == high)}"
         )
-        doubt = "a difference in d′ may be only a difference in the number of trials"
-    elif np.median(scores.trials.min(axis=0)[defined]) < _SHORT_OF_ONE_TRUTH:
-        cap, doubt = number(high, 1), "d′ understates skill and its interval is too narrow"
+        doubt = "a difference in d′ may be only a difference in the number of trials, and is not tested"
+    elif (
+        scores.at_extreme[defined].mean() > 0.25
+        and np.median(scores.trials.min(axis=0)[defined]) < _SHORT_OF_ONE_TRUTH
+    ):
+        cap, doubt = number(high, 1), "d′ understates skill"
     else:
         return
     yield Caution(

@@ -1,6 +1,7 @@
 """Group means of the signal-detection measures, with what their variance needs, for batches of studies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,8 @@ from peritus.inference.layout import Layout, totals
 POOLED = ("ppv", "npv", "diagnosticity")
 """Often undefined or infinite for one examiner, so a group's is that of its pooled counts."""
 AVERAGED = ("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion", "a", "a_prime", "auc")
+_CORRECTED = ("d_prime", "criterion")
+_TOLERATED_BIAS = 0.1  # in d′
 
 
 class Ratings:
@@ -63,8 +66,19 @@ class Ratings:
 
     def means(self, measure: str) -> CellMeans:
         """Each cell's mean of one of the AVERAGED measures, over the examiners for whom it is defined."""
-        scores = self.scores[measure]
-        return self.crossing(measure).average(scores, self.within(measure))
+        crossing, deviations = self.crossing(measure), jackknife(self.scores, measure)
+        # Leaving out a lone trial, or one of two that are then corrected alike, says nothing of its effect.
+        # Its effect on the pooled score stands in.
+        trials = np.moveaxis(self.scores.trials, 0, -1)[..., None]
+        short = (trials > 0) & (trials <= (2 if measure in _CORRECTED else 1))
+        if short.any():
+            pooled = jackknife(self.pooled, measure) * crossing.examiners[..., None, None]
+            stand_in = pooled[..., self.layout.cell, :, :] * (crossing.trials > 1)[..., None, None]
+            deviations = np.where(short, stand_in, deviations)
+        means = crossing.average(self.scores[measure], np.take(deviations, self._slot))
+        if measure in ("proportion_correct", "sensitivity", "specificity"):
+            return means
+        return replace(means, evenness=np.nan_to_num(1 - np.abs(2 * self.pooled.prevalence - 1), nan=1.0))
 
     def within(self, measure: str) -> Floats:
         """Each trial's jackknife deviation."""
@@ -81,9 +95,20 @@ class Ratings:
             self._crossings[key] = Crossing(self.layout, counted)
         return self._crossings[key]
 
+    def unevenly_capped(self, weights: Floats) -> Bools:
+        """Whether each contrast of d′ could be made by the correction alone.
+
+        A corrected d′ cannot pass that of a perfect score, which grows with the number of trials. The bias is
+        at most about the contrast of those caps, times the share of examiners who were corrected.
+        """
+        caps = np.asarray(self.limits("d_prime")[1])[..., None, :]
+        corrected = np.nan_to_num(self.cell_means(1.0 * self.scores.at_extreme))[..., None, :]
+        most = np.where(weights != 0, corrected, 0.0).max(axis=-1)
+        return np.abs((weights * caps).sum(axis=-1)) * most > _TOLERATED_BIAS
+
     def limits(self, measure: str) -> Limits:
         """The least and greatest that each cell's mean could be."""
-        if measure not in ("d_prime", "criterion"):
+        if measure not in _CORRECTED:
             return 0.0, 1.0
         crossing = self.crossing(measure)
         best = np.where(crossing.trials > 0, greatest_d_prime(self.scores), 0.0)
@@ -113,4 +138,8 @@ def jackknife(scores: Scores, measure: str) -> Floats:
     without = np.where(np.isfinite(without), without, 0.0)
     centre = ratio((outcomes * without).sum(axis=-1, keepdims=True), n)
     deviation = (centre - without) * np.sqrt(ratio(np.maximum(n - 1, 0), n))
+    if measure == "proportion_correct":
+        # Leaving a trial out also shifts the mix of truths, which a test does not do.
+        total = n.sum(axis=-2, keepdims=True)
+        deviation *= ratio((total - 1) * n, total * np.maximum(n - 1, 1))
     return np.where(n > 1, deviation, 0.0)[..., np.add(scores.sides, 1)]

@@ -32,7 +32,7 @@ def _quadratic(weights: Floats, matrix: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A value for each cell or contrast. The variance is NaN with fewer than two examiners."""
+    """A value for each cell or contrast. The variance is NaN with one examiner, or one item of a truth."""
 
     value: Floats
     variance: Floats
@@ -128,6 +128,9 @@ class CellMeans:
     by_examiner: Floats
     by_item: Floats | None
     own: Floats | None
+    evenness: Floats | None = None
+    """For a score that weighs two truths alike: twice the rarer truth's share of each cell's trials. The
+    score is then known only as well as that truth's items allow."""
 
     def estimate(self, weights: Floats | None = None) -> Estimate:
         """Each row of `weights` (contrasts, cells) applied to the means; by default, each cell alone."""
@@ -149,6 +152,8 @@ class CellMeans:
 
         halves = np.abs(weights) / np.abs(weights).sum(axis=-1, keepdims=True)
         items = _over(1.0, _quadratic(halves, crossing.item_overlap))
+        if self.evenness is not None:
+            items = items * np.where(involved, self.evenness[..., None, :], 1.0).min(axis=-1)
         shared = self._shared(weights, among, spread)
         variance = spread + shared
         # Weighting 1/df by each part's share (as Cochran and Cox weight t) holds its level with five
@@ -160,7 +165,11 @@ class CellMeans:
             _over(variance, _over(spread, df_examiners) + shared / df_items),
             df_examiners * np.where(spread > 0, _over(variance, spread), 1.0) ** 2,
         )
-        known = np.where(fewest > 1 + 1e-9, 1.0, np.nan)
+        if self.by_item is not None:
+            # A handful of items may show no variance by chance.
+            df = np.minimum(df, df_items * np.maximum(items / 2, 1.0))
+        one_item = (self.by_item is not None) & (items < (1.5 if self.evenness is None else 2.5))
+        known = np.where((fewest > 1 + 1e-9) & ~one_item, 1.0, np.nan)
         trials = crossing.layout.by_cell(crossing.trials) @ involved.T
         return Estimate(value, variance * known, np.maximum(df, 1.0) * known, items, trials)
 

@@ -98,7 +98,27 @@ def test_before_and_after_with_a_control_group_adds_the_interaction():
     assert contrasts["contrast"].to_list() == ["group", "group", "condition", "condition", "interaction"]
     row = the_row(contrasts, contrast="interaction", first="A", second="B", within="after − before")
     assert row["estimate"] == pytest.approx(a_after - a_before - b_after + b_before)
-    assert row["p"] < row["p_adjusted"] < 0.05
+    assert row["p"] == row["p_adjusted"] < 0.05
+    assert contrasts["p_adjusted"][0] == pytest.approx(2 * contrasts["p"][0])
+
+
+def test_d_prime_is_not_tested_between_tests_that_cap_it_unequally():
+    frame = comparison_trials(items=60, skill=(3.5, 3.5)).filter(
+        (pl.col("item").cast(int) < 12) | (pl.col("group") == "A")
+    )
+    contrasts = measured(frame).tables["contrasts"]
+    assert the_row(contrasts, measure="d_prime")["p"] is None
+    assert the_row(contrasts, measure="auc")["p"] > 0.05
+
+
+def test_one_item_of_a_truth_gives_no_interval_that_rests_on_that_truth():
+    groups = measured(
+        comparison_trials().filter((pl.col("truth") == "same") | (pl.col("item") == "0"))
+    ).tables["groups"]
+    assert set(groups.filter(pl.col("lower").is_not_null())["measure"]) == {
+        "proportion_correct",
+        "sensitivity",
+    }
 
 
 def test_pass_mark():

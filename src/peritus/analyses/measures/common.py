@@ -42,7 +42,10 @@ def group_rows(
 
 
 def contrast_rows(cells: Cells, measure: str, found: Contrast) -> pl.DataFrame:
-    columns = columns_of(found) | {"se": found.se, "df": found.df, "p": found.p, "p_adjusted": holm(found.p)}
+    kinds, adjusted = cells.contrasts[0]["contrast"].to_numpy(), np.empty_like(found.p)
+    for kind in set(kinds):
+        adjusted[kinds == kind] = holm(found.p[kinds == kind])
+    columns = columns_of(found) | {"se": found.se, "df": found.df, "p": found.p, "p_adjusted": adjusted}
     return cells.contrasts[0].with_columns(measure=pl.lit(measure)).hstack(pl.DataFrame(columns))
 
 

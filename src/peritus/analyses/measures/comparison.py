@@ -1,17 +1,19 @@
 """The tables of a comparison study."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from peritus.analyses.measures import common, curves, decisions, items
 from peritus.analyses.measures.common import columns_of, whole
 from peritus.analyses.measures.scoring import Scoring
-from peritus.arrays import Floats
+from peritus.arrays import Bools, Floats
 from peritus.comparison.means import AVERAGED, POOLED
 from peritus.comparison.measures import MEASURES, Scores, delong_variance, ratio
 from peritus.comparison.rates import complement, probability_of_same
 from peritus.comparison.single import single_interval
-from peritus.inference.intervals import Interval, contrast, independent_contrast
+from peritus.inference.intervals import Contrast, Interval, contrast, independent_contrast
 
 
 def comparison_tables(scoring: Scoring) -> dict[str, pl.DataFrame]:
@@ -104,6 +106,8 @@ def _groups_and_contrasts(scoring: Scoring) -> tuple[pl.DataFrame, pl.DataFrame]
             means, limits = ratings.means(measure), ratings.limits(measure)
             groups[measure] = common.group_rows(cells, measure, means, limits, level, pooled=pooled)
             differences = contrast(means, cells.contrasts[1], limits, level)
+        if measure == "d_prime":
+            differences = _untested(differences, ratings.unevenly_capped(cells.contrasts[1]))
         contrasts.append(common.contrast_rows(cells, measure, differences))
         groups[measure] = groups[measure].with_columns(mean="estimate")
     examiners = groups["proportion_correct"]["examiners"]
@@ -113,6 +117,11 @@ def _groups_and_contrasts(scoring: Scoring) -> tuple[pl.DataFrame, pl.DataFrame]
         columns = columns_of(interval) | {"estimate": pooled, "pooled": pooled, "mean": mean}
         groups[measure] = cells.table(measure=measure, **columns, examiners=examiners)
     return cells.stack([groups[measure] for measure in MEASURES]), pl.concat(contrasts)
+
+
+def _untested(found: Contrast, unsound: Bools) -> Contrast:
+    kept = np.where(unsound, np.nan, 1.0)
+    return replace(found, lower=found.lower * kept, upper=found.upper * kept, p=found.p * kept)
 
 
 def _pooled_intervals(scoring: Scoring) -> dict[str, Interval]:

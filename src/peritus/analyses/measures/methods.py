@@ -144,7 +144,10 @@ def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
         ]
     if len(cells.contrasts[0]) > 1:
         stated.append(
-            ("P values were adjusted over the contrasts of each measure (Holm, 1979).", ("holm1979",))
+            (
+                "P values were adjusted over the contrasts of each kind and measure (Holm, 1979).",
+                ("holm1979",),
+            )
         )
     if options["pass_mark"] is not None:
         stated.append(
