@@ -64,7 +64,7 @@ DESIGNS = [
         for e, i in [(20, 30), (30, 30), (20, 300), (30, 300), (170, 30), (60, 100), (170, 300)]
     ),
     *(Design(*each) for each in [(20, 30, 12), (50, 60, 40), (30, 300, 30), (170, 30, 10), (170, 300, 40)]),
-    *(Design(*each, uneven=True) for each in [(20, 30, 30), (40, 100, 100), (170, 300, 60)]),
+    *(Design(*each, uneven=True) for each in [(20, 30, 30), (40, 100, 100), (170, 300, 60), (30, 300, 300)]),
 ]
 SMALL = [Design(5, 10, 10), Design(5, 100, 100), Design(10, 20, 20), Design(100, 10, 10)]
 SPREADS = [(0.75, 0.75), (1.5, 0.0), (0.0, 1.5), (1.5, 1.5)]
@@ -186,6 +186,7 @@ def main():
         "The median bound over the median binomial bound, with the expected errors in brackets. Target: at "
         "most 1.2. The last two columns have a quarter and a tenth as many studies.",
         table(list(width_rows(studies, run))),
+        "Examiners with very unequal numbers of trials count as fewer: 30 with 3 to 300 each count as 23.",
         "## Beyond that range",
         "No target.",
         table(beyond_rows(studies // 2, run)),
