@@ -214,3 +214,8 @@ def test_the_command_prints_json_and_saves_the_draws(tmp_path, capsys):
     assert 0 <= printed["tables"]["examiners"][0]["short_of_mark"] <= 1
     assert printed["cautions"][0]["code"] == "not_converged"
     assert (tmp_path / "draws.nc").stat().st_size > 0
+
+
+def test_a_report_holds_the_model_and_passes_the_mark_on():
+    report = peritus.report(study_of(ability_trials()), only="ability", pass_mark=0.7, draws=50)
+    assert report.tables["ability_examiners"]["short_of_mark"].is_between(0, 1).all()

@@ -51,7 +51,7 @@ def findings(
         yield (
             f"Allowing for the items that each saw, and against a standard of {mark_text(mark, measure)} for "
             f"{name_of(measure)}{' (an inconclusive counting as half)' if halved else ''}, {failed:,} of "
-            f"{len(short):,} examiners' results fall short and {passed:,} "
+            f"{len(short):,} examiners fall short and {passed:,} "
             f"meet it, each with a probability of at least {100 * sure:g}%. For the other "
             f"{len(short) - failed - passed:,} the study cannot tell."
         )
@@ -63,11 +63,23 @@ def findings(
             rates = {row["measure"]: row for row in tables["groups"].filter(**key).iter_rows(named=True)}
             yield from _errors(rates, f" in {name}" if len(cells.names) > 1 else "", level)
     if len(items := tables["items"]):
-        wrong = items.filter((pl.col("log10_ratio") > 0) != (pl.col("truth") == "same"))
-        yield (
-            f"Taken together, the conclusions on an item point the wrong way in {len(wrong):,} of "
-            f"{counted(len(items), 'case')}{' (an item in a group)' if len(cells.names) > 1 else ''}."
-        )
+        yield _misleading(items, " (an item in a group)" if len(cells.names) > 1 else "")
+
+
+def _misleading(items: pl.DataFrame, meaning: str) -> str:
+    wrong = items.filter((pl.col("log10_ratio") > 0) != (pl.col("truth") == "same"))
+    told = (
+        f"Taken together, the conclusions on an item point the wrong way in {len(wrong):,} of "
+        f"{counted(len(items), 'case')}{meaning}."
+    )
+    if wrong.is_empty():
+        return told
+    worst = wrong.sort(pl.col("log10_ratio").abs(), maintain_order=True).row(-1, named=True)
+    factor = float(f"{max(worst['likelihood_ratio'], 1 / worst['likelihood_ratio']):.2g}")
+    return (
+        f"{told} The most misleading is {worst['item']}, a {worst['truth']}-source item whose conclusions "
+        f"favour the opposite by a factor of {number(factor, int(factor < 10))}."
+    )
 
 
 def _spread(examiners: pl.DataFrame, where: str, sure: float) -> str:
@@ -89,7 +101,10 @@ def _errors(rates: Mapping[str, Mapping[str, Any]], where: str, level: float) ->
         if (row := rates.get(name))
     ]
     if parts:
-        yield f"If all examiners{where} compared each item once, the model expects {listed(parts)}."
+        yield (
+            f"If these examiners{where} compared each of these items once, the model expects "
+            f"{listed(parts)}, counting any answer on the wrong side of the scale."
+        )
 
 
 def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: list[str]) -> Iterator[Caution]:

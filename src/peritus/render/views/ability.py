@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from peritus.analyses.ability.tables import RATES
 from peritus.analyses.ability.wording import mark_text, name_of
 from peritus.phrases import number, percent
 from peritus.render.cells import interval, shown, with_interval
@@ -101,6 +102,11 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
         "score, within the group.",
         partial(_expected, examiners, group),
     )
+    yield Table(
+        "Examiners' expected errors",
+        f"On all the study's items, with {level}s. Any answer on the wrong side of the scale is an error.",
+        partial(_error_rates, examiners, group),
+    )
     if len(items):
         yield Plot(
             "items",
@@ -162,7 +168,8 @@ def _groups(groups: pl.DataFrame) -> pl.DataFrame:
 
 
 def _standard(examiners: pl.DataFrame, group: list[pl.Expr], measure: str) -> pl.DataFrame:
-    return examiners.sort("short_of_mark", descending=True, maintain_order=True).select(
+    worst_first = [True, measure in RATES]
+    return examiners.sort("short_of_mark", measure, descending=worst_first, maintain_order=True).select(
         pl.col("examiner").alias("Examiner"),
         *group,
         _with_limits(measure).alias("Expected"),
@@ -172,7 +179,7 @@ def _standard(examiners: pl.DataFrame, group: list[pl.Expr], measure: str) -> pl
 
 def _probability(share: float | None) -> str:
     """A share of draws, which cannot show certainty."""
-    if share is None or 0.005 <= share <= 0.995:
+    if share is None or 0.01 <= share <= 0.99:
         return percent(share, 0)
     return "< 1%" if share < 0.5 else "> 99%"
 
@@ -193,8 +200,14 @@ def _expected(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
         pl.format("{} ({})", "rank", interval("rank_lower", "rank_upper", str)).alias("Rank"),
         pl.col("trials").alias("Trials"),
         shown("observed_correct", percent).alias("Raw score"),
-        *(_with_limits(name).alias(heading) for name, heading in _known(examiners, _SHARES).items()),
+        _with_limits("proportion_correct").alias("Expected"),
     )
+
+
+def _error_rates(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
+    known = _known(examiners, {name: heading for name, heading in _SHARES.items() if name in RATES})
+    rates = (_with_limits(name).alias(heading) for name, heading in known.items())
+    return examiners.select(pl.col("examiner").alias("Examiner"), *group, *rates)
 
 
 def _ratio(ratio: float | None) -> str:
