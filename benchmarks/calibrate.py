@@ -3,7 +3,6 @@
 import argparse
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -62,7 +61,6 @@ def against_peers(study, peer_python):
             for truths in ("known", "unknown"):
                 ess, seconds = ours(study, truths == "known", priors)
                 peer_ess, peer_seconds = theirs(command, Path(name), truths, warmup, draws)
-                print(peer, truths, ess, seconds, peer_ess, peer_seconds, file=sys.stderr)
                 yield {
                     "Peer": peer,
                     "Priors": priors,
