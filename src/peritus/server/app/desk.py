@@ -25,8 +25,8 @@ T = TypeVar("T")
 
 MOST_OPEN = 10
 GONE = (
-    f"This is no longer open: Peritus keeps the last {MOST_OPEN} files, plans and results until it is "
-    "stopped. Go back to its first page and start again."
+    f"That is no longer open: Peritus keeps the last {MOST_OPEN} files, plans and results until it is "
+    "stopped. Start again from the file."
 )
 
 
@@ -66,6 +66,7 @@ class Desk:
     def application(self) -> FastAPI:
         app = new_app(Path(__file__).parent, max_body=MAX_MEGABYTES * 1024**2)
         app.add_exception_handler(InputError, lambda request, error: PlainTextResponse(str(error), 422))
+        app.add_exception_handler(410, _gone)
         app.add_route("/", self.front)
         app.add_route("/files", self.add_file, ["POST"])
         app.add_route("/files/{token}", self.file, ["GET", "POST"])
@@ -83,7 +84,7 @@ class Desk:
             job.cancel()
 
     async def front(self, request: Request) -> Response:
-        return page(request, "app/templates/front.html", megabytes=MAX_MEGABYTES)
+        return page(request, "app/templates/front.html", megabytes=MAX_MEGABYTES, note="")
 
     async def add_file(self, request: Request) -> Response:
         form = FileForm(await _upload(request), None, {})
@@ -173,6 +174,12 @@ class Desk:
         if (job := self.jobs[request.path_params["token"]]).state != "done":
             raise HTTPException(404)
         return job
+
+
+async def _gone(request: Request, error: Exception) -> Response:
+    if "text/html" not in request.headers.get("accept", ""):
+        return PlainTextResponse(GONE, 410)
+    return page(request, "app/templates/front.html", status=410, megabytes=MAX_MEGABYTES, note=GONE)
 
 
 async def _upload(request: Request) -> Upload:

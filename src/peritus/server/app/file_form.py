@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from peritus.analyses.measures.names import NAMES
-from peritus.analyses.report import report
+from peritus.analyses.report import PARTS, report
 from peritus.data.column import Column
 from peritus.data.loading import load, read_table
 from peritus.data.options import NONE, ROLES, FileOptions
@@ -50,6 +50,7 @@ REPORTING = {
     "pass_mark": Field("Pass mark", "Says who is clearly above or below it. For 80%, write 0.8.", "number"),
     "pass_measure": Field("Pass mark is on", "The score that the mark applies to."),
     "level": LEVEL,
+    "skip": Field("Analyses to leave out", f"Any of {', '.join(part.name for part in PARTS)}."),
     "draws": Field("Draws", "For the models that sample.", "number", default="Until they converge"),
 }
 _OTHERS = {"key": Field("Key file"), "order": Field("The list of responses")}
@@ -72,12 +73,24 @@ class FileForm:
     """The list of responses, where it has been changed and not yet confirmed."""
 
     def with_order_confirmed(self) -> "FileForm":
-        return replace(self, values={**self.values, **ordering.options_of(self.edited)}, edited=())
+        """The form with the list as its options. If the reader refuses them, the list is to be mended."""
+        confirmed = replace(self, values={**self.values, **ordering.options_of(self.edited)}, edited=())
+        try:
+            confirmed.study()
+        except InputError as error:
+            if error.option in ordering.SETTLES:
+                raise InputError(str(error), option="order") from None
+        return confirmed
 
     def study(self) -> Study:
         if self.edited:
             raise InputError("Press “Use this order” once the list is right.", option="order")
-        study = self._read(load, self._options())
+        return self._read(load, self._options())
+
+    def saved_study(self) -> Study:
+        """The study as the command line will read it: by the settled options, with the key beside them."""
+        settled = {name: value for name, value in self.study().reading.options.items() if name not in PATHS}
+        study = self._read(load, settled)
         named = {**study.reading.options, **({"key": self.key.name} if self.key else {})}
         return replace(study, reading=replace(study.reading, options=named, paths=()))
 
@@ -87,7 +100,7 @@ class FileForm:
         return f"./{self.file.name}" if self.file.name.startswith(("-", "~")) else self.file.name
 
     def work(self) -> Work:
-        study = self.study()
+        study = self.saved_study()
         options: dict[str, Any] = keywords(REPORTING, self.values)
         arguments = ["report", self.argument, "--config", OPTIONS_FILE]
         return Work("report", partial(report, study, **options), arguments, options)
@@ -121,7 +134,7 @@ class FileForm:
             "estimates": (self.values.get("kind") or settled.get("kind")) == "estimation",
             "responses": [(each, rows.get(each.text, 0)) for each in responses],
             "meanings": ordering.MEANINGS,
-            "reading": [reworded(note, fields) for note in how_read(study and study.reading)],
+            "reading": [reworded(note, fields) for note in how_read(study.reading if study else None)],
         }
 
     def _options(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from peritus.data.options import NONE, FileOptions, join_values, split_values
 from peritus.data.responses import off_scale, read_responses
 from peritus.data.spelling import canonical, natural, number, quoted
 from peritus.data.study import NO_VALUE, UNANSWERED
+from peritus.data.words import side_of, strength
 from peritus.problems import InputError
 
 MEANINGS = {
@@ -91,8 +92,7 @@ def options_of(responses: Sequence[Response]) -> dict[str, str]:
             "them, type the whole scale in --scale.",
             option="order",
         )
-    if not texts["inconclusive"] and len(texts["different"]) != len(texts["same"]):
-        # This is how a scale says that it turns elsewhere than at its middle.
+    if not texts["inconclusive"] and not _turns_as_usual(texts["different"], texts["same"]):
         texts["inconclusive"] = [UNUSED_MIDDLE]
     return {
         "scale": join_values(text for side in SIDES for text in texts[side]),
@@ -100,3 +100,9 @@ def options_of(responses: Sequence[Response]) -> dict[str, str]:
         "no_value": join_values(texts["no_value"]),
         "missing": join_values(texts["missing"]),
     }
+
+
+def _turns_as_usual(different: list[str], same: list[str]) -> bool:
+    """Whether the sides meet at the middle, as their words allow. If not, a step must mark the place."""
+    sides = [(strength(text), side) for side, texts in ((-1, different), (1, same)) for text in texts]
+    return len(different) == len(same) and all(size is None or side_of(size) == side for size, side in sides)

@@ -61,7 +61,7 @@ FURTHER = {
     "examiner_sd": Field("Variation in skill", _SPREAD, "number"),
     "bias_sd": Field("Variation in bias", _SPREAD, "number"),
     "item_sd": Field("Variation in items", _SPREAD, "number"),
-    "interaction_sd": Field("Variation in items within a group", _SPREAD, "number"),
+    "interaction_sd": Field("Item by group variation", _SPREAD, "number"),
     "retest": Field("Retest correlation", "Of an examiner's skill before and after.", "number"),
     "experiments": Field("Simulated studies", "Of each size.", "number", default="1000"),
 }
@@ -84,7 +84,10 @@ class PlanForm:
         """Those that have a part in the question."""
         taken = {*_ALWAYS, *TAKES[self.question].split()}
         taken -= set(_ONLY_WITHOUT if self.pilot else _ONLY_WITH_A_PILOT)
-        fields = MAIN | FURTHER | {"scores": replace(MAIN["scores"], hint=_SCORES.get(self.question, ""))}
+        usual = "proportion correct" if self.question == "pass-mark" else "AUC"
+        fields = MAIN | FURTHER
+        fields["measure"] = replace(MAIN["measure"], default="As suits the pilot" if self.pilot else usual)
+        fields["scores"] = replace(MAIN["scores"], hint=_SCORES.get(self.question, ""))
         return {name: each for name, each in fields.items() if name in taken}
 
     def work(self) -> Work:
@@ -93,7 +96,7 @@ class PlanForm:
         if self.pilot:
             arguments += ["--pilot", self.pilot.argument, "--config", OPTIONS_FILE]
         question: Any = self.question
-        run = partial(power, question, pilot=self.pilot and self.pilot.study(), **options)
+        run = partial(power, question, pilot=self.pilot.saved_study() if self.pilot else None, **options)
         return Work("plan", run, arguments, options)
 
     def shown(self, error: InputError | None) -> dict[str, Any]:

@@ -44,7 +44,9 @@ async function send(action = "") {
 }
 
 function show(html) {
-  const { id, selectionStart, selectionEnd } = document.activeElement;
+  // A link in a message goes when the message does, and its field then takes the focus.
+  const active = document.activeElement;
+  const { id, selectionStart, selectionEnd } = active.closest(".fields .field")?.querySelector("[name]") ?? active;
   const open = [...document.querySelectorAll("details[open]")].map((details) => details.id);
   const top = scrollY;
   find("main").replaceWith(new DOMParser().parseFromString(html, "text/html").querySelector("main"));
@@ -131,7 +133,11 @@ addEventListener("click", (event) => {
     goTo(control);
   } else if (control?.dataset.move) move(control);
   else if (control?.dataset.action) inTurn(() => send(control.dataset.action));
-  else if (control?.id === "cancel") inTurn(() => ask(`${find("[data-job]").dataset.job}/progress`, { method: "DELETE" }));
+  // Cancel takes the place of the button that starts the run, so a double click must not reach it.
+  else if (control?.id === "cancel" && event.detail < 2) {
+    const { job } = find("[data-job]").dataset;
+    inTurn(() => ask(`${job}/progress`, { method: "DELETE" }));
+  }
 });
 
 addEventListener("submit", (event) => event.preventDefault());

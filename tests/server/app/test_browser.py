@@ -1,0 +1,248 @@
+"""The pages in Chromium, used as a laboratory manager would use them."""
+
+import shlex
+import threading
+import tomllib
+
+import polars as pl
+import pytest
+from playwright.sync_api import expect
+
+from peritus.cli.main import run
+from peritus.progress import report_progress
+from tests.published import OPTIONS
+
+# The first report on estimates compiles the sampler.
+REPORT_MILLISECONDS = 300_000
+
+
+@pytest.fixture(autouse=True)
+def patience():
+    expect.set_options(timeout=60_000)
+
+
+def settle(page):
+    page.wait_for_selector("body:not(.busy)")
+
+
+def open_file(page, address, path):
+    page.goto(address)
+    page.set_input_files("#file", path)
+    page.wait_for_url("**/files/*")
+
+
+def choose(page, label, value):
+    page.get_by_label(label, exact=True).select_option(value)
+    settle(page)
+
+
+def finish(page, button):
+    """The frame that holds the result."""
+    page.get_by_role("button", name=button).click()
+    page.wait_for_url("**/results/*", timeout=REPORT_MILLISECONDS)
+    return page.frame_locator("iframe")
+
+
+def download(page, name, folder):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=name, exact=True).click()
+    started.value.save_as(path := folder / started.value.suggested_filename)
+    return path
+
+
+def assert_command_gives_the_same_page(page, name, folder, monkeypatch):
+    saved = download(page, name, folder)
+    from_the_app = saved.read_bytes()
+    saved.unlink()
+    monkeypatch.chdir(folder)
+    assert run(shlex.split(page.locator("#command").text_content())[1:]) == 0
+    assert saved.read_bytes() == from_the_app
+
+
+def assert_fits(page):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_martire_from_a_dropped_file_to_the_report(page, address, shared, tmp_path):
+    page.goto(address)
+    dropped = page.evaluate_handle(
+        "t => { const d = new DataTransfer(); d.items.add(new File([t], 'martire2018.csv')); return d }",
+        (shared / "data" / "martire2018.csv").read_text(encoding="utf-8"),
+    )
+    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
+    expect(page.locator("#reading")).to_contain_text("Estimates run from 0 to 100")
+    page.locator("#reading").get_by_role("link", name="Group").click()
+    expect(page.locator("#group")).to_be_focused()
+    choose(page, "Group", "Condition")
+    page.get_by_text("Other options for the report").click()
+    page.get_by_label("Analyses to leave out").fill("pool, bayes_factor")
+    page.get_by_label("Draws").fill("10")
+
+    expect(finish(page, "Make the report").locator("#reading")).to_contain_text('group "Condition"')
+    options = tomllib.loads(download(page, "Options (TOML)", tmp_path).read_text(encoding="utf-8"))
+    assert options.items() >= OPTIONS["martire2018.csv"].items()
+    groups = pl.read_excel(download(page, "Tables (Excel)", tmp_path), sheet_name="groups")
+    by_hand = (
+        pl.read_csv(shared / "data" / "martire2018.csv", null_values="NA", infer_schema_length=None)
+        .group_by("Condition", "Participant")
+        .agg(error=(pl.col("est") - pl.col("true")).abs().mean())
+        .group_by("Condition")
+        .agg(pl.col("error").mean())
+    )
+    errors = groups.filter(measure="absolute_error").select("group", "estimate")
+    assert dict(errors.rows()) == pytest.approx(dict(by_hand.rows()))
+
+
+def test_ulery_on_a_tablet_gives_the_published_false_positives(new_page, address, shared, tmp_path):
+    page = new_page(768, 1024, has_touch=True)
+    open_file(page, address, shared / "data" / "ulery2011.csv")
+    assert_fits(page)
+    page.get_by_label("Meaning of NA").select_option("No value")
+    expect(page.locator("#reading ul")).to_be_hidden()
+    page.get_by_role("button", name="Use this order").tap()
+    expect(page.locator("#reading")).to_contain_text("Judged of no value, and not scored: 3,947 trials")
+    page.reload()
+    expect(page.get_by_label("Meaning of NA")).to_have_value("no_value")
+    page.get_by_text("Other options for the report").tap()
+    page.get_by_label("Analyses to leave out").fill("ability")
+
+    expect(finish(page, "Make the report").locator("header")).to_contain_text("ulery2011.csv")
+    assert_fits(page)
+    rates = pl.read_excel(download(page, "Tables (Excel)", tmp_path), sheet_name="errors_rates")
+    trials = pl.read_csv(shared / "data" / "ulery2011.csv").filter(Mating="Non-mates")
+    conclusive = trials["Compare_Value"].is_in(["Exclusion", "Individualization"]).sum()
+    # Ulery et al. (2011) report six false positives.
+    counted = rates.filter(error="false_positive", strength="definitive", inconclusives="dropped")
+    assert counted.select("k", "n").rows() == [(6, conclusive)]
+
+
+def test_nothing_is_guessed_and_the_command_line_gives_the_same_report(
+    new_page, address, laboratory, tmp_path, monkeypatch
+):
+    page = new_page(has_touch=True)
+    answers, key = laboratory
+    open_file(page, address, answers)
+    expect(page.locator("#response-error")).to_contain_text("Set Response")
+    choose(page, "Response", "Call")
+    expect(page.locator("#truth-error")).to_contain_text("Key file if it is in another file")
+    page.set_input_files("#key", key)
+    expect(page.locator("#same-error")).to_contain_text("does not say which means same source")
+    choose(page, "Same source", "Y")
+    expect(page.locator("#order-error")).to_contain_text("cannot tell from their words")
+
+    meanings = {"Red": "different", "Amber": "inconclusive", "Green": "same", "Void, smudged": "no_value"}
+    for response, meaning in meanings.items():
+        expect(page.get_by_label(f"Meaning of {response}")).to_have_value("")
+        page.get_by_label(f"Meaning of {response}").select_option(meaning)
+    page.get_by_role("button", name="Use this order").click()
+    expect(page.locator("#order-error")).to_contain_text("Move the responses")
+    page.get_by_label("Move Red up").tap()
+    page.get_by_label("Move Red up").focus()
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Move Red up")).to_be_focused()
+    expect(page.locator(".order strong")).to_have_text(list(meanings))
+    page.get_by_role("button", name="Make the report").click()
+    expect(page.locator("#order-error")).to_contain_text("Press “Use this order”")
+    page.get_by_role("button", name="Use this order").click()
+    expect(page.locator("#reading")).to_contain_text('"Red" different source; "Amber" inconclusive; "Green"')
+
+    page.get_by_label("Pass mark", exact=True).fill("80")
+    page.get_by_role("button", name="Make the report").click()
+    expect(page.locator("#pass_mark-error")).to_contain_text("For 80%, write 0.8")
+    expect(page.locator("#pass_mark")).to_be_focused()
+    page.get_by_label("Pass mark", exact=True).fill("0.6")
+    page.get_by_text("Other options for the report").click()
+    page.get_by_label("Analyses to leave out").fill("ability")
+    expect(finish(page, "Make the report").locator("body")).to_contain_text("pass_mark = 0.6")
+    download(page, "Options (TOML)", tmp_path)
+    assert_command_gives_the_same_page(page, "Report", tmp_path, monkeypatch)
+
+    page.get_by_role("link", name="Back").click()
+    expect(page.get_by_label("Same source")).to_have_value("Y")
+    choose(page, "Response", "Pair")
+    expect(page.locator("#scale")).to_have_value("")
+
+
+def test_a_sheet_is_chosen_and_numbers_need_their_scale(page, address, tmp_path):
+    import xlsxwriter
+
+    trials = pl.DataFrame({"examiner": "A", "truth": ["same", "different"], "rating": [5, 2]})
+    with xlsxwriter.Workbook(tmp_path / "years.xlsx") as book:
+        book.add_worksheet("Empty")
+        trials.write_excel(book, "2025")
+        trials.with_columns(examiner=pl.lit("<b>B</b>")).write_excel(book, "2026")
+    open_file(page, address, tmp_path / "years.xlsx")
+    expect(page.locator("#sheet-error")).to_contain_text("has several sheets")
+    choose(page, "Sheet", "2026")
+    expect(page.locator(".preview td").first).to_have_text("<b>B</b>")
+    expect(page.locator("#scale-error")).to_contain_text("which end means same source")
+    page.get_by_label("Scale", exact=True).fill("6..1")
+    page.keyboard.press("Tab")
+    expect(page.locator("#reading")).to_contain_text('"6", "5", "4" different source')
+    expect(page.locator("#scale")).to_be_focused()
+
+
+def test_a_file_that_cannot_be_used_is_refused_beside_the_drop_zone(page, address, tmp_path):
+    page.goto(address)
+    page.set_input_files("#file", {"name": "none.csv", "mimeType": "text/csv", "buffer": b""})
+    expect(page.locator("#file-error")).to_have_text("none.csv is empty.")
+    with (large := tmp_path / "large.csv").open("wb") as file:
+        file.truncate(256 * 1024**2 + 1)
+    page.set_input_files("#file", large)
+    expect(page.locator("#file-error")).to_contain_text("over the limit of 256 MB")
+
+
+def test_progress_outlasts_a_reload_and_cancel_stops_the_work(page, address, monkeypatch):
+    stopped = threading.Event()
+
+    def endless(*arguments, **options):
+        try:
+            while not stopped.wait(0.01):
+                report_progress("Simulating", 1, 4)
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr("peritus.server.app.plan_form.power", endless)
+    page.goto(f"{address}/plans")
+    page.get_by_role("button", name="Make the plan").click()
+    expect(page.locator("#task")).to_have_text("Simulating")
+    page.reload()
+    expect(page.locator("progress")).to_have_attribute("value", "0.25")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#status")).to_have_text("Cancelled.")
+    assert stopped.wait(60)
+
+
+def test_a_plan_from_a_pilot(page, address, tmp_path, monkeypatch):
+    from peritus.analyses.demo import simulated_comparison
+
+    simulated_comparison().write_csv(pilot := tmp_path / "pilot.csv")
+    open_file(page, address, pilot)
+    page.get_by_role("link", name="plan a new study").click()
+    page.get_by_label("A proficiency test").check()
+    page.get_by_label("Pass mark").fill("0.8")
+    page.get_by_role("button", name="Make the plan").click()
+    expect(page.locator("#scores-error")).to_contain_text("True scores must give a good examiner's")
+    page.get_by_label("True scores").fill("0.9, 0.7")
+    page.get_by_label("Trials", exact=True).fill("20, 100")
+    page.get_by_text("Other assumptions").click()
+    page.get_by_label("Simulated studies").fill("50")
+    expect(finish(page, "Make the plan").locator("header")).to_contain_text("pilot.csv")
+    download(page, "Options (TOML)", tmp_path)
+    assert_command_gives_the_same_page(page, "Plan", tmp_path, monkeypatch)
+
+
+def test_another_site_cannot_send_a_file(page, address, desk, running):
+    from fastapi import FastAPI
+    from starlette.responses import HTMLResponse
+
+    other = FastAPI()
+    other.add_route("/", lambda request: HTMLResponse("<p>Another site</p>"))
+    with running(other) as elsewhere:
+        page.goto(elsewhere)
+        send = "url => fetch(url, {method: 'POST', mode: 'no-cors', body: 'a,b\\n1,2'}).catch(() => {})"
+        page.evaluate(send, f"{address}/files?name=a.csv")
+    assert not desk.files.held
+    page.goto(address)
+    page.evaluate(send, f"{address}/files?name=a.csv")
+    assert len(desk.files.held) == 1

@@ -1,0 +1,127 @@
+"""What the server does with requests that its own pages would not send."""
+
+import re
+import tempfile
+import time
+from pathlib import PurePosixPath, PureWindowsPath
+
+import httpx
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from peritus.server.app.desk import MOST_OPEN
+from peritus.server.app.plan_form import FURTHER, MAIN, QUESTIONS
+from peritus.server.app.uploads import plain_name
+
+TRIALS = b"examiner,item,response\nA,1,match\nA,2,non-match\n"
+
+
+def upload(client, content=TRIALS, name="trials.csv"):
+    reply = client.post("/files", params={"name": name}, content=content)
+    assert reply.status_code == 201, reply.text
+    return reply.text
+
+
+def errors(reply):
+    return dict(re.findall(r'id="(\w+)-error" role="alert">(.*)</p>', reply.text))
+
+
+def outcome(client, reply):
+    job = re.search('data-job="(.*?)"', reply.text)[1]
+    while (state := client.get(f"{job}/progress").json()["state"]) == "running":
+        time.sleep(0.02)
+    return state
+
+
+def test_no_value_of_a_form_or_cell_names_a_file_of_this_machine(client, tmp_path):
+    (key := tmp_path / "key.csv").write_text("item,truth\n1,same\n2,different\n")
+    (config := tmp_path / "options.toml").write_text('key = "key.csv"')
+    carried = f"examiner,item,response,peritus_key,peritus_config\nA,1,match,{key},{config}\n".encode()
+    for path in (upload(client), upload(client, carried)):
+        reply = client.post(path, data={"key": str(key), "config": str(config), "action": "run"})
+        assert "no column is known to hold the truth" in errors(reply)["truth"]
+    client.post(f"{path}/key", params={"name": "key.csv"}, content=key.read_bytes())
+    assert errors(client.get(path)) == {}
+    assert client.get("/plans", params={"pilot": str(key)}).status_code == 410
+
+
+def test_a_plan_takes_only_the_fields_that_it_shows(client, monkeypatch):
+    asked = []
+    monkeypatch.setattr("peritus.server.app.plan_form.power", lambda *a, **given: asked.append(given))
+    extra = {"pilot": "a.csv", "cluster": "nowhere", "jobs": "99", "output": "a.html", "bound": "0.1"}
+    outcome(client, client.post("/plans", data={"action": "run", "points": "6", **extra}))
+    assert asked == [{"pilot": None, "points": 6}]
+
+
+def test_an_upload_leaves_nothing_on_disk_whatever_its_name(client, tmp_path, monkeypatch):
+    (scratch := tmp_path / "a" / "b").mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    for name in ("../../out.csv", str(tmp_path / "out.csv"), "..", "", "é" * 300):
+        assert "2 rows" in client.get(upload(client, name=name)).text
+    assert sorted(tmp_path.rglob("*")) == [scratch.parent, scratch]
+
+
+@given(st.text())
+@example("C:..\\x.csv")
+@example(" .. ")
+def test_a_plain_name_stays_in_its_folder(name):
+    plain = plain_name(name)
+    assert PurePosixPath(plain).name == PureWindowsPath(plain).name == plain not in ("", "..")
+
+
+def test_ordinary_names_are_kept_and_devices_are_not():
+    names = ["Prüfung (2), final.csv", "control.csv", "NUL.csv"]
+    assert list(map(plain_name, names)) == [*names[:2], "_NUL.csv"]
+
+
+def test_the_server_itself_holds_to_the_limit(desk, running, monkeypatch):
+    monkeypatch.setattr("peritus.server.app.desk.MAX_MEGABYTES", 1)
+    with running(desk.application()) as address:
+        reply = httpx.post(f"{address}/files", content=b"a" * (1024**2 + 1), trust_env=False)
+    assert (reply.status_code, reply.text) == (413, "The request is larger than the limit of 1 MB.")
+
+
+def test_the_file_least_lately_used_is_forgotten(client):
+    first, second, *_ = [upload(client) for _ in range(MOST_OPEN)]
+    client.get(first)
+    upload(client)
+    assert client.get(first).status_code == 200
+    assert "no longer open" in client.get(second).text
+    assert "Drop a file here" in client.get(second, headers={"accept": "text/html"}).text
+
+
+def test_a_faulty_rule_keeps_the_preview_and_a_quoted_one_works(client):
+    path = upload(client, b"examiner,truth,response\nA,same,match\nB,different,match\n")
+    reply = client.post(path, data={"where": "nobody=1"})
+    assert list(errors(reply)) == ["where"] and "<td>different</td>" in reply.text
+    assert "The first 1 of 1 row" in client.post(path, data={"where": "'examiner!=B'\r\n\r\n"}).text
+
+
+def test_a_list_that_the_reader_refuses_is_kept_to_be_mended(client):
+    path = upload(client, b"examiner,truth,response\nA,same,match\nA,different,non-match\n")
+    backwards = {"listed": ["match", "non-match"], "meaning": ["different", "same"], "action": "order"}
+    reply = client.post(path, data=backwards)
+    assert "Change the order" in errors(reply)["order"]
+    assert re.findall(r'value="(\w+)" selected', reply.text) == ["different", "same"]
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_text_in_place_of_a_number_is_refused_beside_its_field(client, question):
+    reply = client.post("/plans", data={"question": question, "target": "most", "action": "run"})
+    assert list(errors(reply)) == ["target"]
+
+
+def test_the_plan_has_a_field_for_each_option_of_a_question():
+    from peritus.analyses.power.plans import TAKES
+
+    assert QUESTIONS.keys() == TAKES.keys()
+    assert set(" ".join(TAKES.values()).split()) <= {*MAIN, *FURTHER}
+
+
+def test_an_unforeseen_failure_ends_the_wait(client, monkeypatch, capsys):
+    monkeypatch.setattr("peritus.server.app.plan_form.power", lambda *a, **k: 1 / 0)
+    reply = client.post("/plans", data={"action": "run"})
+    assert outcome(client, reply) == "failed"
+    assert "Peritus failed" in client.get(re.search('data-path="(.*?)"', reply.text)[1]).text
+    assert "ZeroDivisionError" in capsys.readouterr().err
