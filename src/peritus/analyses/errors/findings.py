@@ -7,7 +7,7 @@ import polars as pl
 
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
-from peritus.phrases import counted, listed, number, percent
+from peritus.phrases import counted, listed, named, number, percent
 
 Row = dict[str, Any]
 Tables = Mapping[str, pl.DataFrame]
@@ -21,7 +21,7 @@ def findings(tally: Tally, tables: Tables, level: float, threshold: float | None
     found = [_headline(tally, tables["rates"].filter(error=error), level) for error in ERRORS]
     found += [_treatments(tally, tables["rates"]), _set_aside(tally, tables["counts"])]
     if len(tally.cells.names) <= _MOST_GROUPS:
-        for name, keys in zip(tally.cells.names, tally.cells.keys.to_dicts(), strict=True):
+        for keys in tally.cells.keys.to_dicts():
             own = {title: table.filter(**keys) if len(table) else table for title, table in tables.items()}
             sentences = [
                 *_non_response(own["non_response"], threshold),
@@ -30,7 +30,7 @@ def findings(tally: Tally, tables: Tables, level: float, threshold: float | None
                 _repeats(own["agreement"]),
                 _forced(own["forced_rates"]),
             ]
-            found += [_of(tally, name, sentence) for sentence in sentences if sentence]
+            found += [_of(tally, _name(keys), sentence) for sentence in sentences if sentence]
     return tuple(filter(None, found))
 
 
@@ -40,11 +40,11 @@ def rate(share: float | None) -> str:
 
 
 def _of(tally: Tally, name: str, sentence: str) -> str:
-    return sentence if len(tally.cells.names) == 1 else f"{name}: {sentence}"
+    return sentence if len(tally.cells.names) == 1 else f"In {name}: {sentence}"
 
 
 def _name(row: Row) -> str:
-    return row["group"] + (f" ({row['condition']})" if "condition" in row else "")
+    return named(row["group"]) + (f" ({row['condition']})" if "condition" in row else "")
 
 
 def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
@@ -69,7 +69,9 @@ def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
     else:
         found = f"{title}, with {100 * level:g}% upper bounds: {_briefly(tally, ends)}."
     if tally.has_qualified:
-        found += f" Counting less sure conclusions on that side too: {_briefly(tally, sides)}."
+        rates = listed([f"{rate(row['estimate']) if row['k'] else 'none'} in {_name(row)}" for row in sides])
+        wider = _briefly(tally, sides) if len(tally.cells.names) == 1 else rates
+        found += f" Counting less sure conclusions on that side too: {wider}."
     return found
 
 
