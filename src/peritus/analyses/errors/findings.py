@@ -7,7 +7,7 @@ import polars as pl
 
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
-from peritus.phrases import counted, listed, named, number, percent
+from peritus.phrases import counted, listed, number, percent
 
 Row = dict[str, Any]
 Tables = Mapping[str, pl.DataFrame]
@@ -30,7 +30,7 @@ def findings(tally: Tally, tables: Tables, level: float, threshold: float | None
                 _repeats(own["agreement"]),
                 _forced(own["forced_rates"]),
             ]
-            found += [_of(tally, _name(keys), sentence) for sentence in sentences if sentence]
+            found += [_of(tally, _name(tally, keys), sentence) for sentence in sentences if sentence]
     return tuple(filter(None, found))
 
 
@@ -43,8 +43,8 @@ def _of(tally: Tally, name: str, sentence: str) -> str:
     return sentence if len(tally.cells.names) == 1 else f"In {name}: {sentence}"
 
 
-def _name(row: Row) -> str:
-    return named(row["group"]) + (f" ({row['condition']})" if "condition" in row else "")
+def _name(tally: Tally, row: Row) -> str:
+    return tally.cells.name(row["group"], row.get("condition"))
 
 
 def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
@@ -60,17 +60,19 @@ def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
     if len(ends) > _MOST_GROUPS:
         low, high = (pick(ends, key=lambda row: row["estimate"]) for pick in (min, max))
         return (
-            f"{title}: of the {counted(len(ends), 'group')} with a known rate, {_name(low)} had the lowest, "
-            f"{_observed(low)}, and {_name(high)} the highest, {_observed(high)}. Each has its own upper "
-            "bound in the table."
+            f"{title}: of the {counted(len(ends), 'group')} with a known rate, {_name(tally, low)} had the "
+            f"lowest, {_observed(low)}, and {_name(tally, high)} the highest, {_observed(high)}. Each has "
+            "its own upper bound in the table."
         )
     if len(tally.cells.names) == 1:
         found = f"{title}: {_observed(ends[0])}. {_bound(tally, ends[0], level)}"
     else:
         found = f"{title}, with {100 * level:g}% upper bounds: {_briefly(tally, ends)}."
     if tally.has_qualified:
-        rates = listed([f"{rate(row['estimate']) if row['k'] else 'none'} in {_name(row)}" for row in sides])
-        wider = _briefly(tally, sides) if len(tally.cells.names) == 1 else rates
+        each = listed(
+            [f"{rate(row['estimate']) if row['k'] else 'none'} in {_name(tally, row)}" for row in sides]
+        )
+        wider = _briefly(tally, sides) if len(tally.cells.names) == 1 else each
         found += f" Counting less sure conclusions on that side too: {wider}."
     return found
 
@@ -80,7 +82,7 @@ def _briefly(tally: Tally, rows: list[Row]) -> str:
     for row in rows:
         independent = f"{_limit(row, 'upper_binomial')} if trials are independent"
         bound = independent if row["upper"] is None else _limit(row, "upper")
-        name = f"in {_name(row)}, " if len(tally.cells.names) > 1 else ""
+        name = f"in {_name(tally, row)}, " if len(tally.cells.names) > 1 else ""
         parts.append(f"{name}{_observed(row)}, and at most {bound}")
     return "; ".join(parts)
 
@@ -119,8 +121,8 @@ def _treatments(tally: Tally, rates: pl.DataFrame) -> str:
         .sort(pl.col("high") - pl.col("low"), descending=True, maintain_order=True)
     )
     parts = [
-        f"the {NAMES[error]} rate{f' in {_name(row)}' if len(tally.cells.names) > 1 else ''} runs from "
-        f"{rate(row['low']) if row['low'] else 'none seen'} to {rate(row['high'])}"
+        f"the {NAMES[error]} rate{f' in {_name(tally, row)}' if len(tally.cells.names) > 1 else ''} runs "
+        f"from {rate(row['low']) if row['low'] else 'none seen'} to {rate(row['high'])}"
         for error in ERRORS
         for row in spans.filter(error=error).head(1).to_dicts()
     ]
