@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from peritus.analyses.errors.tally import MOST_CONCLUSIONS, TRUTHS, Tally
 from peritus.comparison.measures import ratio
-from peritus.phrases import listed, named, percent
+from peritus.phrases import listed, percent
 from peritus.result import Caution
 
 _FEW = 10  # examiners or items
@@ -25,9 +25,7 @@ def cautions(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> tuple[Caution,
 
 
 def _where(tally: Tally, marked: ArrayLike) -> str:
-    names = [
-        named(name) for name, is_marked in zip(tally.cells.names, np.ravel(marked), strict=True) if is_marked
-    ]
+    names = [name for name, is_marked in zip(tally.cells.names, np.ravel(marked), strict=True) if is_marked]
     return f" in {listed(names)}" if len(tally.cells.names) > 1 else ""
 
 
