@@ -3,6 +3,7 @@
 import subprocess
 import time
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 
@@ -11,14 +12,7 @@ from benchmarks.record import record, table
 from peritus.planning.ratings import PRESET
 
 EXAMINERS = 88
-ONE_CALL = """
-suppressMessages(library(pROC))
-set.seed(1)
-truth <- rep(0:1, each = 12)
-ratings <- matrix(sample(12, 24 * 3000, replace = TRUE), 24)
-spent <- system.time(for (i in 1:3000) roc(truth, ratings[, i], levels = 0:1, direction = "<", quiet =
-TRUE)$auc) cat((spent[["user.self"]] + spent[["sys.self"]]) / 3000)
-"""
+PROC = Path(__file__).with_suffix(".R")
 
 
 def seconds(work, clock=time.process_time, repeats=3):
@@ -52,9 +46,9 @@ def main():
     ours = each * seconds(lambda: peritus.simulate(experiments=10_000, jobs=1))
     varied = each * seconds(lambda: peritus.simulate(experiments=10_000, generator="varied", jobs=1))
     draws = each * seconds(lambda: draw_ratings(10_000))
-    proc = 1e6 * float(subprocess.run(["Rscript", "-e", ONE_CALL], capture_output=True, check=True).stdout)
+    proc = 1e6 * float(subprocess.run(["Rscript", PROC], capture_output=True, check=True).stdout)
     one, two = (
-        seconds(lambda jobs=jobs: peritus.simulate(experiments=400_000, jobs=jobs), time.perf_counter, 1)
+        seconds(lambda jobs=jobs: peritus.simulate(experiments=300_000, jobs=jobs), time.perf_counter, 1)
         for jobs in (1, 2)
     )
     rows = [
@@ -64,7 +58,7 @@ def main():
         ("NumPy's 24 beta draws alone", f"{draws:.2f} µs", ""),
         ("Share of a pROC call", f"1/{proc / ours:.0f}", "at most 1/100"),
         ("Times NumPy's draws", f"{ours / draws:.2f}", "at most 2"),
-        ("400,000 experiments on one core, and on two", f"{one:.1f} s, {two:.1f} s", ""),
+        ("300,000 experiments on one core, and on two", f"{one:.1f} s, {two:.1f} s", ""),
         ("Gain from two cores, with the worker's start", f"{one / two:.2f}", "at least 1.7"),
         (
             "Peak memory for 1,000 and 50,000 experiments",

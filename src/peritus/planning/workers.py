@@ -12,6 +12,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 from peritus.planning.checks import check_count, refusal
 from peritus.progress import report_progress
 from peritus.version import __version__
@@ -31,6 +33,10 @@ PATIENCE = 30.0
 _ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+
+# Once glibc has freed a block this large, it keeps smaller ones for reuse (mallopt(3), M_MMAP_THRESHOLD). A
+# fresh process would otherwise spend a third of its time getting each batch's arrays back from the system.
+np.empty(30 * 2**20, np.uint8)
 
 
 def _run_all(works: list[Callable[[], T]]) -> list[T]:

@@ -101,7 +101,7 @@ def raincloud(
         scores = np.asarray(given, dtype=float)
         scores, each = np.sort(scores[np.isfinite(scores)]), looks[label]
         if len(scores) >= FEWEST_FOR_A_CLOUD and np.ptp(scores) > 1e-9:
-            grid, height = _cloud(scores)
+            grid, height = cloud(scores)
             axes.fill_between(grid, row - 0.06, row - 0.06 - 0.4 * height, color=each.colour, alpha=0.3, lw=0)
         drops = scores[np.linspace(0, len(scores) - 1, min(len(scores), MOST_DROPS)).round().astype(int)]
         # Steps of the golden ratio spread neighbours apart without a random number.
@@ -116,7 +116,7 @@ def raincloud(
     axes.set_ylim(len(values) - 0.32, -0.55)
 
 
-def _cloud(scores: Floats) -> tuple[Floats, Floats]:
+def cloud(scores: Floats) -> tuple[Floats, Floats]:
     """A smoothed histogram of height 1, by Silverman's rule, that stays within the range of the scores."""
     counts, edges = np.histogram(scores, bins=256)
     grid = np.linspace(scores[0], scores[-1], 64)

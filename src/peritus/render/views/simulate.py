@@ -12,8 +12,7 @@ from peritus.analyses.simulate.scenarios import PARAMETERS
 from peritus.analyses.simulate.wording import LEADING
 from peritus.phrases import p_value, percent
 from peritus.render.cells import shown
-from peritus.render.marks import _cloud as cloud
-from peritus.render.marks import raincloud, raincloud_height
+from peritus.render.marks import cloud, raincloud, raincloud_height
 from peritus.render.measure_names import measure
 from peritus.render.style import INK, MUTED, as_percent, legend, look, looks_of, panels
 from peritus.render.view import Plot, Table, View
