@@ -80,7 +80,8 @@ class Account:
             limit = f"the chance would stay below about {_about(row['greatest_power'])}"
         return (
             f"With {counted(row['items'], 'item')}{' or fewer' if len(limited) > 1 else ''}, more examiners "
-            f"cannot help, because the items are the limit: however many took part, {limit}. Add items."
+            f"cannot help enough, because the items are the limit: however many took part, {limit}. Add "
+            "items."
         )
 
     def _of_binomial(self) -> str | None:
