@@ -16,12 +16,14 @@ BUNDLE = 8
 
 
 class Edges(NamedTuple):
-    """Edges in bundles of one owner each. A bundle is filled up with edges that count for nothing."""
+    """Edges in bundles. Each joins a showing to a cut: a place in a flat table (unit, truth, threshold).
 
-    cut: Ints
-    """(bundle, BUNDLE): a place in a flat table shaped (unit, truth, threshold)."""
-    showing: Ints
-    """(bundle, BUNDLE): one past the last showing, where the edge is only filling."""
+    The edges of a bundle have one end in common.
+    """
+
+    common: Ints
+    others: Ints
+    """(bundle, BUNDLE): the other ends. A short bundle is filled up with the place past the last."""
     owner: Ints
 
 
@@ -87,8 +89,8 @@ def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> 
         below_top=np.bincount(showing[upper], minlength=len(showings)).astype(np.float64),
         counts=np.bincount(place[upper], minlength=2 * layout.units * cuts).astype(np.float64),
         gap_weights=gap_weights(sides),
-        by_unit=_bundled(cut // cuts, cut, seen),
-        by_showing=_bundled(seen, cut, seen),
+        by_unit=_bundled(cut, seen, filler=len(showings), to_an_owner=cuts),
+        by_showing=_bundled(seen, cut, filler=2 * layout.units * cuts, to_an_owner=1),
         has_items=layout.item is not None,
     )
     trials = Trials(unit, showing, truth, step)
@@ -113,14 +115,14 @@ def _starts(codes: Ints, size: int) -> Ints:
     return np.searchsorted(codes, np.arange(size + 1))
 
 
-def _bundled(owner: Ints, cut: Ints, showing: Ints) -> Edges:
-    order = np.argsort(owner, kind="stable")
-    sizes = np.bincount(owner)
+def _bundled(common: Ints, other: Ints, *, filler: int, to_an_owner: int) -> Edges:
+    order = np.argsort(common, kind="stable")
+    sizes = np.bincount(common)
     bundles = -(-sizes // BUNDLE)
     filling = BUNDLE * bundles - sizes
-    place = np.arange(len(owner)) + (np.cumsum(filling) - filling)[owner[order]]
+    place = np.arange(len(common)) + (np.cumsum(filling) - filling)[common[order]]
     # Unsigned indices spare a kernel the test for a negative one.
-    cuts = np.zeros((bundles.sum(), BUNDLE), dtype=np.uint32)
-    showings = np.full_like(cuts, showing.max() + 1)
-    cuts.flat[place], showings.flat[place] = cut[order], showing[order]
-    return Edges(cuts, showings, np.arange(len(sizes), dtype=np.uint32).repeat(bundles))
+    others = np.full((bundles.sum(), BUNDLE), filler, dtype=np.uint32)
+    others.flat[place] = other[order]
+    ends = np.arange(len(sizes), dtype=np.uint32).repeat(bundles)
+    return Edges(ends, others, ends // np.uint32(to_an_owner))

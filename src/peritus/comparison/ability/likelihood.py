@@ -69,7 +69,7 @@ class Work(NamedTuple):
 def work_for(design: Design) -> Work:
     units, showings, cuts = design.unit_starts[-1], len(design.showing_item), len(design.counts)
     bundles = max(len(design.by_unit.owner), len(design.by_showing.owner))
-    sizes = (2 * len(design.gap_weights), units, cuts, cuts, showings, showings + 1, bundles)
+    sizes = (2 * len(design.gap_weights), units, cuts + 1, cuts, showings, showings + 1, bundles)
     return Work(*map(np.zeros, (*sizes, max(2 * units, showings), len(design.showing_starts) - 1)))
 
 
@@ -120,9 +120,10 @@ def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.boo
         for u in range(first, last):
             half = (group[DISCRIMINATION] + group[DISCRIMINATION_SD] * z[u, 0]) / 2
             caution = group[CAUTION] + group[CAUTION_SD] * z[u, 1]
-            for k in range(2 * count):
-                cuts[2 * u * count + k] = caution + work.spread[u] * work.thresholds[k]
-                cuts[2 * u * count + k] += half if k < count else -half
+            spread, place = work.spread[u], 2 * u * count
+            for k in range(count):
+                cuts[place + k] = caution + half + spread * work.thresholds[k]
+                cuts[place + count + k] = caution - half + spread * work.thresholds[count + k]
         for truth in range(2):
             total = 0.0
             for e in range(design.showing_starts[2 * g + truth], design.showing_starts[2 * g + truth + 1]):
@@ -131,7 +132,7 @@ def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.boo
                 work.effect[e] = clip(effect, -FURTHEST_EFFECT, FURTHEST_EFFECT)
                 total -= design.below_top[e] * work.effect[e]
             work.totals[2 * g + truth] = total
-    for i in range(len(cuts)):
+    for i in range(len(steps)):
         cuts[i] = exp(clip(cuts[i], -FURTHEST_CUT, FURTHEST_CUT))
     for e in range(len(work.effect)):
         work.odds[e] = exp(-work.effect[e])
@@ -140,24 +141,25 @@ def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.boo
         for e in range(len(work.effect)):
             parts[e] = -design.below_top[e] * work.effect[e]
     else:
-        for i in range(len(cuts) - 1):
+        for i in range(len(steps) - 1):
             steps[i + 1] = cuts[i + 1] - cuts[i] + 1e-300
-        for i in range(0, len(cuts), count):
+        for i in range(0, len(steps), count):
             steps[i] = cuts[i]
-        for i in range(len(cuts)):
+        for i in range(len(steps)):
             steps[i] = design.counts[i] * log(abs(steps[i]))
-        for part in range(len(cuts) // count):
+        for part in range(len(steps) // count):
             total = 0.0
             for k in range(count):
                 total += steps[part * count + k]
             parts[part] = total
 
     edges, products = design.by_showing if by_showing else design.by_unit, work.products
-    cut, showing, odds = edges.cut, edges.showing, work.odds
+    # The last entry of each table stays 0, so that the filling of a bundle counts for nothing.
+    near, far = (work.odds, cuts) if by_showing else (cuts, work.odds)
     for b in range(len(edges.owner)):
-        product = 1.0
+        product, common = 1.0, near[edges.common[b]]
         for i in range(BUNDLE):
-            product *= 1 + cuts[cut[b, i]] * odds[showing[b, i]]
+            product *= 1 + common * far[edges.others[b, i]]
         products[b] = product
     for b in range(len(edges.owner)):
         products[b] = log(products[b])
