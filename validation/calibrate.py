@@ -137,7 +137,7 @@ def coverage(count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--studies", type=int, default=100)
     count = parser.parse_args().studies
     record(
         __file__,

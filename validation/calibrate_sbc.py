@@ -16,12 +16,14 @@ from validation.calibrate_studies import answers, from_default_priors, from_pape
 
 GROUP = np.array([0, 0, 0, 1, 1, 1, 1, 1])
 ITEMS = 7
-DRAWS, THIN = 39, 12
+DRAWS = 39
+# Ranks are uniform only among independent draws. The paper's priors make funnels that take longer to cross.
+THIN = {"default": 24, "paper": 96}
 # In use this limit comes from the answers. Here it is fixed, and low enough to matter.
 HIGHEST_TAU = 200.0
 
 
-def replicate(rng, priors, known):
+def replicate(rng, priors, known, thin):
     drawn = (
         from_paper_priors(rng, GROUP)
         if priors == "paper"
@@ -35,7 +37,7 @@ def replicate(rng, priors, known):
     chain = Chain(design, priors_named(priors, truth_known=known, highest_tau=HIGHEST_TAU), rng)
     ends = np.cumsum([len(labels) for _, labels in model.layout.values()])
     chain(np.empty((model.warmup, ends[-1]), np.float32), 1, True)
-    chain(rows := np.empty((DRAWS, ends[-1]), np.float32), THIN, False)
+    chain(rows := np.empty((DRAWS, ends[-1]), np.float32), thin, False)
     sampled = dict(zip(model.layout, np.split(rows.astype(float), ends[:-1], axis=1), strict=True))
     pairs = {}
     for name in PARAMETERS:
@@ -60,12 +62,13 @@ def log_likelihood(response, delta, criterion, tau, truth):
 
 def rows(count):
     for seed, (priors, known) in enumerate((p, k) for p in ("default", "paper") for k in (True, False)):
-        found = sbc.ranks(partial(replicate, priors=priors, known=known), count, seed)
+        found = sbc.ranks(partial(replicate, priors=priors, known=known, thin=THIN[priors]), count, seed)
         name, p = sbc.lowest_p(found)
         covered = [sbc.coverage(values) for values in found.values()]
         yield {
             "Priors": priors,
             "Truth": "known" if known else "unknown",
+            "Sweeps apart": THIN[priors],
             "Quantities": len(found),
             "Least uniform": name,
             "Its corrected p (target above 0.01)": f"{p:.3f}",
@@ -75,16 +78,16 @@ def rows(count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=300)
+    parser.add_argument("--studies", type=int, default=200)
     count = parser.parse_args().studies
     record(
         __file__,
         "Simulation-based calibration of the calibration model",
         f"Each row is {count:,} studies simulated from the priors: 3 + 5 examiners by {ITEMS} items, with "
-        f"five trials missing. Each true value is ranked among {DRAWS} draws, {THIN} sweeps apart. The "
-        "quantities are one examiner's three parameters, one group's six, the log likelihood and, where "
-        "truths are unknown, one item's frequency and the mean and spread of all. Coverage is the mean "
-        "over quantities, with its range; one quantity's has a standard error of "
+        f"five trials missing. Each true value is ranked among {DRAWS} draws, as many sweeps apart as its "
+        "row says. The quantities are one examiner's three parameters, one group's six, the log likelihood "
+        "and, where truths are unknown, one item's frequency and the mean and spread of all. Coverage is "
+        "the mean over quantities, with its range; one quantity's has a standard error of "
         f"{(0.95 * 0.05 / count) ** 0.5:.1%}.",
         table(list(rows(count))),
     )

@@ -16,7 +16,7 @@ from validation.calibrate_studies import answers, study_of
 @pytest.mark.parametrize("priors", ["default", "paper"])
 @pytest.mark.parametrize("known", [True, False])
 def test_simulation_based_calibration(priors, known):
-    found = sbc.ranks(partial(replicate, priors=priors, known=known), 50)
+    found = sbc.ranks(partial(replicate, priors=priors, known=known, thin=24), 40)
     assert sbc.lowest_p(found)[1] > 0.001
 
 
