@@ -55,13 +55,16 @@ def test_the_csv_keeps_identifiers_and_other_cells_as_they_are(file, tmp_path, f
     assert {row["item_group"] for row in rows} == {"0.50"}
 
 
-def test_text_like_a_formula_is_flagged_and_lists_still_keeps_it(tmp_path, capsys):
-    (tmp_path / "items.csv").write_text("item,truth\n-a1,same\n@b,different\n")
-    assert (
-        run(["design", str(tmp_path / "items.csv"), "--groups", "1", "--lists", str(tmp_path / "l.csv")]) == 0
-    )
-    assert {row["item"] for row in rows_of(tmp_path / "l.csv")} == {"-a1", "@b"}
-    assert "formula" in capsys.readouterr().out
+@pytest.mark.parametrize(("more", "mark"), [([], "'"), (["--verbatim"], "")])
+def test_lists_hold_no_formula_unless_asked_to(tmp_path, capsys, more, mark):
+    items, lists = tmp_path / "items.csv", tmp_path / "lists.csv"
+    items.write_text("item,truth,=2+2\n=1+1,same,-3\n@b,different,x\n")
+    assert run(["design", str(items), "--groups", "+A=1", "--lists", str(lists), *more]) == 0
+    assert {(row["group"], row["item"], row[f"{mark}=2+2"]) for row in rows_of(lists)} == {
+        (f"{mark}+A", f"{mark}=1+1", "-3"),
+        (f"{mark}+A", f"{mark}@b", "x"),
+    }
+    assert "--verbatim" in capsys.readouterr().out
 
 
 def test_a_folder_gets_a_file_for_each_examiner_and_is_never_mixed(file, tmp_path):
@@ -149,6 +152,8 @@ def test_names_that_give_away_the_truth_are_flagged():
     [
         ("item,truth\na,same\nb,different\na,same\n", [], 'row 4: item "a" is already in row 2'),
         ("item,truth\na,1\nb,2\n", [], "--same"),
+        ("item,truth\na,0\nb,1\nc,11\nd,0\ne,1\n", [], "row 4"),
+        ("item,truth\na,same\nb,different\n", ["--preregistration", "draft.docx"], ".md"),
         ("item,colour\na,red\nb,blue\n", [], "--truth"),
         ("item,truth\na,same\nb,same\n", [], "1 different-source item, and the table has 0"),
         ("item,truth\na,same\nb,different\n", ["--trials", "6"], "(2 short)"),

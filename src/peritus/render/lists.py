@@ -1,13 +1,13 @@
-"""A design as files for other programs: its lists, cell for cell, and its preregistration draft."""
+"""A design as files for other programs: its lists, and its preregistration draft."""
 
 import re
-from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 
 from peritus.output import writing
 from peritus.problems import InputError
 from peritus.render.saving import check_folder, inputs_of
+from peritus.render.spreadsheets import without_formulas
 from peritus.result import Result
 
 
@@ -28,10 +28,10 @@ def check_lists(path: Path) -> None:
             )
 
 
-def save_lists(design: Result, path: Path, inputs: Iterable[Path] = ()) -> list[Path]:
-    """All lists in one CSV file, or one file for each examiner in a folder. No cell is altered."""
+def save_lists(design: Result, path: Path, *, verbatim: bool = False) -> list[Path]:
+    """All lists in one CSV file, or one file for each examiner in a folder."""
     check_lists(path)
-    trials, inputs = design.tables["trials"], inputs_of(design, inputs)
+    trials = design.tables["trials"] if verbatim else without_formulas(design.tables["trials"])
     files = {path: trials}
     if path.suffix.lower() != ".csv":
         lists = trials.partition_by("examiner")
@@ -41,17 +41,17 @@ def save_lists(design: Result, path: Path, inputs: Iterable[Path] = ()) -> list[
         files = {path / f"{name}.csv": each for name, each in zip(names, lists, strict=True)}
     with ExitStack() as drafts:
         for file, table in files.items():
-            table.write_csv(drafts.enter_context(writing(file, inputs)))
+            table.write_csv(drafts.enter_context(writing(file, inputs_of(design))))
     return list(files)
 
 
-def save_preregistration(design: Result, path: Path, inputs: Iterable[Path] = ()) -> list[Path]:
+def save_preregistration(design: Result, path: Path) -> list[Path]:
     """The draft as Markdown."""
     sections = [
         f"## {section}\n\n" + re.sub(r"[\\`*<>]|(?<=\])\(", r"\\\g<0>", text)
         for section, text in design.tables["preregistration"].rows()
     ]
     opening = ["# Preregistration (draft)", "Complete the parts in square brackets before you register it."]
-    with writing(path, inputs_of(design, inputs)) as draft:
+    with writing(path, inputs_of(design)) as draft:
         draft.write_text("\n\n".join([*opening, *sections]) + "\n", encoding="utf-8")
     return [path]

@@ -43,6 +43,14 @@ def as_plain_text(column: pl.Expr) -> pl.Expr:
     return pl.when(runs).then(pl.lit("'") + column).otherwise(column).name.keep()
 
 
+def without_formulas(table: pl.DataFrame) -> pl.DataFrame:
+    """The table with its headings and all its text made plain."""
+    headings = pl.DataFrame({"name": table.columns}, {"name": pl.String})
+    plain = table.with_columns(as_plain_text(pl.col(pl.String)))
+    plain.columns = headings.select(as_plain_text(pl.col("name"))).to_series().to_list()
+    return plain
+
+
 def save_csv(result: Result, path: Path, inputs: Sequence[Path]) -> list[Path]:
     """Every table in a folder; or, for NAME.csv, the first table there and the rest as NAME-TABLE.csv."""
     tables = {**result.tables, ABOUT: about(result)}
@@ -54,10 +62,7 @@ def save_csv(result: Result, path: Path, inputs: Sequence[Path]) -> list[Path]:
         check_destination(each, inputs)
     with ExitStack() as drafts:
         for each, table in zip(paths, tables.values(), strict=True):
-            flat = _flat(table).with_columns(as_plain_text(pl.col(pl.String)))
-            headings = pl.DataFrame({"name": flat.columns}, {"name": pl.String})
-            flat.columns = headings.select(as_plain_text(pl.col("name"))).to_series().to_list()
-            flat.write_csv(drafts.enter_context(writing(each, inputs)))
+            without_formulas(_flat(table)).write_csv(drafts.enter_context(writing(each, inputs)))
     return paths
 
 

@@ -15,6 +15,7 @@ from peritus.phrases import counted, listed
 from peritus.problems import InputError
 
 OWN_COLUMNS = ("examiner", "group", "session", "position", "item", "truth", "presentation")
+_MOSTLY = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,12 +93,13 @@ def _check_distinct(table: Table, item: str, codes: Any) -> None:
 
 
 def _holds_estimates(table: Table, truth: str | None) -> bool:
-    """Numbers are frequencies, unless they are two codes for the two truths."""
+    """Numbers are frequencies, unless they are two codes for the two truths, with perhaps a few slips."""
     if truth is None or "kind" in table.reading.options:
         return table.reading.options["kind"] == "estimation"
-    values = [value.rstrip("% ").replace(",", ".") for value in table.column(truth).values if value]
-    numeric = {number(value) for value in values} - {None}
-    return "same" not in table.reading.options and len(numeric) > 2
+    values = [number(value.rstrip("% ").replace(",", ".")) for value in table.cells[truth].drop_nulls()]
+    codes = max(values.count(0), values.count(2)) + values.count(1)
+    varied = len(set(values) - {None}) > 2 and codes < _MOSTLY * len(values)
+    return varied and "same" not in table.reading.options
 
 
 def _renamed(others: pl.DataFrame) -> pl.DataFrame:

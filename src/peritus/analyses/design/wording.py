@@ -94,9 +94,8 @@ class Draft:
             (
                 "formula_like",
                 formula,
-                f"A spreadsheet would take {quoted(formula)} for a formula, so -o writes an apostrophe "
-                "before such text in a CSV file. For an experiment tool use --lists, which writes every "
-                "cell as it is.",
+                f"A spreadsheet would take {quoted(formula)} for a formula, so CSV files have an apostrophe "
+                "before such text. If an experiment tool needs it exactly, add --verbatim to --lists.",
             ),
         ]
         return tuple(Caution(code, message) for code, applies, message in possible if applies)
@@ -210,7 +209,10 @@ class Draft:
 
     @property
     def _formula_like(self) -> str:
-        texts = [*self.pool.cells.select(pl.col(pl.String)), pl.Series(list(self.sizes))]
+        texts = [
+            *self.pool.cells.select(pl.col(pl.String)),
+            pl.Series([*self.sizes, *self.pool.cells.columns]),
+        ]
         cells = pl.concat([text.rename("") for text in texts])
         runs = cells.filter(cells.str.contains(r"^[=+\-@]") & ~cells.str.contains(r"^[+-]?\d+(\.\d+)?$"))
         return runs[0] if len(runs) else ""

@@ -30,6 +30,12 @@ Lists = Annotated[
         group=OUTPUT, help="Write the lists for an experiment tool: one .csv, or a folder of one each."
     ),
 ]
+Verbatim = Annotated[
+    bool,
+    Parameter(
+        group=OUTPUT, help="Leave text such as =1+1 in --lists as it is, though a spreadsheet runs it."
+    ),
+]
 Preregistration = Annotated[
     Path | None, Parameter(group=OUTPUT, help="Write the preregistration draft (.md).")
 ]
@@ -47,6 +53,7 @@ def design(
     level: Level = 0.95,
     seed: Seed = 0,
     lists: Lists = None,
+    verbatim: Verbatim = False,
     preregistration: Preregistration = None,
     output: OutputFlags = None,
     item: Annotated[str | None, Parameter(group=READING, help="The column that names the item.")] = None,
@@ -71,7 +78,11 @@ def design(
         raise InputError("--lists, --preregistration and -o each need a name of their own.")
     if lists:
         check_lists(lists)
-    for file in (path for path in (lists, preregistration) if path and (path.suffix or path != lists)):
+    elif verbatim:
+        raise InputError("--verbatim is for the lists. Add --lists FILE.csv to write them.")
+    if preregistration and preregistration.suffix.lower() not in (".md", ".txt"):
+        raise InputError(f"--preregistration writes Markdown. End the name in .md, not {preregistration}.")
+    for file in (path for path in (lists, preregistration) if path and path.suffix):
         check_folder(file.parent)
         check_destination(file, [items])
     work = partial(
@@ -93,5 +104,5 @@ def design(
         where=where,
     )
     result = deliver(work, output, [items])
-    written = save_lists(result, lists) if lists else []
+    written = save_lists(result, lists, verbatim=verbatim) if lists else []
     announce(written + (save_preregistration(result, preregistration) if preregistration else []))
