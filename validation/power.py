@@ -173,14 +173,16 @@ def main():
         )
     for trials in (12, 24, 48):
         few, many = (
-            CASES[0].predicted(np.random.default_rng(0), 1_000, examiners=examiners, trials=trials)
-            for examiners in (40, 1_000)
+            CASES[0].predicted(
+                np.random.default_rng(0), 1_000, examiners=examiners, trials=trials, target=0.999
+            )
+            for examiners in (5, 1_000)
         )
         limits.append(
             {
                 "Trials": trials,
-                "Power with 40 examiners": f"{few['power']['power'][0]:.0%}",
-                "Greatest power, as carried on from 40": f"{few['limits']['greatest_power'][0]:.0%}",
+                "Power with 5 examiners": f"{few['power']['power'][0]:.0%}",
+                "Greatest power, as then reported": f"{few['limits']['greatest_power'][0]:.0%}",
                 "Power with 1,000 examiners": f"{many['power']['power'][0]:.0%}",
             }
         )

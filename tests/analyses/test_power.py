@@ -103,6 +103,28 @@ def test_it_says_when_the_items_are_the_limit():
     assert not alike.tables["limits"]["limited"].any()
 
 
+@pytest.mark.parametrize(
+    "goal",
+    [
+        {"scores": (0.85, 0.8), "interaction_sd": 0.1, "trials": 24},
+        {"bound": 0.03, "error_rate": 0.005, "trials": 25},
+        {"width": 0.15, "scores": 0.85, "trials": 96},
+    ],
+)
+def test_items_are_not_blamed_for_too_few_examiners(goal):
+    few, many = (peritus.power(examiners=sizes, experiments=60, **goal) for sizes in ((2, 3), 600))
+    assert only_row(many)["power"] >= 0.8
+    assert few.tables["limits"]["limited"].to_list() == [False]
+
+
+@pytest.mark.parametrize(("rate", "bound", "limited"), [(0, 1e-5, False), (0.02, 0.03, True)])
+def test_an_error_rate_is_limited_by_items_only_once_there_are_trials_enough(rate, bound, limited):
+    result = peritus.power(bound=bound, error_rate=rate, examiners=(10, 20), trials=30, experiments=60)
+    limits = result.tables["limits"]
+    assert limits["limited"].to_list() == [limited]
+    assert not (limits["greatest_power"] < result.tables["power"]["power"].max()).any()
+
+
 def test_the_smallest_designs_reach_the_target_between_the_grids_steps():
     tables = peritus.power(examiners=(5, 40), trials=(24, 96), experiments=200).tables
     (row,) = tables["smallest"].to_dicts()

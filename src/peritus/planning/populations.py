@@ -36,6 +36,11 @@ class Raters:
         cuts = (np.arange(1, points) - points / 2) * min(4.8 / points, 1.0)
         return cls(measure, np.tile(cuts, (1, 2, 1)), even_sides(points), variation)
 
+    @property
+    def top(self) -> float:
+        """The highest score that can be planned for."""
+        return 6.0 if self.measure == "d_prime" else 1.0
+
     def of_cells(self, cells: list[int]) -> Self:
         return replace(self, cuts=self.cuts[cells])
 

@@ -5,7 +5,8 @@ from itertools import product
 from typing import Any, Literal
 
 from peritus.analyses.power import plans, wording
-from peritus.analyses.power.search import Search, item_limits, levelling_off
+from peritus.analyses.power.limits import item_limits, levelling_off
+from peritus.analyses.power.search import Search
 from peritus.data.study import Study
 from peritus.planning.checks import MOST_EXPERIMENTS, Named, Numbers, check_count, one_number
 from peritus.planning.lists import Order
@@ -61,21 +62,26 @@ def power(
             `specificity`, `d_prime`, `a`, `a_prime` or `absolute_error`.
         scores: The true mean scores, as `(0.85, 0.75)` or `{"expert": 0.85, "novice": 0.75}`: of the two
             groups; before and after; of a good and a weak examiner; or of one group, for a width.
-        pilot: A study from `peritus.load` to take the scale, the variation and (without `scores`) the effect
-        from. compare: Which of the pilot's groups to plan for. examiners: The numbers to try, in each group.
+        pilot: A study from `peritus.load`, for the scale, the variation and (without `scores`) the effect.
+        compare: Which of the pilot's groups to plan for.
+        examiners: The numbers to try, in each group.
         trials: The numbers to try, for each examiner in each session. For an error rate, of the one truth.
-        target: The chance of success that a design must reach. level: The confidence level of the planned
-        analysis. width: The widest acceptable interval, from end to end. bound: What the error rate is to be
-        shown to be below. error_rate: The true error rate; by default the pilot's. error: Which of the
-        pilot's errors; `false_positive` by default. pass_mark: The score that passes. order: As for `design`.
-        By default `fixed`; `counterbalanced` for training; `yoked` with a `pool`. pool: How many items random
-        or yoked lists draw on. By default, twice what one examiner meets. ratio: How many times more
-        examiners the second group has than the first. control: For training, add an untrained group and test
-        the difference of the two groups' changes. same_items: For training, show the same items before and
-        after. prevalence: The share of trials that are same source; by default half. points: The steps of the
-        rating scale; 12 by default, and 2 for a bare decision. top: The upper end of the scale of estimates:
-        100 (the default) or 1. examiner_sd, bias_sd, item_sd, interaction_sd: How much examiners' skill,
-        their bias, items, and items
+        target: The chance of success that a design must reach.
+        level: The confidence level of the planned analysis.
+        width: The widest acceptable interval, from end to end.
+        bound: What the error rate is to be shown to be below.
+        error_rate: The true error rate; by default the pilot's.
+        error: Which of the pilot's errors; `false_positive` by default.
+        pass_mark: The score that passes.
+        order: As for `design`. By default `fixed`; `counterbalanced` for training; `yoked` with a `pool`.
+        pool: How many items random or yoked lists draw on. By default, twice what one examiner meets.
+        ratio: How many times more examiners the second group has than the first.
+        control: For training, add an untrained group and test the difference of the two groups' changes.
+        same_items: For training, show the same items before and after.
+        prevalence: The share of trials that are same source; by default half.
+        points: The steps of the rating scale; 12 by default, and 2 for a bare decision.
+        top: The upper end of the scale of estimates: 100 (the default) or 1.
+        examiner_sd, bias_sd, item_sd, interaction_sd: How much examiners' skill, their bias, items, and items
             within a group vary, in units of one trial's noise.
         retest: The correlation between an examiner's true skill before and after.
         experiments: Simulated studies of each size.
@@ -101,10 +107,11 @@ def power(
             "power": grid,
             "smallest": search.smallest(search.beyond(grid, target, plan.open_sides), target),
         }
-    if "variance" in grid:
-        tables["limits"] = item_limits(grid, plan.effect, plan.options.get("width"), target)
-    elif plan.question == "error-rate":
-        tables["limits"] = levelling_off(grid, target)
+        if plan.question == "error-rate":
+            tables["limits"] = levelling_off(search, grid, target)
+        elif plan.question != "pass-mark":
+            sought = grid.clear() if plan.effect == 0 else grid
+            tables["limits"] = item_limits(search, sought, plan.effect, plan.options.get("width"), target)
     tables |= plan.tables
     told = wording.Account(plan, tables, target, level, experiments)
     return Result(

@@ -54,8 +54,7 @@ def varied(
     usual: Variation, assumed: Sequence[str] | None, given: Mapping[str, float]
 ) -> tuple[Variation, dict[str, str]]:
     """With the user's own parts; and where each part came from. With no pilot, `assumed` is None."""
-    values = {name: one_number(value, name) for name, value in given.items()}
-    for name, value in values.items():
+    for name, value in given.items():
         check_range(value, name, 0, 1 if name == "retest" else MOST_SD)
     defaults = (
         [*vars(usual)] if assumed is None else [*assumed, "retest", *["bias_sd"] * ("examiner_sd" in assumed)]
@@ -63,7 +62,7 @@ def varied(
     sources = {
         name: "given" if name in given else "default" if name in defaults else "pilot" for name in vars(usual)
     }
-    return replace(usual, **values), sources
+    return replace(usual, **given), sources
 
 
 def assume(
@@ -82,10 +81,9 @@ def assume(
         if compare is not None:
             raise refusal("compare", "names groups of a pilot. Add --pilot, or give --scores.")
         population, assumed = _blank(measure, points, top, values), None
-        origin, cells = "given", [0] * len(values)
-        if not values:
-            values = _example(question, measure, getattr(population, "top", 100.0))
-            origin, cells = "example", [0] * len(values)
+        origin = "given" if values else "example"
+        values = values or _example(question, population)
+        cells = [0] * len(values)
     else:
         if points is not None or top is not None:
             raise refusal(
@@ -130,8 +128,9 @@ def _scores(scores: Named | Numbers | None, question: str) -> tuple[list[str], l
     return labels, values
 
 
-def _example(question: str, measure: str, top: float) -> list[float]:
-    better, worse = (score * top / 100 for score in EXAMPLES[measure])
+def _example(question: str, population: Panel) -> list[float]:
+    unit = population.top / 100 if isinstance(population, Estimators) else 1
+    better, worse = (score * unit for score in EXAMPLES[population.measure])
     return {"training": [worse, better], "width": [better]}.get(question, [better, worse])
 
 
@@ -192,13 +191,7 @@ def _chosen(
 
 
 def _scoring(population: Panel, values: list[float]) -> Panel:
-    high = (
-        population.top
-        if isinstance(population, Estimators)
-        else 6.0
-        if population.measure == "d_prime"
-        else 1.0
-    )
+    high = population.top
     low = -high if population.measure == "d_prime" else 0.0
     for value in values:
         if not low < value < high:

@@ -24,11 +24,12 @@ from peritus.planning.checks import (
     refusal,
 )
 from peritus.planning.lists import Order, split_trials
-from peritus.planning.populations import Estimators, Raters
+from peritus.planning.populations import Panel, Raters
 from peritus.planning.variation import ERRORS, Variation
 from peritus.problems import InputError, check_choice, check_share
 
 _VARIATION = tuple(vars(Variation()))
+_NUMBERS = {"width", "bound", "error_rate", "pass_mark", "ratio", "prevalence", "top", *_VARIATION}
 _SCORED = "measure scores compare prevalence points top interaction_sd"
 _SAMPLED = "examiners order pool examiner_sd"
 TAKES = {
@@ -92,16 +93,7 @@ def planned(question: str | None, given: dict[str, Any], level: float) -> Plan:
         raise refusal(needed, f"is needed for the question {question}.")
     if "pilot" in given and not isinstance(given["pilot"], Study):
         raise refusal("pilot", "takes a study. Make one with peritus.load(file or data frame).")
-    for name in given.keys() & {
-        "width",
-        "bound",
-        "error_rate",
-        "pass_mark",
-        "ratio",
-        "prevalence",
-        "top",
-        *_VARIATION,
-    }:
+    for name in sorted(given.keys() & _NUMBERS):
         given[name] = one_number(given[name], name)
     plan = _for_error_rate(given, level) if question == "error-rate" else _for_scores(question, given, level)
     for trials in plan.trials:
@@ -133,7 +125,7 @@ def _for_scores(question: str, given: dict[str, Any], level: float) -> Plan:
     if question == "pass-mark":
         goal = _fair_mark(population, given["pass_mark"], level)
     elif question == "width":
-        check_range(given["width"], "width", 1e-9, _range(population))
+        check_range(given["width"], "width", 1e-9, population.top)
         goal = goals.Narrowness(population, np.array([weights]), level, given["width"])
     else:
         effect = round(float(expected @ weights), 8)
@@ -155,17 +147,7 @@ def _for_scores(question: str, given: dict[str, Any], level: float) -> Plan:
     )
 
 
-def _range(population: Raters | Estimators) -> float:
-    return (
-        population.top
-        if isinstance(population, Estimators)
-        else 10.0
-        if population.measure == "d_prime"
-        else 1.0
-    )
-
-
-def _fair_mark(population: Raters | Estimators, mark: float, level: float) -> goals.Goal:
+def _fair_mark(population: Panel, mark: float, level: float) -> goals.Goal:
     low, high = sorted(population.expected().round(8))
     if not low <= mark <= high:
         raise refusal(

@@ -7,7 +7,6 @@ from itertools import cycle, islice
 
 import numpy as np
 import polars as pl
-from scipy.special import ndtr, ndtri
 
 from peritus.inference.intervals import clopper_pearson
 from peritus.planning.arrangements import Arrangement
@@ -22,7 +21,9 @@ _NEAR_ENOUGH = 1.15
 """The search ends once a design that reaches the target has at most this many times the examiners of one that
 does not. Finer steps would be lost in the Monte Carlo error."""
 _WORK_OF_A_STUDY = 500
-_SCREENED, _DOUBLINGS, _LARGEST_UNASKED = 60, 5, 250_000
+_SCREENED, _DOUBLINGS = 60, 5
+LARGEST_UNASKED = 250_000
+"""The trials in one study, beyond which only sizes that were asked for are simulated."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,7 @@ class Search:
         for side in islice(cycle(open_sides), _DOUBLINGS):
             size[side] *= 2
             larger = [(size[0], size[1])]
-            if (grid["power"] >= target).any() or self.arrange(*size).size > _LARGEST_UNASKED:
+            if (grid["power"] >= target).any() or self.arrange(*size).size > LARGEST_UNASKED:
                 break
             if (screen.power(larger, label)["power"] >= target).any():
                 grid = pl.concat([grid, self.power(larger, label)], how="vertical_relaxed")
@@ -125,42 +126,3 @@ def _midpoints(tried: pl.DataFrame, target: float) -> list[Size]:
             sizes.append((min(max(round((short * enough) ** 0.5), short + 1), enough - 1), trials))
         best = min(best, enough)
     return sizes
-
-
-def item_limits(grid: pl.DataFrame, effect: float | None, width: float | None, target: float) -> pl.DataFrame:
-    """For each length of test, about what endless examiners would give: the items' variance alone.
-
-    It is carried on from the grid's largest number of examiners, as for a normal estimate.
-    """
-    most = grid.filter(pl.col("examiners") == pl.max("examiners"))
-    power, variance, of_items = (
-        most[name].cast(pl.Float64).to_numpy() for name in ("power", "variance", "item_variance")
-    )
-    with np.errstate(divide="ignore", invalid="ignore"):
-        share = np.clip(of_items / variance, 0, 1)
-        least = most["width"].cast(pl.Float64).to_numpy() * np.sqrt(share)
-        gain = abs(effect or np.nan) / np.sqrt(variance) * (1 / np.sqrt(share) - 1)
-        greatest = ndtr(ndtri(power) + gain)
-    return most.select("trials", "items", "examiners", "power").with_columns(
-        item_share=share,
-        greatest_power=greatest,
-        least_width=least,
-        limited=(greatest < target if width is None else least > width) & (power < target),
-    )
-
-
-def levelling_off(grid: pl.DataFrame, target: float) -> pl.DataFrame:
-    """The same with no variance to go by: the two largest sizes' power, carried on in 1 / examiners."""
-    sizes = grid["examiners"].unique().sort().tail(2).to_list()
-    fewer, most = (grid.filter(examiners=size) for size in (sizes[0], sizes[-1]))
-    onward = pl.lit(sizes[0] / (sizes[1] - sizes[0]) if len(sizes) > 1 else None, pl.Float64)
-    greatest = (pl.col("power") + onward * (most["power"] - fewer["power"]).clip(0)).clip(0, 1)
-    doubt = 2 * pl.col("error") + onward * (most["error"] + fewer["error"])
-    return most.select(
-        "trials",
-        "items",
-        "examiners",
-        "power",
-        greatest_power=greatest,
-        limited=(greatest + doubt < target).fill_null(False),
-    )

@@ -73,13 +73,13 @@ class Account:
         limited = self.tables["limits"].filter("limited")
         if limited.is_empty():
             return None
-        row = limited.row(-1, named=True)
+        row, fewer = limited.row(-1, named=True), " or fewer" * (limited["items"].n_unique() > 1)
         if self.plan.question == "width":
             limit = f"the interval would stay about {number(row['least_width'], 3)} wide"
         else:
-            limit = f"the chance would stay below about {_about(row['greatest_power'])}"
+            limit = f"the chance would be about {_about(row['greatest_power'])} at best"
         return (
-            f"With {counted(row['items'], 'item')}{' or fewer' if len(limited) > 1 else ''}, more examiners "
+            f"With {counted(row['items'], 'item')}{fewer}, more examiners "
             f"cannot help enough, because the items are the limit: however many took part, {limit}. Add "
             "items."
         )
@@ -101,15 +101,12 @@ class Account:
         grid, smallest, mark = self.tables["power"], self.tables["smallest"], self.plan.options["pass_mark"]
         good, weak = (f"{score:.4g}" for score in self.tables["scores"]["score"])
         row = grid.row(-1, named=True) if smallest.is_empty() else smallest.row(0, named=True)
-        reach = (
-            f"No length tried judges both rightly {_about(self.target)} of the time."
-            if smallest.is_empty()
-            else f"No shorter test tried judges both rightly {_about(self.target)} of the time."
-        )
+        reach = "No length tried" if smallest.is_empty() else "It is the shortest test tried that"
         return [
             f"On a test of {counted(row['trials'], 'trial')}, a pass mark of {mark:g} on {self._measure} "
             f"passes a weak examiner (true score {weak}) {percent(row['weak_passes'])} of the time, and "
-            f"fails a good one ({good}) {percent(row['good_fails'])} of the time. {reach}",
+            f"fails a good one ({good}) {percent(row['good_fails'])} of the time. {reach} judges both "
+            f"rightly {_about(self.target)} of the time.",
             "peritus measures gives a verdict only where an examiner's whole interval is on one side of "
             "the mark. At that length it would find too few trials to tell for the weak examiner "
             f"{_about(row['weak_undecided'])} of the time, and for the good one "

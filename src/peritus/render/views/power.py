@@ -79,7 +79,8 @@ def _of_designs(result: Result) -> list[Plot | Table]:
         ),
         Table(
             "What more examiners could give",
-            "The part of the uncertainty that comes from the items stays, however many examiners take part.",
+            "Each length of test that fell short, tried again with many examiners. The part of the "
+            "uncertainty that comes from the items stays, however many take part.",
             partial(_limits, tables["limits"], "width" in result.options),
         ),
         Table(
@@ -142,11 +143,9 @@ def _grid(grid: pl.DataFrame) -> pl.DataFrame:
 
 def _limits(limits: pl.DataFrame, of_width: bool) -> pl.DataFrame:
     reach = shown("greatest_power", _ROUGHLY).alias("Greatest chance, about")
-    share = shown("item_share", _ROUGHLY).alias(
-        f"Items' share of the variance with {limits['examiners'][0]:,} examiners"
-    )
+    share = shown("item_share", _ROUGHLY).alias("Items' share of the variance")
     return limits.select(
-        pl.col("trials", "items").name.map(str.capitalize),
+        pl.col("trials", "items", "examiners").name.map(str.capitalize),
         *[share] * ("item_share" in limits),
         pl.col("least_width").alias("Least width, about") if of_width else reach,
         pl.col("limited").alias("Items are the limit"),
