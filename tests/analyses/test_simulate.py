@@ -36,6 +36,11 @@ def codes(result):
     return [caution.code for caution in result.cautions]
 
 
+def test_default_prevalences_are_shares_that_the_trials_can_make():
+    settings = peritus.simulate("prevalence", trials=10, experiments=1).tables["settings"]
+    assert (settings["step"] * 10).to_list() == pytest.approx(settings["same_trials"].to_list())
+
+
 def test_baseline_is_about_79_and_57_per_cent_correct_and_says_it_is_a_reconstruction():
     result = scenario("baseline")
     found = [means(result, "proportion_correct", group)[0] for group in PRESET_GROUPS]
@@ -205,7 +210,7 @@ def test_memory_does_not_grow_with_the_experiments():
         ({"examiners": "experts=3"}, "examiners", "expert, novice"),
         ({"examiners": 20_000, "trials": 20_000}, "examiners", "limit"),
         ({"experiments": 0}, "experiments", "whole number"),
-        ({"bias": float("nan")}, "bias", "numbers"),
+        ({"bias": float("nan")}, "bias", "one number"),
         ({"jobs": 0}, "jobs", "at least 1"),
     ],
 )

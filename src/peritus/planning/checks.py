@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
@@ -104,6 +105,7 @@ def for_groups(given: Named | float, groups: Sequence[str], option: str) -> dict
 
 
 def one_number(given: Any, option: str) -> float:
-    if len(values := numbers(given, option)) > 1:
-        raise refusal(option, f"takes one number, not {given!r}.")
-    return values[0]
+    with suppress(TypeError, ValueError):
+        if math.isfinite(value := float(given)):
+            return value
+    raise refusal(option, f"takes one number, not {given!r}.")

@@ -79,9 +79,11 @@ def simulate(
         generator: `beta` is the paper's, in which examiners are alike and items are alike. In `varied` they
             differ, by as much as the ability model finds in the pilot if there is one.
         examiner_sd, bias_sd, item_sd, interaction_sd: How much they differ without a pilot, in units of one
-        trial's noise. level: One minus the threshold of the t test. seed: The same options and seed give the
-        same result, whatever `jobs` and `cluster` are. jobs: How many cores a long run may use; by default
-        all. cluster: The address of a Dask scheduler to run on.
+            trial's noise.
+        level: One minus the threshold of the t test.
+        seed: The same options and seed give the same result, whatever `jobs` and `cluster` are.
+        jobs: How many cores a long run may use; by default all.
+        cluster: The address of a Dask scheduler to run on.
     """
     check_choice(scenario, list(SCENARIOS), "scenario")
     check_choice(generator, ("beta", "varied"), "generator")

@@ -74,7 +74,8 @@ def default_steps(scenario: Scenario, setting: Setting) -> list[float]:
     if scenario.sweep == "easy":
         return [step for step in steps if step <= split_trials(setting.trials, setting.prevalence)[1]]
     if scenario.sweep == "prevalence":
-        return [step for step in steps if 0 < round(step * setting.trials) < setting.trials]
+        whole = {round(step * setting.trials) for step in steps} - {0, setting.trials}
+        return [round(same / setting.trials, 6) for same in sorted(whole)]
     return steps
 
 

@@ -10,7 +10,7 @@ from peritus.analyses.measures.names import NAMES
 from peritus.analyses.pilots import ComparisonPilot
 from peritus.analyses.simulate.scenarios import PARAMETERS, SCENARIOS
 from peritus.comparison.measures import Scores
-from peritus.phrases import counted, listed, number, p_value, percent
+from peritus.phrases import counted, listed, named, number, p_value, percent
 from peritus.planning.experiments import Setting
 from peritus.planning.ratings import NEAR_LIMIT, BetaRatings
 from peritus.result import Caution
@@ -56,7 +56,7 @@ class Account:
         scores = [
             f"{NAMES[measure]} {_score(measure, self._means(group, measure)[0])}" for measure in LEADING
         ]
-        return f"Over {counted(self.experiments, 'experiment')}, {group} averages {listed(scores)}."
+        return f"Over {counted(self.experiments, 'experiment')}, {named(group)} averages {listed(scores)}."
 
     @property
     def _swept(self) -> str:
@@ -71,7 +71,7 @@ class Account:
             for name, each in means.items()
         ]
         change = f"Changing the {self._swept} from {steps[0]:g} to {steps[-1]:g}"
-        return f"{change} takes {listed(changes)}, for {group}."
+        return f"{change} takes {listed(changes)}, for {named(group)}."
 
     def _gap(self, measure: str, setting: Setting) -> str:
         assert setting.compared is not None
@@ -83,7 +83,8 @@ class Account:
             f"{_score(measure, gaps[at]).replace('%', ' points')} (at {list(self.settings)[at]:g})"
             for at in (np.nanargmin(gaps), np.nanargmax(gaps))
         )
-        return f"In {NAMES[measure]}, the lead of {first} over {second} runs from {least} to {most}."
+        lead = f"the lead of {named(first)} over {named(second)}"
+        return f"In {NAMES[measure]}, {lead} runs from {least} to {most}."
 
     def _false_effect(self, measure: str) -> str:
         tests = self.tables["tests"].filter(measure=measure).drop_nans("p")
