@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import gc
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -53,6 +54,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=60, choices=range(1, 141), metavar="1..140")
     seconds = parser.parse_args().seconds
+    busy = f" Its load average beforehand was {os.getloadavg()[0]:.1f}." if hasattr(os, "getloadavg") else ""
     with TemporaryDirectory() as folder:
         study = write_study(Path(folder))
         kilobytes = np.mean([path.stat().st_size for path in Path(folder).glob("images/item*")]) / 1000
@@ -87,7 +89,7 @@ def main():
         table(rows),
         table([dict(zip(("Figure", "Measured", "Target"), row, strict=True)) for row in targets]),
         f"Under load, 99% of answers were sent within {np.percentile(loaded[:, 1], 99):.0f} ms of their due "
-        "time. The client shares the machine with the server.",
+        "time. The client shares the machine with the server, and the figures need it otherwise idle." + busy,
     )
 
 
