@@ -219,6 +219,15 @@ def test_changing_a_pilots_variation_leaves_its_scores():
     assert changed["variation"].filter(parameter="bias_sd").row(0) == ("bias_sd", 2, "given")
 
 
+def test_which_session_of_a_pilot_came_first_is_never_guessed():
+    frame = simulated_comparison().with_columns(pl.col("group").replace({"expert": "post", "novice": "pre"}))
+    plan = {"control": True, "pilot": peritus.load(frame), "examiners": 4, "trials": 8, "experiments": 1}
+    with pytest.raises(peritus.InputError, match="BEFORE,AFTER"):
+        peritus.power(**plan)
+    before, after, *control = peritus.power(compare="pre,post", **plan).tables["scores"]["score"]
+    assert control == [before, before] and before < after
+
+
 def test_a_pilot_of_many_groups_must_say_which(shared):
     pilot = peritus.load(shared / "data" / "martire2018.csv", response="est", truth="true", group="Condition")
     with pytest.raises(peritus.InputError, match="--compare"):

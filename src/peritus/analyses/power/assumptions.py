@@ -173,6 +173,12 @@ def _chosen(
     """The cell of the pilot that each cell of the plan takes after."""
     if not known:
         raise refusal("pilot", "has no answered trial.")
+    if compare is None and len(known) > 1 and question == "training":
+        raise refusal(
+            "compare",
+            f"must say which of {listed(known, 20)} is before training and which after, as BEFORE,AFTER; or "
+            "name the one to be trained, with --scores.",
+        )
     if compare is None and len(known) > 2:
         raise refusal("compare", f"must name the two of the pilot's groups to plan for: {listed(known, 20)}.")
     names = (
