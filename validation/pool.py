@@ -18,6 +18,7 @@ DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 STUDIES, NEW_ITEMS = 200, 40
 SINGLE_STUDIES = 100
 ANCHORS = (FEWEST_ANCHORS, 20, 60)
+UNCORRECTED = ("calibrated, shared error", "calibrated, additive errors")
 
 
 def published(name, target, keep=None):
@@ -52,16 +53,16 @@ def simulated(kind, anchors):
     return f"{ours / min(fixed):.2f}, {ours / fixed[1]:.2f}{coverage}"
 
 
-def one_at_a_time(name):
+def one_at_a_time(name, anchors):
     """Cross-validated within single studies, where hindsight can also pick the rule that was lucky."""
     rng, ratios = np.random.default_rng(0), []
     for _ in range(SINGLE_STUDIES):
-        crowd, truth = simulate(KINDS[name], rng)
+        crowd, truth = simulate(replace(KINDS[name], items=anchors), rng)
         estimates = np.array([anchored(crowd, truth).estimate, *crowd.fixed_rules.values()])
         ours, *fixed = np.abs(estimates - truth).mean(axis=1)
         ratios.append(ours / min(fixed))
-    behind = f"{np.mean(np.array(ratios) > 1.03):.0%}"
-    return {"Crowd": name, "Median ratio": f"{np.median(ratios):.3f}", "Studies over 1.03": behind}
+    median, behind = f"{np.median(ratios):.3f}", f"{np.mean(np.array(ratios) > 1.03):.0%}"
+    return {"Crowd": name, "Anchors": anchors, "Median ratio": median, "Studies over 1.03": behind}
 
 
 def main():
@@ -91,9 +92,9 @@ def main():
         "the best fixed rule's for that kind of crowd, then of the median's, then the share of truths that "
         "its 95% intervals hold (target 88%).",
         table(kinds),
-        f"The hardest case is a crowd that needs no correction. In {SINGLE_STUDIES} single studies of 60 "
-        "anchors, the cross-validated error as a multiple of that study's own best fixed rule's:",
-        table([one_at_a_time(name) for name in ("calibrated, shared error", "calibrated, additive errors")]),
+        f"The hardest case is a crowd that needs no correction. In {SINGLE_STUDIES} single studies, the "
+        "cross-validated error as a multiple of that study's own best fixed rule's:",
+        table([one_at_a_time(name, anchors) for name in UNCORRECTED for anchors in (24, 60)]),
     )
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from peritus.estimation.anchored import anchored
-from peritus.estimation.pooling import Crowd
+from peritus.estimation.anchored import CANDIDATES, anchored
+from peritus.estimation.pooling import FIXED_RULES, Crowd
 from peritus.estimation.recalibration import recalibrated
 from validation.crowds import KINDS, Kind, simulate
 
@@ -68,6 +68,13 @@ def test_weights_find_the_poor_and_the_good(kind, first_eight):
     ).examiner_weights
     assert weights.mean() == pytest.approx(1)
     assert (weights[:8].mean() / weights[16:].mean()) ** first_eight > 3
+
+
+def test_a_crowd_that_needs_no_correction_is_left_mostly_to_the_fixed_rules():
+    rng, fixed = np.random.default_rng(0), [c == "none" and pool in FIXED_RULES for pool, c in CANDIDATES]
+    kind = replace(KINDS["calibrated, shared error"], items=20)
+    shares = [anchored(*simulate(kind, rng), cross_validate=False).shares[fixed].sum() for _ in range(20)]
+    assert np.mean(shares) > 0.5
 
 
 def test_the_shared_error_is_told_from_the_examiners_own():

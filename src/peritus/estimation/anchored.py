@@ -11,7 +11,7 @@ from scipy.special import expit, logit, softmax
 
 from peritus.arrays import Floats, Ints
 from peritus.estimation.examiner_weights import by_agreement, excess_error
-from peritus.estimation.pooling import Crowd
+from peritus.estimation.pooling import FIXED_RULES, Crowd
 from peritus.estimation.recalibration import recalibrated
 from peritus.estimation.truth_intervals import shared_share, truth_interval
 from peritus.progress import report_progress
@@ -32,8 +32,10 @@ CANDIDATES = (
     *((pool, correction) for correction in ("none", *_PRIOR_SDS) for pool in _POOLS),
 )
 """Each a pool and its recalibration."""
-_UNCORRECTED = np.array([correction == "none" for _, correction in CANDIDATES])
-_PRIOR = np.where(_UNCORRECTED, 0.5 / _UNCORRECTED.sum(), 0.5 / (~_UNCORRECTED).sum())
+_FIXED = np.array([pool in FIXED_RULES and correction == "none" for pool, correction in CANDIDATES])
+_PRIOR = np.where(_FIXED, 0.7 / _FIXED.sum(), 0.3 / (~_FIXED).sum())
+_TEMPERING = 0.5
+"""The power of the anchors' likelihood. At 1, the blend follows whichever candidate was lucky."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,8 @@ class _Learner:
         plain = np.array([pools[name] for name in _POOLS])
         corrected = [recalibrated(plain, truth, sds, outcomes) for sds in _PRIOR_SDS.values()]
         candidates = expit(np.vstack([pools["extremized"], plain, *corrected]))
-        shares = softmax(np.log(_PRIOR) + self._log_score(candidates[:, known], truth[known], outcomes))
+        score = self._log_score(candidates[:, known], truth[known], outcomes)
+        shares = softmax(np.log(_PRIOR) + _TEMPERING * score)
         return _Fit(shares @ candidates, shares, weights | {"agreement": self._agreement}, outcomes)
 
     def _log_score(self, predicted: Floats, truth: Floats, outcomes: bool) -> Floats:
