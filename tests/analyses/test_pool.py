@@ -191,3 +191,10 @@ def test_outcomes_get_the_hierarchical_model_only_when_it_is_named():
     default, named = (pool(outcomes, methods=methods, draws=20) for methods in (None, "hierarchical"))
     assert list(by_method(default)) == QUICK and "no_hierarchical" in codes(default)
     assert "hierarchical" in by_method(named)
+
+
+def test_findings_claim_no_more_than_was_worked_out():
+    assert "best fixed rule" in " ".join(pool(TRIALS).findings)
+    said = " ".join(pool(knowing(10), methods="anchored").findings)
+    assert "best fixed rule" not in said  # only the median was tried
+    assert "shared" not in said  # ten anchors are too few to split the error

@@ -9,6 +9,7 @@ from peritus.analyses.bayes_factor.models import Plan
 from peritus.analyses.bayes_factor.variables import Variables
 from peritus.inference.bayes_factors.evidence import Scales
 from peritus.inference.bayes_factors.terms import combined
+from peritus.phrases import listed
 from peritus.result import Caution
 
 Tables = Mapping[str, pl.DataFrame]
@@ -103,7 +104,7 @@ def _about_design(variables: Variables, plan: Plan) -> Iterator[Caution]:
     if plan.absent_slopes:
         yield Caution(
             "no_random_slope",
-            f"The random terms leave out {' and '.join(plan.absent_slopes)}. If an effect varies in that "
+            f"The random terms leave out {listed(plan.absent_slopes)}. If an effect varies in that "
             "way, the Bayes factors overstate the evidence that it would hold for new people and new items.",
         )
     if not plan.random:

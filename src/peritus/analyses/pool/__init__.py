@@ -1,10 +1,8 @@
 """One estimate for each item, from many examiners."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,13 +12,12 @@ from peritus.analyses.pool.estimates import METHODS, Pooled, accuracy, compariso
 from peritus.data.options import split_values
 from peritus.data.study import EstimationStudy, Study
 from peritus.estimation.anchored import CANDIDATES, FEWEST_ANCHORS
+from peritus.estimation.calibration.fit import fit_unknown_truths
+from peritus.estimation.calibration.priors import CHOICES
 from peritus.estimation.single_answer import without_single_answers
 from peritus.inference.sampling.runner import check_sampling
 from peritus.problems import InputError, check_choice, check_share
 from peritus.result import Result
-
-if TYPE_CHECKING:
-    from peritus.inference.sampling.runner import Posterior
 
 QUICK = "quick"
 """As `methods`: every one that fits, but for the one that samples."""
@@ -55,7 +52,7 @@ def pool(
     """
     study = EstimationStudy.require(study, "pool")
     check_share(level, "level")
-    check_choice(priors, ("default", "paper"), "priors")
+    check_choice(priors, CHOICES, "priors")
     check_sampling(draws, seed, jobs)
     unsuited = methods is None and study.has_outcomes
     chosen = _chosen(QUICK if unsuited else methods)
@@ -65,7 +62,7 @@ def pool(
     if methods not in (None, QUICK):
         _check_anchors(trials, chosen)
     sampling: dict[str, Any] = {"priors": priors, "draws": draws, "seed": seed}
-    sampler = partial(_sample, jobs=jobs, **sampling)
+    sampler = partial(fit_unknown_truths, jobs=jobs, **sampling)
     everyone = pooled(trials, chosen, level, sampler)
 
     groups = {}
@@ -94,12 +91,6 @@ def pool(
         reading=study.reading,
         draws=everyone.posterior.draws if everyone.posterior else None,
     )
-
-
-def _sample(study: EstimationStudy, **options: Any) -> Posterior:
-    from peritus.estimation.calibration.fit import fit_unknown_truths
-
-    return fit_unknown_truths(study, **options)
 
 
 def _chosen(methods: str | Iterable[str] | None) -> list[str]:

@@ -1,10 +1,7 @@
 """Each method's estimates for one set of examiners, and how near they come to the known truths."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -13,14 +10,12 @@ from peritus.arrays import Floats
 from peritus.data.study import EstimationStudy
 from peritus.estimation.anchored import FEWEST_ANCHORS, Anchored, anchored
 from peritus.estimation.pooling import FIXED_RULES, Crowd
-
-if TYPE_CHECKING:
-    from peritus.inference.sampling.runner import Posterior
+from peritus.inference.sampling.runner import Posterior
 
 METHODS = (*FIXED_RULES, "hierarchical", "anchored")
 TYPICAL, BEST = "median examiner", "best examiner"
 
-Sampler = Callable[[EstimationStudy], "Posterior"]
+Sampler = Callable[[EstimationStudy], Posterior]
 
 _LIMITS = ("lower", "upper", "consensus_lower", "consensus_upper")
 

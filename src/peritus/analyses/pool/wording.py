@@ -58,7 +58,7 @@ def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
         return (opening, "No truth is known, so how near the estimates come to it cannot be measured.")
     (column, measure), everyone = _measure(pool), tables["groups"].filter(pl.col("group").is_null())
     error = {name: f"{value:.3g}" for name, value in everyone.select("method", column).rows()}
-    rule = everyone.filter(pl.col("method").is_in(FIXED_RULES)).sort(column, maintain_order=True)["method"][0]
+    rules = everyone.filter(pl.col("method").is_in(FIXED_RULES)).sort(column, maintain_order=True)["method"]
     unit = " points" if pool.study.top == 100 else ""
     scope = (
         "each with its own truth hidden"
@@ -71,7 +71,7 @@ def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
     ]
     if pool.anchored:
         said += _about_anchored(pool, tables, level)
-    if rule != method:
+    if len(rules) == len(FIXED_RULES) and (rule := rules[0]) != method:
         said.append(f"The best fixed rule, chosen in hindsight, is the {NAMES[rule]}: {error[rule]}{unit}.")
     groups = tables["groups"].filter(pl.col("group").is_not_null(), pl.col("method") == method)
     if len(groups) > 1:
@@ -90,13 +90,13 @@ def _about_anchored(pool: Pooled, tables: Tables, level: float) -> Iterator[str]
             f"Its {100 * level:g}% intervals, {width:.3g}{unit} wide on average, hold the truth for "
             f"{round(coverage * pool.anchors):,} of the {pool.anchors:,} known items."
         )
-    if math.isfinite(shared := pool.anchored.shared_error):
+    if pool.anchors >= _FEW_ANCHORS and math.isfinite(shared := pool.anchored.shared_error):
         share = percent(min(shared, 0.99), 0)
         yield (
-            f"About {share} of its squared error is shared by the examiners, and "
+            f"Roughly {share} of its squared error, in log odds, is shared by the examiners, and "
             "would remain however many more like them were asked."
             if shared >= 0.5
-            else "Most of its error is the examiners' own, not shared, so asking more would reduce it."
+            else "Much of its error is the examiners' own, not shared, so asking more would reduce it."
         )
 
 

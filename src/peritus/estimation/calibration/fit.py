@@ -8,9 +8,8 @@ import numpy as np
 from peritus.data.study import EstimationStudy
 from peritus.estimation.calibration.chain import Chain
 from peritus.estimation.calibration.design import Design
-from peritus.estimation.calibration.priors import CHOICES, HIGHEST_TAU, priors_named
+from peritus.estimation.calibration.priors import HIGHEST_TAU, priors_named
 from peritus.inference.sampling.runner import Model, Posterior, sample
-from peritus.problems import InputError, check_choice
 
 PARAMETERS = ("delta", "criterion", "tau")
 SCORES = ("calibration", "precision")
@@ -18,7 +17,6 @@ SCORES = ("calibration", "precision")
 
 def model_of(design: Design, priors: str) -> Model:
     """The model for the runner. A group's centre and sd are on the scale of the priors' own normals."""
-    check_choice(priors, CHOICES, "priors")
     known = design.truth is not None
     examiners = ("examiner", design.unit_labels)
     layout = dict.fromkeys(PARAMETERS, examiners)
@@ -52,10 +50,5 @@ def fit_unknown_truths(
     jobs: int | None = None,
 ) -> Posterior:
     """Estimate each item's `frequency`, from 0 to 1, from scored trials and without seeing their truths."""
-    if study.examiner is None or study.item is None or not len(study):
-        option = "item" if study.item is None else "examiner"
-        raise InputError(
-            f"The model needs answers with an {option}. Name its column with --{option}.", option=option
-        )
     model = replace(model_of(Design.of(study, truth_known=False), priors), reported=("frequency",))
     return sample(model, draws=draws, seed=seed, jobs=jobs, task="Pooling with the hierarchical model")
