@@ -186,7 +186,7 @@ def test_forecasts_of_events_get_the_parts_of_the_brier_score():
         (50, 4, 50)
     ]
     assert result.tables["contrasts"]["estimate"].to_list() == pytest.approx([-0.065])
-    assert result.draws is None
+    assert result.draws is None and result.tables["diagnostics"].is_empty()
     shows_everything(result)
 
 

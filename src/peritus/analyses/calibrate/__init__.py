@@ -74,7 +74,7 @@ def _with_truths(study: EstimationStudy) -> tuple[EstimationStudy, tuple[Caution
         raise InputError(f"{message} Name the examiners' column with --examiner.", option="examiner")
     if not unknown.any():
         return study, ()
-    message = f"{counted(unknown.sum(), 'answer')} had no known truth, and so are left out here."
+    message = f"Left out here for want of a known truth: {counted(unknown.sum(), 'answer')}."
     return study.select(~unknown), (Caution("unknown_truth", message),)
 
 

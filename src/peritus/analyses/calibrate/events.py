@@ -47,6 +47,7 @@ def calibrate_events(answers: Answers, level: float) -> Result:
             upper=difference.upper,
         ),
         "reliability": reliability.with_columns(pl.col("forecast", "estimate", "lower", "upper") * top),
+        "diagnostics": pl.DataFrame(schema={"parameter": pl.String, "rhat": pl.Float64, "ess": pl.Float64}),
     }
     return Result(
         analysis="calibrate",
