@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from peritus.analyses.cautions import COUNTS_ONLY, NO_ITEMS, unknown_counts
 from peritus.analyses.cells import MOST_CONTRASTS, Cells
 from peritus.arrays import Bools, Floats
 from peritus.comparison.means import Ratings, greatest_d_prime
@@ -71,11 +72,6 @@ def audit_design(cells: Cells, counted_trials: Floats, groups: pl.DataFrame) -> 
     )
 
 
-def _where(cells: Cells, marked: Bools) -> str:
-    names = [named(name) for name, is_marked in zip(cells.names, marked, strict=True) if is_marked]
-    return "" if cells.layout.cells == 1 else f" in {listed(names)}"
-
-
 def _prevalence(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
     share = ratings.pooled.prevalence
     if (uneven := np.abs(share - 0.5) > _EVEN + 1e-9).any():
@@ -84,7 +80,7 @@ def _prevalence(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
         )
         yield Caution(
             "unequal_prevalence",
-            f"Same-source pairs were {shares} of the trials{_where(cells, uneven)}, not about half. "
+            f"Same-source pairs were {shares} of the trials{cells.where(uneven)}, not about half. "
             "Proportion correct then rewards a habit of giving the commoner answer, and the predictive "
             "values hold only for this mix. Judge skill by AUC or d′.",
         )
@@ -96,7 +92,7 @@ def _difficulty(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
     if (high := np.where(np.isnan(auc), correct, auc) >= _CEILING - 1e-9).any():
         yield Caution(
             "ceiling",
-            f"Scores were at or near perfect{_where(cells, high)}. A test this easy cannot tell better "
+            f"Scores were at or near perfect{cells.where(high)}. A test this easy cannot tell better "
             "examiners from worse, hides differences between groups, and says little about hard casework.",
         )
     if np.isfinite(auc).any() and (best := np.nanmax(auc)) < _FLOOR:
@@ -129,9 +125,7 @@ def _capped_d_prime(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
     caps = ratings.cell_means(np.where(defined, greatest_d_prime(scores), np.nan))
     low, high = np.nanmin(caps), np.nanmax(caps)
     if ratings.unevenly_capped(cells.contrasts[1]).any():
-        cap = (
-            f"{number(low, 1)}{_where(cells, caps == low)} but {number(high, 1)}{_where(cells, caps == high)}"
-        )
+        cap = f"{number(low, 1)}{cells.where(caps == low)} but {number(high, 1)}{cells.where(caps == high)}"
         doubt = "a difference in d′ may be only a difference in the number of trials, and is not tested"
     elif (
         scores.at_extreme[defined].mean() > 0.25
@@ -234,23 +228,11 @@ def _different_items(cells: Cells) -> Iterator[Caution]:
 def _unsampled(cells: Cells, counted_trials: Floats) -> Iterator[Caution]:
     study = cells.study
     if study.examiner is None:
-        yield Caution(
-            "counts_only",
-            "The file does not say which examiner made each decision. The intervals take every trial as "
-            "independent, and are too narrow if errors gather in some examiners or items, as they usually "
-            "do.",
-        )
+        yield COUNTS_ONLY
     elif study.item is None:
-        yield Caution(
-            "no_items",
-            "The file does not say which item each trial showed, so the intervals allow for the choice of "
-            "examiners but leave out the choice of items. If examiners saw the same items, the intervals "
-            "are too narrow for any other set of items. Name the column with --item if there is one.",
-        )
-    if np.isnan(counted_trials).any():
-        yield Caution(
-            "unknown_counts", "Some counts are unknown. Every measure that needs one is left empty."
-        )
+        yield NO_ITEMS
+    if (unknown := np.isnan(cells.layout.by_cell(cells.layout.by_unit(counted_trials)))).any():
+        yield unknown_counts(cells, unknown)
     if cells.layout.cells > 2 and len(cells.contrasts[0]) == 0 and cells.layout.cells**2 > MOST_CONTRASTS:
         yield Caution(
             "too_many_contrasts",
@@ -268,13 +250,13 @@ def _coverage(cells: Cells, groups: pl.DataFrame) -> Iterator[Caution]:
         lone = " A group of one has no interval: see that examiner's own." if (people == 1).any() else ""
         yield Caution(
             "few_examiners",
-            f"There were fewer than {_ENOUGH_EXAMINERS} examiners{_where(cells, few)}, too few to say much "
+            f"There were fewer than {_ENOUGH_EXAMINERS} examiners{cells.where(few)}, too few to say much "
             f"about others like them.{lone}",
         )
     if (short := scored < people).any():
         yield Caution(
             "undefined_scores",
             f"Some measures are undefined for {(people - scored).sum():,.0f} of the "
-            f"{people[short].sum():,.0f} examiners{_where(cells, short)}; the examiners' table gives each "
+            f"{people[short].sum():,.0f} examiners{cells.where(short)}; the examiners' table gives each "
             "reason. A group's figure covers the others, and its row says how many they are.",
         )

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from peritus.arrays import Floats, Ints
+from peritus.arrays import Bools, Floats, Ints
 from peritus.data.study import Factor, Study
+from peritus.inference.intervals import Interval
 from peritus.inference.layout import Layout
-from peritus.phrases import named
+from peritus.phrases import listed, named
 from peritus.problems import InputError
 
 MOST_CELLS = 200
@@ -20,6 +21,17 @@ MOST_CONTRASTS = 2_000
 
 def labels_of(factor: Factor, codes: Ints) -> pl.Series:
     return pl.Series(factor.labels, dtype=pl.String).gather(codes)
+
+
+def columns_of(interval: Interval, name: str | None = None) -> dict[str, Floats]:
+    """An interval as `estimate`, `lower` and `upper`, or as `name`, `name_lower` and `name_upper`."""
+    names = ("estimate", "lower", "upper") if name is None else (name, f"{name}_lower", f"{name}_upper")
+    return dict(zip(names, (interval.estimate, interval.lower, interval.upper), strict=True))
+
+
+def whole(counts: Floats) -> pl.Series:
+    """Counts as integers; an unknown one is null."""
+    return pl.Series(counts, nan_to_null=True).round().cast(pl.Int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +76,11 @@ class Cells:
         return (
             named(condition, "condition") if self.study.group.labels == ("all",) else f"{group} ({condition})"
         )
+
+    def where(self, marked: Bools) -> str:
+        """The marked cells for a sentence, as " in experts and novices"; nothing if there is but one cell."""
+        names = [named(name) for name, is_marked in zip(self.names, marked, strict=True) if is_marked]
+        return f" in {listed(names)}" if len(self.names) > 1 else ""
 
     @cached_property
     def units(self) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -181,7 +181,7 @@ def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping
         analysis="report",
         tables=tables,
         findings=tuple(dict.fromkeys(finding for part in parts for finding in part.findings)),
-        cautions=_distinct_cautions(caution for part in parts for caution in part.cautions),
+        cautions=_distinct_cautions(parts),
         methods=tuple(sentence for part in parts for sentence in part.methods),
         references=_distinct_references(reference for part in parts for reference in part.references),
         options=options,
@@ -190,7 +190,15 @@ def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping
     )
 
 
-def _distinct_cautions(cautions: Iterable[Caution]) -> tuple[Caution, ...]:
+def _distinct_cautions(parts: Sequence[Result]) -> tuple[Caution, ...]:
+    """Each once, the urgent first. What `measures` says of the design, no later part says in other words."""
+    audited = {each.code for part in parts if part.analysis == "measures" for each in part.cautions}
+    cautions = [
+        each
+        for part in parts
+        for each in part.cautions
+        if part.analysis == "measures" or each.urgent or each.code not in audited
+    ]
     distinct: dict[str, Caution] = {}
     for caution in sorted(cautions, key=lambda each: not each.urgent):
         distinct.setdefault(caution.message, caution)

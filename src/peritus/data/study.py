@@ -15,6 +15,8 @@ from peritus.problems import InputError
 if TYPE_CHECKING:
     import polars as pl
 
+TRUTHS = ("different", "same")
+"""The truths of a comparison, in the order of every array that has an axis for them."""
 NO_VALUE = -1
 """The response code of an examiner who judged the evidence unsuitable."""
 UNANSWERED = -2

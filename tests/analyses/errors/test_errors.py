@@ -206,3 +206,17 @@ def test_thin_studies_are_shown_without_a_false_number(frame):
 def test_bad_options(options, message):
     with pytest.raises(peritus.InputError, match=message):
         analysed(SMALL, **options)
+
+
+def test_findings_name_bare_labels_as_groups_and_every_group_that_ties():
+    answers = {"1": "xx ii", "2": "xx ii", "3": "xi ii", "4": "ii ii"}
+    frame = trials(**answers).with_columns(group="examiner")
+    assert (
+        "the lowest was none seen, in group 1 and group 2; the highest was 2 of 2 (100.0%), in group 4."
+        in analysed(frame).findings[0]
+    )
+
+
+def test_a_ratio_in_a_finding_says_what_its_interval_is():
+    result = analysed(trials(A="xxxi iiix", B="xxxx iiii"), level=0.9)
+    assert any("as for a different-source one (90% interval " in each for each in result.findings)

@@ -7,13 +7,13 @@ import polars as pl
 
 from peritus.analyses.cells import Cells, labels_of
 from peritus.arrays import Floats
-from peritus.comparison.ability.chain import TRAITS, TRUTHS
+from peritus.comparison.ability.chain import TRAITS
 from peritus.comparison.ability.design import step_counts
 from peritus.comparison.ability.expected import common_counts, rate
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.ability.ratios import log_ratios, rivals
 from peritus.comparison.measures import DECISIONS, Scores
-from peritus.data.study import Scale
+from peritus.data.study import TRUTHS, Scale
 
 RATES = (
     "false_positive",

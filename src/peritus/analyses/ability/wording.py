@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.ability.tables import RATES
+from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures.names import NAMES
 from peritus.comparison.ability.fitting import Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
 from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy
-from peritus.phrases import counted, listed, number, percent
+from peritus.phrases import counted, listed, named, number, percent
 from peritus.result import Caution
 
 Tables = Mapping[str, pl.DataFrame]
@@ -20,6 +21,7 @@ Tables = Mapping[str, pl.DataFrame]
 FEW_EXAMINERS = FEW_ITEMS = 8
 FEW_ERRORS = 10
 _MOST_CELLS_TOLD = 4
+_MISLEADING = 2  # a smaller ratio says next to nothing either way
 _HALF_CREDIT = ("proportion_correct", "d_prime", "criterion", "a", "a_prime", "auc")
 _ERRORS = {
     "false_positive": ("false positives", "different-source", 0, 1),
@@ -58,10 +60,10 @@ def findings(
     if len(cells.names) <= _MOST_CELLS_TOLD:
         for name, key in zip(cells.names, cells.keys.iter_rows(named=True), strict=True):
             if len(own := examiners.filter(**key)) > 1:
-                yield _spread(own, f" in {name}" if len(cells.names) > 1 else "", sure)
+                yield _spread(own, f" in {named(name)}" if len(cells.names) > 1 else "", sure)
         for name, key in zip(cells.names, cells.keys.iter_rows(named=True), strict=True):
             rates = {row["measure"]: row for row in tables["groups"].filter(**key).iter_rows(named=True)}
-            yield from _errors(rates, f" in {name}" if len(cells.names) > 1 else "", level)
+            yield from _errors(rates, f" in {named(name)}" if len(cells.names) > 1 else "", level)
     if len(items := tables["items"]):
         yield _misleading(items, " (an item in a group)" if len(cells.names) > 1 else "")
 
@@ -76,9 +78,12 @@ def _misleading(items: pl.DataFrame, meaning: str) -> str:
         return told
     worst = wrong.sort(pl.col("log10_ratio").abs(), maintain_order=True).row(-1, named=True)
     factor = float(f"{max(worst['likelihood_ratio'], 1 / worst['likelihood_ratio']):.2g}")
+    if factor < _MISLEADING:
+        return told
+    doubt = ", a figure that rests on the model's tails" if worst["rests_on_tails"] else ""
     return (
-        f"{told} The most misleading is {worst['item']}, a {worst['truth']}-source item whose conclusions "
-        f"favour the opposite by a factor of {number(factor, int(factor < 10))}."
+        f"{told} The most misleading is {named(worst['item'], 'item')}, a {worst['truth']}-source item "
+        f"whose conclusions favour the opposite by a factor of {number(factor, int(factor < 10))}{doubt}."
     )
 
 
@@ -88,6 +93,7 @@ def _spread(examiners: pl.DataFrame, where: str, sure: float) -> str:
         f"Given the same items, the {len(examiners):,} examiners{where} would be expected to get from "
         f"{percent(correct.min())} to {percent(correct.max())} correct"
         f"{'' if examiners['inconclusive'].has_nulls() else ', counting an inconclusive as half'}. "
+        "These estimates are drawn towards the average, so the true range is likely to be wider. "
         f"In telling same from different sources, {(below >= sure).sum():,} can be placed below the average "
         f"and {(below <= 1 - sure).sum():,} above it, each with a probability of at least {100 * sure:g}%."
     )
@@ -112,13 +118,15 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
     if one_sided:
         yield Caution(
             "one_truth",
-            f"The ability model leaves out {listed(one_sided)}: with items of only one truth, skill cannot "
-            "be told from a leaning towards one answer.",
+            f"The ability model leaves out {listed([named(name) for name in one_sided])}: with items of "
+            "only one truth, skill cannot be told from a leaning towards one answer.",
         )
-    if not len(items):
+    if whole.item is None:
+        yield NO_ITEMS
+    elif not len(items):
         yield Caution(
             "no_items",
-            "No item is recorded as seen more than once, so the ability model cannot allow for difficulty: "
+            "No item was seen more than once, so the ability model cannot allow for difficulty: "
             "an examiner who was given easy items will look more able.",
         )
     elif tails := int(items["rests_on_tails"].sum()):
@@ -130,14 +138,18 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
             "cannot check, and their intervals assume it too. Do not quote them as measured.",
         )
     sides = np.array(fitted.scale.sides)[trials.step]
-    for words, _, truth, side in _ERRORS.values():
-        if (made := int(((trials.truth == truth) & (sides == side)).sum())) < FEW_ERRORS:
-            yield Caution(
-                "few_errors",
-                f"The study holds {counted(made, words[:-1])}, so the ability model's rate of them for each "
-                "examiner comes mostly from that examiner's other answers and the model's shape. For a bound "
-                "that needs no such model, see the error rates.",
-            )
+    rare = [
+        counted(made, words[:-1])
+        for words, _, truth, side in _ERRORS.values()
+        if (made := int(((trials.truth == truth) & (sides == side)).sum())) < FEW_ERRORS
+    ]
+    if rare:
+        yield Caution(
+            "few_errors",
+            f"The study holds {listed(rare)}, so the ability model's rate of them for each examiner comes "
+            "mostly from that examiner's other answers and the model's shape. For a bound that needs no such "
+            "model, see the error rates.",
+        )
     first = whole.response[whole.presentation == 0]
     skipped = {"judged of no value": (first == NO_VALUE).sum(), "unanswered": (first == UNANSWERED).sum()}
     if parts := [f"{counted(count, 'trial')} {why}" for why, count in skipped.items() if count]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
 
-from peritus.analyses.errors.tally import MOST_CONCLUSIONS, TRUTHS, Tally
+from peritus.analyses.cautions import COUNTS_ONLY, NO_ITEMS, unknown_counts
+from peritus.analyses.errors.tally import MOST_CONCLUSIONS, Tally
 from peritus.comparison.measures import ratio
+from peritus.data.study import TRUTHS
 from peritus.phrases import listed, percent
 from peritus.result import Caution
 
@@ -24,11 +25,6 @@ def cautions(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> tuple[Caution,
     )
 
 
-def _where(tally: Tally, marked: ArrayLike) -> str:
-    names = [name for name, is_marked in zip(tally.cells.names, np.ravel(marked), strict=True) if is_marked]
-    return f" in {listed(names)}" if len(tally.cells.names) > 1 else ""
-
-
 def _reversed(tally: Tally) -> Iterator[Caution]:
     leaning = tally.counts[..., None] * (np.array(tally.sides)[:, None] == [-1, 1])
     (right_different, wrong_same), (wrong_different, right_same) = leaning.sum(axis=2).transpose(1, 2, 0)
@@ -39,8 +35,8 @@ def _reversed(tally: Tally) -> Iterator[Caution]:
     if (backwards := worse[0] & worse[1]).any():
         yield Caution(
             "reversed",
-            f"Most conclusions were wrong under both truths{_where(tally, backwards)}. Check that the scale "
-            "runs from different source to same source, and that the truths are the right way round.",
+            f"Most conclusions were wrong under both truths{tally.cells.where(backwards)}. Check that the "
+            "scale runs from different source to same source, and that the truths are the right way round.",
             urgent=True,
         )
 
@@ -58,41 +54,27 @@ def _gaps(tally: Tally) -> Iterator[Caution]:
             for truth, step in np.argwhere(marked.any(axis=0))
         ]
         if places:
-            where = _where(tally, marked.any(axis=(1, 2)))
+            where = tally.cells.where(marked.any(axis=(1, 2)))
             message = f"The table has no row for {listed(places, 4)}{where}. What is absent was {meaning}."
             yield Caution("absent_counts", message, urgent)
     if (stated := (unknown & ~tally.absent).any(axis=(1, 2))).any():
-        yield Caution(
-            "unknown_counts",
-            f"Some counts are unknown{_where(tally, stated)}. Each rate and ratio that needs one is left "
-            "empty, and is not zero.",
-        )
+        yield unknown_counts(tally.cells, stated)
     if (unanswered := (tally.unanswered != 0).any(axis=-1)).any():
         missing = np.nansum(tally.unanswered)
         share = float(ratio(missing, missing + np.nansum(tally.counts) + np.nansum(tally.no_value)))
         size = "Some" if np.isnan(tally.unanswered).any() else percent(share)
         yield Caution(
             "non_response",
-            f"{size} of all trials went unanswered{_where(tally, unanswered)}. The rates and their bounds "
-            "describe the answered trials; if examiners passed over the hard ones, they are too low.",
+            f"{size} of all trials went unanswered{tally.cells.where(unanswered)}. The rates and their "
+            "bounds describe the answered trials; if examiners passed over the hard ones, they are too low.",
         )
 
 
 def _sampling(tally: Tally, concentration: pl.DataFrame) -> Iterator[Caution]:
     if not tally.factors:
-        yield Caution(
-            "counts_only",
-            "Counts alone do not say who made the errors, so only the binomial bound can be given. It and "
-            "the intervals take every trial as independent. They are too hopeful if errors gather in some "
-            "examiners or items, as they usually do.",
-        )
+        yield COUNTS_ONLY
     elif "item" not in tally.factors:
-        yield Caution(
-            "no_items",
-            "Items are not recorded, so the upper bounds allow for differences among examiners alone. If "
-            "examiners saw the same items, the rate on other items could be higher than the bound. Name the "
-            "column with --item if there is one.",
-        )
+        yield NO_ITEMS
     for source in tally.factors:
         totals = concentration.filter(source=source)["total"].to_list()
         if totals and (fewest := min(totals)) < _FEW:

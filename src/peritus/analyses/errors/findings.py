@@ -7,7 +7,7 @@ import polars as pl
 
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
-from peritus.phrases import counted, listed, number, percent
+from peritus.phrases import counted, listed, named, number, percent
 
 Row = dict[str, Any]
 Tables = Mapping[str, pl.DataFrame]
@@ -26,7 +26,7 @@ def findings(tally: Tally, tables: Tables, level: float, threshold: float | None
             sentences = [
                 *_non_response(own["non_response"], threshold),
                 *_concentration(own["concentration"]),
-                _ratios(tally, own["conclusions"]),
+                _ratios(tally, own["conclusions"], level),
                 _repeats(own["agreement"]),
                 _forced(own["forced_rates"]),
             ]
@@ -44,7 +44,7 @@ def _of(tally: Tally, name: str, sentence: str) -> str:
 
 
 def _name(tally: Tally, row: Row) -> str:
-    return tally.cells.name(row["group"], row.get("condition"))
+    return named(tally.cells.name(row["group"], row.get("condition")))
 
 
 def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
@@ -58,11 +58,10 @@ def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
     title = f'{NAMES[error].capitalize()}s ("{label}" for a {PAIRS[error]} pair'
     title += "; inconclusives left out)" if 0 in tally.sides else ")"
     if len(ends) > _MOST_GROUPS:
-        low, high = (pick(ends, key=lambda row: row["estimate"]) for pick in (min, max))
+        low, high = (_extreme(tally, ends, pick(row["estimate"] for row in ends)) for pick in (min, max))
         return (
-            f"{title}: of the {counted(len(ends), 'group')} with a known rate, {_name(tally, low)} had the "
-            f"lowest, {_observed(low)}, and {_name(tally, high)} the highest, {_observed(high)}. Each has "
-            "its own upper bound in the table."
+            f"{title}: of the {counted(len(ends), 'group')} with a known rate, the lowest was {low}; the "
+            f"highest was {high}. Each has its own upper bound in the table."
         )
     if len(tally.cells.names) == 1:
         found = f"{title}: {_observed(ends[0])}. {_bound(tally, ends[0], level)}"
@@ -75,6 +74,13 @@ def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
         wider = _briefly(tally, sides) if len(tally.cells.names) == 1 else each
         found += f" Counting less sure conclusions on that side too: {wider}."
     return found
+
+
+def _extreme(tally: Tally, rows: list[Row], estimate: float) -> str:
+    """The lowest or highest rate, with every cell that had it."""
+    tied = [row for row in rows if row["estimate"] == estimate]
+    seen = _observed(tied[0]) if len(tied) == 1 else rate(estimate) if estimate else "none seen"
+    return f"{seen}, in {listed([_name(tally, row) for row in tied], 4)}"
 
 
 def _briefly(tally: Tally, rows: list[Row]) -> str:
@@ -182,26 +188,26 @@ def _concentration(table: pl.DataFrame) -> Iterator[str]:
             )
 
 
-def _ratios(tally: Tally, conclusions: pl.DataFrame) -> str:
+def _ratios(tally: Tally, conclusions: pl.DataFrame, level: float) -> str:
     """The ends of the scale, and its inconclusives."""
     rows = conclusions.to_dicts()
     chosen = [rows[-1], *(row for row, side in zip(rows, tally.sides, strict=True) if side == 0), rows[0]]
-    return " ".join(filter(None, map(_ratio, chosen)))
+    return " ".join(filter(None, (_ratio(row, level) for row in chosen)))
 
 
-def _ratio(row: Row) -> str:
+def _ratio(row: Row, level: float) -> str:
     value, lower, upper = row["likelihood_ratio"], row["lower"], row["upper"]
     if not value >= 0:
         return ""
     truth, other = ("same", "different") if value >= 1 else ("different", "same")
+    sure = f"{100 * level:g}%"
     if value < 1:
         value, lower, upper = (1 / each if each else float("inf") for each in (value, upper, lower))
     if value == float("inf"):
-        size = (
-            f", and is at least {_times(lower)} times as likely for a {truth}-source one" if lower > 1 else ""
-        )
-        return f'"{row["conclusion"]}" was never given to a {other}-source pair{size}.'
-    reach = f"{_times(lower)} to {_times(upper)}" if upper < float("inf") else f"at least {_times(lower)}"
+        size = f"at least {_times(lower)} times as likely for a {truth}-source one"
+        limit = f"; with {sure} confidence it is {size}" if lower > 1 else ""
+        return f'"{row["conclusion"]}" was never given to a {other}-source pair{limit}.'
+    reach = f"{sure} interval {_times(lower)} {f'to {_times(upper)}' if upper < float('inf') else 'or more'}"
     return (
         f'"{row["conclusion"]}" was {_times(value)} times as likely for a {truth}-source pair as for a '
         f"{other}-source one{f' ({reach})' if lower >= 0 else ''}."

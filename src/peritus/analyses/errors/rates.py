@@ -5,12 +5,12 @@ from dataclasses import asdict, replace
 import numpy as np
 import polars as pl
 
-from peritus.analyses.errors.tally import TRUTHS, Tally
-from peritus.analyses.measures.common import whole
+from peritus.analyses.cells import whole
+from peritus.analyses.errors.tally import Tally
 from peritus.arrays import Floats
 from peritus.comparison.error_rates import ERRORS, RULES, Rule, errors_to_pass, non_response_limits
 from peritus.comparison.measures import ratio
-from peritus.data.study import ComparisonStudy
+from peritus.data.study import TRUTHS, ComparisonStudy
 from peritus.inference.bounds import binomial_bound, clustered_bound
 
 

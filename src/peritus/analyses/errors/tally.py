@@ -13,7 +13,6 @@ from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy, Factor, Sc
 from peritus.inference.layout import totals
 from peritus.problems import InputError
 
-TRUTHS = ("different", "same")
 MOST_CONCLUSIONS = 25
 
 

@@ -7,24 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from peritus.analyses.cells import Cells
+from peritus.analyses.cells import Cells, columns_of, whole
 from peritus.arrays import Floats
 from peritus.inference.crossed import CellMeans, Crossing
-from peritus.inference.intervals import Contrast, Interval, Limits, bounded, holm
+from peritus.inference.intervals import Contrast, Limits, bounded, holm
 from peritus.inference.reliability import reliability
 
 EVERYONE = "(all groups)"
-
-
-def columns_of(interval: Interval, name: str | None = None) -> dict[str, Floats]:
-    """An interval as `estimate`, `lower` and `upper`, or as `name`, `name_lower` and `name_upper`."""
-    names = ("estimate", "lower", "upper") if name is None else (name, f"{name}_lower", f"{name}_upper")
-    return dict(zip(names, (interval.estimate, interval.lower, interval.upper), strict=True))
-
-
-def whole(counts: Floats) -> pl.Series:
-    """Counts as integers; an unknown one is null."""
-    return pl.Series(counts, nan_to_null=True).round().cast(pl.Int64)
 
 
 def scored_examiners(crossing: Crossing) -> pl.Series:

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from peritus.analyses.cells import columns_of, whole
 from peritus.analyses.measures import common, curves, decisions, items
-from peritus.analyses.measures.common import columns_of, whole
 from peritus.analyses.measures.scoring import Scoring
 from peritus.arrays import Bools, Floats
 from peritus.comparison.means import AVERAGED, POOLED

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from peritus.analyses.cells import Cells
-from peritus.analyses.measures.common import whole
+from peritus.analyses.cells import Cells, whole
 from peritus.arrays import Bools, Floats
 from peritus.comparison.means import Ratings
 from peritus.comparison.measures import ratio, roc_curve

@@ -5,16 +5,16 @@ from typing import get_args
 import numpy as np
 import polars as pl
 
-from peritus.analyses.measures.common import columns_of, whole
+from peritus.analyses.cells import columns_of, whole
 from peritus.analyses.measures.scoring import Scoring
 from peritus.arrays import Floats
 from peritus.comparison.inconclusives import Treatment
 from peritus.comparison.means import POOLED, Ratings
 from peritus.comparison.measures import MEASURES, Correction, Scores, ratio
 from peritus.comparison.rates import complement, probability_of_same
+from peritus.data.study import TRUTHS
 
 _DECISION_NAMES = ("exclusion", "inconclusive", "identification")
-TRUTHS = ("different", "same")
 _USUAL_PREVALENCES = (0.1, 0.5, 0.9)
 
 

@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from peritus.analyses.cells import Cells
+from peritus.analyses.cells import Cells, columns_of, whole
 from peritus.analyses.measures import common
-from peritus.analyses.measures.common import columns_of, whole
 from peritus.arrays import Floats
 from peritus.data.study import EstimationStudy
 from peritus.estimation import scores

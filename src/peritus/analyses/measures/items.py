@@ -3,13 +3,12 @@
 import numpy as np
 import polars as pl
 
-from peritus.analyses.cells import labels_of
+from peritus.analyses.cells import labels_of, whole
 from peritus.analyses.measures import common
-from peritus.analyses.measures.common import whole
-from peritus.analyses.measures.decisions import TRUTHS
 from peritus.analyses.measures.scoring import Scoring
 from peritus.arrays import Floats
 from peritus.comparison.measures import ratio
+from peritus.data.study import TRUTHS
 from peritus.inference.layout import totals
 from peritus.inference.reliability import discrimination
 

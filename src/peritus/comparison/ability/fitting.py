@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from peritus.arrays import Floats, Ints
-from peritus.comparison.ability.chain import TRUTHS, model_of
+from peritus.comparison.ability.chain import model_of
 from peritus.comparison.ability.design import Arrangement, arrange
 from peritus.comparison.ability.population import Population
 from peritus.comparison.inconclusives import treat
-from peritus.data.study import ComparisonStudy, Scale
+from peritus.data.study import TRUTHS, ComparisonStudy, Scale
 from peritus.draws import Draws
 from peritus.inference.layout import Layout
 from peritus.inference.sampling.runner import Posterior, sample
