@@ -14,6 +14,7 @@ from peritus.estimation.calibration.fit import PARAMETERS, fit_unknown_truths
 from peritus.estimation.single_answer import without_single_answers
 from tests.published import load_published
 from validation.calibrate_studies import answers, curves, study_of
+from validation.replication.reported import POOLED_ERROR
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # The limits of expert minus novice, from JAGS under the paper's priors.
@@ -76,7 +77,7 @@ def against_the_paper():
         yield row(f"Expert − novice, {measure}, {country}", "[{:.2f}, {:.2f}] ± 0.1".format(*limits), *found)
     yield row(
         "Pooled absolute error",
-        "14.7 ± 0.1",
+        f"{POOLED_ERROR['everyone']['hierarchical']} ± 0.1",
         *(f"{pooled_error(study, fit):.2f}" for fit in unknown.values()),
     )
 
@@ -99,18 +100,35 @@ def scores(rng, group):
     return response, truth, dict(zip(PARAMETERS, parameters, strict=True)) | true
 
 
+def forecasts(rng, examiners, items):
+    """Of events whose chances the examiners see with noise, and report truly: the curve is the diagonal."""
+    outcome = (rng.random(items) < 0.5).astype(float)
+    return expit(outcome - 0.5 + rng.normal(0, 0.6, items) + rng.normal(0, 0.8, (examiners, items))), outcome
+
+
+def band_errors(many, group, truth):
+    """Each group's expected absolute error on new items in each band that a study's truths occupy."""
+
+    def band(values):
+        return np.rint(4 * (values - truth.min()) / np.ptp(truth))
+
+    responses, truths = (np.array([each[part] for each in many]) for part in (0, 1))
+    errors = [np.abs(responses[:, group == g] - truths[:, None]).mean(axis=1) for g in (0, 1)]
+    return np.array([error[band(truths) == b].mean() for error in errors for b in np.unique(band(truth))])
+
+
 def coverage(count):
     rng, group, held = np.random.default_rng(0), np.repeat([0, 1], [8, 16]), defaultdict(list)
-    many = [scores(rng, group)[2] for _ in range(5000)]
+    many = [scores(rng, group) for _ in range(5000)]
     population = {
-        name: np.array([np.mean([each[name][group == g] for each in many]) for g in (0, 1)])
+        name: np.array([np.mean([each[2][name][group == g] for each in many]) for g in (0, 1)])
         for name in ("calibration", "precision")
     }
+    brier = np.mean(np.subtract(*forecasts(rng, 1, 1_000_000)) ** 2)
 
     def hold(what, rows, prefix, true):
-        held[what] += list(
-            (rows[f"{prefix}lower"].to_numpy() <= true) & (true <= rows[f"{prefix}upper"].to_numpy())
-        )
+        lower, upper = (rows[prefix + end].to_numpy() for end in ("lower", "upper"))
+        held[what] += list(((lower <= true) & (true <= upper))[~np.isnan(lower)])
 
     for _ in range(count):
         response, truth, true = scores(rng, group)
@@ -124,11 +142,17 @@ def coverage(count):
             hold(f"Group mean of {name}, population", groups, "population_", expected)
             hold(f"Contrast of {name}, these examiners", contrast, "", means[0] - means[1])
             hold(f"Contrast of {name}, population", contrast, "population_", expected[0] - expected[1])
-        # Events whose chances the examiners see with noise, and report truly: the curve is the diagonal.
-        outcome = (rng.random(60) < 0.5).astype(float)
-        signal = (outcome - 0.5) + rng.normal(0, 0.6, 60) + rng.normal(0, 0.8, (len(group), 60))
-        curve = peritus.calibrate(study_of(expit(signal), outcome, group)).tables["reliability"]
-        hold("A point of a reliability curve", curve, "", curve["forecast"].to_numpy())
+        bands = tables["error_by_truth"].sort("group", "truth")
+        hold("Absolute error in a band of truth", bands, "", band_errors(many, group, truth))
+        events = peritus.calibrate(study_of(*forecasts(rng, len(group), 60), group)).tables
+        hold(
+            "A point of a reliability curve",
+            events["reliability"],
+            "",
+            events["reliability"]["forecast"].to_numpy(),
+        )
+        hold("A group's Brier score", events["groups"], "brier_", brier)
+        hold("Contrast of Brier scores", events["contrasts"], "", 0)
     return [
         {"Interval": what, "Intervals": len(hits), "Held (nominal 95%)": f"{np.mean(hits):.1%}"}
         for what, hits in held.items()
