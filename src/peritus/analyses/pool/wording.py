@@ -112,7 +112,7 @@ def cautions(
         )
     if thin := tables["headline"].filter(pl.col("examiners") < _FEW_EXAMINERS)["item"].to_list():
         message = f"Only one or two examiners answered {counted(len(thin), 'item')}: {listed(thin, 5)}."
-        yield Caution("few_examiners", f"{message} Those estimates are hardly pooled at all.")
+        yield Caution("few_answers", f"{message} Those estimates are hardly pooled at all.")
     if len(pool.crowd.item) < len(pool.study):
         message = (
             "Some examiners answered an item under more than one group or condition. Their answers were "
