@@ -9,8 +9,8 @@ from benchmarks.features.timers import command, proc, python, script
 from benchmarks.measures import PEER
 from benchmarks.process import PERITUS
 
-COMPARISON, ESTIMATION = (88, 24), (96, 60)
-"""Examiners, and trials for each: about the sizes of the two papers."""
+COMPARISON, ESTIMATION = (40, 24), (40, 60)
+"""Examiners, as in the demo, and trials for each, as in the two papers."""
 PYTHON, COMMAND, BROWSER, HTTP = "Python", "Command line", "Browser", "HTTP"
 
 
@@ -76,11 +76,11 @@ CASES = [
     both("sheets", "comparison", "sheets(study, 'mine')", "sheets comparison.csv", study="comparison.csv"),
     both(
         "simulate",
-        "baseline, 100 experiments",
+        "100 experiments of 88 examiners",
         "simulate(experiments={n})",
         "simulate baseline --experiments {n}",
         usual=100,
-        others={"Peer: pROC, AUCs alone, scaled from 3,000 calls": proc(100 * COMPARISON[0])},
+        others={"Peer: pROC, AUCs alone, scaled from 3,000 calls": proc(100 * 88)},
     ),
     both(
         "power",
