@@ -1,6 +1,6 @@
 """A guarded web application, and its pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from peritus.phrases import counted
 from peritus.server.guard import MAX_BODY, Guard
@@ -20,18 +22,25 @@ HERE = Path(__file__).parent
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 
 
-def new_app(*folders: Path, addresses: Iterable[str] = (), max_body: int = MAX_BODY) -> FastAPI:
-    """An application behind the guard. It serves static/ of this package and of each folder as /static."""
+def new_app(
+    *folders: Path, addresses: Iterable[str] = (), max_body: int = MAX_BODY, busy: Sequence[Route] = ()
+) -> FastAPI:
+    """An application behind the guard. It serves static/ of this package and of each folder as /static.
+
+    `busy` are routes to coroutines that are called so often that FastAPI's own work would count.
+    """
     app = FastAPI(
         openapi_url=None,
         redirect_slashes=False,
         # A trace would hold addresses and secret links.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
+    app.router.routes += busy
+    app.add_middleware(_Shortcut, routes=busy)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_body)
     app.add_middleware(Guard, addresses=tuple(addresses), max_body=max_body)
     app.add_exception_handler(HTTPException, _problem)
-    app.add_exception_handler(ClientDisconnect, lambda request, error: Response(status_code=400))
+    app.add_exception_handler(ClientDisconnect, _problem)
     files = {
         path.name: (path.read_bytes(), media_type)
         for folder in (HERE, *folders)
@@ -46,6 +55,28 @@ def new_app(*folders: Path, addresses: Iterable[str] = (), max_body: int = MAX_B
 
     app.add_route("/static/{name}", static)
     return app
+
+
+class _Shortcut:
+    """Inside the guard and the limit on a body, and past the layers between those and a route."""
+
+    def __init__(self, app: ASGIApp, routes: Sequence[Route]) -> None:
+        self.app, self.routes = app, routes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        for route in self.routes:
+            if scope.get("method") in (route.methods or ()) and (
+                found := route.path_regex.match(scope["path"])
+            ):
+                scope["path_params"] = found.groupdict()
+                request = Request(scope, receive)
+                try:
+                    response = await route.endpoint(request)
+                except (HTTPException, ClientDisconnect) as error:
+                    response = await _problem(request, error)
+                await response(scope, receive, send)
+                return
+        await self.app(scope, receive, send)
 
 
 def page(request: Request, template: str, /, *, status: int = 200, **values: Any) -> HTMLResponse:
@@ -72,7 +103,8 @@ def _templates() -> Environment:
 
 
 async def _problem(request: Request, error: Exception) -> Response:
-    assert isinstance(error, HTTPException)
+    if not isinstance(error, HTTPException):  # The browser has gone.
+        return Response(status_code=400)
     if "text/html" not in request.headers.get("accept", ""):
         return PlainTextResponse(error.detail, error.status_code, error.headers)
     heading, text = "That did not work", error.detail

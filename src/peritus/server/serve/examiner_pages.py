@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, TypeVar
 
-from fastapi import FastAPI
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import Route
 
 from peritus.data.spelling import number, spell
 from peritus.server.pages import page
@@ -38,19 +38,19 @@ Sent = TypeVar("Sent", bound=Step)
 
 
 class ExaminerPages:
-    """Plain routes, since FastAPI's handling of parameters would cost more than all the rest of a request."""
-
     def __init__(self, roster: Roster) -> None:
         self.roster, self.settings = roster, roster.study.settings
         self.questions = {question.name: question for question in roster.study.questions}
 
-    def add_to(self, app: FastAPI) -> None:
-        app.add_route("/t/{token}/image/{position}/{side}", self.image)
-        app.add_route("/t/{token}/answer", self.answer, methods=["POST"])
-        app.add_route("/t/{token}/show", self.show, methods=["POST"])
-        app.add_route("/t/{token}/state", self.state, methods=["POST"])
-        app.add_route("/t/{token}", self.current)
-        app.add_route("/t/{token}", self.submit, methods=["POST"])
+    def routes(self) -> list[Route]:
+        return [
+            Route("/t/{token}/image/{position}/{side}", self.image),
+            Route("/t/{token}/answer", self.answer, methods=["POST"]),
+            Route("/t/{token}/show", self.show, methods=["POST"]),
+            Route("/t/{token}/state", self.state, methods=["POST"]),
+            Route("/t/{token}", self.current),
+            Route("/t/{token}", self.submit, methods=["POST"]),
+        ]
 
     def _link(self, request: Request) -> Link:
         if (link := self.roster.links.get(request.path_params["token"])) is None:

@@ -85,9 +85,9 @@ def run_server(app: FastAPI, listener: socket.socket, roster: Roster, address: s
 
 @contextmanager
 def application(roster: Roster, url: str | None = None, *addresses: str) -> Iterator[FastAPI]:
-    app = new_app(Path(__file__).parent, addresses=filter(None, (url, *addresses)))
+    busy = ExaminerPages(roster).routes()
+    app = new_app(Path(__file__).parent, addresses=filter(None, (url, *addresses)), busy=busy)
     with closing(ReportJob(roster.study.database, roster.cache)) as job:
-        ExaminerPages(roster).add_to(app)
         OrganiserPages(roster, job, url).add_to(app)
         app.add_route("/", _front)
         yield app
