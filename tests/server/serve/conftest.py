@@ -106,8 +106,9 @@ class Examiner:
     def show(self, position, visit="first"):
         return self.post("show", position=position, visit=visit)
 
-    def send(self, position, value, question="response"):
-        return self.post("answer", position=position, question=question, value=value, milliseconds=1234)
+    def send(self, position, value, question="response", milliseconds=1234):
+        body = {"question": question, "value": value, "milliseconds": milliseconds}
+        return self.post("answer", position=position, **body)
 
     def answer(self, *values):
         for value in values:

@@ -67,6 +67,9 @@ def test_what_is_not_an_answer_is_refused(lab):
     assert examiner.send(0, None).status_code == examiner.send(10**30, "3").status_code == 409
     assert lab.client.post(f"{examiner.path}/answer", content=b"\xff").status_code == 422
     assert examiner.send(0, "3" * 300_000).status_code == 413
+    assert lab.client.post(f"{examiner.path}/answer", content=iter([b" " * 200_000] * 2)).status_code == 413
+    assert lab.client.post(f"{examiner.path}/answer", headers={"origin": "null"}).status_code == 403
+    assert examiner.get("/answer").status_code == 405
     assert lab.export()["response"].count() == 0
 
 
@@ -117,9 +120,27 @@ def test_a_late_answer_is_kept_and_not_scored(lab, wait):
     for position, seconds in enumerate((22, 24)):
         examiner.show(position)
         wait(seconds)
-        assert examiner.send(position, "7").json()["late"] == (seconds == 24)
+        assert examiner.send(position, "7", milliseconds=1000 * seconds).json()["late"] == (seconds == 24)
     rows = lab.export()["status", "response", "late_response"].rows()
     assert rows[:2] == [("answered", "7", None), ("late", None, "7")]
+
+
+def test_an_answer_given_in_time_is_scored_however_late_it_arrives(lab, wait):
+    examiner = lab.write(time_limit=20).start().invite().start()
+    examiner.show(0)
+    wait(600)
+    lab.start()
+    assert not examiner.send(0, "7", milliseconds=19_000).json()["late"]
+    row = lab.export()["status", "response", "response_ms", "server_ms"].row(0)
+    assert row == ("answered", "7", 19_000, 600_000)
+
+
+def test_a_trials_two_questions_share_its_time(lab, wait):
+    examiner = lab.write(time_limit=20, sufficiency="two-way").start().invite().start()
+    examiner.show(0)
+    for value, question, late in (("7", "response", False), ("Conclusive", "sufficient", True)):
+        wait(15)
+        assert examiner.send(0, value, question, milliseconds=15_000).json()["late"] == late
 
 
 @pytest.mark.parametrize("feedback", [True, False])

@@ -31,7 +31,8 @@ SELECT examiner, group_name, session,
   END,
   r.milliseconds, s.milliseconds, showings,
   strftime('%Y-%m-%dT%H:%M:%SZ', iif(r.value NOTNULL, r.answered_at, NULL), 'unixepoch'),
-  iif(r.late, r.value, NULL), iif(s.late, s.value, NULL)
+  iif(r.late, r.value, NULL), iif(s.late, s.value, NULL),
+  CAST(1000 * (coalesce(max(r.answered_at, s.answered_at), r.answered_at, s.answered_at) - shown_at) AS INT)
 FROM trials JOIN links USING (link) JOIN items USING (practice, item)
 LEFT JOIN (SELECT * FROM answers WHERE question = 'response') r USING (link, position)
 LEFT JOIN (SELECT * FROM answers WHERE question = 'sufficient') s USING (link, position)
@@ -43,9 +44,10 @@ ORDER BY link, position
 COLUMNS = (
     "examiner", "group", "session", "position", "item", "truth", "response", "sufficient", "status",
     "response_ms", "sufficient_ms", "showings", "answered_at", "late_response", "late_sufficient",
+    "server_ms",
 )  # fmt: skip
 NO_ANSWER = "null"
-WHOLE_NUMBERS = ("session", "position", "response_ms", "sufficient_ms", "showings")
+WHOLE_NUMBERS = ("session", "position", "response_ms", "sufficient_ms", "showings", "server_ms")
 
 
 def export(
@@ -130,7 +132,8 @@ def _trials(database: sqlite3.Connection, started_only: bool) -> pl.DataFrame:
         )
         reading["missing"] = [NO_ANSWER]
     unused = [name for name in COLUMNS if "sufficient" in name and "sufficient" not in reading]
-    unused += [name for name in COLUMNS if name.startswith("late") and design["time_limit"] is None]
+    if design["time_limit"] is None:
+        unused += ["late_response", "late_sufficient", "server_ms"]
     if (trials["session"] > 1).any():
         reading["condition"] = "session"
     else:

@@ -12,7 +12,7 @@ from peritus.server.serve.study import StudyFile
 from peritus.server.serve.writer import Writer
 
 GRACE_SECONDS = 3.0
-"""How long after a time limit an answer may still be on its way."""
+"""How long after a time limit an answer still counts, since the page learns of the limit with a delay."""
 EARLY_SECONDS = 0.5
 """How far the browser's clock may run ahead of ours over one trial."""
 
@@ -108,15 +108,15 @@ class Link:
             "images": len(trial.item.images),
             "ahead": len(ahead[0].item.images) if ahead else 0,
             "shown": trial.shown_at is not None,
-            "seconds_left": self._seconds_left(trial),
+            "seconds_left": self._seconds_left(trial, time()),
         }
 
-    def _seconds_left(self, trial: Trial) -> float | None:
+    def _seconds_left(self, trial: Trial, when: float) -> float | None:
         limit = self.study.settings.time_limit
-        return limit if limit is None or trial.shown_at is None else trial.shown_at + limit - time()
+        return limit if limit is None or trial.shown_at is None else trial.shown_at + limit - when
 
-    def _is_overdue(self, trial: Trial) -> bool:
-        left = self._seconds_left(trial)
+    def _is_overdue(self, trial: Trial, when: float) -> bool:
+        left = self._seconds_left(trial, when)
         return left is not None and left < -GRACE_SECONDS
 
     def image(self, position: int, side: int) -> str | None:
@@ -124,9 +124,9 @@ class Link:
         if self.stage != "trial" or position not in range(self.position, len(self.trials))[:2]:
             return None
         trial = self.trials[position]
-        return (
-            trial.item.images[side] if side < len(trial.item.images) and not self._is_overdue(trial) else None
-        )
+        if side >= len(trial.item.images) or self._is_overdue(trial, time()):
+            return None
+        return trial.item.images[side]
 
     async def show(self, position: int, visit: str) -> float:
         """Start the trial's clock, once only. Gives the seconds already spent on its open question."""
@@ -148,12 +148,14 @@ class Link:
             if position < len(self.trials) and self.trials[position].answers[step : step + 1] == (value,):
                 return
             trial, now = self._current(position), time()
-            left = self._seconds_left(trial)
+            left = self._seconds_left(trial, now)
             too_soon = value is None and (left is None or left > EARLY_SECONDS)
             if trial.shown_at is None or step != len(trial.answers) or too_soon:
                 raise OutOfTurnError
             settled = self.study.questions[step:] if value is None else (question,)
-            late = value is not None and self._is_overdue(trial)
+            # An answer is judged by when it was given, since a lost connection may have held it up.
+            given = min((trial.answered_at or trial.shown_at) + milliseconds / 1000, now)
+            late = value is not None and self._is_overdue(trial, given)
             rest = value, None if value is None else milliseconds, now, late
             insert = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)"
             await self.writer.write(

@@ -130,7 +130,7 @@ function between(before, after) {
   if (after.position === before.position) return [];
   return [
     after.timedOut && !after.refused && "Time ran out for that trial.",
-    after.late && "That answer reached the server after the time limit. It is kept, and marked as late.",
+    after.late && "That answer was given after the time limit. It is kept, and marked as late.",
     after.feedback,
   ].filter(Boolean);
 }
