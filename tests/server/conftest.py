@@ -8,6 +8,7 @@ import pytest
 
 from peritus.server.listening import LOOPBACK, address_of, listen, server_for
 
+PATIENCE = 60_000
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -23,8 +24,9 @@ def browser():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=QUIET)
         yield browser
@@ -38,7 +40,7 @@ def new_page(browser):
 
     def new_page(width=1280, height=800, **options):
         contexts.append(browser.new_context(viewport={"width": width, "height": height}, **options))
-        contexts[-1].set_default_timeout(60_000)
+        contexts[-1].set_default_timeout(PATIENCE)
         contexts[-1].on("weberror", lambda error: faults.append(str(error.error)))
         contexts[-1].on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         return contexts[-1].new_page()

@@ -16,11 +16,6 @@ from tests.published import OPTIONS
 REPORT_MILLISECONDS = 300_000
 
 
-@pytest.fixture(autouse=True)
-def patience():
-    expect.set_options(timeout=60_000)
-
-
 def settle(page):
     page.wait_for_selector("body:not(.busy)")
 

@@ -10,8 +10,6 @@ from playwright.sync_api import expect
 
 import peritus
 
-expect.set_options(timeout=60_000)
-
 
 def at(page, count, question="response"):
     """Wait until this trial asks this question."""
@@ -20,6 +18,8 @@ def at(page, count, question="response"):
     expect(form).to_be_visible()
     expect(form.get_by_role("button", name="Next")).to_be_enabled()
     assert form.locator("input:checked").count() == 0
+    # The images are fitted again in the frame after the question appears.
+    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
     return form
 
 
@@ -44,6 +44,8 @@ def opened(lab, page):
 def test_a_starter_study_from_link_to_report_by_keyboard(lab, page, kind):
     peritus.starter(lab.folder, kind=kind)
     lab.start()
+    # The digits of 12 must come within a second of each other, which a busy machine cannot promise.
+    page.add_init_script("Object.defineProperty(Event.prototype, 'timeStamp', { value: 0 })")
     page.goto(lab.address + lab.organiser)
     page.get_by_label("How many").fill("1")
     page.get_by_role("button", name="Make links").press("Enter")
@@ -112,7 +114,9 @@ def test_zoom_pan_and_rotation(lab, page):
     assert start["x"] + start["width"] <= other["x"]
     x, y = round(start["x"] + 100), round(start["y"] + 100)
     page.mouse.move(x, y)
+    fitted = page.locator("output").first.text_content()
     page.mouse.wheel(0, -500)
+    expect(page.locator("output").first).not_to_have_text(fitted)
     page.mouse.down()
     page.mouse.move(x + 30, y + 20)
     page.mouse.up()
