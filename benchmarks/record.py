@@ -15,7 +15,9 @@ def table(rows):
 def record(script, title, *paragraphs):
     """Write results/NAME.md beside `script`, with the command and the machine that gave the figures."""
     script = Path(script).resolve()
-    command = " ".join(["python -m", f"{script.parent.name}.{script.stem}", *sys.argv[1:]])
+    # A path is shown by its last part, since the rest belongs to one machine.
+    arguments = [Path(each).name if Path(each).is_absolute() else each for each in sys.argv[1:]]
+    command = " ".join(["python -m", f"{script.parent.name}.{script.stem}", *arguments])
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     origin = f"Written by `{command}` on {machine}, Python {platform.python_version()}."
     page = "\n\n".join([f"# {title}", origin, *paragraphs]) + "\n"

@@ -32,9 +32,12 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
     column = table.column(roles["response"])
     for code, what in ((NO_VALUE, "Judged of no value"), (UNANSWERED, "Unanswered")):
         if (rows := responses.steps == code).any():
-            cells = [column.values[at] or "empty" for at in np.unique(column.codes[rows])]
+            cells = [column.values[at] for at in np.unique(column.codes[rows])]
+            written = " and ".join(
+                filter(None, [listed(list(filter(None, cells))), "empty cells" * ("" in cells)])
+            )
             table = table.noted(
-                f"{what}, and not scored: {counted(weights[rows].sum(), 'trial')} ({listed(cells)})."
+                f"{what}, and not scored: {counted(weights[rows].sum(), 'trial')} ({written})."
             )
     return ComparisonStudy(
         reading=table.reading,
