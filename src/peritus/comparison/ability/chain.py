@@ -19,20 +19,14 @@ from peritus.comparison.ability.likelihood import (
     Work,
     work_for,
 )
-from peritus.comparison.ability.moves import (
-    SCALE,
-    Effects,
-    Upper,
-    move_effects,
-    move_upper,
-)
+from peritus.comparison.ability.moves import SCALE, Effects, Upper, move_effects, move_upper
 from peritus.comparison.ability.ridges import slide
 from peritus.comparison.ability.schedule import Schedule, schedule_for
+from peritus.data.study import TRUTHS
 from peritus.inference.sampling.compiling import kernel
 from peritus.inference.sampling.runner import Advance, Model, Rows
 from peritus.inference.sampling.steps import blocks_around
 
-TRUTHS = ("different", "same")
 TRAITS = ("discrimination", "caution", "willingness")
 
 _WALKING_SWEEPS = 100
@@ -99,6 +93,7 @@ def _upper(arranged: Arrangement, state: State) -> Upper:
     gaps = state.groups[:, GAPS:].reshape(2 * cells, len(arranged.sides) - 2).copy()
     below = counts.cumsum(axis=1)[:, :-1] / counts.sum(axis=1, keepdims=True)
     information = below * (1 - below)
+    trials_each = counts.sum(axis=1) / np.diff(arranged.design.unit_starts).repeat(2)
     guess = (counts[:, 1:-1] + 4) ** -0.5
     return Upper(
         proposed=state._replace(groups=state.groups.copy(), item_sd=state.item_sd.copy()),
@@ -106,6 +101,8 @@ def _upper(arranged: Arrangement, state: State) -> Upper:
         gaps=gaps,
         blocks=blocks_around(gaps, guess) if gaps.size else blocks_around(np.zeros((1, 1)), 1.0),
         anchors=information @ arranged.design.gap_weights / information.sum(axis=1, keepdims=True),
+        # Differences among items blur a threshold, so a trial tells less than the pooled shares suggest.
+        information=0.7 * information.max(axis=1) * trials_each,
         shifts=np.zeros(2 * cells),
         totals=np.zeros(2 * cells),
     )

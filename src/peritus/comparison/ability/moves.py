@@ -10,7 +10,9 @@ from peritus.arrays import Floats, Ints
 from peritus.comparison.ability.design import Design
 from peritus.comparison.ability.likelihood import (
     CAUTION,
+    CAUTION_SD,
     DISCRIMINATION,
+    DISCRIMINATION_SD,
     FURTHEST_CUT,
     GAPS,
     GROUP_ITEM_SD,
@@ -54,6 +56,8 @@ class Upper(NamedTuple):
     blocks: Blocks
     anchors: Floats
     """How far a wider gap moves the thresholds that each (cell, truth) has most responses near."""
+    information: Floats
+    """For each (cell, truth), roughly the precision with which an examiner's answers place their cuts."""
     shifts: Floats
     """For each (cell, truth), the shift of all thresholds that makes up for its proposed gaps."""
     totals: Floats
@@ -114,7 +118,7 @@ def move_upper(
             for part in range(len(work.totals)):
                 upper.totals[part] = work.totals[part]
         elif move in (GAP_WALK, GAP_LEAP):
-            _judge_gaps(rng, state.groups, work.totals, upper)
+            _judge_gaps(rng, design.unit_starts, state, work.totals, upper)
             if tuning:
                 learn(upper.blocks, upper.gaps, move == GAP_LEAP, tuning)
         else:
@@ -122,10 +126,16 @@ def move_upper(
 
 
 @kernel
+def _step(rng: Generator) -> float:
+    """A symmetric step of variance 1 that is seldom short, so no pass is wasted (Yang and Rodríguez 2013)."""
+    return (0.95 if rng.random() < 0.5 else -0.95) + 0.312 * rng.standard_normal()
+
+
+@kernel
 def _propose(rng: Generator, state: State, upper: Upper, move: int) -> None:
     """Fill `upper.proposed`. An SD is reflected at 0, which keeps its walk symmetric."""
     groups, item_sd = upper.proposed.groups, upper.proposed.item_sd
-    power = upper.strides[SCALE, 0] * rng.standard_normal() if move == SCALE else 0.0
+    power = upper.strides[SCALE, 0] * _step(rng) if move == SCALE else 0.0
     factor = math.exp(power)
     for g in range(len(groups)):
         for column in range(groups.shape[1]):
@@ -135,10 +145,10 @@ def _propose(rng: Generator, state: State, upper: Upper, move: int) -> None:
             elif column != WILLINGNESS_SD:
                 value *= factor
             if column == move < GAPS:
-                value += upper.strides[move, g] * rng.standard_normal()
+                value += upper.strides[move, g] * _step(rng)
             groups[g, column] = abs(value) if CAUTION < column <= GROUP_ITEM_SD else value
     for truth in range(2):
-        step = upper.strides[move, truth] * rng.standard_normal() if move == ITEM_SDS else 0.0
+        step = upper.strides[move, truth] * _step(rng) if move == ITEM_SDS else 0.0
         item_sd[truth] = abs(state.item_sd[truth] * factor + step)
 
 
@@ -166,7 +176,7 @@ def _judge(rng: Generator, state: State, totals: Floats, upper: Upper, move: int
                         log_ratio += math.log(proposed.groups[g, column] / state.groups[g, column])
         accepted = accepts(rng, log_ratio)
         if tuning:
-            upper.strides[move, b] = tuned(upper.strides[move, b], accepted, 0.44, tuning)
+            upper.strides[move, b] = tuned(upper.strides[move, b], accepted, 0.3, tuning)
         for part in range(first, last if accepted else first, step):
             upper.totals[part] = totals[part]
             state.item_sd[part % 2] = proposed.item_sd[part % 2]
@@ -192,33 +202,52 @@ def _propose_gaps(rng: Generator, starts: Ints, z: Floats, upper: Upper, leap: b
             wider = math.exp(upper.blocks.proposal[part, i]) - math.exp(upper.gaps[part, i])
             upper.shifts[part] -= upper.anchors[part, i] * wider
         if abs(upper.shifts[part]) < FURTHEST_CUT:
-            _change_gaps(groups[part // 2], upper, part, 1.0)
+            _change_gaps(upper.proposed, starts, upper, part, 1.0)
 
 
 @kernel
-def _judge_gaps(rng: Generator, groups: Floats, totals: Floats, upper: Upper) -> None:
+def _judge_gaps(rng: Generator, starts: Ints, state: State, totals: Floats, upper: Upper) -> None:
     """One truth after the other, because they share a prior."""
     blocks = upper.blocks
+    # The proposal shares the chain's examiners, so they are first put back.
     for part in range(len(totals)):
-        group = groups[part // 2]
+        if abs(upper.shifts[part]) < FURTHEST_CUT:
+            _change_gaps(upper.proposed, starts, upper, part, -1.0)
+    for part in range(len(totals)):
+        group = state.groups[part // 2]
         log_ratio = blocks.log_ratio[part] + totals[part] - upper.totals[part] - log_prior(group)
         # A wild proposal could not be undone without loss to rounding. Refusing it is symmetric.
         if not abs(upper.shifts[part]) < FURTHEST_CUT:
             blocks.accepted[part] = False
             continue
-        _change_gaps(group, upper, part, 1.0)
+        log_ratio += _change_gaps(state, starts, upper, part, 1.0)
         blocks.accepted[part] = accepts(rng, log_ratio + log_prior(group))
         if blocks.accepted[part]:
             upper.totals[part] = totals[part]
         else:
-            _change_gaps(group, upper, part, -1.0)
+            _change_gaps(state, starts, upper, part, -1.0)
 
 
 @kernel
-def _change_gaps(group: Floats, upper: Upper, part: int, sign: float) -> None:
-    """Make, or with a sign of −1 undo, the change that is proposed for a (cell, truth)."""
-    truth, gaps = part % 2, upper.gaps.shape[1]
+def _change_gaps(state: State, starts: Ints, upper: Upper, part: int, sign: float) -> float:
+    """Make, or with a sign of −1 undo, the change that is proposed for a (cell, truth).
+
+    A wider gap moves an unwilling examiner's thresholds furthest. Their own traits make up for that, as far
+    as their answers outweigh their prior. Gives the change in the log prior of those traits.
+    """
+    g, truth, gaps = part // 2, part % 2, upper.gaps.shape[1]
+    group, z, shift = state.groups[g], state.examiners, sign * upper.shifts[part]
     for i in range(gaps):
         group[GAPS + truth * gaps + i] += sign * (upper.blocks.proposal[part, i] - upper.gaps[part, i])
-    group[DISCRIMINATION] += sign * upper.shifts[part] * (1 - 2 * truth)
-    group[CAUTION] += sign * upper.shifts[part] / 2
+    group[DISCRIMINATION] += shift * (1 - 2 * truth)
+    group[CAUTION] += shift / 2
+    # In SDs, the changes of discrimination and caution that move this truth's cuts by 1 and no others.
+    on_d, on_c = (1 - 2 * truth) / group[DISCRIMINATION_SD], 0.5 / group[CAUTION_SD]
+    shift *= group[WILLINGNESS_SD] / (1 + (on_d * on_d + on_c * on_c) / upper.information[part])
+    change = 0.0
+    for u in range(starts[g], starts[g + 1]):
+        a, b = -shift * z[u, 2] * on_d, -shift * z[u, 2] * on_c
+        change -= a * (z[u, 0] + a / 2) + b * (z[u, 1] + b / 2)
+        z[u, 0] += a
+        z[u, 1] += b
+    return change

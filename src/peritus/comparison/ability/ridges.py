@@ -27,6 +27,7 @@ from peritus.inference.sampling.compiling import kernel
 from peritus.inference.sampling.steps import accepts, narrow, open_slice
 
 _SHARING_ROUNDS = 6
+_LEAST_SHARED_SD = 1e-5
 _GROUP_ITEM_VARIANCE = PRIOR_SDS[GROUP_ITEM_SD] ** 2
 
 
@@ -147,6 +148,9 @@ def _share_out(rng: Generator, design: Design, state: State, scratch: Floats) ->
         g = turn % len(groups)
         first, last, old = starts[2 * g], starts[2 * g + 2], groups[g, GROUP_ITEM_SD]
         new = abs(old + rng.standard_normal() * 3 / math.sqrt(last - first + 1.0))
+        # Taking out so great a precision again would lose the rest to rounding. Refusing is symmetric.
+        if old < _LEAST_SHARED_SD or new < _LEAST_SHARED_SD:
+            continue
         more, shrink = 1 / (new * new) - 1 / (old * old), old / new
         twice = 2 * (last - first) * math.log(shrink) + (old * old - new * new) / _GROUP_ITEM_VARIANCE
         for e in range(first, last):

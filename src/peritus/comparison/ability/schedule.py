@@ -38,7 +38,7 @@ def schedule_for(design: Design, state: State, strides: Floats | None = None) ->
     several = design.has_items and cells > 1
     always = [DISCRIMINATION_SD, CAUTION_SD] + [GROUP_ITEM_SD] * several
     if gaps:
-        always += [GAP_WALK] + ([GAP_LEAP] * (1 + gaps // 3) if gaps > 1 else [GAP_WALK])
+        always += [GAP_WALK] + [GAP_LEAP] * (1 + gaps // 3)
     examiners = np.diff(design.unit_starts)
     centred = {
         DISCRIMINATION: state.groups[:, DISCRIMINATION_SD] / np.sqrt(examiners),
@@ -50,7 +50,7 @@ def schedule_for(design: Design, state: State, strides: Floats | None = None) ->
         centred[ITEM_SDS] = state.item_sd / np.sqrt(2 * np.diff(design.item_starts))
     in_turn = [SCALE]
     for move, sd in centred.items():
-        # A walk's stride is tuned to 2.4 standard deviations.
+        # A walk's stride is tuned to about 2.4 standard deviations.
         goes_further = strides is None or (strides[move, : len(sd)] > 1.25 * 2.4 * sd).any()
         (always if goes_further else in_turn).append(move)
     moves = np.array([[*always, move] for move in np.resize(in_turn, max(len(in_turn), 3))])
