@@ -31,6 +31,11 @@ def percent(share: float | None, decimals: int = 1) -> str:
     return number(100 * share, decimals) + "%"
 
 
+def rate(share: float | None) -> str:
+    """Per cent, to at least two figures."""
+    return percent(share, 1 if not share or not share < 0.1 else 2 if share >= 0.001 else 3)
+
+
 def p_value(p: float | None) -> str:
     """A p value. Far out in a tail the digits mean nothing, so it is given as a bound."""
     return "< 0.0001" if p is not None and p < 1e-4 else number(p)

@@ -35,7 +35,7 @@ def test_ulery_converges(ulery):
     diagnostics = ulery.tables["diagnostics"]
     assert diagnostics["rhat"].max() <= 1.01
     assert diagnostics["ess"].min() >= 400
-    assert codes(ulery) == {"model_tails", "few_errors", "not_compared"}
+    assert codes(ulery) == {"model_tails", "undecided_items", "few_errors", "not_compared"}
 
 
 def test_ulery_s_counts_are_all_accounted_for(ulery):
@@ -52,8 +52,8 @@ def test_the_model_expects_as_few_false_identifications_as_ulery_saw(ulery):
 def test_a_ratio_larger_than_the_study_can_check_rests_on_the_tails(ulery):
     items = ulery.tables["items"]
     assert items.filter(pl.col("likelihood_ratio") > 225)["rests_on_tails"].all()
-    undecided = items.filter(pl.col("trials") == pl.col("said_inconclusive"), pl.col("trials") <= 5)
-    assert not undecided["rests_on_tails"].any()
+    modest = items.filter(~pl.col("undecided"), pl.col("log10_ratio").abs() < 0.3)
+    assert modest["rests_on_tails"].unique().to_list() == [False]
     by_tally = items.group_by("said_different", "said_inconclusive", "said_same")
     assert by_tally.agg(pl.col("likelihood_ratio").n_unique())["likelihood_ratio"].max() == 1
 
@@ -122,7 +122,7 @@ def test_a_group_with_one_truth_is_left_out_and_named():
     trials = ability_trials(EXPERTS, NOVICES).filter((pl.col("group") == "A") | (pl.col("truth") == "same"))
     result = quick(trials)
     assert set(result.tables["examiners"]["group"]) == {"A"}
-    assert "leaves out B" in next(each.message for each in result.cautions if each.code == "one_truth")
+    assert "leaves out group B" in next(each.message for each in result.cautions if each.code == "one_truth")
 
 
 def test_a_rate_of_an_answer_that_nobody_gave_is_undefined_and_not_zero():
@@ -219,3 +219,10 @@ def test_the_command_prints_json_and_saves_the_draws(tmp_path, capsys):
 def test_a_report_holds_the_model_and_passes_the_mark_on():
     report = peritus.report(study_of(ability_trials()), only="ability", pass_mark=0.7, draws=50)
     assert report.tables["ability_examiners"]["short_of_mark"].is_between(0, 1).all()
+
+
+def test_the_ratio_of_an_item_that_nobody_decided_is_never_given_as_measured(ulery):
+    """Such prints are mostly mates, yet the model's ratio for the longest runs favours different sources."""
+    items = ulery.tables["items"]
+    assert items.filter(pl.col("said_inconclusive") == pl.col("trials"))["rests_on_tails"].all()
+    assert not any(item in ulery.findings[-1] for item in items.filter("undecided")["item"])

@@ -25,6 +25,7 @@ RATES = (
 """Lower is better for each."""
 
 _DRAWS_FOR_RATES, _DRAWS_FOR_RATIOS = 2000, 1000
+_UNDECIDED = 0.9  # of an item's answers are inconclusive
 _LARGEST_LOG_RATIO = 300 * np.log(10)
 
 
@@ -148,6 +149,7 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
         limits = np.quantile(log_ratios(sample, c, distinct), [0.5, (1 - level) / 2, (1 + level) / 2], axis=0)
         logs[:, here] = limits[:, which]
         others[here], as_far[here] = rivals(logs[0, here], truth[here])
+    undecided = said[1] >= _UNDECIDED * said.sum(axis=0)
     columns = {
         "trials": said.sum(axis=0),
         **dict(zip(("said_different", "said_inconclusive", "said_same"), said, strict=True)),
@@ -156,7 +158,8 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
         "log10_ratio": logs[0] / np.log(10),
         "rivals": others,
         "rivals_as_strong": as_far,
-        "rests_on_tails": (as_far == 0) | (abs(logs[0]) > np.log(others + 1)),
+        "undecided": undecided,
+        "rests_on_tails": undecided | (as_far == 0) | (abs(logs[0]) > np.log(others + 1)),
     }
     names = {"item": labels_of(item, arranged.showing_code), "truth": np.array(TRUTHS)[truth]}
     table = pl.DataFrame(names).hstack(cells.keys[cell]).hstack(pl.DataFrame(columns))

@@ -12,8 +12,8 @@ from peritus.analyses.cells import Cells
 from peritus.analyses.measures.names import NAMES
 from peritus.comparison.ability.fitting import Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
-from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy
-from peritus.phrases import counted, listed, named, number, percent
+from peritus.data.study import NO_VALUE, TRUTHS, UNANSWERED, ComparisonStudy
+from peritus.phrases import counted, listed, named, number, percent, rate
 from peritus.result import Caution
 
 Tables = Mapping[str, pl.DataFrame]
@@ -69,17 +69,19 @@ def findings(
 
 
 def _misleading(items: pl.DataFrame, meaning: str) -> str:
-    wrong = items.filter((pl.col("log10_ratio") > 0) != (pl.col("truth") == "same"))
+    decided = items.filter(~pl.col("undecided"))
+    towards_truth = pl.col("log10_ratio") * pl.when(truth="same").then(1).otherwise(-1)
+    wrong = decided.filter(towards_truth <= -np.log10(_MISLEADING))
+    aside = len(items) - len(decided)
     told = (
-        f"Taken together, the conclusions on an item point the wrong way in {len(wrong):,} of "
-        f"{counted(len(items), 'case')}{meaning}."
+        f"Taken together, the conclusions on an item point the wrong way, by a factor of {_MISLEADING} or "
+        f"more, in {len(wrong):,} of {counted(len(decided), 'case')}{meaning}"
+        f"{f', leaving aside {aside:,} where nearly all were inconclusive' if aside else ''}."
     )
     if wrong.is_empty():
         return told
     worst = wrong.sort(pl.col("log10_ratio").abs(), maintain_order=True).row(-1, named=True)
     factor = float(f"{max(worst['likelihood_ratio'], 1 / worst['likelihood_ratio']):.2g}")
-    if factor < _MISLEADING:
-        return told
     doubt = ", a figure that rests on the model's tails" if worst["rests_on_tails"] else ""
     return (
         f"{told} The most misleading is {named(worst['item'], 'item')}, a {worst['truth']}-source item "
@@ -101,8 +103,8 @@ def _spread(examiners: pl.DataFrame, where: str, sure: float) -> str:
 
 def _errors(rates: Mapping[str, Mapping[str, Any]], where: str, level: float) -> Iterator[str]:
     parts = [
-        f"{words} on {percent(row['estimate'])} of the {items} items ({100 * level:g}% interval "
-        f"{percent(row['lower'])} to {percent(row['upper'])})"
+        f"{words} on {rate(row['estimate'])} of the {items} items ({100 * level:g}% interval "
+        f"{rate(row['lower'])} to {rate(row['upper'])})"
         for name, (words, items, _, _) in _ERRORS.items()
         if (row := rates.get(name))
     ]
@@ -133,9 +135,22 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
         yield Caution(
             "model_tails",
             f"{tails:,} of the {len(items):,} items' likelihood ratios rest on the model's tails: no item "
-            "of the other truth drew conclusions as strong, or the ratio is larger than the number of such "
-            "items in the study. Their size comes from assuming bell-shaped variation, which the study "
-            "cannot check, and their intervals assume it too. Do not quote them as measured.",
+            "of the other truth drew conclusions as strong, the ratio is larger than the number of such "
+            "items in the study, or hardly anyone decided. Their size comes from assuming bell-shaped "
+            "variation, which the study cannot check, and their intervals assume it too. Do not quote them "
+            "as measured.",
+        )
+    if len(items) and items["undecided"].any():
+        shares = [
+            f"{items.filter('undecided', truth=truth).height:,} of {items.filter(truth=truth).height:,} "
+            f"{truth}-source"
+            for truth in TRUTHS
+        ]
+        yield Caution(
+            "undecided_items",
+            f"Nearly every answer was inconclusive on {listed(shares)} items. The ability model takes such "
+            "an item to lie midway between the conclusions, when it may simply be of poor quality, so its "
+            "likelihood ratio can even point the wrong way. These counts are the better guide.",
         )
     sides = np.array(fitted.scale.sides)[trials.step]
     rare = [

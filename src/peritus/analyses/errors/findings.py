@@ -7,7 +7,7 @@ import polars as pl
 
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
-from peritus.phrases import counted, listed, named, number, percent
+from peritus.phrases import counted, listed, named, number, percent, rate
 
 Row = dict[str, Any]
 Tables = Mapping[str, pl.DataFrame]
@@ -32,11 +32,6 @@ def findings(tally: Tally, tables: Tables, level: float, threshold: float | None
             ]
             found += [_of(tally, _name(tally, keys), sentence) for sentence in sentences if sentence]
     return tuple(filter(None, found))
-
-
-def rate(share: float | None) -> str:
-    """Per cent, to at least two figures."""
-    return percent(share, 1 if not share or not share < 0.1 else 2 if share >= 0.001 else 3)
 
 
 def _of(tally: Tally, name: str, sentence: str) -> str:

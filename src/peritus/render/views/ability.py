@@ -11,7 +11,7 @@ import polars as pl
 
 from peritus.analyses.ability.tables import RATES
 from peritus.analyses.ability.wording import mark_text, name_of
-from peritus.phrases import number, percent
+from peritus.phrases import number, percent, rate
 from peritus.render.cells import interval, shown, with_interval
 from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height, reference_line
 from peritus.render.style import COLOURS, WIDTH, as_percent, key, legend, looks_of, panels, shorten
@@ -143,7 +143,7 @@ def _named(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_limits(name: str) -> pl.Expr:
-    form = percent if name.removeprefix("definitive_") in _SHARES else _logits
+    form = rate if name.removeprefix("definitive_") in _SHARES else _logits
     return with_interval(name, f"{name}_lower", f"{name}_upper", form)
 
 
@@ -157,9 +157,7 @@ def _groups(groups: pl.DataFrame) -> pl.DataFrame:
     groups = groups.filter(
         pl.struct("series", bare, "estimate").is_first_distinct(), measure.is_in(_OF_GROUPS)
     )
-    text = (
-        pl.when(bare.is_in(_SHARES)).then(with_interval(form=percent)).otherwise(with_interval(form=_logits))
-    )
+    text = pl.when(bare.is_in(_SHARES)).then(with_interval(form=rate)).otherwise(with_interval(form=_logits))
     rows = groups.select(Group="series", Measure=measure.replace(_OF_GROUPS), Estimate=text)
     labels = rows["Group"].unique()
     if len(labels) == 1:
@@ -199,7 +197,7 @@ def _expected(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
         *group,
         pl.format("{} ({})", "rank", interval("rank_lower", "rank_upper", str)).alias("Rank"),
         pl.col("trials").alias("Trials"),
-        shown("observed_correct", percent).alias("Raw score"),
+        shown("observed_correct", rate).alias("Raw score"),
         _with_limits("proportion_correct").alias("Expected"),
     )
 

@@ -8,11 +8,11 @@ from functools import partial
 
 import polars as pl
 
-from peritus.phrases import number, percent
+from peritus.phrases import number, percent, rate
 from peritus.render.cells import shown, with_interval
 from peritus.render.view import Plot, Table, View
 from peritus.render.views.errors import figures
-from peritus.render.views.errors.counted import TREATMENTS, Counted, bound, fraction, rate
+from peritus.render.views.errors.counted import TREATMENTS, Counted, bound, fraction
 from peritus.result import Result
 
 
