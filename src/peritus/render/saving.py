@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -97,7 +98,7 @@ def save_figures(
     check_folder(folder, "figures")
     plots = view_of(result).plots
     files = {folder / f"{plot.name}.{ending}": standalone(plot, result).as_bytes(ending) for plot in plots}
-    for path, content in files.items():
-        with writing(path, inputs_of(result, inputs)) as draft:
-            draft.write_bytes(content)
+    with ExitStack() as drafts:
+        for path, content in files.items():
+            drafts.enter_context(writing(path, inputs_of(result, inputs))).write_bytes(content)
     return list(files)
