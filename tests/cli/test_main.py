@@ -132,3 +132,8 @@ def test_sheets(tmp_path, capsys):
     assert run(["sheets", "trials.csv", "-o", "out", "--pass-mark", "0.7"]) == 0
     assert len(list((tmp_path / "out").glob("examiner-*.html"))) == 8
     assert capsys.readouterr().out.startswith("How the file was read")
+
+
+def test_a_percentage_is_told_how_to_be_written(capsys):
+    assert run(["measures", "trials.csv", "--pass-mark", "70%"]) == 2
+    assert "70% as 0.7" in capsys.readouterr().err

@@ -90,3 +90,13 @@ def test_faults_in_a_wide_file_name_the_column(write):
     assert 'row 2, column "P2"' in str(refusal(path, wide="P*", key=KEY, scale="1..6"))
     assert refusal(path, wide="Q*").option == "wide"
     assert "--wide" in str(refusal(path, key=KEY))
+
+
+@pytest.mark.parametrize("rows", ["P1,same\nP2,different\n", "same,P1\ndifferent,P2\n", "P1,1\nP2,0\n"])
+def test_a_key_with_no_header_is_told_so(write, rows):
+    assert "has no header row" in str(refusal(ANSWERS, key=write(rows, "key.csv"), scale="1..12"))
+
+
+def test_a_key_with_no_header_is_told_so_beside_a_row_for_each_person(write):
+    people, key = {"examiner": ["A"], "P1": ["same"], "P2": ["same"]}, write("P1,same\nP2,different\n")
+    assert "has no header row" in str(refusal(people, key=key, wide="P*"))

@@ -173,3 +173,11 @@ def test_a_separate_answer_whose_sense_is_in_doubt_stops_the_run():
 def test_a_slip_in_the_separate_answer_is_not_taken_as_sufficient(answers, named):
     frame = one_examiner([6, 4, 1], sufficient=answers)
     assert "row 3" in str(refusal(frame, scale="1..6", inconclusive=named))
+
+
+def test_the_advice_on_a_blank_confidence_keeps_the_inconclusives():
+    decisions = ["same", "different", "inconclusive", "same"]
+    message = str(refusal(one_examiner(decisions, sure=[1, 1, None, None]), confidence="sure"))
+    assert "row 4" in message and "--missing=-9" in message and "--where" not in message
+    study = load(one_examiner(decisions, sure=[1, 1, None, -9]), confidence="sure", missing=-9)
+    assert study.response.tolist() == [2, 0, 1, UNANSWERED]

@@ -159,3 +159,8 @@ def test_filters_keep_the_rows_for_which_all_hold(rules):
 )
 def test_a_faulty_filter_is_never_passed_over(rule):
     assert refusal(FRAME, where=rule, scale="1..12").option == "where"
+
+
+def test_an_examiner_named_in_the_first_row_alone_suggests_merged_cells():
+    frame = one_examiner(["same", "different"]) | {"examiner": ["A", None]}
+    assert "unmerge" in str(refusal(frame))

@@ -34,6 +34,7 @@ COMMANDS = {
 }
 
 SUMMARY = "Measure how good experts are, and how sure that measurement is."
+NO_PERCENT = "Leave out the % sign. Write a share of 70% as 0.7, and an error of 10 points in 100 as 10."
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 
@@ -78,14 +79,16 @@ def _dispatch(arguments: list[str]) -> None:
     elif arguments == ["--version"]:
         print(__version__)
     else:
-        from cyclopts import CycloptsError
+        from cyclopts import CoercionError, CycloptsError
 
         try:
             parser()(arguments, exit_on_error=False, print_error=False)
         except CycloptsError as error:
             error.verbose = False
             command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
-            raise InputError(f"{error}\nFor help: peritus{command} --help") from None
+            percent = isinstance(error, CoercionError) and error.token and error.token.value.endswith("%")
+            hint = f"\n{NO_PERCENT}" if percent else ""
+            raise InputError(f"{error}{hint}\nFor help: peritus{command} --help") from None
 
 
 def run(arguments: Sequence[str] | None = None) -> int:

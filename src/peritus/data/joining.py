@@ -27,9 +27,16 @@ def item_columns(table: Table, key: Table) -> tuple[str, str]:
             "Add --item COLUMN, or --wide PATTERN if each row is a person and the items are columns.",
             option="item",
         )
+    labels = set(table.column(item).values)
+    for name in key.cells.columns:
+        if name in labels and key.lookup("truth") is None and labels.intersection(key.column(name).values):
+            raise InputError(
+                f"{key.reading.source} has no header row: it begins with the item {quoted(name)}. Add a "
+                "first row that names its columns, such as item and truth.",
+                option="key",
+            )
     if in_key := key.lookup(item):
         return item, in_key
-    labels = set(table.column(item).values)
     named = key.candidates("item")
     holding = [name for name in named or key.cells.columns if labels & set(key.column(name).values)] or named
     if len(holding) != 1:

@@ -60,10 +60,17 @@ def _levels(
     values = [column.values[code] for code in np.unique(column.codes[needed])]
     values = [value for value in values if value not in missing]
     if blanks := column.blanks().intersection(values):
-        row = int((column.rows_of(blanks) & needed).argmax())
+        blank = column.rows_of(blanks)
+        row = int((blank & needed).argmax())
+        # A filter would also drop the inconclusives and unanswered trials that rightly have no confidence.
+        mend = (
+            "write -9 there and add --missing=-9 to count the trial as unanswered"
+            if (blank & ~needed).any()
+            else f"leave such rows out with --where '{column.name}!={column.values[column.codes[row]]}'"
+        )
         raise InputError(
-            f"{column.place(row)}: the decision has no confidence. Fill it in, or leave such rows out with "
-            f"--where '{column.name}!={column.values[column.codes[row]]}'",
+            f"{column.place(row)}: the decision has no confidence in column {quoted(column.name)}, so it "
+            f"has no place on the rating scale. Fill it in, or {mend}",
             option="confidence",
         )
     if not values:

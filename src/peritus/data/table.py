@@ -164,8 +164,8 @@ class Table:
         if "" in column.values:
             raise column.refuse(
                 [""],
-                f"column {quoted(column.name)} is empty. Fill it in (a merged cell fills only its first "
-                f"row), or leave such rows out with --where '{column.name}!='",
+                f"column {quoted(column.name)} is empty. If cells are merged, unmerge them and fill each "
+                f"row. If such rows are not trials, leave them out with --where '{column.name}!='",
                 "where",
             )
         return column.factor(plain_order=plain_order)
