@@ -54,10 +54,10 @@ def _gaps(tally: Tally) -> Iterator[Caution]:
             for truth, step in np.argwhere(marked.any(axis=0))
         ]
         if places:
-            where = tally.cells.where(marked.any(axis=2).any(axis=1))
+            where = tally.cells.where(marked.sum(axis=(1, 2)) > 0)
             message = f"The table has no row for {listed(places, 4)}{where}. What is absent was {meaning}."
             yield Caution("absent_counts", message, urgent)
-    if (stated := (unknown & ~tally.absent).any(axis=2).any(axis=1)).any():
+    if (stated := (unknown & ~tally.absent).sum(axis=(1, 2)) > 0).any():
         yield unknown_counts(tally.cells, stated)
     if (unanswered := (tally.unanswered != 0).any(axis=-1)).any():
         missing = np.nansum(tally.unanswered)
