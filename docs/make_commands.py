@@ -34,8 +34,8 @@ def reference():
     common = {title: {flag: options["measures"][flag] for flag in names} for title, names in sets.items()}
     parts = [
         "# Commands",
-        "Written by `python -m docs.make_commands`. Each command is also a Python function of the same name, with "
-        "`_` for `-`. `peritus COMMAND --help` adds the defaults.",
+        "Written by `python -m docs.make_commands`. Each command is also a Python function of the same "
+        "name, with `_` for `-`. `peritus COMMAND --help` adds the defaults.",
     ]
     for name, summary in COMMANDS.items():
         taken = {title: each for title, each in common.items() if each.items() <= options[name].items()}

@@ -63,8 +63,8 @@ class Result:
         settings = {"version": __version__, "analysis": self.analysis, "options": dict(self.options)}
         if (reading := self.reading) is None:
             return settings
-        source = {"source": reading.source, "sha256": reading.sha256, "options": dict(reading.options)}
-        return settings | {"input": source | {"simulated": reading.simulated}}
+        source = {name: getattr(reading, name) for name in ("source", "sha256", "key_sha256", "simulated")}
+        return settings | {"input": source | {"options": dict(reading.options)}}
 
     def summary(self) -> dict[str, Any]:
         """All that `to_dict` holds apart from the tables."""

@@ -221,8 +221,9 @@ def test_a_report_holds_the_model_and_passes_the_mark_on():
     assert report.tables["ability_examiners"]["short_of_mark"].is_between(0, 1).all()
 
 
-def test_the_ratio_of_an_item_that_nobody_decided_is_never_given_as_measured(ulery):
+def test_the_ratio_of_an_item_that_nobody_decided_is_withheld(ulery):
     """Such prints are mostly mates, yet the model's ratio for the longest runs favours different sources."""
     items = ulery.tables["items"]
-    assert items.filter(pl.col("said_inconclusive") == pl.col("trials"))["rests_on_tails"].all()
+    assert items.filter(pl.col("said_inconclusive") == pl.col("trials"))["likelihood_ratio"].is_null().all()
+    assert ulery.plot("items").axes
     assert not any(item in ulery.findings[-1] for item in items.filter("undecided")["item"])

@@ -41,10 +41,10 @@ def test_options_import_no_array_library():
 
 
 def test_toml_paths_are_relative_to_it_and_keywords_override_it(write, tmp_path):
-    key = write("item,truth\nP1,same\nP2,different\n", "key.csv")
+    write("item,truth\nP1,same\nP2,different\n", "key.csv")
     config = tmp_path / "saved" / "study.toml"
-    FileOptions.of({"scale": "12..1", "key": key}).to_toml(config)
-    assert 'key = "../key.csv"' in config.read_text()
+    config.parent.mkdir()
+    config.write_text('scale = "12..1"\nkey = "../key.csv"\n')
     assert load(FRAME.drop("truth"), config=config).scale.labels[0] == "12"
     assert trials(load(FRAME.drop("truth"), config=config, scale=(1, 12))) == EXPECTED
 

@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -79,7 +81,9 @@ def test_a_repeat_never_follows_its_first_showing_closely():
 def test_other_items_with_the_same_seed_have_another_order_of_truths():
     items, same = pool(12, 12)
     renamed = [f"x{item}" for item in items]
-    assert (same[plan_lists(items, same).list_of(0)] != same[plan_lists(renamed, same).list_of(0)]).any()
+    assert (
+        same[next(plan_lists(items, same).lists(0))] != same[next(plan_lists(renamed, same).lists(0))]
+    ).any()
 
 
 @pytest.mark.parametrize("order", ORDERS)
@@ -92,16 +96,16 @@ def test_the_order_of_the_items_changes_nothing(order):
 
 def test_one_list_is_the_same_however_many_examiners_follow():
     plan = plan_lists(*pool(20, 20), trials=8)
-    assert (plan.list_of(3, group=1) == plan.for_groups([5, 9])[5 + 3]).all()
+    assert (list(islice(plan.lists(1), 4))[3] == plan.for_groups([5, 9])[5 + 3]).all()
 
 
 def test_estimation_items_need_no_truth_and_are_all_used_by_default():
-    assert sorted(plan_lists(["a", "b", "c"]).list_of(0)[0]) == [0, 1, 2]
+    assert sorted(next(plan_lists(["a", "b", "c"]).lists(0))[0]) == [0, 1, 2]
 
 
 def test_prevalence_sets_the_mix():
     items, same = pool(30, 30)
-    assert same[plan_lists(items, same, trials=24, prevalence=0.25).list_of(0)].sum() == 6
+    assert same[next(plan_lists(items, same, trials=24, prevalence=0.25).lists(0))].sum() == 6
 
 
 @pytest.mark.parametrize(

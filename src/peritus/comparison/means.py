@@ -102,7 +102,7 @@ class Ratings:
         at most about the contrast of those caps, times the share of examiners who were corrected.
         """
         caps = np.asarray(self.limits("d_prime")[1])[..., None, :]
-        corrected = np.nan_to_num(self.cell_means(1.0 * self.scores.at_extreme))[..., None, :]
+        corrected = np.nan_to_num(self.cell_means(self.scores.at_extreme.astype(np.float64)))[..., None, :]
         most = np.where(weights != 0, corrected, 0.0).max(axis=-1)
         return np.abs((weights * caps).sum(axis=-1)) * most > _TOLERATED_BIAS
 

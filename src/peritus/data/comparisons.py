@@ -7,7 +7,7 @@ from peritus.data.options import FileOptions, join_values, split_values
 from peritus.data.responses import Responses, read_responses
 from peritus.data.roles import Roles, require
 from peritus.data.second_answers import with_confidence, with_sufficiency
-from peritus.data.spelling import listed, quoted
+from peritus.data.spelling import quoted, quoted_list
 from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy, Scale
 from peritus.data.table import Table
 from peritus.data.trials import identify
@@ -23,7 +23,7 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
     unused = [] if options.confidence else table.candidates("confidence", roles.values())
     if unused and len(responses.scale) <= 3:
         table = table.noted(
-            f"Column {listed(unused)} is not used. To rate decisions by it, add --confidence."
+            f"Column {quoted_list(unused)} is not used. To rate decisions by it, add --confidence."
         )
     table, shared = identify(table, roles, same)
     if shared["item"] is not None:
@@ -34,7 +34,7 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
         if (rows := responses.steps == code).any():
             cells = [column.values[at] for at in np.unique(column.codes[rows])]
             written = " and ".join(
-                filter(None, [listed(list(filter(None, cells))), "empty cells" * ("" in cells)])
+                filter(None, [quoted_list(list(filter(None, cells))), "empty cells" * ("" in cells)])
             )
             table = table.noted(
                 f"{what}, and not scored: {counted(weights[rows].sum(), 'trial')} ({written})."
@@ -72,7 +72,7 @@ def _truths(table: Table, name: str, roles: Roles, options: FileOptions) -> tupl
         (side, [v for v in column.values if (v in same) == is_same])
         for side, is_same in (("same", True), ("different", False))
     ]
-    note = "; ".join(f"{listed(values)} means {side} source" for side, values in sides if values)
+    note = "; ".join(f"{quoted_list(values)} means {side} source" for side, values in sides if values)
     settled = options.same or (join_values(sorted(same)) if same else None)
     return table.noted(f"Truth: {note}.", same=settled), column.rows_of(same)
 
@@ -93,6 +93,6 @@ def _scale_note(scale: Scale) -> str:
     parts = []
     for side, meaning in ((-1, "different source"), (0, "inconclusive"), (1, "same source")):
         labels = [label for label, each in zip(scale.labels, scale.sides, strict=True) if each == side]
-        shown = listed(labels) if len(labels) <= 4 else f"{quoted(labels[0])} to {quoted(labels[-1])}"
+        shown = quoted_list(labels) if len(labels) <= 4 else f"{quoted(labels[0])} to {quoted(labels[-1])}"
         parts.append(f"{shown} {meaning}" if labels else "none inconclusive")
     return f"Scale of {len(scale)} steps: {'; '.join(parts)}."

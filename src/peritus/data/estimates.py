@@ -9,7 +9,7 @@ from peritus.data.numbers import Numbers, impossible, parse_numbers, read_number
 from peritus.data.options import FileOptions, flag
 from peritus.data.roles import Roles
 from peritus.data.scales import parse_range
-from peritus.data.spelling import listed, quoted, spell
+from peritus.data.spelling import quoted, quoted_list, spell
 from peritus.data.study import EstimationStudy, Factor
 from peritus.data.table import Table
 from peritus.data.trials import identify
@@ -188,5 +188,5 @@ def _notes(
             for rows in (response > 1, response % 1 > 0)
         )
         if small := [examiner.labels[at] for at in np.flatnonzero((above == 0) & (between > 1))]:
-            notes.append(f"Every estimate by {listed(small)} is at most 1, and is read as a percentage.")
+            notes.append(f"Every estimate by {quoted_list(small)} is at most 1, and is read as a percentage.")
     return notes

@@ -8,7 +8,7 @@ import numpy as np
 from peritus.arrays import Bools
 from peritus.data.column import Column
 from peritus.data.options import split_values
-from peritus.data.spelling import canonical, fold, listed, nearest, quoted
+from peritus.data.spelling import canonical, fold, nearest, quoted, quoted_list
 from peritus.data.table import Table
 from peritus.phrases import counted
 from peritus.problems import InputError
@@ -46,7 +46,9 @@ def apply_filters(table: Table, rules: Sequence[str]) -> Table:
         table = table.without(int(np.count_nonzero(keep & ~holds)), f"--where {rule}")
         keep &= holds
     if not keep.any():
-        raise InputError(f"No row of {table.reading.source} passes --where {listed(rules)}.", option="where")
+        raise InputError(
+            f"No row of {table.reading.source} passes --where {quoted_list(rules)}.", option="where"
+        )
     return table.keep(keep, None)
 
 
@@ -59,7 +61,7 @@ def _matching(column: Column, text: str, *, exact: bool) -> Bools:
         hits = {name} if exact and name in present else _named(column, name)
         if exact and len(hits) > 1:
             raise InputError(
-                f"--where {quoted(name)} could mean any of {listed(sorted(hits))}.", option="where"
+                f"--where {quoted(name)} could mean any of {quoted_list(sorted(hits))}.", option="where"
             )
         near = None if hits or not name else nearest(name, [v for v in column.values if v not in names])
         if near and not any(map(str.isdigit, name)):
@@ -70,7 +72,8 @@ def _matching(column: Column, text: str, *, exact: bool) -> Bools:
         found |= hits
     if not found and text:
         raise InputError(
-            f"--where: column {quoted(column.name)} has no {quoted(text)}. It holds {listed(column.values)}.",
+            f"--where: column {quoted(column.name)} has no {quoted(text)}. It holds "
+            f"{quoted_list(column.values)}.",
             option="where",
         )
     return column.rows_of(found)

@@ -8,7 +8,7 @@ import polars as pl
 from peritus.arrays import Ints
 from peritus.data.described import PREFIX
 from peritus.data.names import customary
-from peritus.data.spelling import canonical, fold, listed, loosely, quoted
+from peritus.data.spelling import canonical, fold, loosely, quoted, quoted_list
 from peritus.data.table import Table
 from peritus.data.words import source_side
 from peritus.phrases import counted
@@ -42,7 +42,7 @@ def item_columns(table: Table, key: Table) -> tuple[str, str]:
     if len(holding) != 1:
         raise InputError(
             f"{key.reading.source} has no column {quoted(item)} to join on. Its columns are "
-            f"{listed(key.cells.columns)}: rename the one that names the items.",
+            f"{quoted_list(key.cells.columns)}: rename the one that names the items.",
             option="key",
         )
     return item, holding[0]
@@ -83,7 +83,7 @@ def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
     name = f" {key.reading.source}" if key.reading.paths else ""
     skipped = sum(key.reading.left_out.values())
     without = f", without {counted(skipped, 'row')} of it that held no data" if skipped else ""
-    return joined.noted(f"The key{name} was joined on {listed(on.values())}{without}.")
+    return joined.noted(f"The key{name} was joined on {quoted_list(on.values())}{without}.")
 
 
 def _key_rows(table: Table, key: Table, on: dict[str, str]) -> Ints:
@@ -143,8 +143,8 @@ def check_join(table: Table, key: Table, item: str, key_item: str) -> Table:
         )
     if not known.intersection(column.values):
         raise InputError(
-            f"No item of {table.reading.source} ({listed(absent, 4)}) is in {key.reading.source}, which has "
-            f"{listed(sorted(known), 4)}.",
+            f"No item of {table.reading.source} ({quoted_list(absent, 4)}) is in {key.reading.source}, "
+            f"which has {quoted_list(sorted(known), 4)}.",
             option="key",
         )
-    return table.noted(f"The key lacks {counted(len(absent), 'item')}: {listed(absent)}.")
+    return table.noted(f"The key lacks {counted(len(absent), 'item')}: {quoted_list(absent)}.")

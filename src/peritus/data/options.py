@@ -5,7 +5,6 @@ Python or TOML are turned into that form, with double quotes around a value that
 """
 
 import csv
-import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -15,7 +14,6 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from peritus.output import writing
 from peritus.problems import InputError
 
 ROLES = ("examiner", "item", "truth", "response", "group", "condition", "confidence", "sufficient", "count")
@@ -153,19 +151,6 @@ class FileOptions(BaseModel):
         if saved.config:
             raise InputError(f"{path.name} names another file of options. Merge the two.", option="config")
         return saved.model_copy(update={"key": path.parent / saved.key}) if saved.key else saved
-
-    def to_toml(self, path: Path) -> None:
-        """Save the options, for `--config`."""
-        import tomli_w
-
-        values = self.resolved().keywords()
-        if "key" in values:
-            key, folder = Path(values["key"]).resolve(), path.resolve().parent
-            values["key"] = Path(
-                os.path.relpath(key, folder) if key.drive == folder.drive else key
-            ).as_posix()
-        with writing(path) as draft:
-            draft.write_text(tomli_w.dumps(values), encoding="utf-8")
 
     def keywords(self) -> dict[str, Any]:
         """The options that were given, as plain JSON values: `load(file, **options.keywords())`."""

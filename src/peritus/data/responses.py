@@ -8,7 +8,7 @@ from peritus.arrays import Ints
 from peritus.data.column import Column
 from peritus.data.options import NONE, FileOptions, join_values, split_values
 from peritus.data.scales import declared_steps, infer_steps, parse_range, slider_steps, step_words, with_sides
-from peritus.data.spelling import canonical, fold, listed, nearest, number, quoted, word
+from peritus.data.spelling import canonical, fold, nearest, number, quoted, quoted_list, word
 from peritus.data.study import NO_VALUE, UNANSWERED, Scale
 from peritus.data.words import NO_VALUE_WORDS
 from peritus.problems import InputError
@@ -42,7 +42,7 @@ def off_scale(column: Column, options: FileOptions, labels: list[str]) -> dict[s
     no_value = column.match(named_values(options.no_value, column))
     if both := missing.keys() & no_value.keys():
         raise InputError(
-            f"{listed(sorted(both))} cannot be both --missing and --no-value.", option="no_value"
+            f"{quoted_list(sorted(both))} cannot be both --missing and --no-value.", option="no_value"
         )
     return codes | dict.fromkeys(missing, UNANSWERED) | dict.fromkeys(no_value, NO_VALUE)
 
@@ -56,7 +56,7 @@ def read_responses(column: Column, options: FileOptions) -> Responses:
         labels = [label for label in labels if label not in clash]
         if parse_range(options.scale or "") or len(labels) < 2:
             raise InputError(
-                f"{listed(clash)} is on --scale {options.scale}, and also in --missing or --no-value. "
+                f"{quoted_list(clash)} is on --scale {options.scale}, and also in --missing or --no-value. "
                 "Leave it off the scale.",
                 option="scale",
             )
@@ -128,8 +128,8 @@ def _with_inconclusives(
     extra = [value for value in undecided if value not in steps]
     if named and not middle and not extra:
         raise InputError(
-            f"--inconclusive is {listed(named)}, which is neither on the scale ({listed(labels)}) nor in "
-            f"column {quoted(column.name)}.",
+            f"--inconclusive is {quoted_list(named)}, which is neither on the scale ({quoted_list(labels)}) "
+            f"nor in column {quoted(column.name)}.",
             option="inconclusive",
         )
     none = options.inconclusive is not None and not named
@@ -146,7 +146,7 @@ def _with_inconclusives(
 def _not_on_scale(column: Column, unknown: list[str], labels: list[str]) -> InputError:
     place, value = column.first(unknown)
     near = None if number(value) is not None else nearest(value, labels)
-    shown = listed(labels) if len(labels) <= 8 else f"{labels[0]} to {labels[-1]}"
+    shown = quoted_list(labels) if len(labels) <= 8 else f"{labels[0]} to {labels[-1]}"
     return InputError(
         f"{place}: response {quoted(value)} is not on the scale ({shown}). "
         + (f"Is it a slip for {quoted(near)}? " if near else "")
@@ -162,5 +162,7 @@ def _merged(steps: dict[str, int]) -> list[str]:
     for value, step in steps.items():
         words.setdefault(step, {}).setdefault(word(canonical(value)), value)
     return [
-        f"{listed(each.values())} are taken as one conclusion." for each in words.values() if len(each) > 1
+        f"{quoted_list(each.values())} are taken as one conclusion."
+        for each in words.values()
+        if len(each) > 1
     ]

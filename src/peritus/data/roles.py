@@ -4,7 +4,7 @@ import numpy as np
 
 from peritus.arrays import Ints
 from peritus.data.options import ROLES, flag
-from peritus.data.spelling import fold, letters, listed, quoted
+from peritus.data.spelling import fold, letters, quoted, quoted_list
 from peritus.data.table import MAIN_ROLES, Table
 from peritus.data.trials import combine, presentations
 from peritus.data.words import source_side
@@ -27,7 +27,7 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         found = table.candidates(role, roles.values()) if role in undeclared else []
         if len(found) > 1:
             raise InputError(
-                f"{table.reading.source}: any of {listed(found)} could be the {role}. Add {flag(role)} "
+                f"{table.reading.source}: any of {quoted_list(found)} could be the {role}. Add {flag(role)} "
                 "COLUMN",
                 option=role,
             )
@@ -50,7 +50,7 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         [] if "group" in roles or "group" not in undeclared else table.candidates("condition", roles.values())
     )
     hint = (
-        f"All examiners are one group. To compare by {listed(unused)}, name it with --group."
+        f"All examiners are one group. To compare by {quoted_list(unused)}, name it with --group."
         if unused
         else None
     )
@@ -68,7 +68,7 @@ def require(table: Table, roles: Roles, role: str) -> str:
     }[role]
     raise InputError(
         f"{table.reading.source}: no column is known to hold the {role}. Add {flag(role)} COLUMN{other_way}. "
-        f"The columns are {listed(table.cells.columns, 20)}.",
+        f"The columns are {quoted_list(table.cells.columns, 20)}.",
         option=role,
     )
 

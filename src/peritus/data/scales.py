@@ -7,7 +7,7 @@ from itertools import pairwise
 from peritus.data.column import Column
 from peritus.data.limits import MAX_STEPS
 from peritus.data.options import join_values, split_values
-from peritus.data.spelling import canonical, fold, letters, listed, number, quoted, spell
+from peritus.data.spelling import canonical, fold, letters, number, quoted, quoted_list, spell
 from peritus.data.study import Scale
 from peritus.data.words import DEFINITIVE, paired, side_of, strength
 from peritus.problems import InputError
@@ -77,9 +77,9 @@ def with_sides(labels: list[str], words: Sequence[str], undecided: Sequence[int]
     if middle:
         if middle != list(range(middle[0], middle[-1] + 1)) or middle[0] == 0 or middle[-1] == steps[-1]:
             raise InputError(
-                f"The inconclusive responses ({listed(labels[step] for step in middle)}) must be next to "
-                "each other, between the two sides of --scale. List the steps in that order, as in --scale "
-                "1,3,2",
+                f"The inconclusive responses ({quoted_list(labels[step] for step in middle)}) must be next "
+                "to each other, between the two sides of --scale. List the steps in that order, as in "
+                "--scale 1,3,2",
                 option="inconclusive",
             )
         return Scale(tuple(labels), tuple((step > middle[-1]) - (step < middle[0]) for step in steps))
@@ -90,9 +90,9 @@ def with_sides(labels: list[str], words: Sequence[str], undecided: Sequence[int]
         a not in (None, b) for a, b in zip(said, sides, strict=True)
     ):
         raise InputError(
-            f"It is not clear where the scale {listed(labels)} turns from different source to same source. "
-            "Name the step between the sides with --inconclusive; it may be one added to --scale that "
-            "nobody chose.",
+            f"It is not clear where the scale {quoted_list(labels)} turns from different source to same "
+            "source. Name the step between the sides with --inconclusive; it may be one added to --scale "
+            "that nobody chose.",
             option="inconclusive",
         )
     return Scale(tuple(labels), sides)
@@ -123,7 +123,7 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
     raise column.refuse(
         unknown,
         "response {value} is not a customary conclusion. List the responses from surest different to surest "
-        f"same with --scale A,B,C (column {quoted(column.name)} holds {listed(values)}), or say what it "
+        f"same with --scale A,B,C (column {quoted(column.name)} holds {quoted_list(values)}), or say what it "
         "means with --inconclusive, --no-value or --missing",
         "scale",
     )

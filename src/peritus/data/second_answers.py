@@ -7,7 +7,7 @@ from peritus.data.column import Column
 from peritus.data.options import FileOptions
 from peritus.data.responses import Responses, named_values, off_scale, read_responses
 from peritus.data.scales import check_steps, declared_steps, parse_range
-from peritus.data.spelling import canonical, letters, listed, nearest, number, quoted, spell
+from peritus.data.spelling import canonical, letters, nearest, number, quoted, quoted_list, spell
 from peritus.data.study import NO_VALUE, UNANSWERED, Scale
 from peritus.data.words import confidence_rank, paired, side_of, strength
 from peritus.phrases import counted
@@ -33,7 +33,7 @@ def with_confidence(decision: Column, confidence: Column, options: FileOptions) 
     if (sides == 1).sum() > 1 or (sides == -1).sum() > 1:
         raise InputError(
             f"--confidence goes beside a two-way decision, but column {quoted(decision.name)} is already a "
-            f"rating ({listed(choice.scale.labels)}).",
+            f"rating ({quoted_list(choice.scale.labels)}).",
             option="confidence",
         )
     side = np.where(choice.steps >= 0, sides[choice.steps.clip(0)], 0)
@@ -142,7 +142,7 @@ def with_sufficiency(choice: Responses, column: Column, options: FileOptions) ->
     insufficient = column.rows_of(undecided)
     notes = [
         f"The response is a forced choice, and in {counted(insufficient.sum(), 'trial')} the separate answer "
-        f"was inconclusive{f' ({listed(undecided)})' if undecided else ''}."
+        f"was inconclusive{f' ({quoted_list(undecided)})' if undecided else ''}."
     ]
     said = np.array([side_of(strength(value) or 0) for value in column.values])[column.codes]
     if against := np.count_nonzero((steps >= 0) & (said * np.array(choice.scale.sides)[steps.clip(0)] < 0)):
@@ -160,8 +160,8 @@ def _undecided(column: Column, values: list[str], named: list[str]) -> list[str]
         others = [value for value in values if value not in found]
         if not found and not _all_decide(others, named):
             raise InputError(
-                f"--inconclusive is {listed(named)}, but column {quoted(column.name)} holds "
-                f"{listed(values)}.",
+                f"--inconclusive is {quoted_list(named)}, but column {quoted(column.name)} holds "
+                f"{quoted_list(values)}.",
                 option="inconclusive",
             )
         two_way = any(letters(name) in ("no", "false", "insufficient") for name in named)
@@ -184,7 +184,7 @@ def _undecided(column: Column, values: list[str], named: list[str]) -> list[str]
     if (pair := paired(values, column.name)) and pair[1] in ("0", "false", "no", "n", "f"):
         return [value for value in values if canonical(value) == pair[1]]
     raise InputError(
-        f"Column {quoted(column.name)} holds {listed(values)}. Say which of these decide nothing with "
+        f"Column {quoted(column.name)} holds {quoted_list(values)}. Say which of these decide nothing with "
         "--inconclusive VALUE, or ignore the column with --sufficient none",
         option="inconclusive",
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from peritus.data.spelling import fold, listed, quoted
+from peritus.data.spelling import fold, quoted, quoted_list
 from peritus.problems import InputError
 
 PADDING = " \t\r\n\x00\x0b\x0c\x1a\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
@@ -48,7 +48,7 @@ class Request:
             if self.sheet.isdecimal() and 1 <= float(self.sheet) <= len(names):
                 return names[int(self.sheet) - 1]
             raise InputError(
-                f"{self.source} has no sheet {quoted(self.sheet)}. It has {listed(names, 20)}.",
+                f"{self.source} has no sheet {quoted(self.sheet)}. It has {quoted_list(names, 20)}.",
                 option="sheet",
             )
         if len(names) == 1:
@@ -63,7 +63,7 @@ class Request:
                 return choice[0]
         mend = "Save the key in a file of its own." if self.is_key else "Choose one with --sheet NAME"
         raise InputError(
-            f"{self.source} has several sheets: {listed(filled, 20)}. {mend}",
+            f"{self.source} has several sheets: {quoted_list(filled, 20)}. {mend}",
             option="key" if self.is_key else "sheet",
         )
 

@@ -67,7 +67,7 @@ def quoted(text: str) -> str:
     return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'
 
 
-def listed(texts: Iterable[str], most: int = 8) -> str:
+def quoted_list(texts: Iterable[str], most: int = 8) -> str:
     """The first few texts, for a message."""
     texts = list(texts)
     more = f" and {len(texts) - most:,} more" if len(texts) > most else ""

@@ -16,7 +16,7 @@ from peritus.data.column import Column
 from peritus.data.names import customary
 from peritus.data.numbers import read_numbers
 from peritus.data.options import NONE, flag, split_values
-from peritus.data.spelling import fold, letters, listed, nearest, quoted
+from peritus.data.spelling import fold, letters, nearest, quoted, quoted_list
 from peritus.data.study import Factor, Reading, Study
 from peritus.data.truths import same_values
 from peritus.problems import InputError
@@ -86,7 +86,7 @@ class Table:
         hint = f" Did you mean {quoted(near)}?" if near else ""
         raise InputError(
             f"{self.reading.source} has no column {quoted(name)}{purpose}.{hint} "
-            f"Its columns are {listed(self.cells.columns, 20)}.",
+            f"Its columns are {quoted_list(self.cells.columns, 20)}.",
             option=option,
         )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.data.numbers import impossible, parse_numbers
-from peritus.data.spelling import canonical, fold, listed, quoted
+from peritus.data.spelling import canonical, fold, quoted, quoted_list
 from peritus.data.study import Factor
 from peritus.data.table import Table
 from peritus.phrases import counted
@@ -62,7 +62,7 @@ def identify(
             factors[role] = table.factor(roles[role])
             if alike := _alike(factors[role].labels, fold):
                 table = table.noted(
-                    f"The {role}s {listed(alike)} are spelt almost alike, and are kept apart."
+                    f"The {role}s {quoted_list(alike)} are spelt almost alike, and are kept apart."
                 )
     for role in ("group", "condition"):
         if role in roles:
@@ -158,7 +158,9 @@ def _count_notes(table: Table, roles: Mapping[str, str], count: Floats) -> list[
     if repeats := int(np.count_nonzero(presentations(cell))):
         apart = _telling_apart(table, roles, cell, repeats)
         advice = (
-            f" They differ in {listed(apart)}: use --where or --group to keep them apart." if apart else ""
+            f" They differ in {quoted_list(apart)}: use --where or --group to keep them apart."
+            if apart
+            else ""
         )
         notes.append(f"Rows with the same truth and response are added together.{advice}")
     return notes
@@ -168,7 +170,9 @@ def _repeat_note(table: Table, roles: Mapping[str, str], cell: Ints, repeats: in
     if not repeats:
         return None
     apart = _telling_apart(table, roles, cell, repeats) if repeats > len(cell) / 4 else []
-    advice = f" If {listed(apart)} marks conditions to compare, name it with --condition." if apart else ""
+    advice = (
+        f" If {quoted_list(apart)} marks conditions to compare, name it with --condition." if apart else ""
+    )
     return (
         f"Repeats of an item that the examiner had already met: {counted(repeats, 'trial')}. The first in "
         f"the file is scored, and the rest serve repeatability.{advice}"

@@ -7,7 +7,7 @@ import numpy as np
 from peritus.arrays import Bools
 from peritus.data.column import Column
 from peritus.data.options import split_values
-from peritus.data.spelling import canonical, letters, listed, quoted
+from peritus.data.spelling import canonical, letters, quoted, quoted_list
 from peritus.data.study import Factor
 from peritus.data.words import paired, source_side
 from peritus.phrases import counted
@@ -27,8 +27,8 @@ def same_values(column: Column, values: list[str], same: str | None) -> set[str]
     meanings = {_meaning(column, value) for value in values}
     if len(meanings) <= 2:
         raise InputError(
-            f"{column.first(unknown)[0]}: the truths in column {quoted(column.name)} are {listed(values)}, "
-            "which does not say which means same source. Add --same VALUE",
+            f"{column.first(unknown)[0]}: the truths in column {quoted(column.name)} are "
+            f"{quoted_list(values)}, which does not say which means same source. Add --same VALUE",
             option="same",
         )
     raise _third_truth(column, values, unknown)
@@ -53,7 +53,8 @@ def _declared(column: Column, values: list[str], same: str) -> set[str]:
     others = [value for value in values if value not in found]
     if not found and not (source_side(same) and all(_side(column, value) for value in others)):
         raise InputError(
-            f"--same is {quoted(same)}, but the truths in column {quoted(column.name)} are {listed(values)}.",
+            f"--same is {quoted(same)}, but the truths in column {quoted(column.name)} are "
+            f"{quoted_list(values)}.",
             option="same",
         )
     if len({meanings[value] for value in others}) > 1:
@@ -66,9 +67,9 @@ def _third_truth(column: Column, values: list[str], suspects: list[str]) -> Inpu
     rarest = min(suspects, key=sizes.__getitem__)
     return column.refuse(
         [rarest],
-        f"truth {{value}} is not known to mean same source or different source. Column {quoted(column.name)} "
-        f"holds {listed(values)}, and a comparison study has two truths. Correct the cell, or leave such "
-        f"rows out with --where '{column.name}!={rarest}'",
+        f"truth {{value}} is not known to mean same source or different source. Column "
+        f"{quoted(column.name)} holds {quoted_list(values)}, and a comparison study has two truths. Correct "
+        f"the cell, or leave such rows out with --where '{column.name}!={rarest}'",
         "truth",
     )
 

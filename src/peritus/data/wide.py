@@ -12,7 +12,7 @@ from peritus.data.described import PREFIX
 from peritus.data.limits import check_shape
 from peritus.data.options import NONE, FileOptions, flag, split_values
 from peritus.data.scales import parse_range
-from peritus.data.spelling import fold, listed, loosely, number, quoted
+from peritus.data.spelling import fold, loosely, number, quoted, quoted_list
 from peritus.data.table import Table
 from peritus.data.words import strength
 from peritus.phrases import counted
@@ -42,7 +42,7 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
         named = dict(zip(parts, labels, strict=True))
         if others := _other_questions(table, {h: named[h] in keyed for h in parts}, options.scale):
             table = table.noted(
-                f"Not items, being neither in the key nor answered like them: {listed(others)}."
+                f"Not items, being neither in the key nor answered like them: {quoted_list(others)}."
             )
             parts = {header: part for header, part in parts.items() if header not in others}
             labels = [named[header] for header in parts]
@@ -62,7 +62,8 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
         table, pl.Series(item, labels), spread, settled | {role: role for role in list(spread)[1:]}
     )
     long = long.noted(
-        f"Each row is a person, and the items are {counted(len(headers), 'column')}: {listed(headers, 4)}."
+        f"Each row is a person, and the items are {counted(len(headers), 'column')}: "
+        f"{quoted_list(headers, 4)}."
     )
     return _without_unshown(long, settled["response"], len(headers))
 
@@ -74,7 +75,7 @@ def lengthen_counts(table: Table, count: str) -> Table:
     headers = [table.find(name, "count") for name in names]
     made = {"response": "response", "count": "count"}
     long = _stacked(table, pl.Series("response", headers), {"count": headers}, made)
-    return long.noted(f"The columns {listed(headers)} count the responses of those names.")
+    return long.noted(f"The columns {quoted_list(headers)} count the responses of those names.")
 
 
 def keyed_by_row(key: Table) -> Table:
@@ -91,7 +92,8 @@ def _by_examiner(table: Table, headers: list[str], options: FileOptions) -> Tabl
     made = {"examiner": "examiner", "response": options.response or "response"}
     long = _stacked(table, pl.Series("examiner", headers), {made["response"]: headers}, made)
     return long.noted(
-        f"Each row is an item, and the examiners are {counted(len(headers), 'column')}: {listed(headers, 4)}."
+        f"Each row is an item, and the examiners are {counted(len(headers), 'column')}: "
+        f"{quoted_list(headers, 4)}."
     )
 
 
@@ -152,9 +154,9 @@ def _matches(table: Table, patterns: str, option: str, taken: set[str]) -> dict[
     absent = exact - set(wild) - set(map(fold, found))
     if absent or not found:
         raise InputError(
-            f"{flag(option)} {listed(sorted(absent) or [patterns])} fits no column of "
+            f"{flag(option)} {quoted_list(sorted(absent) or [patterns])} fits no column of "
             f"{table.reading.source}. Write * for the part that varies, as in 'Q*'. The columns are "
-            f"{listed(table.cells.columns, 30)}.",
+            f"{quoted_list(table.cells.columns, 30)}.",
             option=option,
         )
     return found
@@ -214,9 +216,10 @@ def _named_by_key(table: Table, parts: dict[str, str], key: Table, item: str | N
         values = key.column(columns[0]).values if columns else []
         near = {loosely(part) for pair in parts.items() for part in pair} & set(map(loosely, values))
         raise InputError(
-            f"{key.reading.source} names none of the columns {listed(parts, 4)}: it has {listed(values, 4)}"
-            f"{', which are near matches' if near else ''}. Name each item in the key by its column, or by "
-            "the part that * stands for, and let --wide fit one column for each item.",
+            f"{key.reading.source} names none of the columns {quoted_list(parts, 4)}: it has "
+            f"{quoted_list(values, 4)}{', which are near matches' if near else ''}. Name each item in the "
+            "key by its column, or by the part that * stands for, and let --wide fit one column for each "
+            "item.",
             option="key",
         )
     return best[1], best[2]

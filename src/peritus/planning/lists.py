@@ -52,10 +52,6 @@ class ListPlan:
             return repeat(self._arranged(sets, rng))
         return (self._arranged(np.roll(sets, -examiner, axis=0), rng) for examiner in count())
 
-    def list_of(self, examiner: int, group: int = 0) -> Ints:
-        """The list of one examiner of a group, both counted from 0, however many others there come to be."""
-        return next(islice(self.lists(group), examiner, None))
-
     def for_groups(self, sizes: Sequence[int]) -> Ints:
         """The lists of groups of known sizes, one group after another: (examiner, session, position).
 

@@ -31,11 +31,11 @@ def as_text(result: Result, width: int | None = None, *, brief: bool = False) ->
     tables = [block for block in view.blocks if isinstance(block, Table) and block.headline and not brief]
     sections = [
         [title, "=" * min(cell_len(title), width), *([SIMULATED] if is_simulated(result) else [])],
-        listed("How the file was read", how_read(result.reading), width),
-        listed("Read this first", (each.message for each in result.cautions if each.urgent), width),
-        listed("Findings", result.findings, width),
+        bulleted("How the file was read", how_read(result.reading), width),
+        bulleted("Read this first", (each.message for each in result.cautions if each.urgent), width),
+        bulleted("Findings", result.findings, width),
         *([printable(table.title), *table_lines(table.rows(), width)] for table in tables),
-        listed("Cautions", (each.message for each in result.cautions if not each.urgent), width),
+        bulleted("Cautions", (each.message for each in result.cautions if not each.urgent), width),
         [] if brief else textwrap.wrap(f"Tables in full, when saved: {', '.join(result.tables)}.", width),
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -45,7 +45,7 @@ def _terminal_width() -> int:
     return max(40, shutil.get_terminal_size((110, 24)).columns)
 
 
-def listed(heading: str, sentences: Iterable[str], width: int | None = None) -> list[str]:
+def bulleted(heading: str, sentences: Iterable[str], width: int | None = None) -> list[str]:
     """Sentences as a wrapped list under a heading; nothing if there are none."""
     wrapper = textwrap.TextWrapper(
         min(width or _terminal_width(), 110),

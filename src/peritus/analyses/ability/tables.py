@@ -150,6 +150,8 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
         logs[:, here] = limits[:, which]
         others[here], as_far[here] = rivals(logs[0, here], truth[here])
     undecided = said[1] >= _UNDECIDED * said.sum(axis=0)
+    # The model has no notion of poor quality, so its ratio for such an item can point the wrong way.
+    logs[:, undecided] = np.nan
     columns = {
         "trials": said.sum(axis=0),
         **dict(zip(("said_different", "said_inconclusive", "said_same"), said, strict=True)),
@@ -159,7 +161,7 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
         "rivals": others,
         "rivals_as_strong": as_far,
         "undecided": undecided,
-        "rests_on_tails": undecided | (as_far == 0) | (abs(logs[0]) > np.log(others + 1)),
+        "rests_on_tails": ~undecided & ((as_far == 0) | (abs(logs[0]) > np.log(others + 1))),
     }
     names = {"item": labels_of(item, arranged.showing_code), "truth": np.array(TRUTHS)[truth]}
     table = pl.DataFrame(names).hstack(cells.keys[cell]).hstack(pl.DataFrame(columns))

@@ -135,8 +135,8 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
         yield Caution(
             "model_tails",
             f"{tails:,} of the {len(items):,} items' likelihood ratios rest on the model's tails: no item "
-            "of the other truth drew conclusions as strong, the ratio is larger than the number of such "
-            "items in the study, or hardly anyone decided. Their size comes from assuming bell-shaped "
+            "of the other truth drew conclusions as strong, or the ratio is larger than the number of such "
+            "items in the study. Their size comes from assuming bell-shaped "
             "variation, which the study cannot check, and their intervals assume it too. Do not quote them "
             "as measured.",
         )
@@ -149,8 +149,8 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
         yield Caution(
             "undecided_items",
             f"Nearly every answer was inconclusive on {listed(shares)} items. The ability model takes such "
-            "an item to lie midway between the conclusions, when it may simply be of poor quality, so its "
-            "likelihood ratio can even point the wrong way. These counts are the better guide.",
+            "an item to lie midway between the conclusions, when it may simply be of poor quality, so it "
+            "gives no likelihood ratio for them. These counts are the better guide.",
         )
     sides = np.array(fitted.scale.sides)[trials.step]
     rare = [

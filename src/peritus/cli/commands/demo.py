@@ -17,7 +17,7 @@ def demo(
     """Write and analyse a simulated study of each kind. Needs no file and no network."""
     from peritus.analyses.demo import demo
     from peritus.render.preface import SIMULATED
-    from peritus.render.terminal import listed
+    from peritus.render.terminal import bulleted
 
     check_folder(output)
     print("Simulating and analysing two studies. The first run also compiles the samplers.", file=sys.stderr)
@@ -25,6 +25,6 @@ def demo(
         reports = demo(output)
     print(SIMULATED)
     for kind, report in reports.items():
-        print("", *listed(f"A simulated {kind} study", report.findings[:2]), sep="\n")
+        print("", *bulleted(f"A simulated {kind} study", report.findings[:2]), sep="\n")
         print(f"  Trials: {output / f'{kind}.csv'}\n  Report: {output / f'{kind}.html'}")
     print("\nOpen a report in a browser. Then try your own file: peritus report FILE -o report.html")

@@ -28,7 +28,7 @@ def sheets(
     """A sheet for each examiner, which shows them against their group and names nobody else."""
     from peritus.render.preface import how_read
     from peritus.render.sheets import sheets
-    from peritus.render.terminal import listed
+    from peritus.render.terminal import bulleted
 
     check_folder(output)
     with progress_bar():
@@ -42,5 +42,5 @@ def sheets(
             pass_mark=pass_mark,
             pass_measure=pass_measure,
         )
-    print(*listed("How the file was read", how_read(study.reading)), sep="\n")
+    print(*bulleted("How the file was read", how_read(study.reading)), sep="\n")
     print(f"\nWrote a sheet for each examiner ({len(paths):,}) in {output}")

@@ -274,7 +274,7 @@ def _draw_items(items: pl.DataFrame, figure: Figure) -> None:
     markers = {"same": "o", "different": "s"}
     grid = panels(figure, len(labels), height=3.2 if len(labels) == 1 else 2.6, sharex=True, sharey=True)
     for axes, label in zip(grid, labels, strict=True):
-        rows = items.filter(series=label).with_columns(
+        rows = items.filter(series=label, undecided=False).with_columns(
             share=(pl.col("said_same") + pl.col("said_inconclusive") / 2) / pl.col("trials")
         )
         for (truth, on_tails), part in rows.group_by("truth", "rests_on_tails", maintain_order=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from starlette.responses import Response, StreamingResponse
 
-from peritus.data.spelling import listed
+from peritus.data.spelling import quoted_list
 from peritus.server.serve.images import PNG_END, Prepared
 from peritus.server.serve.items import Item
 
@@ -67,9 +67,9 @@ def image_notes(items: Sequence[Item], images: Mapping[str, Prepared]) -> Iterat
         ("paged", "Only the first page is shown of a file that has several"),
     ):
         if names := [source.path.name for source in sources if getattr(source, flag)]:
-            yield f"{note}: {listed(names, 3)}."
+            yield f"{note}: {quoted_list(names, 3)}."
     if twins := [item.name for item in items if len(set(item.images)) < len(item.images)]:
-        yield f"The very same image is on both sides of {listed(twins, 3)}, which gives the answer away."
+        yield f"The very same image is on both sides of {quoted_list(twins, 3)}, which gives the answer away."
     same, different = (
         [item for item in items if item.truth == truth and not item.practice]
         for truth in ("same", "different")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from peritus.data.loading import read_table
-from peritus.data.spelling import letters, listed, nearest, quoted, spell
+from peritus.data.spelling import letters, nearest, quoted, quoted_list, spell
 from peritus.data.table import Table
 from peritus.problems import InputError
 from peritus.server.serve.settings import Settings, beside
@@ -105,7 +105,7 @@ def _header(table: Table, role: str, declared: str | None, taken: list[str]) -> 
 def _no_column(table: Table, role: str) -> InputError:
     return InputError(
         f"{table.reading.source} has no column {quoted(role)}. Its columns are "
-        f"{listed(table.cells.columns, 20)}. Rename one, or name it in the study file: "
+        f"{quoted_list(table.cells.columns, 20)}. Rename one, or name it in the study file: "
         f'columns.{role} = "HEADER"'
     )
 
