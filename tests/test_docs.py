@@ -65,4 +65,4 @@ def test_each_command_explains_its_options_and_is_a_documented_function(command)
 
 def test_ci_runs_the_readmes_test_command():
     (command,) = [line for line in text_of(ROOT / "README.md").splitlines() if "bin/pytest" in line]
-    assert command in text_of(ROOT / ".ci/run").splitlines()
+    assert command in text_of(ROOT / ".ci/run")

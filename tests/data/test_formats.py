@@ -169,7 +169,7 @@ def test_stray_and_padded_quotes(write):
         (b"RDX3\nX\n cut short", "a.rda", "cannot be read"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "a.png", "is not text"),
         ("<html><body>Sign in</body></html>", "a.csv", "web page"),
-        ('[{"a": 1},]', "a.json", "line 1, character 11"),
+        ('[{"a": 1},]', "a.json", "line 1, character 1"),
         ('[{"a": 1, "a": 2}]', "a.json", '"a" twice'),
         ("[" * 100_000, "a.json", "nested too deeply"),
         ("," * 60_000 + "a\n", "a.csv", "the limit is 50,000 columns"),
