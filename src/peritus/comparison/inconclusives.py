@@ -34,7 +34,7 @@ def treat(study: ComparisonStudy, treatment: Treatment) -> Treated:
         [np.arange(len(sides)), below],
         np.arange(len(sides)) - (sides == 0).sum() + 1,
     )
-    response = step[np.maximum(study.response, 0)]
+    response = step.astype(np.int16)[np.maximum(study.response, 0)]
     if study.insufficient is not None and treatment != "forced":
         response = np.where(study.insufficient, below, response)
     scored = study.answered & (response != below) if treatment == "dropped" else study.answered

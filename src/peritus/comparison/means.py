@@ -57,7 +57,11 @@ class Ratings:
     @cached_property
     def pooled_crossings(self) -> list[Crossing]:
         """The weights of the different-source trials, then the same-source ones, in pooled rates."""
-        return [Crossing(self.layout, self.counted * (self.same == truth), pooled=True) for truth in (0, 1)]
+        return [Crossing(self.layout, counted, pooled=True) for counted in self._counted_by_truth]
+
+    @cached_property
+    def _counted_by_truth(self) -> list[Floats]:
+        return [np.where(self.same == truth, self.counted, 0.0) for truth in (0, 1)]
 
     def cell_means(self, scores: Floats) -> Floats:
         """Each cell's mean of units' scores, over those for whom it is defined."""
@@ -89,7 +93,7 @@ class Ratings:
         truth = {"sensitivity": 1, "specificity": 0}.get(measure)
         defined = np.isfinite(self.scores[measure])
         if (key := (truth, defined.tobytes())) not in self._crossings:
-            counted = self.counted if truth is None else np.where(self.same == truth, self.counted, 0.0)
+            counted = self.counted if truth is None else self._counted_by_truth[truth]
             if not defined.all():
                 counted = np.where(np.take(defined, self.layout.unit, axis=-1), counted, 0.0)
             self._crossings[key] = Crossing(self.layout, counted)

@@ -75,7 +75,8 @@ class Crossing:
             return CellMeans(self, means, by_examiner, None, None)
         residual = np.take(_over(deviation, self.trials * self.share), layout.unit, axis=-1)
         residual += within
-        residual *= self._trial_share
+        residual *= np.take(self.share, layout.unit, axis=-1)
+        residual *= self.counted
         return CellMeans(self, means, by_examiner, layout.by_item(residual), layout.own_products(residual))
 
     def mean(self, values: Floats) -> "CellMeans":
@@ -92,13 +93,11 @@ class Crossing:
         within *= np.take(scale, unit, axis=-1)
         return np.where(n > 0, scores, np.nan), within
 
-    @cached_property
-    def _trial_share(self) -> Floats:
-        return self.counted * np.take(self.share, self.layout.unit, axis=-1)
-
-    @cached_property
-    def _weight(self) -> Floats:
-        return self.counted * np.take(_over(self.share, self.trials), self.layout.unit, axis=-1)
+    def _weights(self) -> Floats:
+        """Each trial's weight in its cell's mean. It is as long as the study, so it is not kept."""
+        weights = np.take(_over(self.share, self.trials), self.layout.unit, axis=-1)
+        weights *= self.counted
+        return weights
 
     @cached_property
     def item_overlap(self) -> Floats:
@@ -106,12 +105,12 @@ class Crossing:
         if self.layout.item is None:
             longest = self.layout.by_cell(self.share * self.trials)
             return _over(1.0, np.maximum(self.examiners, longest))[..., None] * np.eye(self.layout.cells)
-        return _gram(self.layout.by_item(self._weight))
+        return _gram(self.layout.by_item(self._weights()))
 
     @cached_property
     def own_overlap(self) -> Floats:
         """The part of `item_overlap` that pairs an examiner with themselves."""
-        return self.layout.own_products(self._weight)
+        return self.layout.own_products(self._weights())
 
     @cached_property
     def between_factor(self) -> Floats:

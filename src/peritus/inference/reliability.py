@@ -45,8 +45,12 @@ def discrimination(crossing: Crossing, values: Floats, item: Ints, items: int) -
     unit, counted = crossing.layout.unit, crossing.counted
     others = crossing.trials[unit] - counted
     weight = counted * (others > 0)
-    rest = (crossing.layout.by_unit(values * counted)[unit] - values * counted) / np.maximum(others, 1.0)
+    rest = crossing.layout.by_unit(values * counted)[unit]
+    rest -= values * counted
+    rest /= np.maximum(others, 1.0, out=others)
+    del others
     n = totals(weight, item, items)
-    x, y = (each - (totals(weight * each, item, items) / np.maximum(n, 1.0))[item] for each in (values, rest))
-    xx, yy, xy = (totals(weight * a * b, item, items) for a, b in ((x, x), (y, y), (x, y)))
+    x = values - (totals(weight * values, item, items) / np.maximum(n, 1.0))[item]
+    rest -= (totals(weight * rest, item, items) / np.maximum(n, 1.0))[item]
+    xx, yy, xy = (totals(weight * a * b, item, items) for a, b in ((x, x), (rest, rest), (x, rest)))
     return xy / np.sqrt(np.where((n > 2) & (xx > 1e-20) & (yy > 1e-20), xx * yy, np.nan))
