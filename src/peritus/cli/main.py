@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -113,6 +114,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows has a legacy encoding that lacks primes, Greek letters and the minus sign.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Being told to stop is then like Ctrl-C, and leaves no draft behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run()
     if status == PIPE_CLOSED:
         # Python flushes standard output once more as it exits, and would complain.
