@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from peritus.arrays import Floats
-from peritus.render.style import INK, MUTED, Look, look, looks_of, shorten
+from peritus.render.style import GUIDE, INK, MUTED, Look, look, looks_of, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +25,7 @@ Interval = Sequence[float | None]
 def reference_line(axes: Axes, value: float, label: str = "", *, axis: Literal["x", "y"] = "x") -> None:
     """A dashed line at chance, no difference or a pass mark."""
     line = axes.axvline if axis == "x" else axes.axhline
-    line(value, color=MUTED, linewidth=0.8, linestyle=(0, (3, 3)), zorder=1)
+    line(value, **GUIDE, zorder=1)
     if label:
         along = axes.get_xaxis_transform() if axis == "x" else axes.get_yaxis_transform()
         place = (value, 0.0) if axis == "x" else (0.0, value)

@@ -26,6 +26,8 @@ INK, MUTED, FAINT = "#1d2733", "#5c6875", "#e3e7ec"
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
+GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}
+"""Keywords for a line to judge the data against, such as chance or a diagonal."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from peritus.analyses.ability.wording import mark_text, name_of
 from peritus.phrases import number, percent, rate
 from peritus.render.cells import interval, shown, with_interval
 from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height, reference_line
-from peritus.render.style import COLOURS, WIDTH, as_percent, key, legend, looks_of, panels, shorten
+from peritus.render.style import COLOURS, GUIDE, WIDTH, as_percent, key, legend, looks_of, panels, shorten
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
@@ -257,7 +257,7 @@ def _draw_luck(examiners: pl.DataFrame, figure: Figure) -> None:
             rows["observed_correct"], rows["proportion_correct"], **looks[label].points, ms=4, alpha=0.7
         )
     middle = float(examiners["observed_correct"].to_numpy().mean())
-    axes.axline((middle, middle), slope=1, color="grey", linewidth=0.8, linestyle=(0, (3, 3)), zorder=1)
+    axes.axline((middle, middle), slope=1, **GUIDE, zorder=1)
     axes.set(xlabel="Correct on the items that they saw", ylabel="Expected on all the items")
     as_percent(axes.xaxis)
     as_percent(axes.yaxis)

@@ -9,7 +9,19 @@ import numpy as np
 import polars as pl
 
 from peritus.render.marks import raincloud, raincloud_height
-from peritus.render.style import FAINT, INK, MUTED, Look, as_percent, key, legend, looks_of, panels, shorten
+from peritus.render.style import (
+    FAINT,
+    GUIDE,
+    INK,
+    MUTED,
+    Look,
+    as_percent,
+    key,
+    legend,
+    looks_of,
+    panels,
+    shorten,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +40,7 @@ def _by_cell(table: pl.DataFrame) -> dict[str, pl.DataFrame]:
 
 
 def _diagonal(axes: Axes, end: float) -> None:
-    axes.plot([0, end], [0, end], color=MUTED, linewidth=0.8, linestyle=(0, (3, 3)), zorder=1)
+    axes.plot([0, end], [0, end], **GUIDE, zorder=1)
 
 
 def _with_bars(axes: Axes, across: np.ndarray, rows: pl.DataFrame, look: Look) -> None:

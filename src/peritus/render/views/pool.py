@@ -12,7 +12,7 @@ from peritus.analyses.pool.wording import NAMES
 from peritus.phrases import number, percent
 from peritus.render.cells import interval, shown
 from peritus.render.marks import forest, forest_height, name_rows
-from peritus.render.style import INK, MUTED, WIDTH, Look, key, look, looks_of, panels, shorten
+from peritus.render.style import GUIDE, INK, WIDTH, Look, key, look, looks_of, panels, shorten
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
@@ -175,7 +175,7 @@ def _draw_against_truth(items: pl.DataFrame, figure: Figure) -> None:
     pairs += [("mean", "hierarchical")] if {"mean", "hierarchical"} <= set(shown_methods) else []
     end = wide.select(pl.max_horizontal(pl.exclude("item")).max()).item() or 1
     for axes, (across, up) in zip(panels(figure, len(pairs), height=3.1), pairs, strict=True):
-        axes.axline((0, 0), slope=1, color=MUTED, linewidth=0.8, linestyle=(0, (3, 3)))
+        axes.axline((0, 0), slope=1, **GUIDE)
         axes.plot(wide[across], wide[up], **look(0).points, markersize=3.5, alpha=0.7, markeredgewidth=0)
         limits = (-0.04 * end, 1.04 * end)
         axes.set(xlabel=_TITLES.get(across, "Truth"), ylabel=_TITLES[up], xlim=limits, ylim=limits)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from peritus.render.cells import shown, with_interval
-from peritus.render.style import MUTED, legend, panels
+from peritus.render.style import GUIDE, MUTED, legend, panels
 from peritus.render.view import Plot, Table
 from peritus.render.views.measures.scored import Scored
 
@@ -72,7 +72,7 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
 def _against_truth(scored: Scored, figure: Figure) -> None:
     (axes,) = panels(figure, 1, height=3.7)
     top, items = scored.top, scored["items"]
-    axes.plot([0, top], [0, top], color=MUTED, linewidth=0.8, linestyle=(0, (3, 3)))
+    axes.plot([0, top], [0, top], **GUIDE)
     axes.plot(items["truth"], items["mean_response"], "o", color=MUTED, alpha=0.35, markersize=3.5, mew=0)
     for look, rows in scored.drawn_rows(scored["bands"]):
         axes.plot(rows["mean_truth"], rows["mean_response"], **look.line)

@@ -11,7 +11,7 @@ import polars as pl
 
 from peritus.phrases import percent
 from peritus.render.cells import shown
-from peritus.render.style import MUTED, as_percent, legend, panels
+from peritus.render.style import GUIDE, MUTED, as_percent, legend, panels
 from peritus.render.view import Plot, Table
 from peritus.render.views.measures.scored import Scored
 
@@ -72,7 +72,7 @@ def _roc(scored: Scored, figure: Figure) -> None:
     for look, rows in scored.drawn_rows(scored["roc"]):
         marked = slice(1, -1, 1 + len(rows) // MOST_MARKED_STEPS)
         axes.plot(rows["false_alarm_rate"], rows["hit_rate"], **look.line, markevery=marked, lw=1.7, zorder=3)
-    axes.plot([0, 1], [0, 1], color=MUTED, linewidth=0.8, linestyle=(0, (3, 3)))
+    axes.plot([0, 1], [0, 1], **GUIDE)
     axes.text(0.52, 0.46, "chance", color=MUTED, size=7.5, rotation=45)
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
     axes.set(xlabel="False alarms (of different-source pairs)", ylabel="Hits (of same-source pairs)")
