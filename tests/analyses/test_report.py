@@ -8,7 +8,7 @@ import peritus
 from peritus.analyses import report as reporting
 from peritus.analyses.demo import simulated_estimation
 from peritus.analyses.report import Part
-from peritus.render.view import Table, View
+from peritus.render.view import Table, View, view_of
 from peritus.result import Caution, Result
 
 
@@ -86,3 +86,14 @@ def test_jobs_is_not_a_setting(study):
 def test_a_faulty_request_stops_the_run(study, options, message):
     with pytest.raises(peritus.InputError, match=message):
         peritus.report(study, **options)
+
+
+@pytest.mark.parametrize(("only", "shown"), [("measures,calibrate", False), ("calibrate", True)])
+def test_figures_that_measures_has_are_not_drawn_again(only, shown, tmp_path):
+    study = peritus.load(simulated_estimation().filter(pl.col("item") < "feature-09"))
+    result = peritus.report(study, only=only, draws=100)
+    names = [plot.name for plot in view_of(result).plots]
+    assert "calibrate_curves" in names
+    assert ("calibrate_accuracy" in names) == ("calibrate_error_by_truth" in names) == shown
+    result.save(tmp_path / "r.html")
+    assert ("Error on rare and common items" in (tmp_path / "r.html").read_text(encoding="utf-8")) == shown

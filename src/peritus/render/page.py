@@ -18,7 +18,7 @@ from peritus.render.cells import column_text, holds_numbers
 from peritus.render.preface import SIMULATED, is_simulated, left_out
 from peritus.render.printable import printable
 from peritus.render.style import drawn
-from peritus.render.view import Plot, Table, view_of
+from peritus.render.view import Plot, Table, view_of, views_of_parts
 from peritus.result import Result
 
 MOST_ROWS = 1000
@@ -167,7 +167,7 @@ def _cautions(result: Result, *, urgent: bool) -> list[Markup]:
 
 
 def _sections(result: Result) -> list[Section]:
-    views = [(part, view_of(part)) for part in result.parts or (result,)]
+    views = views_of_parts(result)
     total, done, sections = sum(len(view.plots) for _, view in views), 0, []
     for position, (part, view) in enumerate(views):
         blocks: list[Picture | Grid] = []

@@ -30,6 +30,8 @@ class Plot:
     """How to read it, for someone who is not a statistician."""
     draw: Callable[[Figure], None]
     """Draws on an empty figure in the house style, and may set its size."""
+    also_in: str | None = None
+    """An analysis with nearly the same figure. A report that holds that analysis leaves this one out."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,17 @@ def view_of(result: Result) -> View:
     """The view that the module of the analysis's name in `views` makes."""
     view: View = import_module(f"peritus.render.views.{result.analysis}").view(result)
     return view
+
+
+def views_of_parts(result: Result) -> list[tuple[Result, View]]:
+    """Each part of a report, or a lone result, with its view. No part repeats another's figure."""
+    parts = result.parts or (result,)
+    present, views = {part.analysis for part in parts}, []
+    for part in parts:
+        view = view_of(part)
+        blocks = [each for each in view.blocks if isinstance(each, Table) or each.also_in not in present]
+        views.append((part, View(view.title, blocks)))
+    return views
 
 
 def draw_figure(result: Result, name: str | None = None) -> HouseFigure:

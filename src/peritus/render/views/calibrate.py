@@ -78,6 +78,7 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             "Each examiner's error",
             "Each mark is one examiner's mean distance from the truth. Further left is better.",
             partial(figures.accuracy, tables),
+            also_in="measures",
         ),
         Plot(
             "error_by_truth",
@@ -85,6 +86,7 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             f"Mean distance from the truth, in up to five bands of truth, with {level} intervals that allow "
             "for both examiners and items.",
             partial(figures.error_by_truth, tables),
+            also_in="measures",
         ),
         Plot(
             "check",
