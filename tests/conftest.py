@@ -13,6 +13,9 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the servers that tests start and then interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Tests run side by side, in workers that inherit this.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

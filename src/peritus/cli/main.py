@@ -114,6 +114,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows has a legacy encoding that lacks primes, Greek letters and the minus sign.
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Our matrices are small and our work is already spread over the cores, so OpenBLAS's own threads mostly
+    # spin. On a busy machine that takes several times the processor time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Being told to stop is then like Ctrl-C, and leaves no draft behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run()
