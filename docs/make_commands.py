@@ -12,11 +12,15 @@ def options_of(app):
     arguments = app.assemble_argument_collection(parse_docstring=True)
     shown = [argument for argument in arguments if argument.show]
     return {
-        ", ".join(f"`{name}`" for name in each.names if name not in each.negatives): " ".join(
-            (each.parameter.help or "").split()
-        )
+        ", ".join(f"`{name}`" for name in each.names if name not in each.negatives): meaning(each)
         for each in shown
     }
+
+
+def meaning(argument):
+    text = " ".join((argument.parameter.help or "").split())
+    choices = ", ".join(f"`{choice}`" for choice in argument.get_choices() or ())
+    return f"{text} One of {choices}." if choices else text
 
 
 def table(options):

@@ -8,6 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from peritus.cli.commands.measures import Correction, Inconclusives, PassMark, PassMeasure, Prevalence
+from peritus.cli.sampling import DrawCount
 from peritus.cli.shared import FileFlags, Jobs, Level, OutputFlags, OutputOptions, TrialFile, analyse_file
 
 
@@ -23,7 +24,7 @@ def report(
     prevalence: Prevalence = None,
     pass_mark: PassMark = None,
     pass_measure: PassMeasure = None,
-    draws: Annotated[int | None, Parameter(help="Draws for the analyses that sample.")] = None,
+    draws: DrawCount = None,
     seed: Annotated[int | None, Parameter(help="The seed of the analyses that sample.")] = None,
     jobs: Jobs = None,
     output: OutputFlags = None,
