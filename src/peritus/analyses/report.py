@@ -106,8 +106,7 @@ def report(
     hold those of `measures` under their own names, the others as ANALYSIS_TABLE, and `analyses`, which says
     what was left out and why.
     """
-    if not isinstance(study, Study):
-        raise InputError("report takes a study. Make one with peritus.load(file or data frame).")
+    study = Study.require(study, "report")
     check_share(level, "level")
     given = {
         "level": level,

@@ -6,7 +6,7 @@ from peritus.arrays import Floats
 from peritus.data.column import Column
 from peritus.data.kinds import COMPARISON_ROLES, RANGES, no_answers
 from peritus.data.numbers import Numbers, impossible, parse_numbers, read_numbers
-from peritus.data.options import FileOptions, flag
+from peritus.data.options import NONE, FileOptions, flag
 from peritus.data.roles import Roles
 from peritus.data.scales import parse_range
 from peritus.data.spelling import quoted, quoted_list, spell
@@ -24,7 +24,7 @@ ROUNDING = 1e-6
 
 def estimation_study(table: Table, roles: Roles, options: FileOptions) -> EstimationStudy:
     for option in (*COMPARISON_ROLES, "inconclusive"):
-        if option in roles or (option == "inconclusive" and options.inconclusive not in (None, "none")):
+        if option in roles or (option == "inconclusive" and options.inconclusive not in (None, NONE)):
             raise InputError(f"{flag(option)} is for comparison studies, not for estimates.", option=option)
     if "examiner" not in roles:
         raise InputError("Estimates need a column that says who made each. Add --examiner", option="examiner")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from hashlib import sha256
@@ -58,7 +58,7 @@ def sheets(study: Study, folder: str | PathLike[str] = "sheets", **options: Any)
     no item's truth, so the test can be used again. The options are those of `measures`, such as `pass_mark`.
     """
     check_folder(Path(folder))
-    if isinstance(study, Study) and study.examiner is None:
+    if Study.require(study, "sheets").examiner is None:
         raise InputError(
             f"{study.reading.source} names no examiners. Name their column with --examiner.",
             option="examiner",
@@ -66,9 +66,9 @@ def sheets(study: Study, folder: str | PathLike[str] = "sheets", **options: Any)
     return write_sheets(measures(study, **options), Path(folder))
 
 
-def write_sheets(result: Result, folder: Path, inputs: Iterable[Path] = ()) -> dict[str, Path]:
+def write_sheets(result: Result, folder: Path) -> dict[str, Path]:
     """Write the sheets of a result of `measures`: all of them or, if that fails, none."""
-    scored, inputs = Scored(result), inputs_of(result, inputs)
+    scored, inputs = Scored(result), inputs_of(result)
     groups = scored["examiners"].partition_by(SERIES, as_dict=True)
     backdrops = {label: _backdrops(scored, rows) for (label,), rows in groups.items()}
     own_rows: dict[str, list[Mapping[str, Any]]] = {}
