@@ -164,6 +164,7 @@ def _evidence(counted: Counted) -> Iterator[Plot | Table]:
     if conclusions["lower"].is_not_null().any():
         if len(conclusions) <= figures.MOST_RATIOS:
             yield Plot("ratios", "What each conclusion says", meaning, partial(figures.ratios, counted))
+            meaning = f"With {counted.level} intervals. Above 1 points to one source; below 1, to two."
         yield Table("Likelihood ratios", meaning, partial(_ratios, counted), headline=counted.cells <= 3)
         caption = (
             "The probability that a pair is same source once it has this conclusion, for each prior odds of "

@@ -37,6 +37,7 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
             )
             caption = f"Each mark is an item. {meaning}{missing if undefined else ''}"
             yield Plot("items", "Item difficulty and discrimination", caption, partial(_draw, scored))
+            meaning = "The figure of the items says how to read discrimination."
         yield Table("Items", f"The hardest come first. {meaning}", partial(_items, scored))
     if scored.has("reliability"):
         yield Table(
