@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import SupportsFloat
 
 UNDEFINED = "–"
 
@@ -41,9 +42,9 @@ def p_value(p: float | None) -> str:
     return "< 0.0001" if p is not None and p < 1e-4 else number(p)
 
 
-def counted(count: float, noun: str, plural: str | None = None) -> str:
+def counted(count: SupportsFloat, noun: str, plural: str | None = None) -> str:
     """1 examiner; 1,200 examiners."""
-    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+    return f"{float(count):,.0f} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

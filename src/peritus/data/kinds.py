@@ -48,7 +48,7 @@ def is_estimation(table: Table, roles: Roles, options: FileOptions) -> bool:
     ):
         return bool((given % 1).any()) or (bool(options.scale) and "truth" not in roles)
     named = fold(column.name).startswith(("est", "forecast", "prob"))
-    return bool(options.scale) or named or given.max() > LONGEST_RATING
+    return bool(options.scale or named or given.max() > LONGEST_RATING)
 
 
 def no_answers(table: Table, options: FileOptions) -> list[str]:

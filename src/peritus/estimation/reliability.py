@@ -19,7 +19,8 @@ def brier_split(forecast: Floats, outcome: Floats) -> tuple[float, float, float,
 
     _, step, count = np.unique(forecast, return_inverse=True, return_counts=True)
     relabelled = isotonic_regression(np.bincount(step, outcome) / count, weights=count).x[step]
+    base_rate = np.full_like(outcome, outcome.mean(), dtype=np.float64)
     brier, best, base = (
-        float(brier_score(each, outcome).mean()) for each in (forecast, relabelled, outcome.mean())
+        float(brier_score(each, outcome).mean()) for each in (forecast, relabelled, base_rate)
     )
     return brier, max(brier - best, 0.0), max(base - best, 0.0), base

@@ -90,4 +90,4 @@ def clustered_bound(errors: Floats, counted: Floats, factors: Sequence[Ints], le
     unseen *= (n / (k + 1)) ** (1 / 6)
     design_effect = 1 + sum(seen) + np.minimum(unseen, _MOST * (k + 1) * max(overlap - 1 / n, 0))
     bounds = binomial_bound(k / design_effect, n / design_effect, level)
-    return float(max(bounds.max(), binomial_bound(total, n, level)))
+    return max(float(bounds.max()), float(binomial_bound(total, n, level)))

@@ -38,7 +38,7 @@ class Strip:
         ticks = [round(step * count, 12) for count in range(first, last + 1)]
         span = ticks[0], ticks[-1]
         counts, _ = np.histogram(scores.clip(*span), BARS_TO_A_TICK * (last - first), span)
-        return cls(ticks, (counts / max(counts.max(), 1)).tolist())
+        return cls(ticks, (counts / max(int(counts.max()), 1)).tolist())
 
     def x(self, value: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 1)

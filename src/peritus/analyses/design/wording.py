@@ -205,7 +205,7 @@ class Draft:
     def _names_give_truth(self) -> bool:
         """With five of each truth, chance would sort them so once in 126 times."""
         same = self.pool.same
-        return same is not None and min(same.sum(), (~same).sum()) >= 5 and np.diff(same).sum() == 1
+        return same is not None and bool(min(same.sum(), (~same).sum()) >= 5 and np.diff(same).sum() == 1)
 
     @property
     def _formula_like(self) -> str:
