@@ -100,19 +100,21 @@ class EstimationTables:
     def _constant_guess(self) -> pl.DataFrame:
         """Each cell against one answer to everything: `estimate` is how much less error it made."""
         crossing, top, rows = self.crossing, self.study.top, []
+        own_error = crossing.mean(self._error).means
         for rule, guess in (
             ("best", scores.best_constant(self._truth, crossing.counted)),
             ("midpoint", top / 2),
         ):
             error = scores.absolute_error(np.full_like(self._truth, guess), self._truth)
-            gain = symmetric(crossing.mean(error - self._error).estimate(), self.level)
-            better = crossing.unit_means(error - self._error)[0] > 1e-12 * top
+            gains, within = crossing.unit_means(error - self._error)
+            gain = symmetric(crossing.average(gains, within).estimate(), self.level)
+            better = gains > 1e-12 * top
             rows.append(
                 self.cells.table(
                     rule=rule,
                     guess=float(guess),
                     constant_error=crossing.mean(error).means,
-                    absolute_error=crossing.mean(self._error).means,
+                    absolute_error=own_error,
                     **columns_of(gain),
                     examiners_better=whole(crossing.layout.by_cell(better.astype(np.float64))),
                     examiners=common.scored_examiners(crossing),

@@ -1,6 +1,6 @@
 """A comparison study with the choices of how to score it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -21,10 +21,7 @@ class Scoring:
     correction: Correction
     prevalence: float | None
     level: float
-
-    @cached_property
-    def _scorings(self) -> dict[Treatment, tuple[Treated, Ratings]]:
-        return {}
+    _scorings: dict[Treatment, tuple[Treated, Ratings]] = field(default_factory=dict, init=False, repr=False)
 
     def under(self, treatment: Treatment) -> tuple[Treated, Ratings]:
         if treatment not in self._scorings:
