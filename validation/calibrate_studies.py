@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
-from peritus.data.study import EstimationStudy, Factor, Reading
+from peritus.study import EstimationStudy, Factor, Reading
 
 
 def cut_normal(rng, mean, sd, lowest, highest, size=None):

@@ -8,7 +8,7 @@ import polars as pl
 from scipy.special import expit, logit
 
 from benchmarks.features.cases import COMPARISON, ESTIMATION
-from peritus.data.described import describe
+from peritus.reading.described import describe
 
 
 def trials(examiner, item, truth, response):

@@ -21,19 +21,19 @@ if TYPE_CHECKING:
     from peritus.analyses.power import power as power
     from peritus.analyses.report import report as report
     from peritus.analyses.simulate import simulate as simulate
-    from peritus.data.loading import load as load
-    from peritus.data.study import Study as Study
+    from peritus.reading.loading import load as load
     from peritus.render.sheets import sheets as sheets
     from peritus.result import Result as Result
     from peritus.server.app.serving import app as app
     from peritus.server.serve.exporting import export as export
     from peritus.server.serve.serving import serve as serve
     from peritus.server.starter import starter as starter
+    from peritus.study import Study as Study
 
 _HOMES = {
     "Result": "peritus.result",
-    "Study": "peritus.data.study",
-    "load": "peritus.data.loading",
+    "Study": "peritus.study",
+    "load": "peritus.reading.loading",
     "measures": "peritus.analyses.measures",
     "errors": "peritus.analyses.errors",
     "ability": "peritus.analyses.ability",

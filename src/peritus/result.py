@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 import polars.selectors as cs
 
-from peritus.data.study import Reading
+from peritus.study import Reading
 from peritus.version import __version__
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ class Result:
     findings: tuple[str, ...] = ()
     """What the tables show, in plain words, the most important first."""
     cautions: tuple[Caution, ...] = ()
+    """The doubts about the study are put first here."""
     methods: tuple[str, ...] = ()
     """Sentences for a paper's methods paragraph, stating each choice made."""
     references: tuple[str, ...] = ()
@@ -56,6 +57,9 @@ class Result:
         defined = pl.when(cs.float().is_finite()).then(cs.float())
         tables = {name: table.with_columns(defined) for name, table in self.tables.items()}
         object.__setattr__(self, "tables", tables)
+        doubts = self.reading.doubts if self.reading else ()
+        carried = [Caution(doubt.code, doubt.message, urgent=True) for doubt in doubts]
+        object.__setattr__(self, "cautions", tuple(dict.fromkeys([*carried, *self.cautions])))
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 import polars as pl
 import pytest
 
-from peritus.data.study import Reading
 from peritus.render.marks import forest
 from peritus.render.view import Plot, Table, View
 from peritus.result import Caution, Result
+from peritus.study import Reading
 
 AWKWARD = ["=1+1", "<script>alert(1)</script>", r"$\frac{$", "[bold]x", "007", "-1", "a\x1b[2Jb", "鑑定人"]
 

@@ -10,10 +10,10 @@ from peritus.analyses.cautions import COUNTS_ONLY, NO_ITEMS, unknown_counts
 from peritus.analyses.cells import MOST_CONTRASTS, Cells
 from peritus.arrays import Bools, Floats
 from peritus.comparison.means import Ratings, greatest_d_prime
-from peritus.data.study import EstimationStudy
 from peritus.inference.crossed import Crossing
 from peritus.phrases import counted, listed, named, number, percent
 from peritus.result import Caution
+from peritus.study import EstimationStudy
 
 _EVEN = 0.1  # how far the share of same-source trials may be from a half
 _CEILING = 0.95

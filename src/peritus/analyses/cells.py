@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.data.study import Factor, Study
 from peritus.inference.intervals import Interval
 from peritus.inference.layout import Layout
 from peritus.phrases import listed, named
 from peritus.problems import InputError
+from peritus.study import Factor, Study
 
 MOST_CELLS = 200
 MOST_CONTRASTS = 2_000

@@ -10,10 +10,10 @@ import polars as pl
 from scipy.special import expit, logit
 
 from peritus.analyses.report import report
-from peritus.data.described import describe
-from peritus.data.loading import load
 from peritus.output import check_destination, writing
 from peritus.problems import InputError
+from peritus.reading.described import describe
+from peritus.reading.loading import load
 from peritus.result import Result
 
 GROUPS = ("expert", "novice")

@@ -12,13 +12,13 @@ from peritus.analyses.cells import Cells
 from peritus.arrays import Floats
 from peritus.comparison.inconclusives import treat
 from peritus.comparison.means import Ratings
-from peritus.data.study import ComparisonStudy, EstimationStudy, Study
 from peritus.estimation.scores import absolute_error
 from peritus.inference.layout import Layout
 from peritus.planning.checks import MOST_POINTS, refusal
 from peritus.planning.fitting import fit_variation
 from peritus.planning.ratings import cuts_of
 from peritus.planning.variation import ERRORS, ESTIMATES, GRID, Variation, error_table, step_tables
+from peritus.study import ComparisonStudy, EstimationStudy, Study
 
 _FITTED = ("item_sd", "interaction_sd", "examiner_sd")
 _FEWEST_ERRORS = 20

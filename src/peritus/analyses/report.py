@@ -10,9 +10,9 @@ from typing import Any
 
 import polars as pl
 
-from peritus.data.study import EstimationStudy, Study
 from peritus.problems import InputError, check_share
 from peritus.result import Caution, Result
+from peritus.study import EstimationStudy, Study
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Group, Parameter
 
 from peritus.cli.shared import OutputOptions, deliver, input_files, load_study
-from peritus.data.options import FileOptions, flag
 from peritus.problems import InputError
+from peritus.reading.options import FileOptions, flag
 
 if TYPE_CHECKING:
     from peritus.result import Result

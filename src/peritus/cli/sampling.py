@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from peritus.cli.shared import OutputOptions, analyse_file, announce, input_files
-from peritus.data.options import FileOptions
+from peritus.reading.options import FileOptions
 
 if TYPE_CHECKING:
-    from peritus.data.study import Study
     from peritus.result import Result
+    from peritus.study import Study
 
 DrawCount = Annotated[
     int | None,

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Group, Parameter
 
 from peritus.cli.progress_bar import progress_bar
-from peritus.data.options import FileOptions
 from peritus.problems import InputError
+from peritus.reading.options import FileOptions
 from peritus.render.saving import check_folder, check_output, save, save_figures, write_json
 
 if TYPE_CHECKING:
-    from peritus.data.study import Study
     from peritus.result import Result
+    from peritus.study import Study
 
 OUTPUT = Group("Output", sort_key=1)
 READING = Group("Describing the file", sort_key=2)
@@ -50,7 +50,7 @@ Jobs = Annotated[int | None, Parameter(help="How many cores to use. The result d
 
 
 def load_study(file: Path, reading: FileOptions | None) -> Study:
-    from peritus.data.loading import load
+    from peritus.reading.loading import load
 
     return load(file, **(reading.keywords() if reading else {}))
 

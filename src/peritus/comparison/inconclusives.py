@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from peritus.arrays import Bools, Ints
-from peritus.data.study import ComparisonStudy
+from peritus.study import ComparisonStudy
 
 Treatment = Literal["dropped", "half", "forced"]
 

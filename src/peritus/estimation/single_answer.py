@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from peritus.data.study import EstimationStudy
 from peritus.phrases import counted, listed
 from peritus.result import Caution
+from peritus.study import EstimationStudy
 
 
 def without_single_answers(study: EstimationStudy) -> tuple[EstimationStudy, tuple[Caution, ...]]:

@@ -1,7 +1,7 @@
 """What every output says before its results."""
 
-from peritus.data.study import Reading
 from peritus.result import Result
+from peritus.study import Reading
 
 SIMULATED = "These data are simulated. They describe no real examiner."
 

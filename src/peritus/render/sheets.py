@@ -17,7 +17,6 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.measures import measures
-from peritus.data.study import Study
 from peritus.output import writing
 from peritus.problems import InputError
 from peritus.progress import report_progress
@@ -28,6 +27,7 @@ from peritus.render.saving import check_folder, inputs_of
 from peritus.render.strips import Strip
 from peritus.render.views.measures.scored import SERIES, Scored
 from peritus.result import Result
+from peritus.study import Study
 
 FEWEST_TO_COMPARE = 3
 """In a group of two, the average and one's own score give away the other's."""

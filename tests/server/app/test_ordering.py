@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peritus.data.column import Column
-from peritus.data.options import FileOptions
 from peritus.problems import InputError
+from peritus.reading.options import FileOptions
+from peritus.reading.tables.column import Column
 from peritus.server.app.ordering import (
     UNUSED_MIDDLE,
     Response,

@@ -9,8 +9,8 @@ import pytest
 
 import peritus
 from peritus.cli.main import run
-from peritus.data.study import NO_VALUE, UNANSWERED
 from peritus.problems import InputError
+from peritus.study import NO_VALUE, UNANSWERED
 
 NOTES = [{"name": "notes", "question": "Anything else?"}]
 

@@ -9,11 +9,11 @@ from peritus.analyses.ability import wording
 from peritus.analyses.ability.tables import RATES, examiner_tables, items_table, rates_of
 from peritus.analyses.cells import Cells
 from peritus.comparison.ability.fitting import fit
-from peritus.data.study import NO_VALUE, ComparisonStudy, Study
 from peritus.inference.sampling.runner import check_sampling
 from peritus.problems import InputError, check_choice, check_share
 from peritus.references import cited
 from peritus.result import Result
+from peritus.study import NO_VALUE, ComparisonStudy, Study
 
 PASS_MEASURES = (
     *("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion"),

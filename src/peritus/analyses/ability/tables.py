@@ -13,7 +13,7 @@ from peritus.comparison.ability.expected import common_counts, rate
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.ability.ratios import log_ratios, rivals
 from peritus.comparison.measures import DECISIONS, Scores
-from peritus.data.study import TRUTHS, Scale
+from peritus.study import TRUTHS, Scale
 
 RATES = (
     "false_positive",

@@ -12,9 +12,9 @@ from peritus.analyses.cells import Cells
 from peritus.analyses.measures.names import NAMES
 from peritus.comparison.ability.fitting import Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
-from peritus.data.study import NO_VALUE, TRUTHS, UNANSWERED, ComparisonStudy
 from peritus.phrases import counted, listed, named, number, percent, rate
 from peritus.result import Caution
+from peritus.study import NO_VALUE, TRUTHS, UNANSWERED, ComparisonStudy
 
 Tables = Mapping[str, pl.DataFrame]
 

@@ -11,11 +11,11 @@ import polars as pl
 from peritus.analyses.bayes_factor import wording
 from peritus.analyses.bayes_factor.models import Model, Plan, plan_of
 from peritus.analyses.bayes_factor.variables import Names, Variables, variables_of
-from peritus.data.options import flag
 from peritus.inference.bayes_factors.evidence import Evidence, Family, Scales
 from peritus.inference.bayes_factors.likelihood import ExactFitError
 from peritus.problems import InputError
 from peritus.progress import report_progress
+from peritus.reading.options import flag
 from peritus.references import cited
 from peritus.result import Result
 

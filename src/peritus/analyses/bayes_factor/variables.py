@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.data.loading import load, read_table
-from peritus.data.options import NONE, flag, split_values
-from peritus.data.study import ComparisonStudy, EstimationStudy, Factor, Reading, Study
-from peritus.data.table import Table
 from peritus.problems import InputError
+from peritus.reading.loading import load, read_table
+from peritus.reading.options import NONE, flag, split_values
+from peritus.reading.tables.table import Table
+from peritus.study import ComparisonStudy, EstimationStudy, Factor, Reading, Study
 
 Names = str | Iterable[str] | None
 

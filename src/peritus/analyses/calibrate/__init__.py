@@ -8,7 +8,6 @@ import numpy as np
 from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.events import calibrate_events
 from peritus.analyses.calibrate.frequencies import calibrate_frequencies
-from peritus.data.study import EstimationStudy, Study
 from peritus.estimation.calibration.design import proportions
 from peritus.estimation.calibration.priors import CHOICES
 from peritus.estimation.single_answer import without_single_answers
@@ -16,6 +15,7 @@ from peritus.inference.sampling.runner import check_sampling
 from peritus.phrases import counted
 from peritus.problems import InputError, check_choice, check_share
 from peritus.result import Caution, Result
+from peritus.study import EstimationStudy, Study
 
 
 def calibrate(

@@ -8,11 +8,11 @@ import polars as pl
 
 from peritus.analyses.cells import Cells
 from peritus.arrays import Floats, Ints
-from peritus.data.study import EstimationStudy, Factor
 from peritus.estimation.calibration.design import proportions
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import bounded
 from peritus.inference.layout import Layout
+from peritus.study import EstimationStudy, Factor
 
 
 @dataclass(frozen=True, eq=False)

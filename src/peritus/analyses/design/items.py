@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools
-from peritus.data.loading import read_table
-from peritus.data.spelling import natural, number, quoted
-from peritus.data.study import Reading
-from peritus.data.table import Table
 from peritus.phrases import counted, listed
 from peritus.problems import InputError
+from peritus.reading.loading import read_table
+from peritus.reading.spelling import natural, number, quoted
+from peritus.reading.tables.table import Table
+from peritus.study import Reading
 
 OWN_COLUMNS = ("examiner", "group", "session", "position", "item", "truth", "presentation")
 _MOSTLY = 0.75

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.design.items import Items
-from peritus.data.spelling import quoted
 from peritus.phrases import counted, listed
 from peritus.planning.lists import ListPlan
+from peritus.reading.spelling import quoted
 from peritus.result import Caution
 from peritus.version import __version__
 

@@ -8,9 +8,9 @@ from peritus.analyses.errors.findings import findings
 from peritus.analyses.errors.methods import methods
 from peritus.analyses.errors.tally import Tally
 from peritus.analyses.errors.typed import Counts, typed_study
-from peritus.data.study import ComparisonStudy, Study
 from peritus.problems import InputError, check_share
 from peritus.result import Result
+from peritus.study import ComparisonStudy, Study
 
 
 def errors(

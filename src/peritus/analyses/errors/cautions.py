@@ -8,9 +8,9 @@ import polars as pl
 from peritus.analyses.cautions import COUNTS_ONLY, NO_ITEMS, unknown_counts
 from peritus.analyses.errors.tally import MOST_CONCLUSIONS, Tally
 from peritus.comparison.measures import ratio
-from peritus.data.study import TRUTHS
 from peritus.phrases import listed, percent
 from peritus.result import Caution
+from peritus.study import TRUTHS
 
 _FEW = 10  # examiners or items
 _CLEARLY_REVERSED = 1.5  # wrong conclusions for each right one

@@ -9,8 +9,8 @@ from peritus.arrays import Ints
 from peritus.comparison.agreement import Agreement, repeatability, reproducibility
 from peritus.comparison.cllr import cllr, held_out_cllr, likelihood_ratios
 from peritus.comparison.rates import probability_of_same, response_rates
-from peritus.data.study import NO_VALUE, TRUTHS, UNANSWERED
 from peritus.inference.intervals import Interval
+from peritus.study import NO_VALUE, TRUTHS, UNANSWERED
 
 PRIOR_ODDS = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 

@@ -10,8 +10,8 @@ from peritus.analyses.errors.tally import Tally
 from peritus.arrays import Floats
 from peritus.comparison.error_rates import ERRORS, RULES, Rule, errors_to_pass, non_response_limits
 from peritus.comparison.measures import ratio
-from peritus.data.study import TRUTHS, ComparisonStudy
 from peritus.inference.bounds import binomial_bound, clustered_bound
+from peritus.study import TRUTHS, ComparisonStudy
 
 
 def counts(tally: Tally) -> pl.DataFrame:

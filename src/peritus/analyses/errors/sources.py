@@ -10,7 +10,7 @@ import polars as pl
 from peritus.analyses.cells import labels_of
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS, STRENGTHS, Rule, expected_with_errors
-from peritus.data.study import Factor
+from peritus.study import Factor
 
 _RULE = {"error": pl.String, "strength": pl.String}
 _RATE = {"k": pl.Int64, "n": pl.Int64, "estimate": pl.Float64}

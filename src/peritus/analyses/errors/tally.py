@@ -9,9 +9,9 @@ from peritus.analyses.cells import Cells
 from peritus.arrays import Bools, Floats, Ints
 from peritus.comparison.inconclusives import treat
 from peritus.comparison.means import Ratings
-from peritus.data.study import NO_VALUE, UNANSWERED, ComparisonStudy, Factor, Scale
 from peritus.inference.layout import totals
 from peritus.problems import InputError
+from peritus.study import NO_VALUE, UNANSWERED, ComparisonStudy, Factor, Scale
 
 MOST_CONCLUSIONS = 25
 

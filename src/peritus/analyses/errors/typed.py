@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import polars as pl
 
-from peritus.data.loading import load
-from peritus.data.options import FileOptions, flag, split_values
-from peritus.data.scales import declared_steps
-from peritus.data.spelling import BLANKS, canonical, fold, quoted
-from peritus.data.study import ComparisonStudy
 from peritus.problems import InputError
+from peritus.reading.loading import load
+from peritus.reading.meaning.scales import declared_steps
+from peritus.reading.options import FileOptions, flag, split_values
+from peritus.reading.spelling import BLANKS, canonical, fold, quoted
+from peritus.study import ComparisonStudy
 
 Counts = str | Mapping[str, float | None] | Iterable[float | None]
 

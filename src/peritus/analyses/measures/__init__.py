@@ -13,9 +13,9 @@ from peritus.analyses.measures.estimation import EstimationTables
 from peritus.analyses.measures.scoring import Scoring
 from peritus.comparison.inconclusives import Treatment
 from peritus.comparison.measures import Correction
-from peritus.data.study import ComparisonStudy, EstimationStudy, Study
 from peritus.problems import InputError, check_choice, check_share
 from peritus.result import Result
+from peritus.study import ComparisonStudy, EstimationStudy, Study
 
 
 def measures(

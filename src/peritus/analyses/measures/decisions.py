@@ -12,7 +12,7 @@ from peritus.comparison.inconclusives import Treatment
 from peritus.comparison.means import POOLED, Ratings
 from peritus.comparison.measures import MEASURES, Correction, Scores, ratio
 from peritus.comparison.rates import complement, probability_of_same
-from peritus.data.study import TRUTHS
+from peritus.study import TRUTHS
 
 _DECISION_NAMES = ("exclusion", "inconclusive", "identification")
 _USUAL_PREVALENCES = (0.1, 0.5, 0.9)

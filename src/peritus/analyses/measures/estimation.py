@@ -9,12 +9,12 @@ import polars as pl
 from peritus.analyses.cells import Cells, columns_of, whole
 from peritus.analyses.measures import common
 from peritus.arrays import Floats
-from peritus.data.study import EstimationStudy
 from peritus.estimation import scores
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import Limits, bounded, contrast, symmetric, unit_interval
 from peritus.inference.layout import totals
 from peritus.inference.reliability import discrimination
+from peritus.study import EstimationStudy
 
 # Fifths of the scale, which sort the features of Martire et al. into their five categories.
 _BAND_EDGES = np.array([0.0, 0.2, 0.4, 0.6, 0.8, 1.0])

@@ -8,9 +8,9 @@ from peritus.analyses.measures import common
 from peritus.analyses.measures.scoring import Scoring
 from peritus.arrays import Floats
 from peritus.comparison.measures import ratio
-from peritus.data.study import TRUTHS
 from peritus.inference.layout import totals
 from peritus.inference.reliability import discrimination
+from peritus.study import TRUTHS
 
 
 def items_table(scoring: Scoring) -> pl.DataFrame:

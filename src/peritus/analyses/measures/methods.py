@@ -8,9 +8,9 @@ import polars as pl
 from peritus.analyses.cells import Cells
 from peritus.comparison.inconclusives import Treatment
 from peritus.comparison.measures import Correction
-from peritus.data.study import ComparisonStudy, EstimationStudy
 from peritus.phrases import counted
 from peritus.references import cited
+from peritus.study import ComparisonStudy, EstimationStudy
 from peritus.version import __version__
 
 Statement = tuple[str, tuple[str, ...]]

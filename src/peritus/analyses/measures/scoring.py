@@ -10,7 +10,7 @@ from peritus.comparison.inconclusives import Treated, Treatment, treat
 from peritus.comparison.means import Ratings
 from peritus.comparison.measures import DECISIONS, Correction
 from peritus.comparison.rates import ResponseRates, response_rates
-from peritus.data.study import ComparisonStudy
+from peritus.study import ComparisonStudy
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,15 +9,15 @@ import polars as pl
 
 from peritus.analyses.pool import wording
 from peritus.analyses.pool.estimates import METHODS, Pooled, accuracy, comparison, examiner_errors, pooled
-from peritus.data.options import split_values
-from peritus.data.study import EstimationStudy, Study
 from peritus.estimation.anchored import CANDIDATES, FEWEST_ANCHORS
 from peritus.estimation.calibration.fit import fit_unknown_truths
 from peritus.estimation.calibration.priors import CHOICES
 from peritus.estimation.single_answer import without_single_answers
 from peritus.inference.sampling.runner import check_sampling
 from peritus.problems import InputError, check_choice, check_share
+from peritus.reading.options import split_values
 from peritus.result import Result
+from peritus.study import EstimationStudy, Study
 
 QUICK = "quick"
 """As `methods`: every one that fits, but for the one that samples."""

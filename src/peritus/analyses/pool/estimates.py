@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Floats
-from peritus.data.study import EstimationStudy
 from peritus.estimation.anchored import FEWEST_ANCHORS, Anchored, anchored
 from peritus.estimation.pooling import FIXED_RULES, Crowd
 from peritus.inference.sampling.runner import Posterior
+from peritus.study import EstimationStudy
 
 METHODS = (*FIXED_RULES, "hierarchical", "anchored")
 TYPICAL, BEST = "median examiner", "best examiner"

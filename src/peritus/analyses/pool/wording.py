@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.pool.estimates import BEST, TYPICAL, Pooled
-from peritus.data.study import EstimationStudy
 from peritus.estimation.anchored import FEWEST_ANCHORS, FOLDS, LEAVE_ONE_OUT
 from peritus.estimation.pooling import FIXED_RULES
 from peritus.phrases import counted, listed, percent
 from peritus.references import cited
 from peritus.result import Caution
+from peritus.study import EstimationStudy
 
 Tables = Mapping[str, pl.DataFrame]
 

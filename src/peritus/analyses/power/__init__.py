@@ -7,12 +7,12 @@ from typing import Any, Literal
 from peritus.analyses.power import plans, wording
 from peritus.analyses.power.limits import item_limits, levelling_off
 from peritus.analyses.power.search import Search
-from peritus.data.study import Study
 from peritus.planning.checks import MOST_EXPERIMENTS, Named, Numbers, check_count, one_number
 from peritus.planning.lists import Order
 from peritus.planning.workers import Workers
 from peritus.problems import check_share
 from peritus.result import Result
+from peritus.study import Study
 
 Question = Literal["groups", "training", "estimation", "width", "error-rate", "pass-mark"]
 

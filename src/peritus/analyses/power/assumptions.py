@@ -7,7 +7,6 @@ import numpy as np
 
 from peritus.analyses.cells import Cells
 from peritus.analyses.pilots import ComparisonPilot, EstimationPilot, only
-from peritus.data.study import EstimationStudy, Study
 from peritus.phrases import listed
 from peritus.planning.checks import (
     MOST_POINTS,
@@ -24,6 +23,7 @@ from peritus.planning.checks import (
 from peritus.planning.populations import Estimators, Panel, Raters
 from peritus.planning.variation import ESTIMATES, Variation
 from peritus.problems import check_choice
+from peritus.study import EstimationStudy, Study
 
 EXAMPLES = {
     "auc": (0.85, 0.75),

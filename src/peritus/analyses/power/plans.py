@@ -10,7 +10,6 @@ import polars as pl
 from peritus.analyses.pilots import ComparisonPilot
 from peritus.analyses.power.assumptions import assume, varied
 from peritus.comparison.error_rates import ERRORS as ERROR_NAMES
-from peritus.data.study import EstimationStudy, Study
 from peritus.planning import goals
 from peritus.planning.arrangements import Arrangement
 from peritus.planning.checks import (
@@ -27,6 +26,7 @@ from peritus.planning.lists import Order, split_trials
 from peritus.planning.populations import Panel, Raters
 from peritus.planning.variation import ERRORS, Variation
 from peritus.problems import InputError, check_choice, check_share
+from peritus.study import EstimationStudy, Study
 
 _VARIATION = tuple(vars(Variation()))
 _NUMBERS = {"width", "bound", "error_rate", "pass_mark", "ratio", "prevalence", "top", *_VARIATION}

@@ -8,7 +8,6 @@ from peritus.analyses.pilots import ComparisonPilot
 from peritus.analyses.simulate import sources, wording
 from peritus.analyses.simulate.scenarios import SCENARIOS, check_setting, default_steps, with_value
 from peritus.analyses.simulate.tables import simulated_tables
-from peritus.data.study import Study
 from peritus.planning.checks import (
     MOST_EXPERIMENTS,
     Named,
@@ -23,6 +22,7 @@ from peritus.planning.workers import Workers
 from peritus.problems import check_choice, check_share
 from peritus.references import cited
 from peritus.result import Caution, Result
+from peritus.study import Study
 
 
 def simulate(

@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from peritus.cli.shared import FileFlags, Level, OutputFlags, analyse_file, deliver
-from peritus.data.options import flag
 from peritus.problems import InputError
+from peritus.reading.options import flag
 
 File = Annotated[
     Path | None, Parameter(help="The trials, or a table of counts. Leave it out to type the counts.")

@@ -22,10 +22,10 @@ from peritus.comparison.ability.likelihood import (
 from peritus.comparison.ability.moves import SCALE, Effects, Upper, move_effects, move_upper
 from peritus.comparison.ability.ridges import slide
 from peritus.comparison.ability.schedule import Schedule, schedule_for
-from peritus.data.study import TRUTHS
 from peritus.inference.sampling.compiling import kernel
 from peritus.inference.sampling.runner import Advance, Model, Rows
 from peritus.inference.sampling.steps import blocks_around
+from peritus.study import TRUTHS
 
 TRAITS = ("discrimination", "caution", "willingness")
 

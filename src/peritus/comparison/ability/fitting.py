@@ -10,12 +10,12 @@ from peritus.comparison.ability.chain import model_of
 from peritus.comparison.ability.design import Arrangement, arrange
 from peritus.comparison.ability.population import Population
 from peritus.comparison.inconclusives import treat
-from peritus.data.study import TRUTHS, ComparisonStudy, Scale
 from peritus.draws import Draws
 from peritus.inference.layout import Layout
 from peritus.inference.sampling.runner import Posterior, sample
 from peritus.problems import InputError
 from peritus.result import Caution
+from peritus.study import TRUTHS, ComparisonStudy, Scale
 
 MOST_STEPS = 13
 MOST_TRIALS = 2_000_000

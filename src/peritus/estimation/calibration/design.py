@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from peritus.arrays import Floats, Ints
-from peritus.data.study import EstimationStudy, Factor
 from peritus.inference.layout import Layout
+from peritus.study import EstimationStudy, Factor
 
 
 @dataclass(frozen=True, eq=False)

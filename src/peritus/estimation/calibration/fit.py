@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from peritus.data.study import EstimationStudy
 from peritus.estimation.calibration.chain import Chain
 from peritus.estimation.calibration.design import Design
 from peritus.estimation.calibration.priors import HIGHEST_TAU, priors_named
 from peritus.inference.sampling.runner import Model, Posterior, sample
+from peritus.study import EstimationStudy
 
 PARAMETERS = ("delta", "criterion", "tau")
 SCORES = ("calibration", "precision")

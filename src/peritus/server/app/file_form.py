@@ -8,18 +8,18 @@ from typing import Any, TypeVar
 
 from peritus.analyses.measures.names import NAMES
 from peritus.analyses.report import PARTS, report
-from peritus.data.column import Column
-from peritus.data.loading import load, read_table
-from peritus.data.options import NONE, ROLES, FileOptions
-from peritus.data.study import Study
-from peritus.data.table import Table
 from peritus.problems import InputError
+from peritus.reading.loading import load, read_table
+from peritus.reading.options import NONE, ROLES, FileOptions
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.table import Table
 from peritus.render.preface import how_read
 from peritus.server.app import ordering
 from peritus.server.app.fields import LEVEL, Field, Values, keywords, menu, problem, reworded
 from peritus.server.app.jobs import OPTIONS_FILE, Work
 from peritus.server.app.ordering import Response
 from peritus.server.app.uploads import MAX_MEGABYTES, Upload
+from peritus.study import Study
 
 T = TypeVar("T")
 

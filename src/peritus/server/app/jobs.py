@@ -12,9 +12,9 @@ from typing import Any
 
 import tomli_w
 
-from peritus.data.options import flag
 from peritus.problems import InputError
 from peritus.progress import watched_by
+from peritus.reading.options import flag
 from peritus.result import Result
 
 OPTIONS_FILE = "options.toml"

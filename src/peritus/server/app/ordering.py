@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peritus.data.column import Column
-from peritus.data.options import NONE, FileOptions, join_values, split_values
-from peritus.data.responses import off_scale, read_responses
-from peritus.data.spelling import canonical, natural, number, quoted
-from peritus.data.study import NO_VALUE, UNANSWERED
-from peritus.data.words import side_of, strength
 from peritus.problems import InputError
+from peritus.reading.meaning.responses import off_scale, read_responses
+from peritus.reading.options import NONE, FileOptions, join_values, split_values
+from peritus.reading.spelling import canonical, natural, number, quoted
+from peritus.reading.tables.column import Column
+from peritus.reading.words import side_of, strength
+from peritus.study import NO_VALUE, UNANSWERED
 
 MEANINGS = {
     "different": "Different source",

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from peritus.data.formats import read_file
-from peritus.data.sheet import Request
+from peritus.reading.formats.files import read_file
+from peritus.reading.formats.sheet import Request
 
 MAX_MEGABYTES = 256
 MAX_NAME_BYTES = 200

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from peritus.data.loading import read_table
-from peritus.data.spelling import natural, quoted
 from peritus.planning.lists import ListPlan, plan_lists
 from peritus.problems import InputError
+from peritus.reading.loading import read_table
+from peritus.reading.spelling import natural, quoted
 from peritus.server.serve.items import Item
 from peritus.server.serve.settings import Settings
 

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Any
 
-from peritus.data.spelling import quoted
 from peritus.phrases import counted
 from peritus.problems import InputError
+from peritus.reading.spelling import quoted
 from peritus.server.serve.database import study_values
 from peritus.server.serve.items import Item
 from peritus.server.serve.study import StudyFile

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from peritus.data.spelling import number, spell
+from peritus.reading.spelling import number, spell
 from peritus.server.pages import page
 from peritus.server.serve.link import Link, OutOfTurnError
 from peritus.server.serve.roster import Roster

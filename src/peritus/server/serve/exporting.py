@@ -10,9 +10,9 @@ from typing import Any
 
 import polars as pl
 
-from peritus.data.described import PREFIX, describe
 from peritus.output import writing
 from peritus.problems import InputError
+from peritus.reading.described import PREFIX, describe
 from peritus.render.spreadsheets import as_plain_text
 from peritus.server.serve.database import reading_database, study_values
 from peritus.server.serve.settings import beside, database_of, read_settings

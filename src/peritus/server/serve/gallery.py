@@ -8,7 +8,7 @@ from pathlib import Path
 
 from starlette.responses import Response, StreamingResponse
 
-from peritus.data.spelling import quoted_list
+from peritus.reading.spelling import quoted_list
 from peritus.server.serve.images import PNG_END, Prepared
 from peritus.server.serve.items import Item
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from peritus.data.loading import read_table
-from peritus.data.spelling import letters, nearest, quoted, quoted_list, spell
-from peritus.data.table import Table
 from peritus.problems import InputError
+from peritus.reading.loading import read_table
+from peritus.reading.spelling import letters, nearest, quoted, quoted_list, spell
+from peritus.reading.tables.table import Table
 from peritus.server.serve.settings import Settings, beside
 
 MAX_ITEMS = 100_000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from peritus.data.spelling import number, spell
+from peritus.reading.spelling import number, spell
 from peritus.server.serve.settings import Settings
 
 ESTIMATE = "What is your estimate, from 0 to 100?"

@@ -10,9 +10,9 @@ from contextlib import AsyncExitStack, closing, contextmanager
 from itertools import count, islice
 from pathlib import Path
 
-from peritus.data.spelling import fold, quoted
 from peritus.phrases import counted
 from peritus.problems import InputError
+from peritus.reading.spelling import fold, quoted
 from peritus.server.serve.assignment import Person, deal, plan_of
 from peritus.server.serve.changes import has_changed, item_row
 from peritus.server.serve.database import Statement, commit, serving_database, study_values

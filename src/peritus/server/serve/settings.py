@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from peritus.data.options import split_values
-from peritus.data.spelling import canonical, quoted
 from peritus.planning.lists import Order
 from peritus.problems import InputError
+from peritus.reading.options import split_values
+from peritus.reading.spelling import canonical, quoted
 
 DATABASE = "answers.sqlite"
 MAX_BYTES = 1024**2

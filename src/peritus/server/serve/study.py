@@ -10,14 +10,14 @@ from typing import Any
 
 import polars as pl
 
-from peritus.data.loading import load
-from peritus.data.study import ComparisonStudy
 from peritus.problems import InputError
+from peritus.reading.loading import load
 from peritus.server.serve.assignment import Person, plan_of, read_lists
 from peritus.server.serve.exporting import described
 from peritus.server.serve.items import Item, read_items
 from peritus.server.serve.questions import Question, questions_of, reading_of
 from peritus.server.serve.settings import LIST_SETTINGS, Settings, beside, read_settings
+from peritus.study import ComparisonStudy
 
 FIXED = (
     "kind", "scale", "ends", "inconclusive", "no_value", "question", "sufficiency", "sufficiency_asked",

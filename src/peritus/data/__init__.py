@@ -1,1 +1,0 @@
-"""A file to a table, then a table to a validated study."""

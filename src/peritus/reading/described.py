@@ -1,0 +1,40 @@
+"""Trial files that carry their own options, each in a constant column such as `peritus_scale`."""
+
+from typing import Any
+
+import polars as pl
+
+from peritus.problems import InputError
+from peritus.reading.options import FileOptions
+
+PREFIX = "peritus_"
+CARRIED = tuple(name for name in FileOptions.model_fields if name not in ("where", "key", "sheet", "config"))
+"""A file may say what its own cells mean. It may not name another file, or hide its own rows."""
+
+
+def describe(trials: pl.DataFrame, **options: Any) -> pl.DataFrame:
+    """The trials with further columns, so that `load` needs none of these options to read them."""
+    given = FileOptions.of(options).keywords()
+    if refused := sorted(given.keys() - set(CARRIED)):
+        raise InputError(f"A trial file cannot carry the option {refused[0]}.", option=refused[0])
+    return trials.with_columns(pl.lit(value).alias(PREFIX + name) for name, value in given.items())
+
+
+def carried_options(cells: pl.DataFrame, source: str) -> FileOptions:
+    """The options that a table carries. Each is written in one row or more, and never differs."""
+    headers = {name.casefold(): name for name in cells.columns}
+    found = {}
+    for option in CARRIED:
+        if header := headers.get(PREFIX + option):
+            values = cells[header].drop_nulls()
+            if values.is_empty():
+                continue
+            others = values.filter(values != values[0])
+            if not others.is_empty():
+                raise InputError(
+                    f'{source}: column "{header}" holds both "{values[0]}" and "{others[0]}", so the file '
+                    "mixes studies that are read differently. Put each in its own file.",
+                    option=option,
+                )
+            found[option] = values[0]
+    return FileOptions.of(found)

@@ -1,0 +1,107 @@
+"""What every format is read into: text cells, with no meaning yet."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from peritus.problems import InputError
+from peritus.reading.spelling import fold, quoted, quoted_list
+
+PADDING = " \t\r\n\x00\x0b\x0c\x1a\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    cells: pl.DataFrame
+    """Trimmed text, or null."""
+    format: str
+    """For a sentence: "an SPSS file"."""
+    header: tuple[str, ...] | None = None
+    """The columns' names, where the format has them. Otherwise they are in one of the rows."""
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each column that has value labels, the code behind each label."""
+    name: str | None = None
+    """Which of the file's sheets or tables this is, if it has several."""
+    separator: str | None = None
+    record_widths: tuple[int, ...] = ()
+    """In delimited text, the number of fields in each of the first records."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is wanted from a file."""
+
+    source: str
+    sheet: str | None = None
+    columns: Collection[str] = ()
+    """The names that the options mention, which help to find the sheet and its header."""
+    is_key: bool = False
+
+    def choose(self, names: list[str], score: Callable[[str], int], hidden: Collection[str] = ()) -> str:
+        """The sheet that was asked for, or the only one that can be meant. An empty one scores -1."""
+        if self.sheet is not None:
+            for same in (str, fold):
+                if found := [name for name in names if same(name) == same(self.sheet)]:
+                    return found[0]
+            if self.sheet.isdecimal() and 1 <= float(self.sheet) <= len(names):
+                return names[int(self.sheet) - 1]
+            raise InputError(
+                f"{self.source} has no sheet {quoted(self.sheet)}. It has {quoted_list(names, 20)}.",
+                option="sheet",
+            )
+        if len(names) == 1:
+            return names[0]
+        scores = {name: score(name) for name in names if name not in hidden}
+        filled = [name for name in scores if scores[name] >= 0]
+        if not filled:
+            raise InputError(f"{self.source} holds no table.")
+        likely = [name for name in filled if (scores[name] == 2 if self.is_key else scores[name] >= 3)]
+        for choice in (filled, likely):
+            if len(choice) == 1:
+                return choice[0]
+        mend = "Save the key in a file of its own." if self.is_key else "Choose one with --sheet NAME"
+        raise InputError(
+            f"{self.source} has several sheets: {quoted_list(filled, 20)}. {mend}",
+            option="key" if self.is_key else "sheet",
+        )
+
+
+def trimmed(cells: pl.LazyFrame) -> pl.DataFrame:
+    """Text cells without padding, and null where that leaves nothing."""
+    text = pl.all().str.strip_chars(PADDING)
+    return cells.select(text.replace("", None)).collect(engine="streaming")
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    """Typed values as a person would write them: 7.0 is 7, and NaN is empty."""
+    if values.dtype.is_float():
+        return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return objects_as_text(values.to_list())
+    return values.cast(pl.String)
+
+
+def objects_as_text(values: Iterable[Any]) -> pl.Series:
+    """`as_text` for Python values of mixed types."""
+    return pl.Series([value if type(value) is str else _text(value) for value in values], dtype=pl.String)
+
+
+def _text(value: Any) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return None if value != value else str(value).removesuffix(".0")
+    return str(value)
+
+
+def from_columns(columns: Iterable[tuple[object, pl.Series]], format: str, **more: Any) -> Sheet:
+    """A sheet from named columns of any type."""
+    columns = list(columns)
+    cells = pl.DataFrame([as_text(values).alias(str(at)) for at, (_, values) in enumerate(columns)])
+    return Sheet(trimmed(cells.lazy()), format, header=tuple(str(name) for name, _ in columns), **more)

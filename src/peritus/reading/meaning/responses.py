@@ -1,0 +1,175 @@
+"""The responses of a comparison study as steps of its scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peritus.arrays import Ints
+from peritus.problems import InputError
+from peritus.reading.meaning.scales import (
+    declared_steps,
+    infer_steps,
+    parse_range,
+    slider_steps,
+    step_words,
+    with_sides,
+)
+from peritus.reading.options import NONE, FileOptions, join_values, split_values
+from peritus.reading.spelling import canonical, fold, nearest, number, quoted, quoted_list, word
+from peritus.reading.tables.column import Column
+from peritus.reading.words import NO_VALUE_WORDS
+from peritus.study import NO_VALUE, UNANSWERED, Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    scale: Scale
+    steps: Ints
+    """For each row: a step, NO_VALUE or UNANSWERED."""
+    notes: tuple[str, ...] = ()
+    declaration: str | None = None
+    """A value for --scale that reads the same way, if the scale was inferred and there is one."""
+
+
+def named_values(text: str | None, column: Column) -> list[str]:
+    """The values that an option lists. One that holds a comma needs no quotes if it stands alone."""
+    if text is None or (fold(text) == NONE and not column.match([text])):
+        return []
+    if ".." in text and parse_range(text):
+        return declared_steps(text)
+    return [text] if "," in text and text in column.values else split_values(text)
+
+
+def off_scale(column: Column, options: FileOptions, labels: list[str]) -> dict[str, int]:
+    """The values that are not conclusions, each with NO_VALUE or UNANSWERED."""
+    on_scale = column.match([*labels, *named_values(options.inconclusive, column)])
+    codes = {value: UNANSWERED for value in column.blanks() if value not in on_scale or value == ""}
+    codes |= {v: NO_VALUE for v in column.values if word(v) in NO_VALUE_WORDS and v not in on_scale}
+    missing = column.match(named_values(options.missing, column))
+    no_value = column.match(named_values(options.no_value, column))
+    if both := missing.keys() & no_value.keys():
+        raise InputError(
+            f"{quoted_list(sorted(both))} cannot be both --missing and --no-value.", option="no_value"
+        )
+    return codes | dict.fromkeys(missing, UNANSWERED) | dict.fromkeys(no_value, NO_VALUE)
+
+
+def read_responses(column: Column, options: FileOptions) -> Responses:
+    """One column of conclusions or ratings."""
+    labels = declared_steps(options.scale) if options.scale else []
+    codes = off_scale(column, options, labels)
+    aside = {canonical(each) for text in (options.no_value, options.missing) for each in split_values(text)}
+    if clash := [label for label in labels if canonical(label) in aside]:
+        labels = [label for label in labels if label not in clash]
+        if parse_range(options.scale or "") or len(labels) < 2:
+            raise InputError(
+                f"{quoted_list(clash)} is on --scale {options.scale}, and also in --missing or --no-value. "
+                "Leave it off the scale.",
+                option="scale",
+            )
+    values = [value for value in column.values if value not in codes]
+    if not values:
+        raise InputError(
+            f"{column.place(0)} and on: column {quoted(column.name)} has no answers.", option="response"
+        )
+    named = named_values(options.inconclusive, column)
+    undecided = column.match(named, values)
+    inferred = not labels
+    if inferred:
+        labels, steps = _inferred(column, values, set(undecided), options)
+    else:
+        labels = _steps_in_use(column, values, options.scale or "", labels)
+        steps = column.match(labels, values)
+        at = {word(label): step for step, label in enumerate(labels) if not any(map(str.isdigit, label))}
+        if len(at) == len(labels):
+            steps |= {v: at[word(v)] for v in values if v not in steps and word(v) in at and len(word(v)) > 3}
+    if unknown := [value for value in values if value not in steps and value not in undecided]:
+        raise _not_on_scale(column, unknown, labels)
+    scale, steps = _with_inconclusives(column, labels, steps, options, list(undecided))
+    found = codes | steps
+    lookup = np.array([found[value] for value in column.values], np.int16)
+    again = inferred and column.match(scale.labels, values) == steps and len(labels) == len(scale)
+    notes = [] if not inferred else _merged(steps)
+    return Responses(scale, lookup[column.codes], tuple(notes), join_values(labels) if again else None)
+
+
+def _inferred(
+    column: Column, values: list[str], undecided: set[str], options: FileOptions
+) -> tuple[list[str], dict[str, int]]:
+    shares = [number(value.removesuffix("%")) for value in values]
+    numbers = [share for share in shares if share is not None]
+    if len(numbers) == len(values) and min(numbers) >= 0:
+        percent = all(value.endswith("%") for value in values)
+        if max(numbers) <= (100 if percent else 1) and (percent or any(share % 1 for share in numbers)):
+            labels = slider_steps((0, 100 if percent else 1), numbers)
+            return labels, column.match(labels, values)
+    try:
+        return infer_steps(column, values, options.same)
+    except InputError:
+        if not undecided or len(undecided) == len(values):
+            raise
+        return infer_steps(column, [value for value in values if value not in undecided], options.same)
+
+
+def _steps_in_use(column: Column, values: list[str], scale: str, labels: list[str]) -> list[str]:
+    """A range is continuous if fractions are usual. On a rating scale, the odd fraction is a mistake."""
+    if not (ends := parse_range(scale)):
+        return labels
+    numbers = {v: each for v in values if (each := number(v.removesuffix("%"))) is not None}
+    fractions = [value for value, each in numbers.items() if each % 1]
+    usual = len(fractions) > 2 and column.rows_of(fractions).mean() > 0.1
+    if fractions and (usual or sorted(ends) in ([0, 1], [0, 100])):
+        return slider_steps(ends, list(numbers.values()))
+    return labels
+
+
+def _with_inconclusives(
+    column: Column, labels: list[str], steps: dict[str, int], options: FileOptions, undecided: list[str]
+) -> tuple[Scale, dict[str, int]]:
+    """The scale with its sides. An inconclusive response that is not on it goes to its middle."""
+    named = named_values(options.inconclusive, column)
+    wanted = set(map(canonical, named))
+    words = step_words(column, labels)
+    middle = {step for step, label in enumerate(labels) if {canonical(label), fold(words[step])} & wanted}
+    middle |= {steps[value] for value in undecided if value in steps}
+    extra = [value for value in undecided if value not in steps]
+    if named and not middle and not extra:
+        raise InputError(
+            f"--inconclusive is {quoted_list(named)}, which is neither on the scale ({quoted_list(labels)}) "
+            f"nor in column {quoted(column.name)}.",
+            option="inconclusive",
+        )
+    none = options.inconclusive is not None and not named
+    scale = with_sides(labels, words, list(middle) if middle or none else None)
+    if not extra:
+        return scale, steps
+    at, between = scale.sides.count(-1), scale.sides.count(0)
+    if between:
+        return scale, steps | dict.fromkeys(extra, at + between // 2)
+    wider = Scale((*labels[:at], extra[0], *labels[at:]), (*scale.sides[:at], 0, *scale.sides[at:]))
+    return wider, {value: step + (step >= at) for value, step in steps.items()} | dict.fromkeys(extra, at)
+
+
+def _not_on_scale(column: Column, unknown: list[str], labels: list[str]) -> InputError:
+    place, value = column.first(unknown)
+    near = None if number(value) is not None else nearest(value, labels)
+    shown = quoted_list(labels) if len(labels) <= 8 else f"{labels[0]} to {labels[-1]}"
+    return InputError(
+        f"{place}: response {quoted(value)} is not on the scale ({shown}). "
+        + (f"Is it a slip for {quoted(near)}? " if near else "")
+        + f"If it means inconclusive, add --inconclusive {quoted(value)}; if it means no answer, "
+        f"--missing={quoted(value)}; if it means unsuitable evidence, --no-value {quoted(value)}",
+        option="scale",
+    )
+
+
+def _merged(steps: dict[str, int]) -> list[str]:
+    """A note for each step that several different words were taken to mean."""
+    words: dict[int, dict[str, str]] = {}
+    for value, step in steps.items():
+        words.setdefault(step, {}).setdefault(word(canonical(value)), value)
+    return [
+        f"{quoted_list(each.values())} are taken as one conclusion."
+        for each in words.values()
+        if len(each) > 1
+    ]

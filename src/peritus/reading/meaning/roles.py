@@ -1,0 +1,133 @@
+"""Which column plays which role."""
+
+import numpy as np
+
+from peritus.arrays import Ints
+from peritus.problems import InputError
+from peritus.reading.meaning.trials import combine, presentations
+from peritus.reading.options import ROLES, flag
+from peritus.reading.spelling import fold, letters, quoted, quoted_list
+from peritus.reading.tables.table import MAIN_ROLES, Table
+from peritus.reading.words import source_side
+
+Roles = dict[str, str]
+
+
+def assign_roles(table: Table) -> tuple[Table, Roles]:
+    """Declared columns first, then customary names. Two equally likely columns stop the run."""
+    roles = {role: name for role in ROLES if (name := table.declared(role))}
+    for role, name in roles.items():
+        if (other := next(r for r in roles if roles[r] == name)) != role and {role, other} != {
+            "examiner",
+            "group",
+        }:
+            raise InputError(f"{flag(other)} and {flag(role)} are both column {quoted(name)}.", option=role)
+    undeclared = [role for role in ROLES if role not in roles and role not in table.reading.options]
+    for role in (*MAIN_ROLES, "sufficient"):
+        found = table.candidates(role, roles.values()) if role in undeclared else []
+        if len(found) > 1:
+            raise InputError(
+                f"{table.reading.source}: any of {quoted_list(found)} could be the {role}. Add {flag(role)} "
+                "COLUMN",
+                option=role,
+            )
+        roles |= dict.fromkeys([role], found[0]) if found else {}
+    require(table, roles, "response")
+    if "count" in undeclared:
+        roles |= _count(table, roles)
+    if "count" not in roles and "examiner" in undeclared:
+        require(table, roles, "examiner")
+    if "condition" in undeclared:
+        roles |= _condition(table, roles, "group" in undeclared)
+    if "item" in undeclared and {"examiner", "item"} <= roles.keys() and "count" not in roles:
+        _check_guessed_item(table, roles)
+    said = ", ".join(f"{role} {quoted(roles[role])}" for role in ROLES if role in roles)
+    absent = " No column names the items." if "item" not in roles and "count" not in roles else ""
+    again = {
+        role: name for role, name in roles.items() if not (table.origin is not None and role in table.made)
+    }
+    unused = (
+        [] if "group" in roles or "group" not in undeclared else table.candidates("condition", roles.values())
+    )
+    hint = (
+        f"All examiners are one group. To compare by {quoted_list(unused)}, name it with --group."
+        if unused
+        else None
+    )
+    return table.noted(f"Columns: {said}.{absent}", hint, **again), roles
+
+
+def require(table: Table, roles: Roles, role: str) -> str:
+    if role in roles:
+        return roles[role]
+    other_way = {
+        "response": ", or --wide PATTERN if each row is a person and the items are columns",
+        "examiner": ", or --count COLUMN if each row stands for several trials, or --examiner none if "
+        "nobody made more than one",
+        "truth": ", or --key FILE if it is in another file, or --kind estimation for estimates",
+    }[role]
+    raise InputError(
+        f"{table.reading.source}: no column is known to hold the {role}. Add {flag(role)} COLUMN{other_way}. "
+        f"The columns are {quoted_list(table.cells.columns, 20)}.",
+        option=role,
+    )
+
+
+def _check_guessed_item(table: Table, roles: Roles) -> None:
+    """A column called Stimulus may hold kinds of item, and then most trials would pass for repeats."""
+    if letters(roles["item"]) == "item":
+        return
+    if np.count_nonzero(presentations(combine(_trial_codes(table, roles)))) > len(table) / 2:
+        name = quoted(roles["item"])
+        raise InputError(
+            f"{table.reading.source}: if column {name} names the items, most trials are repeats and will not "
+            f"be scored. If so add --item {name}; otherwise --item COLUMN, or --item none",
+            option="item",
+        )
+
+
+def _trial_codes(table: Table, roles: Roles) -> list[Ints]:
+    parts = ("examiner", "item", "truth", "group", "condition")
+    return [table.column(roles[role]).codes for role in parts if role in roles]
+
+
+def _count(table: Table, roles: Roles) -> Roles:
+    """A column of counts. Read as single trials, such a table would give wrong rates without a word."""
+    found = table.candidates("count", roles.values())
+    if not found:
+        return {}
+    plainly = fold(found[0]).startswith("count")
+    if len(found) == 1 and ("examiner" not in roles or (plainly and "item" not in roles)):
+        return {"count": found[0]}
+    if "item" in roles and not plainly:
+        return {}
+    others = [table.column(name).codes for name in table.cells.columns if name not in found]
+    if presentations(combine(others)).any():
+        return {}
+    raise InputError(
+        f"{table.reading.source}: column {quoted(found[0])} may say how many trials each row stands for. "
+        f"If so add --count {quoted(found[0])}; if each row is one trial, add --count none",
+        option="count",
+    )
+
+
+def _condition(table: Table, roles: Roles, may_be_group: bool) -> Roles:
+    """A column named like a condition is used if it is crossed with the groups, or tells repeats apart."""
+    found = table.candidates("condition", roles.values())
+    if len(found) != 1:
+        return {}
+    column = table.column(found[0])
+    if len(column.values) < 2 or "" in column.values or all(map(source_side, column.values)):
+        return {}
+    role = "group" if "group" not in roles and may_be_group else "condition"
+    if "group" in roles and fold(roles["group"]) == "group" and fold(column.name) == "condition":
+        group = table.column(roles["group"])
+        cells = np.unique(combine([group.codes, column.codes]))
+        if len(cells) == len(group.values) * len(column.values):
+            return {role: column.name}
+    if "examiner" in roles and "item" in roles:
+        trial = _trial_codes(table, roles)
+        repeats, left = (np.count_nonzero(presentations(combine(t))) for t in (trial, [*trial, column.codes]))
+        if left < repeats:
+            return {role: column.name}
+    return {}

@@ -1,0 +1,179 @@
+"""The scale of a comparison study, from its declaration or its words, and never from how it scores."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from peritus.problems import InputError
+from peritus.reading.limits import MAX_STEPS
+from peritus.reading.options import join_values, split_values
+from peritus.reading.spelling import canonical, fold, letters, number, quoted, quoted_list, spell
+from peritus.reading.tables.column import Column
+from peritus.reading.words import DEFINITIVE, paired, side_of, strength
+from peritus.study import Scale
+
+_END = r"([+-]?\d{1,9}(?:\.\d+)?)"
+_RANGE = re.compile(rf"{_END} ?%? ?(?:\.\.\.?|[-–:]|to) ?{_END} ?%?")
+
+
+def parse_range(text: str) -> tuple[float, float] | None:
+    """The ends of `1..12`, in the order given."""
+    ends = _RANGE.fullmatch(fold(text))
+    return (float(ends[1]), float(ends[2])) if ends else None
+
+
+def declared_steps(text: str) -> list[str]:
+    """The labels of `1..12` or `A,B,C`."""
+    if ends := parse_range(text):
+        first, last = ends
+        if first % 1 or last % 1:
+            raise InputError(
+                f"--scale {text} must have whole ends. List other steps: 0.5,1,1.5", option="scale"
+            )
+        check_steps(abs(last - first) + 1)
+        way = 1 if last >= first else -1
+        labels = [str(step) for step in range(int(first), int(last) + way, way)]
+    else:
+        labels = split_values(text)
+        check_steps(len(labels))
+    if len(labels) < 2 or "" in labels or len(set(map(canonical, labels))) < len(labels):
+        raise InputError(
+            "--scale takes two or more different responses, from surest different to surest same, as in "
+            f"1..12 or Exclusion,Inconclusive,Identification. It cannot be {quoted(text)}.",
+            option="scale",
+        )
+    return labels
+
+
+def check_steps(steps: float) -> None:
+    if steps > MAX_STEPS:
+        raise InputError(
+            f"The scale would have {steps:,.0f} steps, and the limit is {MAX_STEPS:,}. Round the responses.",
+            option="scale",
+        )
+
+
+def slider_steps(ends: tuple[float, float], responses: Sequence[float]) -> list[str]:
+    """The steps of a continuous scale: the responses given, the ends and the middle."""
+    inside = {each for each in responses if min(ends) <= each <= max(ends)}
+    check_steps(len(inside))
+    return [spell(step) for step in sorted({*inside, *ends, sum(ends) / 2}, reverse=ends[0] > ends[1])]
+
+
+def with_sides(labels: list[str], words: Sequence[str], undecided: Sequence[int] | None) -> Scale:
+    """Each step's side: by the inconclusive steps if declared, else by words, else by the middle."""
+    sizes = [strength(each) for each in words]
+    said = [None if size is None else side_of(size) for size in sizes]
+    known = [(word, side) for word, side in zip(words, said, strict=True) if side is not None]
+    for (first, low), (second, high) in pairwise(known):
+        if low > high:
+            raise InputError(
+                "--scale runs from surest different source to surest same source, but it has "
+                f"{quoted(first)} before {quoted(second)}. Change the order.",
+                option="scale",
+            )
+    steps = range(len(labels))
+    middle = [step for step in steps if said[step] == 0] if undecided is None else sorted(undecided)
+    if middle:
+        if middle != list(range(middle[0], middle[-1] + 1)) or middle[0] == 0 or middle[-1] == steps[-1]:
+            raise InputError(
+                f"The inconclusive responses ({quoted_list(labels[step] for step in middle)}) must be next "
+                "to each other, between the two sides of --scale. List the steps in that order, as in "
+                "--scale 1,3,2",
+                option="inconclusive",
+            )
+        return Scale(tuple(labels), tuple((step > middle[-1]) - (step < middle[0]) for step in steps))
+    if {side for _, side in known} == {-1, 1} and len(known) == len(labels):
+        return Scale(tuple(labels), tuple(side for _, side in known))
+    sides = tuple((2 * step > steps[-1]) - (2 * step < steps[-1]) for step in steps)
+    if (undecided is not None and 0 in sides) or any(
+        a not in (None, b) for a, b in zip(said, sides, strict=True)
+    ):
+        raise InputError(
+            f"It is not clear where the scale {quoted_list(labels)} turns from different source to same "
+            "source. Name the step between the sides with --inconclusive; it may be one added to --scale "
+            "that nobody chose.",
+            option="inconclusive",
+        )
+    return Scale(tuple(labels), sides)
+
+
+def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[list[str], dict[str, int]]:
+    """The labels that the responses' own words give, and each response's step."""
+    if labels := _numbered_steps(column, values):
+        return labels, column.match(labels, values)
+    sizes = {value: size for value in values if (size := strength(value)) is not None}
+    if len(sizes) == len(values):
+        return _worded_steps(column, sizes)
+    pair = paired(values, column.name)
+    # Where --same 0 turns the truth's code round, the responses' code is in doubt too.
+    if pair and canonical(same or "") != pair[1] and not re.search("correct|accura", fold(column.name)):
+        return list(pair[::-1]), column.match(pair[::-1], values)
+    unknown = [value for value in values if value not in sizes]
+    numbers = sorted(each for value in values if (each := number(value.removesuffix("%"))) is not None)
+    if len(numbers) > len(values) / 2:
+        low, high = spell(numbers[0]), spell(numbers[-1])
+        raise InputError(
+            f"{column.first(unknown)[0]}: the responses in column {quoted(column.name)} run from {low} to "
+            f"{high}, but numbers do not say where the scale ends or which end means same source. Add "
+            f"--scale, from surest different to surest same: --scale={low}..{high} if those are its ends and "
+            f"{high} means same source. For estimates of a frequency, add --scale 0..100 or 0..1",
+            option="scale",
+        )
+    raise column.refuse(
+        unknown,
+        "response {value} is not a customary conclusion. List the responses from surest different to surest "
+        f"same with --scale A,B,C (column {quoted(column.name)} holds {quoted_list(values)}), or say what it "
+        "means with --inconclusive, --no-value or --missing",
+        "scale",
+    )
+
+
+def step_words(column: Column, labels: Sequence[str]) -> list[str]:
+    """Each step in words, where a value label or a cell like `1 - Sure different` gives them."""
+    pairs = filter(None, map(column.numbered, [*column.label_codes, *column.values, *labels]))
+    words = dict(pairs)
+    return [
+        both[1] if (both := column.numbered(each)) else words.get(canonical(each), each) for each in labels
+    ]
+
+
+def _numbered_steps(column: Column, values: list[str]) -> list[str] | None:
+    """A numbered scale whose two ends are marked with equally strong words."""
+    marked = dict(filter(None, map(column.numbered, [*column.label_codes, *values])))
+    sizes = {
+        step: size
+        for code, words in marked.items()
+        if (step := number(code)) is not None and (size := strength(words))
+    }
+    if len(sizes) < 2:
+        return None
+    first, last = min(sizes, key=sizes.__getitem__), max(sizes, key=sizes.__getitem__)
+    if sizes[first] != -sizes[last] or sizes[last] < DEFINITIVE or first % 1 or last % 1:
+        return None
+    if all(strength(value) is not None for value in values):
+        return None
+    labels = declared_steps(f"{spell(first)}..{spell(last)}")
+    return labels if len(column.match(labels, values)) == len(values) else None
+
+
+def _worded_steps(column: Column, sizes: dict[str, float]) -> tuple[list[str], dict[str, int]]:
+    rows = dict(zip(column.values, column.sizes, strict=True))
+    names: dict[float, str] = {}
+    for value in sorted(sizes, key=lambda value: (-rows[value], value)):
+        other = names.setdefault(sizes[value], value)
+        if letters(other) != letters(value) and abs(sizes[value]) not in (0, DEFINITIVE):
+            raise column.refuse(
+                [value],
+                f"it is not clear whether response {{value}} is surer than {quoted(other)}. List the "
+                "responses from surest different to surest same, as in --scale "
+                f"{quoted(join_values(sorted(sizes)))}",
+                "scale",
+            )
+    # A definite conclusion that nobody gave is still the end of the scale.
+    if max(names, default=0) < DEFINITIVE:
+        names[DEFINITIVE] = "same source"
+    if min(names) > -DEFINITIVE:
+        names[-DEFINITIVE] = "different source"
+    order = sorted(names)
+    return [names[size] for size in order], {value: order.index(size) for value, size in sizes.items()}

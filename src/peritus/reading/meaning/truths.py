@@ -1,0 +1,107 @@
+"""Which truths mean same source, and whether each item keeps to its truth."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from peritus.arrays import Bools
+from peritus.phrases import counted
+from peritus.problems import InputError
+from peritus.reading.options import split_values
+from peritus.reading.spelling import canonical, letters, quoted, quoted_list
+from peritus.reading.tables.column import Column
+from peritus.reading.words import paired, source_side
+from peritus.study import Factor
+
+
+def same_values(column: Column, values: list[str], same: str | None) -> set[str]:
+    """Those of a column's values that mean same source. All the rest must mean different source."""
+    if same is not None:
+        return _declared(column, values, same)
+    sides = {value: _side(column, value) for value in values}
+    unknown = [value for value in values if not sides[value]]
+    if not unknown:
+        return {value for value in values if sides[value] > 0}
+    if len(unknown) == len(values) and (pair := paired(values, column.name)):
+        return {value for value in values if canonical(value) == pair[0]}
+    meanings = {_meaning(column, value) for value in values}
+    if len(meanings) <= 2:
+        raise InputError(
+            f"{column.first(unknown)[0]}: the truths in column {quoted(column.name)} are "
+            f"{quoted_list(values)}, which does not say which means same source. Add --same VALUE",
+            option="same",
+        )
+    raise _third_truth(column, values, unknown)
+
+
+def _side(column: Column, value: str) -> int:
+    both = column.numbered(value)
+    return source_side(both[1] if both else value)
+
+
+def _meaning(column: Column, value: str) -> int | str:
+    """Spellings of one truth share this."""
+    text = canonical(value)
+    return _side(column, value) or (letters(text) if text[0].isalpha() else text)
+
+
+def _declared(column: Column, values: list[str], same: str) -> set[str]:
+    named = column.match([same], values) or column.match(split_values(same), values)
+    meanings = {value: _meaning(column, value) for value in values}
+    wanted = {meanings[value] for value in named} or {_meaning(column, same)}
+    found = {value for value in values if meanings[value] in wanted}
+    others = [value for value in values if value not in found]
+    if not found and not (source_side(same) and all(_side(column, value) for value in others)):
+        raise InputError(
+            f"--same is {quoted(same)}, but the truths in column {quoted(column.name)} are "
+            f"{quoted_list(values)}.",
+            option="same",
+        )
+    if len({meanings[value] for value in others}) > 1:
+        raise _third_truth(column, values, [value for value in others if not _side(column, value)] or others)
+    return found
+
+
+def _third_truth(column: Column, values: list[str], suspects: list[str]) -> InputError:
+    sizes = dict(zip(column.values, column.sizes, strict=True))
+    rarest = min(suspects, key=sizes.__getitem__)
+    return column.refuse(
+        [rarest],
+        f"truth {{value}} is not known to mean same source or different source. Column "
+        f"{quoted(column.name)} holds {quoted_list(values)}, and a comparison study has two truths. Correct "
+        f"the cell, or leave such rows out with --where '{column.name}!={rarest}'",
+        "truth",
+    )
+
+
+def check_items(item: Factor, same: Bools, place: Callable[[int], str]) -> str | None:
+    """Tell a counterbalanced design, for which this gives a note, from a mistyped truth.
+
+    Items under both truths are a design if that is common, or if each has a fair share of both.
+    """
+    trials = np.bincount(item.codes, minlength=len(item))
+    same_trials = np.bincount(item.codes[same], minlength=len(item))
+    fewer = np.minimum(same_trials, trials - same_trials)
+    mixed = fewer > 0
+    if not mixed.any():
+        return None
+    # With truths assigned at random, an item that was shown n times has both with this probability.
+    by_design = (1 - 0.5 ** (trials - 1.0)).sum()
+    balanced = fewer.sum() >= min(0.15 * trials[mixed].sum(), 2 * mixed.sum())
+    common = mixed.sum() >= max(2, 0.6 * by_design) and balanced
+    stray = mixed & ((fewer == 1) | (fewer < 0.15 * trials))
+    if common or not stray.any():
+        return (
+            f"{counted(mixed.sum(), 'item')} of {len(item):,} appeared under both truths, so the design is "
+            "taken to be counterbalanced."
+        )
+    odd = stray[item.codes] & (same == (2 * same_trials < trials)[item.codes])
+    row = int(odd.argmax())
+    code = item.codes[row]
+    here, elsewhere = ("same", "different") if same[row] else ("different", "same")
+    raise InputError(
+        f"{place(row)}: item {quoted(item.labels[code])} is {here} source here, but {elsewhere} source in "
+        f"{counted(trials[code] - fewer[code], 'other row')}. That looks like a typing mistake: correct the "
+        "truth, or if these are two items, give them different names.",
+        option="truth",
+    )

@@ -1,0 +1,73 @@
+"""The names that columns customarily have."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from peritus.reading.spelling import letters
+
+
+def _tiers(*tiers: str) -> tuple[frozenset[str], ...]:
+    return tuple(frozenset(tier.split()) for tier in tiers)
+
+
+CUSTOMARY = {
+    "examiner": _tiers(
+        "examiner",
+        "participant subject subj sub reader judge rater analyst observer respondent forecaster assessor "
+        "person candidate worker annotator ppt pp ppn pid anonid participantprivate",
+        "participantpublic prolificpid user responseid name",
+        "id",
+    ),
+    "item": _tiers(
+        "item",
+        "pair itempair imagepair comparison comparisonset feature question statement qkset testset testitem",
+        "case stimulus stim image img sample set event",
+    ),
+    "truth": _tiers(
+        "truth groundtruth",
+        "true mating mated truevalue truefrequency trueprobability actual correctanswer correctresponse "
+        "samesource ismatch issame truesource goldstandard gt "
+        "expectedresult expectedconclusion expectedanswer correctconclusion",
+        "trialtype pairtype match same",
+    ),
+    "response": _tiers(
+        "response",
+        "rating conclusion decision estimate est judgement judgment answer resp forecast determination "
+        "opinion likert comparevalue examinerconclusion examinerdecision examinerresponse "
+        "reportedresult reportedconclusion",
+        "choice probability prob p prediction",
+    ),
+    "group": _tiers("group", "expertise examinergroup participantgroup cohort grp"),
+    "sufficient": _tiers("sufficient sufficiency"),
+    "confidence": _tiers("confidence conf confidencerating"),
+    "condition": _tiers("condition", "treatment modality"),
+    "count": _tiers("count counts", "n number freq frequency ntrials trials"),
+}
+"""For each role, names from the surest to the least sure."""
+KEY_TRUTHS = _tiers("answer key correct outcome label source type frequency value")
+"""Names that mean the truth in a key, and may mean something else beside the responses."""
+
+_IDENTIFIERS = ("examiner", "item", "group")
+_ENDING = re.compile(r"(anonid|idx|id|code|name|number|num|no|nr)$")
+
+
+def _forms(header: str, role: str) -> set[str]:
+    """`Participant (AnonID)`, `participant_id` and `participants` are all `participant`."""
+    name = letters(re.sub(r"\(.*?\)|\[.*?\]", "", header[:200]))
+    return {name, _ENDING.sub("", name), name.removesuffix("s")} if role in _IDENTIFIERS else {name}
+
+
+def customary(role: str, headers: Collection[str], *, in_key: bool = False) -> list[list[str]]:
+    """The headers that suggest this role, in tiers from the surest down."""
+    tiers = CUSTOMARY.get(role, ()) + (KEY_TRUTHS if in_key and role == "truth" else ())
+    forms = {header: _forms(header, role) for header in headers}
+    return [found for tier in tiers if (found := [header for header in headers if forms[header] & tier])]
+
+
+def header_score(cells: Iterable[str], declared: Collection[str]) -> int:
+    """How many of a row's cells are names that we expect a header to have."""
+    cells = {cell for cell in cells if cell and not cell[0].isdigit()}
+    wanted = {letters(name) for name in declared}
+    named = {cell for cell in cells if letters(cell) in wanted} if wanted else set()
+    roles = ("examiner", "item", "truth", "response", "group")
+    return len(named) + sum(bool(customary(role, cells - named)) for role in roles)

@@ -1,0 +1,110 @@
+"""Leaving rows out: by `--where`, and a survey's previews."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from peritus.arrays import Bools
+from peritus.phrases import counted
+from peritus.problems import InputError
+from peritus.reading.options import split_values
+from peritus.reading.spelling import canonical, fold, nearest, quoted, quoted_list
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.table import Table
+
+PREVIEWS = {
+    "Status": (
+        "Survey Preview", "1", "Survey Test", "2", "Survey Preview Spam", "9", "Offline Survey Preview", "17"
+    ),
+    "DistributionChannel": ("preview", "test"),
+}  # fmt: skip
+"""How Qualtrics marks a response that is not a participant's, in words or in codes."""
+
+
+def parse_filter(rule: str) -> tuple[str, bool, str]:
+    """The column, whether the rows that match are kept, and the values."""
+    parts = re.fullmatch(r"(.*?[^<>])(!=|==?)(.*)", rule.strip(), re.DOTALL)
+    if not parts:
+        raise InputError(
+            f"--where takes COLUMN=VALUE or COLUMN!=VALUE, with A,B for either value, not {quoted(rule)}.",
+            option="where",
+        )
+    return parts[1].strip(), parts[2] != "!=", parts[3].strip()
+
+
+def apply_filters(table: Table, rules: Sequence[str]) -> Table:
+    """The rows for which every rule holds. A row that fails several is counted under the first."""
+    if not rules:
+        return table
+    identifiers = {table.guess("examiner"), table.guess("item")}
+    keep = np.ones(len(table), bool)
+    for rule in rules:
+        name, wanted, values = parse_filter(rule)
+        column = table.column(table.find(name, "where"))
+        holds = _matching(column, values, exact=column.name in identifiers) == wanted
+        table = table.without(int(np.count_nonzero(keep & ~holds)), f"--where {rule}")
+        keep &= holds
+    if not keep.any():
+        raise InputError(
+            f"No row of {table.reading.source} passes --where {quoted_list(rules)}.", option="where"
+        )
+    return table.keep(keep, None)
+
+
+def _matching(column: Column, text: str, *, exact: bool) -> Bools:
+    """The rows with one of the values. Examiners 007 and 7 are two people; ratings 7.0 and 7 are one."""
+    present = set(column.values)
+    found: set[str] = set()
+    names = [text] if text in present or not text else split_values(text)
+    for name in names:
+        hits = {name} if exact and name in present else _named(column, name)
+        if exact and len(hits) > 1:
+            raise InputError(
+                f"--where {quoted(name)} could mean any of {quoted_list(sorted(hits))}.", option="where"
+            )
+        near = None if hits or not name else nearest(name, [v for v in column.values if v not in names])
+        if near and not any(map(str.isdigit, name)):
+            raise InputError(
+                f"--where: column {quoted(column.name)} has no {quoted(name)}. Did you mean {quoted(near)}?",
+                option="where",
+            )
+        found |= hits
+    if not found and text:
+        raise InputError(
+            f"--where: column {quoted(column.name)} has no {quoted(text)}. It holds "
+            f"{quoted_list(column.values)}.",
+            option="where",
+        )
+    return column.rows_of(found)
+
+
+def _named(column: Column, name: str) -> set[str]:
+    """The values spelt like this, or failing that, those whose code or words are."""
+    wanted = canonical(name)
+    return {value for value in column.values if canonical(value) == wanted} or set(column.match([name]))
+
+
+def without_previews(table: Table) -> Table:
+    """A Qualtrics export without its previews, and with a note of unfinished responses, which stay."""
+    headers = set(map(fold, table.cells.columns))
+    if not (table.questions or "responseid" in headers):
+        return table
+    for name, marks in PREVIEWS.items():
+        # Elsewhere, a Status of 1 may mean anything.
+        sure = bool(table.questions) or "finished" in headers
+        if fold(name) in headers:
+            column = table.column(name)
+            previews = column.match([mark for mark in marks if sure or not mark.isdigit()])
+            table = table.keep(~column.rows_of(previews), "survey preview or test")
+    if not len(table):
+        raise InputError(f"{table.reading.source} holds only previews and tests of the survey.")
+    if "finished" in headers:
+        finished = table.column("Finished")
+        if unfinished := list(finished.match(["false", "0"])):
+            table = table.noted(
+                f"{counted(finished.rows_of(unfinished).sum(), 'unfinished survey response')} found. The "
+                "answers given are kept unless filtered out, as by --where "
+                f"'{finished.name}!={unfinished[0]}'."
+            )
+    return table

@@ -1,0 +1,210 @@
+"""A table of text cells that remembers where each row came from and what was done to get it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from peritus.arrays import Bools, Floats, Ints
+from peritus.problems import InputError
+from peritus.reading.meaning.truths import same_values
+from peritus.reading.names import customary
+from peritus.reading.options import NONE, flag, split_values
+from peritus.reading.spelling import fold, letters, nearest, quoted, quoted_list
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.numbers import read_numbers
+from peritus.study import Factor, Reading, Study
+
+MAIN_ROLES = ("examiner", "item", "truth", "response", "group")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    cells: pl.DataFrame
+    """Trimmed text, or null."""
+    reading: Reading
+    rows: Ints
+    """Each row's number in its file, as a spreadsheet would show it."""
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each column that has value labels, the code behind each label."""
+    questions: Mapping[str, str | None] = field(default_factory=dict)
+    """In a survey export, each column's question."""
+    from_key: frozenset[str] = frozenset()
+    """The columns that were joined from the key."""
+    origin: pl.Series | None = None
+    """In a file with one row per person, the column that each trial came from."""
+    key_source: str = ""
+    key_rows: Ints | None = None
+    """Each row's number in the key, or 0 if the key lacks its item."""
+    made: Mapping[str, str] = field(default_factory=dict)
+    """For each role that reshaping or joining settled, its column."""
+    typed: bool = False
+    """Whether the source has a missing value of its own, which R and pandas call NA."""
+    _columns: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, study: Study) -> Table:
+        """The cells of a study's trials: one row for each entry of its arrays."""
+        if study.cells is None or study.row is None:
+            raise InputError("This study was not read from a table, so it has no further columns.")
+        numbers = study.row + 1 if study.file_row is None else study.file_row
+        return cls(study.cells[study.row], study.reading, numbers)
+
+    def __len__(self) -> int:
+        return self.cells.height
+
+    def place(self, row: int, name: str | None = None) -> str:
+        """Where a row (counted from 0), or its cell in a column, is in its file: `trials.csv row 41`."""
+        if name in self.from_key and self.key_rows is not None and self.key_rows[row]:
+            return f"{self.key_source} row {self.key_rows[row]}"
+        place = f"{self.reading.source} row {self.rows[row]}"
+        if self.origin is None or (name is not None and name != self.made["response"]):
+            return place
+        return f"{place}, column {quoted(self.origin[int(row)])}"
+
+    def lookup(self, name: str) -> str | None:
+        """The header that a name means, whatever its letter case, if there is just one."""
+        if self.cells.get_column(name, default=None) is not None:
+            return name
+        for same in (fold, letters):
+            if found := [header for header in self.cells.columns if same(header) == same(name) != ""]:
+                return found[0] if len(found) == 1 else None
+        return None
+
+    def find(self, name: str, option: str | None = None) -> str:
+        """As `lookup`, with an error that names the option if there is no such column."""
+        if (header := self.lookup(name)) is not None:
+            return header
+        near = nearest(name, self.cells.columns)
+        purpose = f" (for {flag(option)})" if option else ""
+        hint = f" Did you mean {quoted(near)}?" if near else ""
+        raise InputError(
+            f"{self.reading.source} has no column {quoted(name)}{purpose}.{hint} "
+            f"Its columns are {quoted_list(self.cells.columns, 20)}.",
+            option=option,
+        )
+
+    def candidates(self, role: str, taken: Collection[str] = ()) -> list[str]:
+        """The columns whose names suggest this role most strongly."""
+        free = [name for name in self.cells.columns if name not in taken]
+        own = [name for name in free if name not in self.from_key]
+        keyed = [name for name in free if name in self.from_key]
+        if role == "truth":
+            tiers = customary(role, keyed, in_key=True) + ([keyed] if len(keyed) == 1 else [])
+            tiers += customary(role, own)
+        else:
+            tiers = customary(role, own) + (customary(role, keyed) if role == "group" else [])
+        for tier in tiers:
+            # An empty column yields to a filled one: Gorilla has a public ID that is often empty.
+            if filled := [name for name in tier if self.cells[name].null_count() < len(self)]:
+                return [name for name in filled if letters(name) == role] or filled
+        return tiers[0] if tiers and role != "group" else []
+
+    def guess(self, role: str, taken: Collection[str] = ()) -> str | None:
+        """The column that was declared for this role, or else the one that has a customary name for it."""
+        if (declared := self.made.get(role, self.reading.options.get(role))) is not None:
+            return self.lookup(declared)
+        found = self.candidates(role, taken)
+        return found[0] if len(found) == 1 else None
+
+    def guess_roles(self) -> dict[str, str]:
+        """The examiner, item, truth, response and group columns, as far as names show them."""
+        roles: dict[str, str] = {}
+        for role in sorted(MAIN_ROLES, key=lambda role: role not in {**self.reading.options, **self.made}):
+            if (name := self.guess(role, roles.values())) is not None:
+                roles[role] = name
+        return roles
+
+    def declared(self, role: str) -> str | None:
+        """The column that an option names, which must exist."""
+        name = self.made.get(role, self.reading.options.get(role))
+        if name is None or (fold(name) == NONE and self.lookup(name) is None):
+            return None
+        return self.find(name, role)
+
+    def column(self, name: str) -> Column:
+        name = self.find(name)
+        if name not in self._columns:
+            self._columns[name] = Column.of(
+                self.cells[name],
+                partial(self.place, name=name),
+                label_codes=self.codes.get(name, {}),
+                empty_is_na=self.typed,
+            )
+        return self._columns[name]
+
+    def prepare(self, names: Collection[str]) -> None:
+        """Find the distinct values of several columns side by side, as polars releases the GIL."""
+        with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+            list(pool.map(self.column, names))
+
+    def numbers(self, name: str) -> Floats:
+        """A column as numbers, NaN where blank or declared missing. 0,5 is 0.5 and 40% is 40."""
+        column = self.column(name)
+        return read_numbers(column, self.missing).value[column.codes]
+
+    def truths(self, name: str, same: str | None = None) -> Bools:
+        """Whether each row is same source, by customary words or by the value that means so."""
+        column = self.column(name)
+        if blanks := column.blanks():
+            raise column.refuse(blanks, f"the truth is missing from column {quoted(column.name)}.", "truth")
+        if same is None and self.guess("truth") in (None, column.name):
+            same = self.reading.options.get("same")
+        return column.rows_of(same_values(column, column.values, None if same is None else str(same)))
+
+    def factor(self, name: str, *, plain_order: bool = False) -> Factor:
+        """A column as identifiers, in natural order or plain sorted order. None may be empty."""
+        column = self.column(name)
+        if "" in column.values:
+            raise column.refuse(
+                [""],
+                f"column {quoted(column.name)} is empty. If cells are merged, unmerge them and fill each "
+                f"row. If such rows are not trials, leave them out with --where '{column.name}!='",
+                "where",
+            )
+        return column.factor(plain_order=plain_order)
+
+    @property
+    def missing(self) -> Sequence[str]:
+        """The declared codes for no answer."""
+        return split_values(self.reading.options.get("missing"))
+
+    def keep(self, keep: Bools, reason: str | None) -> Table:
+        """The kept rows. The others are counted under the reason, if there is one."""
+        if keep.all():
+            return self
+        origin = None if self.origin is None else self.origin.filter(keep)
+        key_rows = None if self.key_rows is None else self.key_rows[keep]
+        kept = replace(
+            self, cells=self.cells.filter(keep), rows=self.rows[keep], origin=origin, key_rows=key_rows
+        )
+        return kept.without(len(keep) - int(np.count_nonzero(keep)), reason)
+
+    def skip(self, n: int, reason: str | None) -> Table:
+        """The rows after the first n."""
+        return replace(self, cells=self.cells.slice(n), rows=self.rows[n:]).without(n, reason)
+
+    def without(self, n: int, reason: str | None) -> Table:
+        """The table, with n more rows counted as left out."""
+        if reason is None or n == 0:
+            return self
+        left_out = {**self.reading.left_out, reason: self.reading.left_out.get(reason, 0) + n}
+        return self.with_reading(left_out=left_out)
+
+    def noted(self, *notes: str | None, **options: Any) -> Table:
+        """The table, with further sentences on how it was read and options that were settled."""
+        settled = {name: value for name, value in options.items() if value is not None}
+        return self.with_reading(
+            notes=(*self.reading.notes, *filter(None, notes)), options={**self.reading.options, **settled}
+        )
+
+    def with_reading(self, **changes: Any) -> Table:
+        table = replace(self, reading=replace(self.reading, **changes))
+        table._columns.update(self._columns)
+        return table
