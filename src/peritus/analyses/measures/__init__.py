@@ -7,10 +7,10 @@ import numpy as np
 from peritus.analyses.audit import audit_comparison, audit_design, audit_estimation
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures import findings, methods
-from peritus.analyses.measures.common import with_verdict
 from peritus.analyses.measures.comparison import comparison_tables
 from peritus.analyses.measures.estimation import EstimationTables
 from peritus.analyses.measures.scoring import Scoring
+from peritus.analyses.verdicts import with_verdicts
 from peritus.comparison.inconclusives import Treatment
 from peritus.comparison.measures import Correction
 from peritus.problems import InputError, check_choice, check_share
@@ -58,7 +58,6 @@ def measures(
         tables = comparison_tables(scoring)
         options |= {"inconclusives": treatment, "correction": correction, "prevalence": prevalence}
         cautions = audit_comparison(cells, scoring.ratings, scoring.reported)
-        default_measure = "proportion_correct"
         stated = methods.of_comparison(study, tables, treatment, correction)
         counted = scoring.ratings.counted
     else:
@@ -67,20 +66,11 @@ def measures(
         estimation = EstimationTables(study, cells, level)
         tables = estimation.all()
         cautions = audit_estimation(cells, estimation.crossing, tables["constant_guess"])
-        default_measure = "absolute_error"
         stated = methods.of_estimation(study, estimation.least_probability)
         counted = estimation.crossing.counted
 
-    if pass_mark is not None:
-        pass_measure = pass_measure or default_measure
-        _check_pass_mark(study, tables["examiners"].columns, pass_mark, pass_measure)
-        tables["examiners"] = with_verdict(tables["examiners"], pass_measure, pass_mark)
-    elif pass_measure is not None:
-        raise InputError("--pass-measure says what a mark is on. Add --pass-mark too.", option="pass_mark")
-    options |= {"pass_mark": pass_mark, "pass_measure": pass_measure}
-
     stated += methods.of_intervals(cells, options)
-    return Result(
+    result = Result(
         analysis="measures",
         tables=tables,
         findings=findings.findings(cells, tables, options),
@@ -90,6 +80,7 @@ def measures(
         options=options,
         reading=study.reading,
     )
+    return with_verdicts(result, study, pass_mark, pass_measure)
 
 
 def _treatment(study: ComparisonStudy, asked: Treatment | None) -> Treatment:
@@ -121,23 +112,3 @@ def _check_estimation(study: EstimationStudy, **comparison_options: object) -> N
         )
     if study.examiner is None:
         raise InputError(f"{source} does not say who made each estimate. Add --examiner", option="examiner")
-
-
-def _check_pass_mark(study: Study, columns: list[str], mark: float, measure: str) -> None:
-    judged = [name.removesuffix("_lower") for name in columns if name.endswith("_lower")]
-    check_choice(measure, judged, "pass_measure")
-    if study.examiner is None:
-        raise InputError("--pass-mark judges examiners, and these counts name none.", option="pass_mark")
-    if measure in ("d_prime", "criterion", "log_score"):
-        low, high = -10.0, 10.0
-    else:
-        low, high = (
-            0.0,
-            study.top if isinstance(study, EstimationStudy) and measure == "absolute_error" else 1.0,
-        )
-    if not low < mark < high:
-        hint = f" For {mark:g}%, write {mark / 100:g}." if high == 1 and 1 < mark < 100 else ""
-        raise InputError(
-            f"--pass-mark on {measure} must be above {low:g} and below {high:g}, not {mark:g}.{hint}",
-            option="pass_mark",
-        )

@@ -58,15 +58,3 @@ def reliability_table(
             }
             rows.append(keys.with_columns(measure=pl.lit(measure)).hstack(pl.DataFrame(columns)))
     return pl.concat(rows, how="diagonal")
-
-
-def with_verdict(examiners: pl.DataFrame, measure: str, mark: float) -> pl.DataFrame:
-    """An examiner is above or below the mark only if their whole interval is."""
-    verdict = (
-        pl.when(pl.col(f"{measure}_lower").fill_nan(None) > mark)
-        .then(pl.lit("above"))
-        .when(pl.col(f"{measure}_upper").fill_nan(None) < mark)
-        .then(pl.lit("below"))
-        .otherwise(pl.lit("too few trials to tell"))
-    )
-    return examiners.with_columns(verdict=verdict)

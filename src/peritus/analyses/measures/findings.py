@@ -23,7 +23,6 @@ def findings(cells: Cells, tables: Tables, options: Mapping[str, Any]) -> tuple[
     sentences = [
         told.scores(),
         told.contrasts(),
-        told.pass_mark(options["pass_measure"], options["pass_mark"]),
         *(
             (told.decisions(), told.inconclusives())
             if is_comparison
@@ -127,18 +126,6 @@ class _Teller:
         return (
             f"{claim}. Chance could explain that{among} ({test}), so the study does not show which is truly "
             "higher."
-        )
-
-    def pass_mark(self, measure: str | None, mark: float | None) -> Iterator[str]:
-        if measure is None:
-            return
-        verdicts = self.tables["examiners"]["verdict"]
-        above, below = (int((verdicts == side).sum()) for side in ("above", "below"))
-        better = " (lower is better)" if self.cells.study.kind == "estimation" else ""
-        yield (
-            f"Against the pass mark of {self._form(measure)(mark)} on {NAMES[measure]}{better}, {above:,} of "
-            f"{counted(len(verdicts), 'score')} were clearly above and {below:,} clearly below. For "
-            f"{len(verdicts) - above - below:,} there were too few trials to tell."
         )
 
     def decisions(self) -> Iterator[str]:

@@ -149,10 +149,6 @@ def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
                 ("holm1979",),
             )
         )
-    if options["pass_mark"] is not None:
-        stated.append(
-            ("An examiner was judged above or below the pass mark only if their whole interval was.", ())
-        )
     return stated
 
 
