@@ -61,12 +61,57 @@ def test_deep_grey_keeps_every_level_and_is_not_dark(tmp_path, name, kind):
     assert np.array_equal(*(np.unique(each, return_inverse=True)[1] for each in (result, TWELVE_BITS)))
 
 
-def test_a_16_bit_tiff_in_which_zero_is_white(tmp_path):
-    Image.fromarray(TWELVE_BITS).save(path := tmp_path / "a.tif")
-    black_is_zero, white_is_zero = (struct.pack("<HHII", 262, 3, 1, value) for value in (1, 0))
-    path.write_bytes(path.read_bytes().replace(black_is_zero, white_is_zero))
-    with Image.open(prepare_images({"hash": path}, tmp_path)["hash"].path) as result:
-        assert np.asarray(result).flat[TWELVE_BITS.argmin()] == 65535
+def from_tiff(folder, levels, compressed=False, white_is_zero=False):
+    """What is shown of a TIFF with the array's own type and byte order, most of which Pillow cannot write."""
+    order = ">" if levels.dtype.byteorder == ">" else "<"
+    strip = zlib.compress(levels.tobytes()) if compressed else levels.tobytes()
+    strip += bytes(len(strip) % 2)
+    height, width = levels.shape
+    tags = {
+        256: width, 257: height, 258: 8 * levels.itemsize, 259: 8 if compressed else 1,
+        262: not white_is_zero, 273: 8, 277: 1, 278: height, 279: len(strip),
+        339: " uif".index(levels.dtype.kind),
+    }  # fmt: skip
+    parts = [b"MM" if order == ">" else b"II", struct.pack(f"{order}HI", 42, 8 + len(strip)), strip]
+    parts += [struct.pack(f"{order}H", len(tags))]
+    parts += [struct.pack(f"{order}HHIHH", tag, 3, 1, value, 0) for tag, value in tags.items()]
+    (path := folder / "a.tif").write_bytes(b"".join(parts) + bytes(4))
+    with Image.open(prepare_images({"hash": path}, folder)["hash"].path) as result:
+        return np.asarray(result)
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("kind", ["u1", "i1", "<u2", ">u2", "<i2", ">i2", "<u4", "<i4", ">i4", "<f4", ">f4"])
+def test_a_ramp_over_the_whole_range_of_any_type_stays_a_ramp(tmp_path, kind, compressed):
+    limits = np.finfo(kind) if "f" in kind else np.iinfo(kind)
+    ramp = np.linspace(0, 1, 600).reshape(300, 2)
+    levels = (float(limits.min) + ramp * (float(limits.max) - float(limits.min))).astype(kind)
+    white = 255 if levels.itemsize == 1 else 65535
+    # Each level was rounded once to be stored, and once to be shown.
+    assert from_tiff(tmp_path, levels, compressed) == pytest.approx(ramp * white, abs=1.5)
+
+
+@pytest.mark.parametrize(("kind", "lowest"), [("<u4", 2**31 - 2), ("<u4", 2**32 - 4), ("<i4", -(2**31))])
+def test_neighbouring_32_bit_levels_stay_apart(tmp_path, kind, lowest):
+    levels = (lowest + np.arange(4)).astype(kind).reshape(1, 4)
+    assert from_tiff(tmp_path, levels).tolist() == [[0, 21845, 43690, 65535]]
+
+
+@pytest.mark.parametrize("kind", ["<u2", "<f4"])
+def test_a_deep_tiff_in_which_zero_is_white(tmp_path, kind):
+    assert from_tiff(tmp_path, np.array([[0, 9]], kind), white_is_zero=True).tolist() == [[65535, 0]]
+
+
+@pytest.mark.parametrize("kind", [">u4", "<f2", "<f8", "<i8"])
+def test_a_type_that_cannot_be_read_is_refused(tmp_path, kind):
+    with pytest.raises(InputError, match="of 8 or 16 bits"):
+        from_tiff(tmp_path, TWELVE_BITS.astype(kind))
+
+
+@pytest.mark.parametrize("level", [np.nan, np.inf])
+def test_a_pixel_that_is_no_number_is_refused(tmp_path, level):
+    with pytest.raises(InputError, match="not numbers"):
+        from_tiff(tmp_path, np.array([[0, level]], "<f4"))
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.tif", "a.jpg", "deep.tif"])

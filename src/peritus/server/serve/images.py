@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from peritus.output import writing
 from peritus.problems import InputError
@@ -22,7 +23,11 @@ MAX_PIXELS = 150_000_000
 """A whole A4 or letter page at 1000 ppi has under 100 million."""
 MOST_THREADS = 4
 PNG_END = b"\0\0\0\0IEND\xaeB`\x82"
-WHITE_IS_ZERO = 0
+CONVERSION = 2
+"""In the name of each copy. Raise it when a file would come out differently, so old copies go unused."""
+WHITE_IS_ZERO, UNSIGNED, SIGNED = 0, 1, 2
+NATIVE_ORDER = {"I;16BS": "I;16NS", "I;32BS": "I;32NS", "F;32BF": "F;32NF"}
+ROWS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ def prepare_images(files: Mapping[str, Path], folder: Path) -> dict[str, Prepare
         bits = 16 if any(source.deep_grey for source in sources.values()) else 8
         prepared = {}
         with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-            targets = [folder / f"{digest}-{bits}.png" for digest in sources]
+            targets = [folder / f"{digest}-{bits}-{CONVERSION}.png" for digest in sources]
             done = pool.map(_prepared, sources.values(), targets, [bits] * len(targets))
             try:
                 for digest, image in zip(sources, done, strict=True):
@@ -80,7 +85,9 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         except Image.DecompressionBombError:
             raise InputError(too_large) from None
         except UnidentifiedImageError:
-            raise InputError(f"{path} is not an image that can be read. Save it as TIFF or PNG.") from None
+            raise InputError(
+                f"{path} is not an image that can be read. Save it as TIFF or PNG, of 8 or 16 bits."
+            ) from None
         except (OSError, ValueError, SyntaxError, EOFError, ImageCms.PyCMSError) as error:
             raise InputError(f"{path} is damaged ({error}). Save it again as TIFF or PNG.") from None
 
@@ -125,7 +132,10 @@ def _is_whole(path: Path) -> bool:
 
 def _pixels(image: Image.Image) -> np.ndarray:
     """Upright and on white; as grey if it has no colour, however the file stored it."""
+    signed = _sample_format(image) == SIGNED
     ImageOps.exif_transpose(image, in_place=True)
+    if signed:  # Pillow reads -128 to 127 as if it had no sign.
+        return np.asarray(image) ^ np.uint8(128)
     if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
         srgb = ImageCms.createProfile("sRGB")
         image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
@@ -141,13 +151,31 @@ def _deep_pixels(image: Image.Image) -> np.ndarray:
     """Stretched from darkest to lightest, since a 12-bit scan in a 16-bit file would show as black."""
     # Pillow turns such a TIFF the right way round at 8 bits, but not at 16.
     negative = getattr(image, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO
-    ImageOps.exif_transpose(image, in_place=True)
-    levels = np.array(image, np.float32)
-    if not np.isfinite(levels).all():
-        raise ValueError("some pixels are not numbers")
+    levels = _levels(image)
     low, high = float(levels.min()), float(levels.max())
-    if low < high:
-        levels -= low
-        levels *= 65535 / (high - low)
-    pixels = levels.round(out=levels).clip(0, 65535, out=levels).astype(np.uint16)
+    if not np.isfinite([low, high]).all():
+        raise ValueError("some pixels are not numbers")
+    # Doubles hold every 32-bit level, and a few rows at a time they take little memory.
+    offset, gain = (low, 65535 / (high - low)) if low < high else (0, 1)
+    pixels = np.empty(levels.shape, np.uint16)
+    for top in range(0, len(levels), ROWS_AT_ONCE):
+        rows = slice(top, top + ROWS_AT_ONCE)
+        pixels[rows] = ((levels[rows].astype(float) - offset) * gain).round().clip(0, 65535)
     return ~pixels if negative else pixels
+
+
+def _levels(image: Image.Image) -> np.ndarray:
+    """The numbers that a file of deep grey holds, upright."""
+    if isinstance(image, TiffImageFile):
+        # libtiff unpacks to this machine's byte order, which Pillow would swap once more.
+        for at, tile in enumerate(image.tile):
+            if tile.codec_name == "libtiff" and isinstance(args := tile.args, tuple):
+                image.tile[at] = tile._replace(args=(NATIVE_ORDER.get(args[0], args[0]), *args[1:]))
+    # Pillow's only 32-bit integer is signed.
+    unsigned = image.mode == "I" and _sample_format(image) == UNSIGNED
+    ImageOps.exif_transpose(image, in_place=True)
+    return np.asarray(image).view(np.uint32) if unsigned else np.asarray(image)
+
+
+def _sample_format(image: Image.Image) -> int:
+    return int(getattr(image, "tag_v2", {}).get(ExifTags.Base.SampleFormat, (UNSIGNED,))[0])
