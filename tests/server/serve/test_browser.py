@@ -9,43 +9,13 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import peritus
-
-
-def at(page, count, question="response"):
-    """Wait until this trial asks this question."""
-    expect(page.locator("#count")).to_have_text(count)
-    form = page.locator(f"#{question}")
-    expect(form).to_be_visible()
-    expect(form.get_by_role("button", name="Next")).to_be_enabled()
-    assert form.locator("input:checked").count() == 0
-    # The images are fitted again in the frame after the question appears.
-    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
-    return form
-
-
-def type_answer(page, count, keys, question="response"):
-    at(page, count, question)
-    page.keyboard.type(keys)
-    page.keyboard.press("Enter")
-
-
-def carry_on(page, message):
-    expect(page.locator("#message")).to_contain_text(message)
-    expect(page.get_by_role("button", name="Continue")).to_be_focused()
-    page.keyboard.press("Enter")
-
-
-def opened(lab, page):
-    page.goto(lab.address + lab.invite().start().path)
-    return page
+from tests.server.serve.browsing import at, carry_on, opened, type_answer
 
 
 @pytest.mark.parametrize("kind", ["comparison", "estimation"])
 def test_a_starter_study_from_link_to_report_by_keyboard(lab, page, kind):
     peritus.starter(lab.folder, kind=kind)
     lab.start()
-    # The digits of 12 must come within a second of each other, which a busy machine cannot promise.
-    page.add_init_script("Object.defineProperty(Event.prototype, 'timeStamp', { value: 0 })")
     page.goto(lab.address + lab.organiser)
     page.get_by_label("How many").fill("1")
     page.get_by_role("button", name="Make links").press("Enter")

@@ -76,9 +76,10 @@ def test_what_is_not_an_answer_is_refused(lab):
 def test_estimates_run_from_0_to_100(lab):
     examiner = lab.write(kind="estimation", items=lab.shares(5, 50, 70, "")).start().invite().start()
     examiner.show(0)
-    assert {examiner.send(0, value).status_code for value in ("-1", "100.1", "nan", "inf", "half")} == {422}
-    examiner.answer("0", "100", "0,25", "40%")
-    assert lab.export()["response"].to_list() == ["0", "100", "0.25", "40"]
+    for value in ("-1", "100.1", "nan", "inf", "half", "1,000", "1.000", "12,345%", "1 000", "1e1", "1，000"):
+        assert examiner.send(0, value).status_code == 422, value
+    examiner.answer("33.333", "100", "0,125", "40 %")
+    assert lab.export()["response"].to_list() == ["33.333", "100", "0.125", "40"]
 
 
 @pytest.mark.parametrize(

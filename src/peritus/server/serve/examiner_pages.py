@@ -9,8 +9,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from peritus.reading.spelling import number, spell
+from peritus.reading.spelling import spell
 from peritus.server.pages import page
+from peritus.server.serve.keys import PLAIN_NUMBER, plain_number
 from peritus.server.serve.link import Link, OutOfTurnError
 from peritus.server.serve.roster import Roster
 from peritus.server.serve.settings import Background
@@ -70,6 +71,8 @@ class ExaminerPages:
             status=422 if errors else 200,
             settings=self.settings,
             questions=self.questions.values(),
+            signed=any(question.is_signed for question in self.questions.values()),
+            plain_number=PLAIN_NUMBER,
             state=link.state(),
             practices=link.practices,
             trials=len(link.trials) - link.practices,
@@ -150,8 +153,7 @@ def _background(
         elif len(text) > LONGEST_TEXT:
             errors[name] = f"Please keep to {LONGEST_TEXT:,} characters."
         elif question.number:
-            # 1,500 is a large number in one country and a small one in the next.
-            if (value := number(text)) is None or text[-4:-3] == ",":
+            if (value := plain_number(text)) is None:
                 errors[name] = "Please give a plain number, such as 1500 or 2.5."
             else:
                 answers[name] = spell(value)

@@ -1,18 +1,29 @@
 // The trials, one after another. The server says what comes next, and the page moves on only when it has.
 
 import { announce, imagesOf, persist, post } from "./connection.js";
+import { Entry, isTyping } from "./entry.js";
 import { Viewer } from "./viewer.js";
+
+// How long a message cannot be dismissed, so that a key or click meant for the question does not do it.
+const [AFTER_ANSWER, AFTER_TIME_LIMIT] = [400, 2000];
 
 const element = (id) => document.getElementById(id);
 const viewers = [...document.querySelectorAll(".viewer")].map((section) => new Viewer(section));
 const visit = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const forms = [...element("desk").children];
+const entries = new Map(forms.filter((form) => form.id !== "pause").map((form) => [form.id, new Entry(form)]));
 // Deadlines go by the calendar's clock, since the page's own stops while a tablet sleeps.
 const clock = Date.now;
 let unsaved = false;
+let viewer = viewers[0]; // The one that was last used.
+let entry = null; // That of the question which is open.
+let early = ""; // What was typed while none was.
+let holdMessage = null;
+let clicked = false; // Since the question or message appeared.
 
 function reveal(form) {
   for (const each of forms) each.hidden = each !== form;
+  clicked = false;
 }
 
 function display(images, description) {
@@ -26,37 +37,38 @@ function count(state) {
   Object.assign(element("progress"), { max: state.total, value: state.number - 1 });
 }
 
-function pause(message) {
+async function pause(message, milliseconds = 0) {
+  const button = element("pause").querySelector("button");
+  let timer;
+  holdMessage = () => {
+    clearTimeout(timer);
+    button.disabled = true;
+    timer = setTimeout(() => {
+      button.disabled = false;
+      button.focus();
+    }, milliseconds);
+  };
   element("message").textContent = message;
   reveal(element("pause"));
-  element("pause").querySelector("button").focus();
-  return new Promise((resolve) => {
-    element("pause").onsubmit = (event) => {
-      event.preventDefault();
-      resolve();
-    };
-  });
-}
-
-function faultIn(form, value) {
-  if (!form.querySelector(".estimate")) return value ? "" : "Choose an answer first.";
-  const plain = /^(\d+[.,]?\d*|[.,]\d+)%?$/.test(value) && parseFloat(value.replace(",", ".")) <= 100;
-  return plain ? "" : "Give a number from 0 to 100.";
+  holdMessage();
+  await new Promise((resolve) => (element("pause").onsubmit = resolve));
+  [holdMessage, early] = [null, ""];
 }
 
 // The examiner's answer, or null if the deadline comes first.
 function ask(form, deadline) {
-  const [fields, error] = [form.querySelector("fieldset"), form.querySelector(".error")];
-  form.reset();
-  form.dataset.typed = error.textContent = "";
+  const fields = form.querySelector("fieldset");
   fields.disabled = false;
   reveal(form);
-  (form.querySelector(".estimate") ?? form).focus({ preventScroll: true });
+  entry = entries.get(form.id);
+  entry.open(early);
+  early = "";
   return new Promise((resolve) => {
     const timer = deadline === null ? null : setInterval(tick, 100);
     function settle(value) {
       clearInterval(timer);
       fields.disabled = true;
+      entry = null;
       resolve(value);
     }
     function tick() {
@@ -66,12 +78,9 @@ function ask(form, deadline) {
       if (left === 0) settle(null);
     }
     if (timer) tick();
-    form.oninput = () => (error.textContent = "");
-    form.onsubmit = (event) => {
-      event.preventDefault();
-      const value = new FormData(form).get("value")?.trim() ?? "";
-      error.textContent = faultIn(form, value);
-      if (!error.textContent) settle(value);
+    form.onsubmit = () => {
+      const value = entry?.confirm();
+      if (value) settle(value);
     };
   });
 }
@@ -129,7 +138,7 @@ async function runTrial(before) {
 function between(before, after) {
   if (after.position === before.position) return [];
   return [
-    after.timedOut && !after.refused && "Time ran out for that trial.",
+    after.timedOut && !after.refused && "Time ran out for that trial. Anything not confirmed by then is no answer.",
     after.late && "That answer was given after the time limit. It is kept, and marked as late.",
     after.feedback,
   ].filter(Boolean);
@@ -143,44 +152,47 @@ async function run(state) {
     state = await runTrial(before);
     element("clock").textContent = "";
     const news = between(before, state);
-    if (news.length) await pause(news.join("\n"));
+    if (news.length) await pause(news.join("\n"), state.timedOut || state.late ? AFTER_TIME_LIMIT : AFTER_ANSWER);
     display([], "");
     reveal(null);
     if (state.over) break;
     count(state);
-    if (before.practice && !state.practice) await pause("The practice is over. From here on, your answers count.");
+    if (before.practice && !state.practice) {
+      await pause("The practice is over. From here on, your answers count.", AFTER_ANSWER);
+    }
     if (element("rest")?.ariaPressed === "true" && !state.shown) {
       element("rest").ariaPressed = false;
-      await pause("Paused. The next clock starts when you continue.");
+      await pause("Paused. The next clock starts when you continue.", AFTER_ANSWER);
     }
   }
   location.reload();
 }
 
-// Typing a choice's number picks it: 1 then 2 is 12, on a scale that has one.
-function typeChoice(event) {
-  const form = forms.find((each) => !each.hidden && each.querySelector("fieldset:enabled .choices"));
-  if (!form || element("instructions").open || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "Enter" && !event.target.closest("button")) {
-    event.preventDefault();
-    form.requestSubmit();
+// Each key has one job: it works an image, or it edits the answer.
+function press(event) {
+  const { key, target } = event;
+  // A browser's own arrows would step from one choice to the next.
+  if (key.startsWith("Arrow") && target.type === "radio") event.preventDefault();
+  // Some keyboards type brackets with AltGr or Option, which are reported as Alt.
+  const shortcut = event.metaKey || (event.altKey ? !"[]{}".includes(key) : event.ctrlKey);
+  if (shortcut || element("instructions").open) return;
+  const movesCaret = target === entry?.box && ["ArrowLeft", "ArrowRight", "Home"].includes(key);
+  const signsZoom = target.closest(".viewer") && !("signed" in element("test").dataset);
+  if (!movesCaret && (signsZoom || !"+=-".includes(key)) && viewer.press(key)) event.preventDefault();
+  // A key that is held down counts once.
+  else if (event.repeat && (key === "Enter" || isTyping(event))) event.preventDefault();
+  else if (entry) entry.press(event);
+  else if (isTyping(event)) {
+    early += key;
+    holdMessage?.();
   }
-  if (!/^\d$/.test(event.key) || event.repeat) return;
-  const recent = event.timeStamp - Number(form.dataset.typedAt) < 1000 ? form.dataset.typed : "";
-  const choiceOf = (key) => form.querySelector(`[data-key="${key}"]`);
-  const typed = choiceOf(recent + event.key) ? recent + event.key : event.key;
-  Object.assign(form.dataset, { typed, typedAt: event.timeStamp });
-  choiceOf(typed)?.click();
-  choiceOf(typed)?.focus();
 }
 
-addEventListener("keydown", (event) => {
-  // Enter held down must not run through the messages between trials.
-  if (event.key === "Enter" && event.repeat) event.preventDefault();
-  else typeChoice(event);
-});
-// The second half of a double click on Next must not dismiss what comes after it.
-element("pause").addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+addEventListener("keydown", press);
+for (const each of viewers) each.section.addEventListener("focusin", () => (viewer = each));
+element("desk").addEventListener("submit", (event) => event.preventDefault());
+// The second half of a double click must not land on what comes after the first.
+element("desk").addEventListener("click", (event) => (event.detail > 1 && !clicked ? event.preventDefault() : (clicked = true)));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 element("rest")?.addEventListener("click", ({ target }) => (target.ariaPressed = target.ariaPressed !== "true"));
 element("help").onclick = () => element("instructions").showModal();

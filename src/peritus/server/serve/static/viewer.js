@@ -19,19 +19,14 @@ export class Viewer {
       actual: () => this.turn(1 / devicePixelRatio / this.scale, 0),
       fit: () => this.fit(),
     };
-    const keys = {
-      "+": tools.in, "=": tools.in, "-": tools.out, "[": tools.left, "]": tools.right, Home: tools.fit,
+    this.keys = {
+      PageUp: tools.in, PageDown: tools.out, "+": tools.in, "=": tools.in, "-": tools.out,
+      "[": tools.left, "]": tools.right, Home: tools.fit,
       "{": () => this.turn(1, -DEGREE), "}": () => this.turn(1, DEGREE),
       ArrowLeft: () => this.move(40, 0), ArrowRight: () => this.move(-40, 0),
       ArrowUp: () => this.move(0, 40), ArrowDown: () => this.move(0, -40),
     };
     section.addEventListener("click", (event) => tools[event.target.closest("button")?.dataset.tool]?.());
-    section.addEventListener("keydown", (event) => {
-      // Some keyboards type brackets with AltGr, which Windows reports as Ctrl and Alt.
-      if (!keys[event.key] || event.metaKey || (event.ctrlKey && !event.altKey)) return;
-      event.preventDefault();
-      keys[event.key]();
-    });
     this.window.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     this.window.addEventListener("pointerdown", (event) => {
       if (event.button !== 0) return;
@@ -43,6 +38,12 @@ export class Viewer {
       this.window.addEventListener(name, (event) => this.pointers.delete(event.pointerId));
     }
     new ResizeObserver(() => this.fitted && this.fit()).observe(this.window);
+  }
+
+  // Whether this key is one of the viewer's.
+  press(key) {
+    this.keys[key]?.();
+    return key in this.keys;
   }
 
   show(image) {
