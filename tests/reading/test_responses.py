@@ -181,3 +181,13 @@ def test_the_advice_on_a_blank_confidence_keeps_the_inconclusives():
     assert "row 4" in message and "--missing=-9" in message and "--where" not in message
     study = load(one_examiner(decisions, sure=[1, 1, None, -9]), confidence="sure", missing=-9)
     assert study.response.tolist() == [2, 0, 1, UNANSWERED]
+
+
+def test_a_step_may_have_several_spellings():
+    frame = one_examiner(["Hit", "elim", "Unclear", "found", "Out", "a|b"])
+    study = load(frame, scale="Out|Elim,Unclear,a|b,Hit | Found", inconclusive="Unclear")
+    assert (study.scale.labels, study.response.tolist()) == (
+        ("Out", "Unclear", "a|b", "Hit"),
+        [3, 0, 1, 3, 0, 2],
+    )
+    assert refusal(frame, scale="Out|Hit,Unclear,Hit").option == "scale"

@@ -39,6 +39,11 @@ def join_values(values: Iterable[object]) -> str:
     return ",".join('"' + t.replace('"', '""') + '"' if "," in t or '"' in t else t for t in texts)
 
 
+def spellings_of(step: str) -> list[str]:
+    """The spellings in `Identification|ID`. The first is the step's label."""
+    return [part.strip() for part in step.split("|") if part.strip()] or [step]
+
+
 def _as_text(value: Any) -> Any:
     if isinstance(value, Real):
         return str(value)
@@ -66,7 +71,7 @@ class FileOptions(BaseModel):
     same: str | None = _option("The truth value that means same source.")
     scale: str | None = _option(
         "The responses from surest different to surest same: 1..12, 12..1 or A,B,C. "
-        "For estimates, 0..100 or 0..1."
+        "A|a gives one step two spellings. For estimates, 0..100 or 0..1."
     )
     inconclusive: str | None = _option(
         "Responses that decide nothing, or none. By default, the middle of an odd number of steps."

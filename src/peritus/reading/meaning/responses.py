@@ -9,12 +9,13 @@ from peritus.problems import InputError
 from peritus.reading.meaning.scales import (
     declared_steps,
     infer_steps,
+    label_of,
     parse_range,
     slider_steps,
     step_words,
     with_sides,
 )
-from peritus.reading.options import NONE, FileOptions, join_values, split_values
+from peritus.reading.options import NONE, FileOptions, join_values, spellings_of, split_values
 from peritus.reading.spelling import canonical, fold, nearest, number, quoted, quoted_list, word
 from peritus.reading.tables.column import Column
 from peritus.reading.words import NO_VALUE_WORDS
@@ -80,9 +81,10 @@ def read_responses(column: Column, options: FileOptions) -> Responses:
     else:
         labels = _steps_in_use(column, values, options.scale or "", labels)
         steps = column.match(labels, values)
-        at = {word(label): step for step, label in enumerate(labels) if not any(map(str.isdigit, label))}
-        if len(at) == len(labels):
+        spelt = {(word(each), step) for step, label in enumerate(labels) for each in spellings_of(label)}
+        if len(at := dict(spelt)) == len(spelt) and not any(map(str.isdigit, "".join(labels))):
             steps |= {v: at[word(v)] for v in values if v not in steps and word(v) in at and len(word(v)) > 3}
+        labels = [label_of(label, column) for label in labels]
     if unknown := [value for value in values if value not in steps and value not in undecided]:
         raise _not_on_scale(column, unknown, labels)
     scale, steps = _with_inconclusives(column, labels, steps, options, list(undecided))

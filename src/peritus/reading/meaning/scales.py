@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from peritus.problems import InputError
 from peritus.reading.limits import MAX_STEPS
-from peritus.reading.options import join_values, split_values
+from peritus.reading.options import join_values, spellings_of, split_values
 from peritus.reading.spelling import canonical, fold, letters, number, quoted, quoted_list, spell
 from peritus.reading.tables.column import Column
 from peritus.reading.words import DEFINITIVE, paired, side_of, strength
@@ -36,13 +36,19 @@ def declared_steps(text: str) -> list[str]:
     else:
         labels = split_values(text)
         check_steps(len(labels))
-    if len(labels) < 2 or "" in labels or len(set(map(canonical, labels))) < len(labels):
+    spelt = [each for label in labels for each in set(map(canonical, spellings_of(label)))]
+    if len(labels) < 2 or "" in labels or len(set(spelt)) < len(spelt):
         raise InputError(
             "--scale takes two or more different responses, from surest different to surest same, as in "
             f"1..12 or Exclusion,Inconclusive,Identification. It cannot be {quoted(text)}.",
             option="scale",
         )
     return labels
+
+
+def label_of(step: str, column: Column) -> str:
+    """A step's first spelling, unless its bar is part of a response."""
+    return step if step in column.values else spellings_of(step)[0]
 
 
 def check_steps(steps: float) -> None:

@@ -14,6 +14,7 @@ import polars as pl
 
 from peritus.arrays import Bools, Ints
 from peritus.problems import InputError
+from peritus.reading.options import spellings_of
 from peritus.reading.spelling import BLANKS, canonical, fold, natural, number, quoted
 from peritus.reading.words import strength
 from peritus.study import Factor
@@ -92,7 +93,8 @@ class Column:
 
     def match(self, named: Sequence[str], among: Iterable[str] | None = None) -> dict[str, int]:
         """For each value that an option names, its position in that option's list."""
-        at = {canonical(name): index for index, name in enumerate(named)}
+        at = {canonical(each): index for index, name in enumerate(named) for each in spellings_of(name)}
+        at |= {canonical(name): index for index, name in enumerate(named)}
         if not at:
             return {}
         values = self.values if among is None else among
