@@ -26,6 +26,11 @@ def open_file(page, address, path):
     page.wait_for_url("**/files/*")
 
 
+def drop(page, name, text):
+    make = "([name, text]) => { const d = new DataTransfer(); d.items.add(new File([text], name)); return d }"
+    page.dispatch_event("main", "drop", {"dataTransfer": page.evaluate_handle(make, [name, text])})
+
+
 def choose(page, label, value):
     page.get_by_label(label, exact=True).select_option(value)
     settle(page)
@@ -60,11 +65,7 @@ def assert_fits(page):
 
 def test_martire_from_a_dropped_file_to_the_report(page, address, shared, tmp_path):
     page.goto(address)
-    dropped = page.evaluate_handle(
-        "t => { const d = new DataTransfer(); d.items.add(new File([t], 'martire2018.csv')); return d }",
-        (shared / "data" / "martire2018.csv").read_text(encoding="utf-8"),
-    )
-    page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
+    drop(page, "martire2018.csv", (shared / "data" / "martire2018.csv").read_text(encoding="utf-8"))
     expect(page.locator("#reading")).to_contain_text("Estimates run from 0 to 100")
     page.locator("#reading").get_by_role("link", name="Group").click()
     expect(page.locator("#group")).to_be_focused()
@@ -156,6 +157,29 @@ def test_nothing_is_guessed_and_the_command_line_gives_the_same_report(
     expect(page.get_by_label("Same source")).to_have_value("Y")
     choose(page, "Response", "Pair")
     expect(page.locator("#scale")).to_have_value("")
+
+
+def test_a_second_file_that_is_dropped_is_asked_about(page, address):
+    page.goto(address)
+    drop(page, "first.csv", "examiner,item,response\nA,1,match\nA,2,match\n")
+    expect(page.locator("#truth-error")).to_contain_text("no column is known to hold the truth")
+    corrected = "examiner,item,response,truth\nA,1,match,same\nA,2,non-match,different\n"
+    drop(page, "second.csv", corrected)
+    expect(page.locator("#new")).to_be_focused()
+    page.reload()
+    page.get_by_role("button", name="Make the report").click()
+    expect(page.locator("#new")).to_be_focused()
+    page.get_by_role("button", name="Replace the file").click()
+    expect(page.locator("#status")).to_contain_text("The report will be of second.csv. ")
+    expect(page.locator(".preview")).to_contain_text("non-match")
+
+    page.set_input_files(
+        "#another", {"name": "third.csv", "mimeType": "text/csv", "buffer": corrected.encode()}
+    )
+    expect(page.locator("h1")).to_have_text("third.csv")
+    page.goto(f"{address}/plans")
+    drop(page, "pilot.csv", corrected)
+    expect(page.locator("#file-error")).to_contain_text("pilot.csv was not opened")
 
 
 def test_a_sheet_is_chosen_and_numbers_need_their_scale(page, address, tmp_path):

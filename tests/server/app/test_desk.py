@@ -46,6 +46,49 @@ def test_no_value_of_a_form_or_cell_names_a_file_of_this_machine(client, tmp_pat
     assert client.get("/plans", params={"pilot": str(key)}).status_code == 410
 
 
+KEY = b"item,truth\n1,same\n2,different\n"
+
+
+def files_at(desk, reply):
+    files = desk.files[re.search('data-path="/files/(.*?)"', reply.text)[1]].form.files
+    return [each and each.name for each in (files.answers, files.key, files.new)]
+
+
+@pytest.mark.parametrize(
+    ("action", "names"),
+    [
+        ("run", ["trials.csv", "key.csv", "new.csv"]),
+        ("analyse-instead", ["new.csv", "key.csv", None]),
+        ("analyse-with-key", ["new.csv", "trials.csv", None]),
+        ("use-as-key", ["trials.csv", "new.csv", None]),
+        ("discard", ["trials.csv", "key.csv", None]),
+    ],
+)
+def test_a_further_file_gets_the_part_that_the_user_gives_it(client, desk, action, names):
+    path = upload(client)
+    client.post(f"{path}/key", params={"name": "key.csv"}, content=KEY)
+    client.post(f"{path}/new", params={"name": "new.csv"}, content=KEY)
+    reply = client.post(path, data={"action": action, "same": "same", "level": "0.9"})
+    assert files_at(desk, reply) == names and not desk.jobs.held
+    assert ('value="same" selected' in reply.text) == (names[0] == "trials.csv")
+    assert 'value="0.9"' in reply.text
+    assert files_at(desk, client.get(path))[0] == "trials.csv"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("b.csv", b"item,response,truth\n1,match,same\n2,match,different\n"),
+        ("b.csv", b"participant,item,decision,truth\nA,1,match,same\nA,2,match,different\n"),
+        ("trials.csv", KEY),
+    ],
+)
+def test_a_key_that_may_be_another_version_of_the_answers_is_asked_about(client, desk, name, content):
+    path = upload(client)
+    client.post(f"{path}/key", params={"name": name}, content=content)
+    assert files_at(desk, client.get(path)) == ["trials.csv", None, name]
+
+
 def test_a_plan_takes_only_the_fields_that_it_shows(client, monkeypatch):
     asked = []
     monkeypatch.setattr("peritus.server.app.plan_form.power", lambda *a, **given: asked.append(given))

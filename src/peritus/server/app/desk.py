@@ -14,10 +14,10 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 
 from peritus.problems import InputError
 from peritus.server.app import ordering
-from peritus.server.app.file_form import FileForm
+from peritus.server.app.file_form import REPORTING, FileForm
 from peritus.server.app.jobs import Job
 from peritus.server.app.plan_form import PlanForm
-from peritus.server.app.uploads import MAX_MEGABYTES, Upload
+from peritus.server.app.uploads import MAX_MEGABYTES, Files, Upload
 from peritus.server.guard import REPORT_HEADERS
 from peritus.server.pages import new_app, page
 
@@ -70,7 +70,7 @@ class Desk:
         app.add_route("/", self.front)
         app.add_route("/files", self.add_file, ["POST"])
         app.add_route("/files/{token}", self.file, ["GET", "POST"])
-        app.add_route("/files/{token}/key", self.set_key, ["POST"])
+        app.add_route("/files/{token}/{role}", self.add_further_file, ["POST"])
         app.add_route("/plans", self.plan, ["GET", "POST"])
         app.add_route("/plans/{token}", self.plan, ["GET", "POST"])
         app.add_route("/results/{token}", self.result)
@@ -87,13 +87,19 @@ class Desk:
         return page(request, "app/templates/front.html", megabytes=MAX_MEGABYTES, note="")
 
     async def add_file(self, request: Request) -> Response:
-        form = FileForm(await _upload(request), None, {})
+        form = FileForm(Files(await _upload(request)), {})
         return PlainTextResponse(f"/files/{self.files.add(Draft(form))}", 201)
 
-    async def set_key(self, request: Request) -> Response:
-        draft = self.files[request.path_params["token"]]
-        key = await _upload(request)
-        draft.form = replace(draft.form, key=key)
+    async def add_further_file(self, request: Request) -> Response:
+        """One that was chosen as the key, or else one whose part is still to be asked."""
+        draft, role = self.files[request.path_params["token"]], request.path_params["role"]
+        if role not in ("key", "new"):
+            raise HTTPException(404)
+        files = replace(draft.form.files, new=await _upload(request))
+        if role == "key" and not await run_in_threadpool(files.new_may_be_answers, draft.form.values):
+            files = files.after("use-as-key")
+        draft.form = replace(draft.form, files=files)
+        self._forget_job(draft)
         return Response(status_code=204)
 
     async def file(self, request: Request) -> Response:
@@ -101,9 +107,14 @@ class Desk:
         draft, action, error = self.files[token], None, None
         if request.method == "POST":
             values, edited = await _sent(request)
-            action = values.get("action")
-            key = None if action == "remove-key" else draft.form.key
-            draft.form = FileForm(draft.form.file, key, values, edited)
+            action, before = values.get("action"), draft.form.files
+            if (files := before.after(action)).answers is before.answers:
+                draft.form = FileForm(files, values, edited)
+            else:
+                # What was said of one file is not said of another. It also gets an address of its own, so
+                # that a page which is still open on the first goes on meaning the first.
+                draft = Draft(FileForm(files, {name: values.get(name, "") for name in REPORTING}))
+                token = self.files.add(draft)
         try:
             if action == "order":
                 draft.form = draft.form.with_order_confirmed()
@@ -133,11 +144,9 @@ class Desk:
         action: str | None,
         error: InputError | None,
     ) -> Response:
-        form, job = draft.form, self.jobs.held.get(draft.job or "")
         if request.method == "POST":
-            if job:
-                job.cancel()
-            draft.job = job = None
+            self._forget_job(draft)
+        form, job = draft.form, self.jobs.held.get(draft.job or "")
         if action == "run":
             try:
                 job = Job(await run_in_threadpool(form.work), path)
@@ -148,6 +157,12 @@ class Desk:
         state = job and ("running" if action == "run" else job.state)
         shown = await run_in_threadpool(form.shown, job.error if job and state == "failed" else error)
         return page(request, f"app/templates/{template}.html", path=path, job=draft.job, state=state, **shown)
+
+    def _forget_job(self, draft: Draft[FileForm] | Draft[PlanForm]) -> None:
+        """Its form has changed, so its result would be of something else."""
+        if job := self.jobs.held.get(draft.job or ""):
+            job.cancel()
+        draft.job = None
 
     async def progress(self, request: Request) -> Response:
         job = self.jobs[request.path_params["token"]]

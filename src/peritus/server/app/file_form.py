@@ -1,10 +1,10 @@
 """The form that says how to read a file, and what comes of reading it that way."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from peritus.analyses.measures.names import NAMES
 from peritus.analyses.report import PARTS, report
@@ -18,10 +18,8 @@ from peritus.server.app import ordering
 from peritus.server.app.fields import LEVEL, Field, Values, keywords, menu, problem, reworded
 from peritus.server.app.jobs import OPTIONS_FILE, Work
 from peritus.server.app.ordering import Response
-from peritus.server.app.uploads import MAX_MEGABYTES, Upload
+from peritus.server.app.uploads import MAX_MEGABYTES, Files
 from peritus.study import Study
-
-T = TypeVar("T")
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_TRUTHS = 5, 40, 12
 PATHS = ("key", "config")
@@ -53,7 +51,7 @@ REPORTING = {
     "skip": Field("Analyses to leave out", f"Any of {', '.join(part.name for part in PARTS)}."),
     "draws": Field("Draws", "For the models that sample.", "number", default="Until they converge"),
 }
-_OTHERS = {"key": Field("Key file"), "order": Field("The list of responses")}
+_OTHERS = {"key": Field("Key file"), "new": Field("The new file"), "order": Field("The list of responses")}
 _UNKNOWN_WORDS = (
     "Peritus cannot tell from their words what these responses mean. Give each its meaning, put them in "
     "order, then press “Use this order”."
@@ -66,8 +64,7 @@ _MARKED = {
 
 @dataclass(frozen=True)
 class FileForm:
-    file: Upload
-    key: Upload | None
+    files: Files
     values: Values
     edited: tuple[Response, ...] = ()
     """The list of responses, where it has been changed and not yet confirmed."""
@@ -83,21 +80,24 @@ class FileForm:
         return confirmed
 
     def study(self) -> Study:
+        if self.files.new:
+            raise InputError("Say what the new file is.", option="new")
         if self.edited:
             raise InputError("Press “Use this order” once the list is right.", option="order")
-        return self._read(load, self._options())
+        return self.files.read(load, self._options())
 
     def saved_study(self) -> Study:
         """The study as the command line will read it: by the settled options, with the key beside them."""
         settled = {name: value for name, value in self.study().reading.options.items() if name not in PATHS}
-        study = self._read(load, settled)
-        named = {**study.reading.options, **({"key": self.key.name} if self.key else {})}
+        study = self.files.read(load, settled)
+        named = {**study.reading.options, **({"key": key.name} if (key := self.files.key) else {})}
         return replace(study, reading=replace(study.reading, options=named, paths=()))
 
     @property
     def argument(self) -> str:
         """The file's name, in a form that a command line cannot take for a flag."""
-        return f"./{self.file.name}" if self.file.name.startswith(("-", "~")) else self.file.name
+        name = self.files.answers.name
+        return f"./{name}" if name.startswith(("-", "~")) else name
 
     def work(self) -> Work:
         study = self.saved_study()
@@ -129,6 +129,7 @@ class FileForm:
             "message": message,
             "megabytes": MAX_MEGABYTES,
             "table": table,
+            "new_table": self.files.new and self.files.new.table({}),
             "preview": None if table is None else table.cells[:PREVIEW_ROWS, :PREVIEW_COLUMNS],
             "roles": {settled[role]: fields[role].label for role in ROLES if role in settled},
             "estimates": (self.values.get("kind") or settled.get("kind")) == "estimation",
@@ -144,18 +145,11 @@ class FileForm:
         rules = [line[1:-1] if line[0] == line[-1] == "'" else line for line in lines if line]
         return FileOptions.of(given | {"where": rules}).keywords()
 
-    def _read(self, reader: Callable[..., T], options: Mapping[str, Any]) -> T:
-        with ExitStack() as held:
-            key = {"key": held.enter_context(self.key.on_disk())} if self.key else {}
-            return reader(held.enter_context(self.file.on_disk()), **options, **key)
-
     def _table(self) -> Table | None:
         """The cells. Where the options cannot be applied, the bare sheet, so that they can be mended."""
         with suppress(InputError):
-            return self._read(read_table, self._options())
-        with suppress(InputError), self.file.on_disk() as path:
-            return read_table(path, sheet=self.values.get("sheet"))
-        return None
+            return self.files.read(read_table, self._options())
+        return self.files.answers.table(self.values)
 
     def _reading_fields(self, table: Table | None, settled: Values) -> Iterator[tuple[str, Field]]:
         # With one row for each person, a role may be a pattern and not a column.
@@ -163,7 +157,7 @@ class FileForm:
         menus = {role: menu(columns) for role in ROLES}
         for role in set(ROLES) - {"examiner", "truth", "response"}:
             menus[role] |= {NONE: "None"} if columns else {}
-        menus["sheet"] = menu(self.file.sheets)
+        menus["sheet"] = menu(self.files.answers.sheets)
         menus["kind"] = {"comparison": "Comparison: same or different source", "estimation": "Estimation"}
         if (truth := _column(table, settled.get("truth"))) and len(truth.values) <= MOST_TRUTHS:
             menus["same"] = menu(filter(None, truth.values))

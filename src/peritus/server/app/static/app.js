@@ -14,6 +14,7 @@ function complain(place, error) {
   place.textContent = error.message;
   place.classList.add("error");
   place.hidden = false;
+  place.scrollIntoView({ block: "nearest" });
 }
 
 // Requests go one at a time, so that the page never ends on an older answer.
@@ -35,7 +36,7 @@ const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 async function send(action = "") {
   if (find("[data-job]")) return;
   const sent = contents().toString();
-  const body = new URLSearchParams(`${sent}&action=${action}`);
+  const body = new URLSearchParams(`${sent}&action=${encodeURIComponent(action)}`);
   const html = await (await ask(find("form").dataset.path, { method: "POST", body })).text();
   while (pressed) await pause(20);
   if (contents().toString() !== sent) return send(action);
@@ -90,20 +91,22 @@ async function follow() {
   }
 }
 
-function upload(input, files) {
-  const [file, ...others] = files;
-  const { upload: path, megabytes } = input.dataset;
-  input.value = "";
+// `then` is the action that says what the file is. Without one, the page asks if there is any doubt.
+function upload([file, ...others], path, then) {
   if (!file) return;
   inTurn(async () => {
+    if (!path) throw new Error(`${file.name} was not opened. Go to “Analyse a file”, and drop it there.`);
     if (others.length) throw new Error("Drop one file at a time: the answers first, then any key file.");
+    const { megabytes } = find("[data-megabytes]").dataset;
     if (file.size > megabytes * 1024 ** 2) {
       throw new Error(`${file.name} is over the limit of ${megabytes} MB. Save only the columns that are needed.`);
     }
     const reply = await ask(`${path}?${new URLSearchParams({ name: file.name })}`, { method: "POST", body: file });
-    if (find("form")) await send();
-    else location.assign(await reply.text());
-  }, `#${input.id}-error`);
+    if (!find("form")) return location.assign(await reply.text());
+    // A run that was under way has been cancelled, and `follow` shows the page.
+    await send(then);
+    if (find("#new")) goToError();
+  }, "#file-error");
 }
 
 function move(button) {
@@ -117,7 +120,10 @@ function move(button) {
 }
 
 addEventListener("change", ({ target }) => {
-  if (target.dataset.upload) upload(target, [...target.files]);
+  if (target.dataset.upload) {
+    upload([...target.files], target.dataset.upload, target.dataset.then);
+    target.value = "";
+  }
   if (target.name === "meaning") find("[name=editing]").value = "yes";
   if (target.dataset.live === undefined) return;
   for (const name of target.dataset.live.split(" ")) {
@@ -146,8 +152,7 @@ for (const name of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dragging", name === "dragover");
-    const input = find("[data-upload]:enabled");
-    if (name === "drop" && input) upload(input, [...event.dataTransfer.files]);
+    if (name === "drop") upload([...event.dataTransfer.files], find("[data-drop]")?.dataset.drop);
   });
 }
 
