@@ -1,5 +1,6 @@
 """The pages in Chromium, used as a laboratory manager would use them."""
 
+import re
 import shlex
 import threading
 import tomllib
@@ -8,6 +9,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+import peritus
 from peritus.cli.main import run
 from peritus.progress import report_progress
 from tests.published import OPTIONS
@@ -180,6 +182,36 @@ def test_a_second_file_that_is_dropped_is_asked_about(page, address):
     page.goto(f"{address}/plans")
     drop(page, "pilot.csv", corrected)
     expect(page.locator("#file-error")).to_contain_text("pilot.csv was not opened")
+
+
+def false_positives(desk):
+    (draft,) = desk.files.held.values()
+    rates = peritus.errors(draft.form.saved_study()).tables["rates"]
+    counted = rates.filter(error="false_positive", strength="definitive", inconclusives="dropped")
+    return counted.select("k", "n").row(0)
+
+
+def press(page, label):
+    page.get_by_role("button", name=label).click()
+    settle(page)
+
+
+def test_two_spellings_are_one_step_and_can_be_parted_and_joined(page, address, desk, shared):
+    open_file(page, address, shared / "mistakes" / "two_spellings.csv")
+    rows = page.locator(".order li")
+    expect(rows.first).to_contain_text(re.compile(r"Exclusion 104 rows\s+Excluded 10 rows"))
+    press(page, "Use this order")
+    assert false_positives(desk) == (8, 108)
+
+    press(page, "Part Identified from Identification")
+    expect(rows).to_have_count(4)
+    expect(page.get_by_label("Join Identified to the row above")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(rows).to_have_count(3)
+    page.get_by_label("Meaning of Inconclusive").select_option("No value")
+    press(page, "Use this order")
+    expect(page.locator("#scale")).to_have_value("Exclusion|Excluded,Identification|Identified")
+    assert false_positives(desk) == (8, 108)
 
 
 def test_a_sheet_is_chosen_and_numbers_need_their_scale(page, address, tmp_path):

@@ -7,11 +7,13 @@ from peritus.problems import InputError
 from peritus.reading.options import FileOptions
 from peritus.reading.tables.column import Column
 from peritus.server.app.ordering import (
+    JOINED,
     UNUSED_MIDDLE,
-    Response,
+    Entry,
     can_be_listed,
+    entries_of,
+    entries_sent,
     options_of,
-    responses_of,
     rows_with,
 )
 
@@ -22,25 +24,31 @@ def column_of(values, **more):
     return Column.of(pl.Series("call", values, pl.String), str, **more)
 
 
-def read_back(responses):
-    column = column_of([each.text for each in responses])
-    listed = responses_of(column, FileOptions.of(options_of(responses)))
-    return [each for each in listed if each.text != UNUSED_MIDDLE]
+def listed(texts, meanings):
+    return [Entry(tuple(text.split("|")), meaning) for text, meaning in zip(texts, meanings, strict=False)]
 
 
-@given(st.permutations(WORDS), st.tuples(*(st.integers(least, 2) for least in (1, 0, 1, 0, 0))))
-def test_the_reader_gives_each_response_the_place_and_meaning_it_was_given(words, sizes):
+def read_back(entries):
+    column = column_of([text for each in entries for text in each.spellings])
+    again = entries_of(column, FileOptions.of(options_of(entries)))
+    return [each for each in again if each.spellings != (UNUSED_MIDDLE,)]
+
+
+@given(st.permutations(WORDS), st.tuples(*(st.integers(least, 2) for least in (1, 0, 1, 0, 0))), st.data())
+def test_the_reader_gives_each_response_the_place_and_meaning_it_was_given(words, sizes, data):
     names = ["different", "inconclusive", "same", "no_value", "missing"]
     meanings = [name for name, size in zip(names, sizes, strict=True) for _ in range(size)]
-    responses = list(map(Response, words, meanings))
-    listed, steps = read_back(responses), sum(sizes[:3])
-    assert listed[:steps] == responses[:steps] and set(listed) == set(responses)
+    steps = sum(sizes[:3])
+    words[data.draw(st.integers(0, steps - 1))] += "|Plum, ripe"
+    entries = listed(words, meanings)
+    again = read_back(entries)
+    assert again[:steps] == entries[:steps] and set(again) == set(entries)
 
 
 def test_a_meaning_that_was_given_outweighs_the_words():
     texts = ["Exclusion", "Inconclusive", "Probably same", "Identification"]
-    responses = list(map(Response, texts, ["different", "different", "same", "same"]))
-    assert read_back(responses) == responses
+    entries = listed(texts, ["different", "different", "same", "same"])
+    assert read_back(entries) == entries
 
 
 @pytest.mark.parametrize(
@@ -49,14 +57,38 @@ def test_a_meaning_that_was_given_outweighs_the_words():
 )
 def test_a_list_that_is_no_scale_is_refused(meanings, message):
     with pytest.raises(InputError, match=message):
-        options_of(list(map(Response, WORDS, meanings)))
+        options_of(listed(WORDS, meanings))
 
 
-def test_spellings_share_a_row_and_the_na_of_r_has_one():
+def test_letter_case_makes_no_second_row_and_the_na_of_r_has_one():
     column = column_of(["Red", "red", None, "Blue"], empty_is_na=True)
-    responses = responses_of(column, FileOptions())
-    assert responses == [Response("Blue", ""), Response("Red", ""), Response("NA", "missing")]
-    assert rows_with(column, responses) == {"Blue": 1, "Red": 2, "NA": 1}
+    entries = entries_of(column, FileOptions())
+    assert entries == listed(["Blue", "Red", "NA"], ["", "", "missing"])
+    assert rows_with(column, entries) == {"Blue": 1, "Red": 2, "NA": 1}
+
+
+@pytest.mark.parametrize("scale", [None, "Exclusion|Excluded,Inconclusive,ID"])
+def test_spellings_start_as_one_step_and_a_stray_word_between_the_sides(scale):
+    column = column_of(["Exclusion", "Inconclusive", "ID"] * 50 + ["Excluded"] * 20 + ["Smashing"])
+    assert entries_of(column, FileOptions(scale=scale)) == listed(
+        ["Exclusion|Excluded", "Inconclusive", "Smashing", "ID"], ["different", "inconclusive", "", "same"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("action", "texts", "meanings"),
+    [
+        ("order", ["a|b|c", "d", "e|f"], ["different", "", "same"]),
+        ("join a", ["a|b|c", "d", "e|f"], ["different", "", "same"]),
+        ("join d", ["a|b|c|d", "e|f"], ["different", "same"]),
+        ("join e", ["a|b|c", "d|e|f"], ["different", "same"]),
+        ("part b", ["a|c", "b", "d", "e|f"], ["different", "different", "", "same"]),
+        ("part f", ["a|b|c", "d", "e", "f"], ["different", "", "same", "same"]),
+    ],
+)
+def test_joining_and_parting(action, texts, meanings):
+    rows = zip("abcdef", ["different", JOINED, JOINED, "", "same", JOINED], strict=True)
+    assert list(entries_sent(rows, action)) == listed(texts, meanings)
 
 
 def test_numbers_are_not_listed():

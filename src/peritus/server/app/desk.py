@@ -201,10 +201,11 @@ async def _upload(request: Request) -> Upload:
     return await run_in_threadpool(Upload, request.query_params.get("name", ""), await request.body())
 
 
-async def _sent(request: Request) -> tuple[dict[str, str], tuple[ordering.Response, ...]]:
+async def _sent(request: Request) -> tuple[dict[str, str], tuple[ordering.Entry, ...]]:
     """A form's values, and its list of responses if that is being changed."""
     async with request.form(max_files=0) as form:
         values = {name: str(value) for name, value in form.items()}
-        rows = zip(form.getlist("listed"), form.getlist("meaning"), strict=False)
-    changed = values.get("editing") or values.get("action") == "order"
-    return values, tuple(ordering.Response(str(text), str(meaning)) for text, meaning in rows if changed)
+        rows = zip(map(str, form.getlist("listed")), map(str, form.getlist("meaning")), strict=False)
+    action = values.get("action", "")
+    changed = values.get("editing") or action.partition(" ")[0] in ("order", "join", "part")
+    return values, ordering.entries_sent(rows, action) if changed else ()

@@ -11,13 +11,14 @@ from peritus.analyses.report import PARTS, report
 from peritus.problems import InputError
 from peritus.reading.loading import load, read_table
 from peritus.reading.options import NONE, ROLES, FileOptions
+from peritus.reading.spelling import quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.table import Table
 from peritus.render.preface import how_read
 from peritus.server.app import ordering
 from peritus.server.app.fields import LEVEL, Field, Values, keywords, menu, problem, reworded
 from peritus.server.app.jobs import OPTIONS_FILE, Work
-from peritus.server.app.ordering import Response
+from peritus.server.app.ordering import Entry
 from peritus.server.app.uploads import MAX_MEGABYTES, Files
 from peritus.study import Study
 
@@ -52,10 +53,11 @@ REPORTING = {
     "draws": Field("Draws", "For the models that sample.", "number", default="Until they converge"),
 }
 _OTHERS = {"key": Field("Key file"), "new": Field("The new file"), "order": Field("The list of responses")}
-_UNKNOWN_WORDS = (
-    "Peritus cannot tell from their words what these responses mean. Give each its meaning, put them in "
-    "order, then press “Use this order”."
+_USE_THE_LIST = (
+    "Peritus cannot tell from their words what these mean: {}. Give each its meaning and its place, or join "
+    "it to another spelling, then press “Use this order”."
 )
+_UNCONFIRMED = "Press “Use this order” once the list is right."
 _MARKED = {
     "comparison": ("proportion_correct", "sensitivity", "specificity", "auc"),
     "estimation": ("absolute_error",),
@@ -66,12 +68,16 @@ _MARKED = {
 class FileForm:
     files: Files
     values: Values
-    edited: tuple[Response, ...] = ()
+    edited: tuple[Entry, ...] = ()
     """The list of responses, where it has been changed and not yet confirmed."""
 
     def with_order_confirmed(self) -> "FileForm":
         """The form with the list as its options. If the reader refuses them, the list is to be mended."""
-        confirmed = replace(self, values={**self.values, **ordering.options_of(self.edited)}, edited=())
+        options, unedited = ordering.options_of(self.edited), replace(self, edited=())
+        if list(self.edited) == unedited.shown(None)["entries"]:
+            # The reader's own guess, sent back as an option, would answer its later questions.
+            return unedited
+        confirmed = replace(unedited, values={**self.values, **options})
         try:
             confirmed.study()
         except InputError as error:
@@ -83,7 +89,7 @@ class FileForm:
         if self.files.new:
             raise InputError("Say what the new file is.", option="new")
         if self.edited:
-            raise InputError("Press “Use this order” once the list is right.", option="order")
+            raise InputError(_UNCONFIRMED, option="order")
         return self.files.read(load, self._options())
 
     def saved_study(self) -> Study:
@@ -107,18 +113,24 @@ class FileForm:
 
     def shown(self, error: InputError | None) -> dict[str, Any]:
         """What the page is made from. `error` is that of the last thing asked for, if it failed."""
-        study = None
+        study, question = None, None
         try:
-            study = self.study()
+            study = replace(self, edited=()).study()
         except InputError as refusal:
-            error = error or refusal
+            question = refusal
         table = self._table()
         settled = {**table.reading.options, **table.guess_roles()} if table else {}
         settled = dict(study.reading.options) if study else settled
         fields = {**dict(self._reading_fields(table, settled)), **_reporting_fields(study), **_OTHERS}
-        responses, rows = self._responses(table, settled)
-        if error and error.option == "scale" and not all(each.meaning for each in responses):
-            error = error if self.values.get("scale") else InputError(_UNKNOWN_WORDS, option="order")
+        entries, rows = self._entries(table, settled)
+        if question and question.option in ordering.SETTLES and entries:
+            unsaid = [text for each in entries if not each.meaning for text in each.spellings]
+            then = _USE_THE_LIST.format(quoted_list(unsaid)) if unsaid else _UNCONFIRMED * bool(self.edited)
+            if unsaid or self.edited:
+                question = InputError(f"{str(question).rstrip('.')}. {then}", option="order")
+        elif self.edited and not self.files.new:
+            question = InputError(_UNCONFIRMED, option="order")
+        error = error or question
         at, message = problem(error, fields)
         return {
             "form": self,
@@ -133,7 +145,8 @@ class FileForm:
             "preview": None if table is None else table.cells[:PREVIEW_ROWS, :PREVIEW_COLUMNS],
             "roles": {settled[role]: fields[role].label for role in ROLES if role in settled},
             "estimates": (self.values.get("kind") or settled.get("kind")) == "estimation",
-            "responses": [(each, rows.get(each.text, 0)) for each in responses],
+            "entries": entries,
+            "rows_with": rows,
             "meanings": ordering.MEANINGS,
             "reading": [reworded(note, fields) for note in how_read(study.reading if study else None)],
         }
@@ -166,16 +179,16 @@ class FileForm:
             default = f"{found} (recognised)" if found else ""
             yield name, replace(each, choices=menus.get(name, {}), default=default)
 
-    def _responses(self, table: Table | None, settled: Values) -> tuple[list[Response], dict[str, int]]:
+    def _entries(self, table: Table | None, settled: Values) -> tuple[list[Entry], dict[str, int]]:
         column = _column(table, settled.get("response"))
         second_answer = any(settled.get(role, NONE) != NONE for role in ("confidence", "sufficient"))
-        responses = list(self.edited)
+        entries = list(self.edited)
         if table is None or column is None:
-            return responses, {}
-        if not responses and not second_answer and ordering.can_be_listed(column):
+            return entries, {}
+        if not entries and not second_answer and ordering.can_be_listed(column):
             with suppress(InputError):
-                responses = ordering.responses_of(column, FileOptions.of(table.reading.options))
-        return responses, ordering.rows_with(column, responses)
+                entries = ordering.entries_of(column, FileOptions.of(table.reading.options))
+        return entries, ordering.rows_with(column, entries)
 
 
 def _column(table: Table | None, name: str | None) -> Column | None:

@@ -1,13 +1,14 @@
-"""The list in which worded responses are put in order and given their meanings."""
+"""The list in which worded responses are put in order, joined into steps and given their meanings."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from peritus.problems import InputError
-from peritus.reading.meaning.responses import off_scale, read_responses
-from peritus.reading.options import NONE, FileOptions, join_values, split_values
+from peritus.reading.meaning.responses import Responses, off_scale, read_responses
+from peritus.reading.options import NONE, FileOptions, join_values, spellings_of, split_values
 from peritus.reading.spelling import canonical, natural, number, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.words import side_of, strength
@@ -23,6 +24,8 @@ MEANINGS = {
 SIDES = ("different", "inconclusive", "same")
 SETTLES = ("scale", "inconclusive", "no_value", "missing")
 """The options that the list stands for."""
+JOINED = "joined"
+"""In a form, the meaning of a further spelling of the entry before it."""
 MOST_RESPONSES = 40
 UNUSED_MIDDLE = "(inconclusive)"
 
@@ -30,8 +33,10 @@ _OFF_SCALE = {NO_VALUE: "no_value", UNANSWERED: "missing"}
 
 
 @dataclass(frozen=True)
-class Response:
-    text: str
+class Entry:
+    """A step of the scale, or a response that is off it."""
+
+    spellings: tuple[str, ...]
     meaning: str
     """One of MEANINGS, or empty while nobody has said."""
 
@@ -44,65 +49,120 @@ def can_be_listed(column: Column) -> bool:
     return sum(number(value.removesuffix("%")) is None for value in given) > len(given) / 2
 
 
-def rows_with(column: Column, responses: Sequence[Response]) -> dict[str, int]:
-    """How many rows hold each response, in any of its spellings."""
-    return {each.text: int(column.rows_of(column.match([each.text])).sum()) for each in responses}
+def rows_with(column: Column, entries: Sequence[Entry]) -> dict[str, int]:
+    """How many rows hold each spelling, in any letter case."""
+    texts = [text for entry in entries for text in entry.spellings]
+    return {text: int(column.rows_of(column.match([text])).sum()) for text in texts}
 
 
-def _shown(value: str, column: Column) -> str:
-    return value or ("NA" if "na" in column.spellings("") else "")
+def entries_of(column: Column, options: FileOptions) -> list[Entry]:
+    """The responses as the reader takes them.
 
-
-def responses_of(column: Column, options: FileOptions) -> list[Response]:
-    """The responses as the reader takes them. Where it cannot, those on the scale have no meaning yet."""
-    try:
-        read = read_responses(column, options)
-    except InputError:
-        labels, meanings = split_values(options.scale), {}
-        steps = column.match(labels) | off_scale(column, options, labels)
-    else:
-        labels = list(read.scale.labels)
-        meanings = {step: SIDES[side + 1] for step, side in enumerate(read.scale.sides)}
+    Those that it asks about have no meaning. They stand between the two sides, so that none becomes an end
+    of the scale unless it is moved there.
+    """
+    sizes = dict(zip(column.values, column.sizes.tolist(), strict=True))
+    declared = split_values(options.scale)
+    places = column.match(declared) | off_scale(column, options, declared)
+    read, asked = _read_commonest(column, options, [v for v in sizes if places.get(v, 0) >= 0], sizes)
+    meanings: dict[int, str] = {}
+    if read:
         first_rows = np.unique(column.codes, return_index=True)[1]
-        steps = dict(zip(column.values, read.steps[first_rows].tolist(), strict=True))
-        steps |= {label: step for step, label in enumerate(labels) if step not in steps.values()}
-    places = {value: steps.get(value, len(labels)) for value in (*column.values, *steps)}
-    listed: dict[str, Response] = {}
-    for value in sorted(places, key=lambda value: (places[value] < 0, abs(places[value]), natural(value))):
-        if text := _shown(value, column):
-            listed.setdefault(canonical(text), Response(text, (meanings | _OFF_SCALE).get(places[value], "")))
-    return list(listed.values())
+        places = dict(zip(column.values, read.steps[first_rows].tolist(), strict=True))
+        places = {value: place for value, place in places.items() if value not in asked}
+        meanings = {step: SIDES[side + 1] for step, side in enumerate(read.scale.sides)}
+    labels = read.scale.labels if read else [spellings_of(step)[0] for step in declared]
+    commonest = sorted(sizes, key=lambda value: (value not in labels, -sizes[value], natural(value)))
+
+    def entry(values: Iterable[str], meaning: str) -> Entry:
+        shown = (value or ("NA" if "na" in column.spellings("") else "") for value in values)
+        return Entry(tuple(text for text in shown if text), meaning)
+
+    steps = [
+        entry(
+            [v for v in commonest if places.get(v) == step] or [label] * (not asked), meanings.get(step, "")
+        )
+        for step, label in enumerate(labels)
+    ]
+    middle = sum(each.meaning != "same" for each in steps)
+    unplaced = [entry([value], "") for value in sorted(sizes.keys() - places.keys(), key=natural)]
+    aside = [entry([v], name) for code, name in _OFF_SCALE.items() for v in sizes if places.get(v) == code]
+    return _each_once([*steps[:middle], *unplaced, *steps[middle:], *aside])
 
 
-def options_of(responses: Sequence[Response]) -> dict[str, str]:
+def _read_commonest(
+    column: Column, options: FileOptions, values: list[str], sizes: dict[str, int]
+) -> tuple[Responses | None, list[str]]:
+    """The reading of as many values as raise no question, and the rest: unknown words, then the rarest."""
+    declared = column.match(split_values(options.scale))
+    values = sorted(values, key=lambda v: (v in declared, strength(v) is not None, sizes[v]))
+    for n in range(max(len(values) - 1, 1)):
+        missing = join_values([*split_values(options.missing), *values[:n]]) or None
+        with suppress(InputError):
+            return read_responses(column, options.model_copy(update={"missing": missing})), values[:n]
+        if n < len(values) and values[n] in declared:
+            break
+    return None, []
+
+
+def _each_once(entries: Iterable[Entry]) -> list[Entry]:
+    """An option cannot tell `Red` from `red`, so they are one spelling."""
+    first: dict[str, str] = {}
+    kept = []
+    for entry in entries:
+        fresh = tuple(text for text in entry.spellings if first.setdefault(canonical(text), text) == text)
+        kept += [replace(entry, spellings=fresh)] if fresh else []
+    return kept
+
+
+def entries_sent(rows: Iterable[tuple[str, str]], action: str) -> tuple[Entry, ...]:
+    """The list from a form's spellings and their meanings, after any `join TEXT` or `part TEXT`."""
+    verb, _, target = action.partition(" ")
+    entries: list[Entry] = []
+    parted: list[Entry] = []
+    for text, meaning in rows:
+        pressed = verb if canonical(text) == canonical(target) else None
+        if not entries or (meaning != JOINED and pressed != "join"):
+            entries += [*parted, Entry((text,), meaning)]
+            parted = []
+        elif pressed == "part":
+            parted = [Entry((text,), entries[-1].meaning)]
+        else:
+            above = entries[-1]
+            entries[-1] = Entry((*above.spellings, text), above.meaning or meaning.replace(JOINED, ""))
+    return (*entries, *parted)
+
+
+def options_of(entries: Sequence[Entry]) -> dict[str, str]:
     """The text of each option in SETTLES."""
-    if unsaid := [each.text for each in responses if each.meaning not in MEANINGS]:
+    if unsaid := [each.spellings[0] for each in entries if each.meaning not in MEANINGS]:
         raise InputError(f"Say what {quoted(unsaid[0])} means.", option="order")
-    meanings = [each.meaning for each in responses if each.meaning in SIDES]
+    meanings = [each.meaning for each in entries if each.meaning in SIDES]
     if meanings != sorted(meanings, key=SIDES.index):
         raise InputError(
             "Move the responses that mean different source to the top, then any that are inconclusive, then "
             "those that mean same source.",
             option="order",
         )
-    texts = {meaning: [each.text for each in responses if each.meaning == meaning] for meaning in MEANINGS}
-    if not texts["different"] or not texts["same"]:
+    steps = {meaning: [each.spellings for each in entries if each.meaning == meaning] for meaning in MEANINGS}
+    if not steps["different"] or not steps["same"]:
         raise InputError(
             "A scale needs a response for different source and one for same source. If nobody gave one of "
             "them, type the whole scale in --scale.",
             option="order",
         )
-    if not texts["inconclusive"] and not _turns_as_usual(texts["different"], texts["same"]):
-        texts["inconclusive"] = [UNUSED_MIDDLE]
+    if not steps["inconclusive"] and not _turns_as_usual(steps["different"], steps["same"]):
+        steps["inconclusive"] = [(UNUSED_MIDDLE,)]
+    named = {meaning: join_values(text for step in steps[meaning] for text in step) for meaning in MEANINGS}
     return {
-        "scale": join_values(text for side in SIDES for text in texts[side]),
-        "inconclusive": join_values(texts["inconclusive"]) or NONE,
-        "no_value": join_values(texts["no_value"]),
-        "missing": join_values(texts["missing"]),
+        "scale": join_values("|".join(step) for side in SIDES for step in steps[side]),
+        "inconclusive": named["inconclusive"] or NONE,
+        "no_value": named["no_value"],
+        "missing": named["missing"],
     }
 
 
-def _turns_as_usual(different: list[str], same: list[str]) -> bool:
+def _turns_as_usual(different: list[tuple[str, ...]], same: list[tuple[str, ...]]) -> bool:
     """Whether the sides meet at the middle, as their words allow. If not, a step must mark the place."""
-    sides = [(strength(text), side) for side, texts in ((-1, different), (1, same)) for text in texts]
+    sides = [(strength(step[0]), side) for side, steps in ((-1, different), (1, same)) for step in steps]
     return len(different) == len(same) and all(size is None or side_of(size) == side for size, side in sides)

@@ -41,7 +41,8 @@ async function send(action = "") {
   while (pressed) await pause(20);
   if (contents().toString() !== sent) return send(action);
   show(html);
-  if (action) goToError();
+  // Joining and parting are steps on the way, and keep the focus in the list.
+  if (action && !/^(join|part) /.test(action)) goToError();
 }
 
 function show(html) {
