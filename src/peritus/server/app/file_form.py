@@ -1,6 +1,5 @@
 """The form that says how to read a file, and what comes of reading it that way."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,35 +15,15 @@ from peritus.reading.tables.column import Column
 from peritus.reading.tables.table import Table
 from peritus.render.preface import how_read
 from peritus.server.app import ordering
-from peritus.server.app.fields import LEVEL, Field, Values, keywords, menu, problem, reworded
+from peritus.server.app.fields import LEVEL, Field, Values, keywords, problem, reworded
 from peritus.server.app.jobs import OPTIONS_FILE, Work
 from peritus.server.app.ordering import Entry
+from peritus.server.app.reading_fields import PATHS, READING, options_in, reading_fields
 from peritus.server.app.uploads import MAX_MEGABYTES, Files
 from peritus.study import Study
 
-PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_TRUTHS = 5, 40, 12
-PATHS = ("key", "config")
-"""Options that name a file on this machine, and so are never taken from a form."""
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
 
-_LABELS = {
-    "same": "Same source",
-    "sufficient": "Sufficiency",
-    "where": "Rows to keep",
-    "wide": "Item columns",
-    "kind": "Kind of study",
-}
-_OF_RESPONSES = " ".join((*ordering.SETTLES, "editing"))
-_CLEARS = {"truth": "same", "response": _OF_RESPONSES, "sheet": " ".join((*ROLES, "same", _OF_RESPONSES))}
-READING = {
-    name: Field(
-        _LABELS.get(name, name.replace("_", " ").capitalize()),
-        about.description or "",
-        "lines" if name == "where" else "text",
-        clears=_CLEARS.get(name, ""),
-    )
-    for name, about in FileOptions.model_fields.items()
-    if name not in PATHS
-}
 REPORTING = {
     "pass_mark": Field("Pass mark", "Says who is clearly above or below it. For 80%, write 0.8.", "number"),
     "pass_measure": Field("Pass mark is on", "The score that the mark applies to."),
@@ -90,7 +69,7 @@ class FileForm:
             raise InputError("Say what the new file is.", option="new")
         if self.edited:
             raise InputError(_UNCONFIRMED, option="order")
-        return self.files.read(load, self._options())
+        return self.files.read(load, options_in(self.values))
 
     def saved_study(self) -> Study:
         """The study as the command line will read it: by the settled options, with the key beside them."""
@@ -118,10 +97,16 @@ class FileForm:
             study = replace(self, edited=()).study()
         except InputError as refusal:
             question = refusal
-        table = self._table()
+        table = bare = self.files.answers.table(self.values)
+        # Where the options cannot be applied, the bare sheet is shown, so that they can be mended.
+        with suppress(InputError):
+            table = self.files.read(read_table, options_in(self.values))
         settled = {**table.reading.options, **table.guess_roles()} if table else {}
         settled = dict(study.reading.options) if study else settled
-        fields = {**dict(self._reading_fields(table, settled)), **_reporting_fields(study), **_OTHERS}
+        columns = list({name: None for each in (bare, table) if each for name in each.cells.columns})
+        truth = _column(table, settled.get("truth"))
+        fields = dict(reading_fields(self.values, settled, self.files.answers.sheets, columns, truth))
+        fields |= _reporting_fields(study) | _OTHERS
         entries, rows = self._entries(table, settled)
         if question and question.option in ordering.SETTLES and entries:
             unsaid = [text for each in entries if not each.meaning for text in each.spellings]
@@ -137,6 +122,7 @@ class FileForm:
             "fields": {
                 name: replace(each, hint=reworded(each.hint, fields)) for name, each in fields.items()
             },
+            "options": list(READING),
             "at": at,
             "message": message,
             "megabytes": MAX_MEGABYTES,
@@ -148,36 +134,9 @@ class FileForm:
             "entries": entries,
             "rows_with": rows,
             "meanings": ordering.MEANINGS,
+            "doubts": [reworded(each.message, fields) for each in study.reading.doubts] if study else [],
             "reading": [reworded(note, fields) for note in how_read(study.reading if study else None)],
         }
-
-    def _options(self) -> dict[str, Any]:
-        given: dict[str, Any] = keywords(READING, self.values)
-        # Messages show a rule in a shell's quotes, and it may be copied with them.
-        lines = map(str.strip, given.pop("where", "").splitlines())
-        rules = [line[1:-1] if line[0] == line[-1] == "'" else line for line in lines if line]
-        return FileOptions.of(given | {"where": rules}).keywords()
-
-    def _table(self) -> Table | None:
-        """The cells. Where the options cannot be applied, the bare sheet, so that they can be mended."""
-        with suppress(InputError):
-            return self.files.read(read_table, self._options())
-        return self.files.answers.table(self.values)
-
-    def _reading_fields(self, table: Table | None, settled: Values) -> Iterator[tuple[str, Field]]:
-        # With one row for each person, a role may be a pattern and not a column.
-        columns = table.cells.columns if table and not self.values.get("wide") else []
-        menus = {role: menu(columns) for role in ROLES}
-        for role in set(ROLES) - {"examiner", "truth", "response"}:
-            menus[role] |= {NONE: "None"} if columns else {}
-        menus["sheet"] = menu(self.files.answers.sheets)
-        menus["kind"] = {"comparison": "Comparison: same or different source", "estimation": "Estimation"}
-        if (truth := _column(table, settled.get("truth"))) and len(truth.values) <= MOST_TRUTHS:
-            menus["same"] = menu(filter(None, truth.values))
-        for name, each in READING.items():
-            found = None if self.values.get(name) else settled.get(name)
-            default = f"{found} (recognised)" if found else ""
-            yield name, replace(each, choices=menus.get(name, {}), default=default)
 
     def _entries(self, table: Table | None, settled: Values) -> tuple[list[Entry], dict[str, int]]:
         column = _column(table, settled.get("response"))

@@ -44,8 +44,13 @@ class Upload:
         """Raises InputError if the file is in no format that can be read."""
         self.name, self._content = plain_name(name), content
         request = _SheetsWanted(self.name)
-        with self.on_disk() as path:
-            read_file(path, request)
+        try:
+            with self.on_disk() as path:
+                read_file(path, request)
+        except InputError as error:
+            # The form puts any question that an option or another sheet may settle.
+            if error.option is None and len(request.names) < 2:
+                raise
         self.sheets = request.names if len(request.names) > 1 else []
 
     @contextmanager
