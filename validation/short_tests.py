@@ -6,6 +6,7 @@ import numpy as np
 
 from benchmarks.record import record, table
 from peritus.comparison.means import Ratings
+from peritus.comparison.rates import pooled_interval
 from peritus.inference.intervals import bounded
 from peritus.inference.layout import Layout
 from validation.studies import SIDES, Population, ratings
@@ -37,6 +38,8 @@ def coverage(design, skill, studies, rng):
     layout = arrange(*design, rng)
     rated = Ratings(layout, *ratings(layout, Population((skill,), interaction_sd=0), studies, rng), SIDES)
     found = {name: bounded(rated.means(name).estimate(), rated.limits(name)) for name in MEASURES}
+    if rated.mostly_lone_trials.all():
+        found["d_prime"] = pooled_interval(rated, "d_prime", 0.95)
     return {
         name: np.mean((each.lower <= each.estimate.mean()) & (each.estimate.mean() <= each.upper))
         for name, each in found.items()
@@ -61,7 +64,8 @@ def main():
     record(
         __file__,
         "Intervals on short tests",
-        "Coverage of 95% intervals in 2,000 simulated studies a row.",
+        "Coverage of 95% intervals in 2,000 simulated studies a row. With one trial of a truth, d′ is "
+        "that of the pooled rates.",
         table(rows),
     )
 

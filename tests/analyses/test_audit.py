@@ -77,7 +77,8 @@ def test_a_d_prime_that_the_number_of_trials_caps():
     skilled = comparison_trials(items=48, skill=(4, 4))
     assert "d_prime_capped" not in codes(skilled)
     assert "d_prime_capped" in codes(skilled.filter((ITEM < 20) | (pl.col("group") == "A")))
-    assert "d_prime_capped" in codes(SOUND.filter(ITEM < 2))
+    assert "d_prime_capped" in codes(SOUND.filter(ITEM < 4))
+    assert codes(SOUND.filter(ITEM < 2)) & {"d_prime_capped", "d_prime_pooled"} == {"d_prime_pooled"}
 
 
 def test_a_lone_examiner_is_told_with_their_own_interval():

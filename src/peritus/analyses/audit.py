@@ -1,6 +1,5 @@
 """The lessons of Robson et al. (2024) as cautions about a design, each raised only where it applies."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,9 +21,6 @@ _ENOUGH_OF_EACH_TRUTH = 10
 _ENOUGH_ESTIMATES = 20
 _ENOUGH_EXAMINERS = 5
 _TELLING_RUN = 6  # fewer answers than this may be alike by chance
-_A_TIME = re.compile(
-    r"(pre|post|time|session|day|week)(test|train|[^a-z]|$)|before|after|baseline|follow", re.IGNORECASE
-)
 _SHORT_OF_ONE_TRUTH = 5  # with fewer trials, the correction sets most of d′
 
 
@@ -96,15 +92,11 @@ def _difficulty(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
             "examiners from worse, hides differences between groups, and says little about hard casework.",
         )
     if np.isfinite(auc).any() and (best := np.nanmax(auc)) < _FLOOR:
-        reversed_ = (
-            " As it is well below, check that --scale and --same run the right way." if best < 0.4 else ""
-        )
         yield Caution(
             "floor",
             f"No group did much better than guessing: the best AUC was {number(best, 2)}, and chance is "
-            f"0.5.{reversed_} Either the items were too hard to show skill or the examiners lack it; this "
-            "test cannot say which.",
-            urgent=bool(best < 0.4),
+            "0.5. Either the items were too hard to show skill or the examiners lack it; this test cannot "
+            "say which.",
         )
 
 
@@ -119,7 +111,14 @@ def _few_of_each_truth(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
 def _capped_d_prime(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
     """A corrected d′ cannot pass that of a perfect score, which grows with the number of trials."""
     scores = ratings.scores
-    defined = np.isfinite(scores.d_prime)
+    if cells.study.examiner is not None and (short := ratings.mostly_lone_trials).any():
+        yield Caution(
+            "d_prime_pooled",
+            f"Most examiners{cells.where(short)} had only one trial of a truth, which gives no d′ or "
+            "criterion. The group's come from its pooled rates, and are not compared with any other's. "
+            "Pooling understates d′ where examiners differ in their readiness to say same source.",
+        )
+    defined = np.isfinite(scores.d_prime) & ~ratings.mostly_lone_trials[cells.layout.cell]
     if not defined.any():
         return
     caps = ratings.cell_means(np.where(defined, greatest_d_prime(scores), np.nan))
@@ -131,7 +130,8 @@ def _capped_d_prime(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
         scores.at_extreme[defined].mean() > 0.25
         and np.median(scores.trials.min(axis=0)[defined]) < _SHORT_OF_ONE_TRUTH
     ):
-        cap, doubt = number(high, 1), "d′ understates skill"
+        pooled = listed(list(dict.fromkeys(number(each, 2) for each in ratings.pooled.d_prime)))
+        cap, doubt = number(high, 1), f"d′ understates skill (the pooled rates give {pooled})"
     else:
         return
     yield Caution(
@@ -181,7 +181,7 @@ def _constant(cells: Cells, constant: Bools, answer: str) -> list[Caution]:
 def _control_group(cells: Cells) -> Iterator[Caution]:
     study = cells.study
     one_set_of_people = len(cells.layout.blocks) == 1
-    over_time = study.condition is not None or any(_A_TIME.match(label) for label in study.group.labels)
+    over_time = study.condition is not None or cells.times[0] is not None
     one_factor = len(study.group) == 1 or study.condition is None
     if cells.layout.cells == 1 or (one_set_of_people and one_factor and over_time):
         doubt = (

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from peritus.analyses.time_order import time_order
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.intervals import Interval
 from peritus.inference.layout import Layout
@@ -88,6 +89,28 @@ class Cells:
         examiner = self.study.examiner
         names = pl.lit(None, pl.String) if examiner is None else labels_of(examiner, self.layout.examiner)
         return self.keys[self.layout.cell].select(names.alias("examiner"), pl.all())
+
+    @cached_property
+    def factors(self) -> tuple[Factor, Factor]:
+        """The group and the condition, which has one level if the study has none."""
+        return self.study.group, self.study.condition or Factor(np.zeros(len(self.study), np.int8), ("",))
+
+    @cached_property
+    def levels(self) -> Ints:
+        """(cells, 2): each cell's level of each factor."""
+        group, condition = (factor.labels for factor in self.factors)
+        return np.array([(group.index(a), condition.index((*b, "")[0])) for a, *b in self.keys.rows()])
+
+    @cached_property
+    def times(self) -> list[list[int] | None]:
+        """For each factor that is time, its levels from the earliest to the latest."""
+        found: list[list[int] | None] = []
+        for role, factor in zip(("group", "condition"), self.factors, strict=True):
+            changes = factor.codes[np.flatnonzero(np.diff(factor.codes, prepend=-1))]
+            met = [factor.labels[code] for code in pl.Series(changes).unique(maintain_order=True)]
+            order = time_order(met, str(self.study.reading.options.get(role, "")))
+            found.append(None if order is None else [factor.labels.index(label) for label in order])
+        return found
 
     def table(self, **columns: Any) -> pl.DataFrame:
         """A row for each cell. An array gives each its own value; anything else is the same for all."""

@@ -15,7 +15,7 @@ from peritus.inference.layout import Layout, totals
 POOLED = ("ppv", "npv", "diagnosticity")
 """Often undefined or infinite for one examiner, so a group's is that of its pooled counts."""
 AVERAGED = ("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion", "a", "a_prime", "auc")
-_CORRECTED = ("d_prime", "criterion")
+CORRECTED = ("d_prime", "criterion")
 _TOLERATED_BIAS = 0.1  # in d′
 
 
@@ -34,6 +34,7 @@ class Ratings:
         *,
         counted: Floats | None = None,
         correction: Correction = "guarded",
+        skip_lone_trials: bool = False,
     ) -> None:
         self.layout, self.same, self.response, self.sides = layout, same, response, tuple(sides)
         self.counted = np.ones(len(layout.unit)) if counted is None else counted
@@ -44,7 +45,7 @@ class Ratings:
         self._slot = slot + size * np.arange(np.prod(batch, dtype=int)).reshape(*batch, 1)
         weights = np.broadcast_to(self.counted, slot.shape).ravel()
         counts = totals(weights, self._slot.ravel(), size * int(np.prod(batch)))
-        self.scores = Scores(counts.reshape(*batch, *shape), sides, correction)
+        self.scores = Scores(counts.reshape(*batch, *shape), sides, correction, skip_lone_trials)
         self._crossings: dict[tuple[int | None, bytes], Crossing] = {}
 
     @cached_property
@@ -52,7 +53,13 @@ class Ratings:
         """The measures of each cell's summed counts."""
         by_unit_last = np.moveaxis(self.scores.counts, -3, -1)
         counts = np.moveaxis(self.layout.by_cell(by_unit_last), -1, -3)
-        return Scores(counts, self.sides, self.scores.correction)
+        return replace(self.scores, counts=counts)
+
+    @cached_property
+    def mostly_lone_trials(self) -> Bools:
+        """The cells where most examiners have too few trials for a d′ or criterion of their own."""
+        both_truths = (self.scores.trials > 0).all(axis=0)
+        return self.cell_means(np.where(both_truths, self.scores.lone_trial, np.nan)) > 0.5
 
     @cached_property
     def pooled_crossings(self) -> list[Crossing]:
@@ -74,7 +81,7 @@ class Ratings:
         # Leaving out a lone trial, or one of two that are then corrected alike, says nothing of its effect.
         # Its effect on the pooled score stands in.
         trials = np.moveaxis(self.scores.trials, 0, -1)[..., None]
-        short = (trials > 0) & (trials <= (2 if measure in _CORRECTED else 1))
+        short = (trials > 0) & (trials <= (2 if measure in CORRECTED else 1))
         if short.any():
             pooled = jackknife(self.pooled, measure) * crossing.examiners[..., None, None]
             stand_in = pooled[..., self.layout.cell, :, :] * (crossing.trials > 1)[..., None, None]
@@ -112,7 +119,7 @@ class Ratings:
 
     def limits(self, measure: str) -> Limits:
         """The least and greatest that each cell's mean could be."""
-        if measure not in _CORRECTED:
+        if measure not in CORRECTED:
             return 0.0, 1.0
         crossing = self.crossing(measure)
         best = np.where(crossing.trials > 0, greatest_d_prime(self.scores), 0.0)

@@ -113,6 +113,8 @@ class Scores:
     counts: Floats
     sides: Sequence[int]
     correction: Correction = "guarded"
+    skip_lone_trials: bool = False
+    """Leave d′ and the criterion undefined where `lone_trial` holds."""
 
     @cached_property
     def outcomes(self) -> Floats:
@@ -148,8 +150,14 @@ class Scores:
         return extreme.any(axis=0) & (self.trials > 0).all(axis=0)
 
     @cached_property
+    def lone_trial(self) -> Bools:
+        """Whether a truth has one trial, whose rate the correction makes a half whatever the answer."""
+        return (self.trials.min(axis=0) == 1) & (self.correction in ("guarded", "macmillan-kaplan"))
+
+    @cached_property
     def _z(self) -> Floats:
-        return ndtri(corrected_rate(self.called_same, self.trials, self.correction))
+        z = ndtri(corrected_rate(self.called_same, self.trials, self.correction))
+        return np.where(self.lone_trial, np.nan, z) if self.skip_lone_trials else z
 
     @cached_property
     def correct(self) -> Floats:

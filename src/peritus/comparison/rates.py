@@ -7,6 +7,7 @@ import numpy as np
 from peritus.arrays import Bools, Floats
 from peritus.comparison.means import Ratings
 from peritus.comparison.measures import ratio
+from peritus.comparison.single import from_rates
 from peritus.inference.intervals import Interval, bounded, clopper_pearson, ratio_interval
 
 
@@ -34,6 +35,16 @@ def response_rates(
     covariance = (means[0].by_examiner * means[1].by_examiner).sum(axis=-2)
     correlation = np.clip(np.nan_to_num(ratio(covariance, different.se * same.se)), -0.9, 0.9)
     return ResponseRates(different, same, ratio_interval(same, different, correlation))
+
+
+def pooled_interval(ratings: Ratings, measure: str, level: float) -> Interval:
+    """Each cell's d′ or criterion from its pooled rates, whose limits allow for examiners and items."""
+    called_same = (np.add(ratings.sides, 1) / 2)[ratings.response]
+    rates = [
+        bounded(each.mean(called_same).estimate(), (0.0, 1.0), level) for each in ratings.pooled_crossings
+    ]
+    limits = np.stack([(rate.estimate, rate.lower, rate.upper) for rate in rates], axis=1)
+    return from_rates(ratings.pooled, measure, Interval(*limits))
 
 
 def probability_of_same(likelihood_ratio: Interval, prevalence: Floats | float) -> Interval:

@@ -19,12 +19,11 @@ def single_interval(scores: Scores, measure: str, level: float = 0.95) -> Interv
         return clopper_pearson(scores.outcomes[1, 2], same, level)
     if measure == "specificity":
         return clopper_pearson(scores.outcomes[0, 0], different, level)
-    return _from_rates(scores, measure, level)
+    return from_rates(scores, measure, wilson(scores.called_same, scores.trials, level))
 
 
-def _from_rates(scores: Scores, measure: str, level: float) -> Interval:
-    """Move each rate to its limits, and add the two moves in quadrature. Zou and Donner (2008)."""
-    rates = wilson(scores.called_same, scores.trials, level)
+def from_rates(scores: Scores, measure: str, rates: Interval) -> Interval:
+    """Move F and H to their limits, (truth, ...), and add the moves in quadrature. Zou and Donner (2008)."""
 
     def score(false_alarm_rate: Floats, hit_rate: Floats) -> Floats:
         called = np.stack([false_alarm_rate, hit_rate]) * scores.trials

@@ -114,7 +114,7 @@ def contrast(means: CellMeans, weights: Floats, limits: Limits, level: float = 0
     estimate = means.estimate(weights)
     se, t95 = np.sqrt(estimate.variance), t_quantile(estimate.df, 0.95)
     separately = np.sqrt(np.nan_to_num(inner_reach) ** 2 @ weights.T**2)
-    spread = np.where(se <= _NIL * separately, separately / t95, se)
+    spread = np.where(se**2 <= _NIL * separately**2, separately / t95, se)
     below, above = spread - skews.min(axis=0, initial=0) / t95, spread + skews.max(axis=0, initial=0) / t95
     below, above = np.where(spread > 0, below, np.nan), np.where(spread > 0, above, np.nan)
     value, t = estimate.value, t95 if level == 0.95 else t_quantile(estimate.df, level)

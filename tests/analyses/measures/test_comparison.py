@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
+from scipy.special import ndtri
 
 import peritus
 from tests.trials import comparison_trials, one_examiner, the_row
@@ -128,6 +129,21 @@ def test_pass_mark():
     )
     verdicts = measured(frame, pass_mark=0.8).tables["examiners"]["verdict"].to_list()
     assert verdicts == ["above", "too few trials to tell", "below"]
+
+
+@pytest.mark.parametrize("longer", [[], [one_examiner([12, 1], [12, 1], "longer")]])
+def test_one_trial_of_each_truth_gives_the_d_prime_of_the_pooled_rates(longer):
+    people = [one_examiner([12 if i < 16 else 1], [12 if i % 10 < 3 else 1], f"W{i}") for i in range(20)]
+    tables = measured(pl.concat(people + longer)).tables
+    extra = len(longer)
+    z_hit, z_false = ndtri((16 + extra) / (20 + 2 * extra)), ndtri((6 + extra) / (20 + 2 * extra))
+    for measure, expected in (("d_prime", z_hit - z_false), ("criterion", -(z_hit + z_false) / 2)):
+        row = the_row(tables["groups"], measure=measure)
+        assert row["lower"] < row["estimate"] == pytest.approx(expected)
+        assert row["examiners"] == 20 + extra
+    person = the_row(tables["examiners"], examiner="W0")
+    assert (person["d_prime"], person["d_prime_lower"], person["criterion"]) == (None, None, None)
+    assert "one trial" in person["note"]
 
 
 def test_counts_give_what_their_trials_give():

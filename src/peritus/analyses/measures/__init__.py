@@ -58,8 +58,8 @@ def measures(
         tables = comparison_tables(scoring)
         options |= {"inconclusives": treatment, "correction": correction, "prevalence": prevalence}
         cautions = audit_comparison(cells, scoring.ratings, scoring.reported)
-        stated = methods.of_comparison(study, tables, treatment, correction)
-        counted = scoring.ratings.counted
+        stated = methods.of_comparison(scoring, tables)
+        pairing = scoring.pairing
     else:
         assert isinstance(study, EstimationStudy)
         _check_estimation(study, inconclusives=inconclusives, prevalence=prevalence)
@@ -67,14 +67,14 @@ def measures(
         tables = estimation.all()
         cautions = audit_estimation(cells, estimation.crossing, tables["constant_guess"])
         stated = methods.of_estimation(study, estimation.least_probability)
-        counted = estimation.crossing.counted
+        pairing = estimation.pairing
 
-    stated += methods.of_intervals(cells, options)
+    stated += methods.of_intervals(cells, options) + methods.of_contrasts(tables["contrasts"])
     result = Result(
         analysis="measures",
         tables=tables,
-        findings=findings.findings(cells, tables, options),
-        cautions=(*cautions, *audit_design(cells, counted, tables["groups"])),
+        findings=findings.findings(pairing, tables, options),
+        cautions=(*cautions, *audit_design(cells, pairing.counted, tables["groups"])),
         methods=tuple(sentence for sentence, _ in stated),
         references=methods.references(stated),
         options=options,

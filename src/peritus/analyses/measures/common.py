@@ -10,7 +10,7 @@ import polars as pl
 from peritus.analyses.cells import Cells, columns_of, whole
 from peritus.arrays import Floats
 from peritus.inference.crossed import CellMeans, Crossing
-from peritus.inference.intervals import Contrast, Limits, bounded, holm
+from peritus.inference.intervals import Limits, bounded
 from peritus.inference.reliability import reliability
 
 EVERYONE = "(all groups)"
@@ -28,14 +28,6 @@ def group_rows(
     return cells.table(
         measure=measure, **columns_of(interval), se=interval.se, df=interval.df, **more, examiners=examiners
     )
-
-
-def contrast_rows(cells: Cells, measure: str, found: Contrast) -> pl.DataFrame:
-    kinds, adjusted = cells.contrasts[0]["contrast"].to_numpy(), np.empty_like(found.p)
-    for kind in set(kinds):
-        adjusted[kinds == kind] = holm(found.p[kinds == kind])
-    columns = columns_of(found) | {"se": found.se, "df": found.df, "p": found.p, "p_adjusted": adjusted}
-    return cells.contrasts[0].with_columns(measure=pl.lit(measure)).hstack(pl.DataFrame(columns))
 
 
 def reliability_table(

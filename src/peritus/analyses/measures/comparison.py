@@ -1,19 +1,18 @@
 """The tables of a comparison study."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import columns_of, whole
 from peritus.analyses.measures import common, curves, decisions, items
+from peritus.analyses.measures.contrasts import Measured, contrasts_table
 from peritus.analyses.measures.scoring import Scoring
-from peritus.arrays import Bools, Floats
-from peritus.comparison.means import AVERAGED, POOLED
+from peritus.arrays import Floats
+from peritus.comparison.means import AVERAGED, CORRECTED, POOLED
 from peritus.comparison.measures import MEASURES, Scores, delong_variance, ratio
-from peritus.comparison.rates import complement, probability_of_same
+from peritus.comparison.rates import complement, pooled_interval, probability_of_same
 from peritus.comparison.single import single_interval
-from peritus.inference.intervals import Contrast, Interval, contrast, independent_contrast
+from peritus.inference.intervals import Interval, contrast, independent_contrast
 
 
 def comparison_tables(scoring: Scoring) -> dict[str, pl.DataFrame]:
@@ -62,6 +61,7 @@ def _notes(scores: Scores) -> pl.Series:
         "No trial was scored.": different + same == 0,
         "No different-source trial was scored, so specificity, d′, A and AUC are undefined.": different == 0,
         "No same-source trial was scored, so sensitivity, d′, A and AUC are undefined.": same == 0,
+        "With one trial of a truth, d′ and the criterion are undefined.": scores.lone_trial,
         "A rate of 0 or 1 leaves the uncorrected d′ undefined.": ~np.isfinite(scores.d_prime),
     }
     return pl.Series([*reasons, None]).gather(
@@ -94,7 +94,7 @@ def _outcome_columns(outcomes: Floats) -> dict[str, pl.Series | Floats]:
 
 def _groups_and_contrasts(scoring: Scoring) -> tuple[pl.DataFrame, pl.DataFrame]:
     cells, ratings, level = scoring.cells, scoring.ratings, scoring.level
-    groups, contrasts = {}, []
+    groups, measured = {}, {}
     for measure in AVERAGED:
         pooled = ratings.pooled[measure]
         if scoring.counts_alone:
@@ -106,22 +106,37 @@ def _groups_and_contrasts(scoring: Scoring) -> tuple[pl.DataFrame, pl.DataFrame]
             means, limits = ratings.means(measure), ratings.limits(measure)
             groups[measure] = common.group_rows(cells, measure, means, limits, level, pooled=pooled)
             differences = contrast(means, cells.contrasts[1], limits, level)
-        if measure == "d_prime":
-            differences = _untested(differences, ratings.unevenly_capped(cells.contrasts[1]))
-        contrasts.append(common.contrast_rows(cells, measure, differences))
         groups[measure] = groups[measure].with_columns(mean="estimate")
+        untested = ratings.unevenly_capped(cells.contrasts[1]) if measure == "d_prime" else None
+        undefined = None
+        if measure in CORRECTED and not scoring.counts_alone and ratings.mostly_lone_trials.any():
+            groups[measure] = _pooled_where_short(scoring, measure, groups[measure])
+            undefined = (cells.contrasts[1] != 0) @ ratings.mostly_lone_trials
+        extremes = scoring.extremes(measure)
+        measured[measure] = Measured(differences, ratings.scores[measure], extremes, untested, undefined)
     examiners = groups["proportion_correct"]["examiners"]
     for measure, interval in _pooled_intervals(scoring).items():
         pooled = ratings.pooled[measure]
         mean = ratings.cell_means(ratings.scores[measure])
         columns = columns_of(interval) | {"estimate": pooled, "pooled": pooled, "mean": mean}
         groups[measure] = cells.table(measure=measure, **columns, examiners=examiners)
-    return cells.stack([groups[measure] for measure in MEASURES]), pl.concat(contrasts)
+    contrasts = contrasts_table(
+        scoring.pairing, measured, scoring.retest, scoring.unanswered.sum(axis=-1), level
+    )
+    return cells.stack([groups[measure] for measure in MEASURES]), contrasts
 
 
-def _untested(found: Contrast, unsound: Bools) -> Contrast:
-    kept = np.where(unsound, np.nan, 1.0)
-    return replace(found, lower=found.lower * kept, upper=found.upper * kept, p=found.p * kept)
+def _pooled_where_short(scoring: Scoring, measure: str, rows: pl.DataFrame) -> pl.DataFrame:
+    """Where most examiners have no score of their own, the group's is that of its pooled rates."""
+    ratings = scoring.ratings
+    pooled = scoring.cells.table(
+        **columns_of(pooled_interval(ratings, measure, scoring.level)),
+        se=np.nan,
+        df=np.nan,
+        examiners=common.scored_examiners(ratings.crossing("proportion_correct")),
+    )
+    short = pl.Series(ratings.mostly_lone_trials)
+    return rows.with_columns(column.zip_with(short, rows[column.name]) for column in pooled)
 
 
 def _pooled_intervals(scoring: Scoring) -> dict[str, Interval]:

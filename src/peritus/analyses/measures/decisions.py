@@ -1,5 +1,6 @@
 """What examiners decided, what each decision is worth, and how far the choices of scoring move the result."""
 
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -9,8 +10,8 @@ from peritus.analyses.cells import columns_of, whole
 from peritus.analyses.measures.scoring import Scoring
 from peritus.arrays import Floats
 from peritus.comparison.inconclusives import Treatment
-from peritus.comparison.means import POOLED, Ratings
-from peritus.comparison.measures import MEASURES, Correction, Scores, ratio
+from peritus.comparison.means import CORRECTED, POOLED, Ratings
+from peritus.comparison.measures import MEASURES, Correction, ratio
 from peritus.comparison.rates import complement, probability_of_same
 from peritus.study import TRUTHS
 
@@ -90,7 +91,7 @@ def corrections_table(scoring: Scoring) -> pl.DataFrame:
     ratings, rows = scoring.ratings, []
     extreme = whole(ratings.layout.by_cell(ratings.scores.at_extreme.astype(np.float64)))
     for correction in get_args(Correction):
-        scores = Scores(ratings.scores.counts, ratings.sides, correction)
+        scores = replace(ratings.scores, correction=correction)
         rows.append(
             scoring.cells.table(
                 correction=correction,
@@ -105,4 +106,5 @@ def corrections_table(scoring: Scoring) -> pl.DataFrame:
 
 
 def _group_estimate(ratings: Ratings, measure: str) -> Floats:
-    return ratings.pooled[measure] if measure in POOLED else ratings.cell_means(ratings.scores[measure])
+    pooled = (measure in POOLED) | (ratings.mostly_lone_trials & (measure in CORRECTED))
+    return np.where(pooled, ratings.pooled[measure], ratings.cell_means(ratings.scores[measure]))

@@ -1,5 +1,6 @@
 """The tables of an estimation study."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,11 +9,13 @@ import polars as pl
 
 from peritus.analyses.cells import Cells, columns_of, whole
 from peritus.analyses.measures import common
-from peritus.arrays import Floats
+from peritus.analyses.measures.contrasts import Measured, contrasts_table
+from peritus.analyses.measures.pairing import Pairing
+from peritus.arrays import Bools, Floats, Ints
 from peritus.estimation import scores
 from peritus.inference.crossed import Crossing
-from peritus.inference.intervals import Limits, bounded, contrast, symmetric, unit_interval
-from peritus.inference.layout import totals
+from peritus.inference.intervals import Contrast, Limits, bounded, contrast, symmetric, unit_interval
+from peritus.inference.layout import Layout, totals
 from peritus.inference.reliability import discrimination
 from peritus.study import EstimationStudy
 
@@ -29,7 +32,7 @@ class EstimationTables:
     def all(self) -> dict[str, pl.DataFrame]:
         cells, crossing, level = self.cells, self.crossing, self.level
         columns: dict[str, Floats] = {}
-        groups, contrasts, scored = [], [], {}
+        groups, measured, scored = [], {}, {}
         for measure, (values, limits) in self._measures.items():
             scored[measure] = crossing, *crossing.unit_means(values)
             means = crossing.average(*scored[measure][1:])
@@ -38,7 +41,8 @@ class EstimationTables:
                 common.group_rows(cells, measure, means, limits, level, pooled=self._pooled(values))
             )
             differences = contrast(means, cells.contrasts[1], limits, level)
-            contrasts.append(common.contrast_rows(cells, measure, differences))
+            measured[measure] = Measured(differences, scored[measure][1], self._extremes(measure))
+        unanswered = cells.layout.by_unit(self._unanswered)
         examiners = cells.unit_table(
             trials=whole(crossing.trials),
             **columns,
@@ -48,7 +52,7 @@ class EstimationTables:
         return {
             "examiners": examiners,
             "groups": cells.stack(groups).with_columns(mean="estimate"),
-            "contrasts": pl.concat(contrasts),
+            "contrasts": contrasts_table(self.pairing, measured, self.retest, unanswered, level),
             "constant_guess": self._constant_guess(),
             "bands": self._bands(),
             "items": self._items(),
@@ -57,9 +61,41 @@ class EstimationTables:
 
     @cached_property
     def crossing(self) -> Crossing:
+        return Crossing(self.cells.layout, self._counted(self.study.answered))
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        return Pairing(self.cells, self.crossing.counted)
+
+    @cached_property
+    def _unanswered(self) -> Floats:
+        return self._counted(~self.study.answered)
+
+    def _counted(self, trials: Bools) -> Floats:
+        """How many trials each of these entries stands for, if its truth is known."""
         study = self.study
-        scored = study.answered & ~np.isnan(study.truth)
-        return Crossing(self.cells.layout, np.where(scored, 1.0 if study.count is None else study.count, 0.0))
+        return np.where(trials & ~np.isnan(study.truth), 1.0 if study.count is None else study.count, 0.0)
+
+    def retest(self, layout: Layout, trials: Ints) -> Callable[[str, Floats], Contrast]:
+        crossing = Crossing(layout, self.crossing.counted[trials])
+
+        def test(measure: str, weights: Floats) -> Contrast:
+            values, limits = self._measures[measure]
+            return contrast(crossing.mean(values[trials]), weights, limits, self.level)
+
+        return test
+
+    def _extremes(self, measure: str) -> Floats | None:
+        """(2, units): the least and greatest score that answers to the unanswered trials could give."""
+        if not self._unanswered.any():
+            return None
+        values, (best, worst) = self._measures[measure]
+        if measure == "absolute_error":
+            worst = np.maximum(self._truth, worst - self._truth)
+        crossing = Crossing(self.cells.layout, self.crossing.counted + self._unanswered)
+        return np.stack(
+            [crossing.unit_means(np.where(self.study.answered, values, each))[0] for each in (best, worst)]
+        )
 
     @cached_property
     def _response(self) -> Floats:

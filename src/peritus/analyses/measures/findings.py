@@ -5,21 +5,19 @@ from typing import Any
 
 import polars as pl
 
-from peritus.analyses.cells import Cells
 from peritus.analyses.measures.common import EVERYONE
+from peritus.analyses.measures.contrast_findings import MOST_TOLD, ContrastTeller, Form, Row, with_limits
 from peritus.analyses.measures.names import NAMES, headline_measure
-from peritus.phrases import counted, listed, named, number, p_value, percent
+from peritus.analyses.measures.pairing import Pairing
+from peritus.phrases import counted, listed, named, number, percent
 
 Tables = Mapping[str, pl.DataFrame]
-Row = dict[str, Any]
-
-_MOST_TOLD = 6  # groups or contrasts; the tables hold the rest
 
 
-def findings(cells: Cells, tables: Tables, options: Mapping[str, Any]) -> tuple[str, ...]:
+def findings(pairing: Pairing, tables: Tables, options: Mapping[str, Any]) -> tuple[str, ...]:
     tables = {name: tables[name].fill_nan(None) for name in tables if name != "examiner_roc"}
-    told = _Teller(cells, tables, options["level"], headline_measure(tables["groups"]))
-    is_comparison = cells.study.kind == "comparison"
+    told = _Teller(pairing, tables, options["level"], headline_measure(tables["groups"]))
+    is_comparison = pairing.cells.study.kind == "comparison"
     sentences = [
         told.scores(),
         told.contrasts(),
@@ -35,39 +33,39 @@ def findings(cells: Cells, tables: Tables, options: Mapping[str, Any]) -> tuple[
 
 
 class _Teller:
-    def __init__(self, cells: Cells, tables: Tables, level: float, measure: str) -> None:
-        self.cells, self.tables, self.level, self.measure = cells, tables, level, measure
-        self.name = NAMES[measure]
-        self.in_points = getattr(cells.study, "top", 1) == 100
+    def __init__(self, pairing: Pairing, tables: Tables, level: float, measure: str) -> None:
+        self.pairing, self.tables, self.level, self.measure = pairing, tables, level, measure
+        self.cells, self.name = pairing.cells, NAMES[measure]
+        self.in_points = getattr(self.cells.study, "top", 1) == 100
 
-    def _form(self, measure: str) -> Callable[[float | None], str]:
+    def _form(self, measure: str) -> Form:
         if measure in ("proportion_correct", "sensitivity", "specificity"):
             return percent
         return lambda value: number(value, 1 if self.in_points and measure == "absolute_error" else 3)
 
     def _rows(self, table: str, measure: str | None = None) -> list[Row]:
         measure = measure or self.measure
-        rows = self.tables[table].filter(pl.col("measure") == measure)
+        rows = self.tables[table].filter(pl.col("measure") == measure).with_row_index()
         if table == "groups" and len(self.tables["examiners"]) == 1 and len(rows):
             # A lone examiner is no sample of others, so the interval told is their own.
             own = self.tables["examiners"]
             rows = rows.with_columns(lower=own[f"{measure}_lower"], upper=own[f"{measure}_upper"])
         # Terms that cancel leave rounding error, which would be told as a tiny number.
-        return rows.drop_nulls("estimate").with_columns(pl.col("estimate").round(12)).to_dicts()
+        estimate = pl.when(pl.col("estimate").abs() < 1e-12).then(0.0).otherwise("estimate")
+        return rows.drop_nulls("estimate").with_columns(estimate=estimate).to_dicts()
 
     def _who(self, row: Row) -> str:
         if self.cells.layout.cells == 1:
             return "the examiners"
         return named(self.cells.name(row["group"], row.get("condition")))
 
-    def _interval(self, row: Row, form: Callable[[float | None], str]) -> str:
-        limits = f" ({100 * self.level:g}% interval {form(row['lower'])} to {form(row['upper'])})"
-        return form(row["estimate"]) + (limits if row["lower"] is not None else "")
+    def _interval(self, row: Row, form: Form) -> str:
+        return with_limits(row, form, self.level)
 
     def _each(self, rows: list[Row], phrase: Callable[[Row], str]) -> str:
         if self.cells.layout.cells == 1:
             return phrase(rows[0])
-        return listed([f"{phrase(row)} for {self._who(row)}" for row in rows], _MOST_TOLD)
+        return listed([f"{phrase(row)} for {self._who(row)}" for row in rows], MOST_TOLD)
 
     def scores(self) -> Iterator[str]:
         best_first = self.measure != "absolute_error"
@@ -84,49 +82,10 @@ class _Teller:
         }[self.measure]
 
     def contrasts(self) -> Iterator[str]:
-        rows = [row for row in self._rows("contrasts") if row["p"] is not None]
-        clear = sorted((row for row in rows if row["p_adjusted"] < 1 - self.level), key=lambda row: row["p"])
-        interactions = [row for row in rows if row["contrast"] == "interaction"]
-        told = interactions if len(interactions) == 1 else rows if len(rows) == 1 else []
-        told = [*told, *(row for row in clear if row not in told)][:_MOST_TOLD]
-        for row in told:
-            yield self._contrast(row, adjusted=len(rows) > 1)
-        if rest := len(rows) - len(told):
-            more = sum(row not in told for row in clear)
-            yield (
-                f"Of the {'other ' if told else ''}{counted(rest, 'comparison')} of {self.name}, "
-                f"{more or 'none'} showed a difference beyond chance, allowing for the number "
-                f"made.{'' if more else ' That does not show that there is none.'}"
-            )
-
-    def _contrast(self, row: Row, *, adjusted: bool) -> str:
-        kind = "condition" if row["contrast"] == "condition" else "group"
-        first, second, within = named(row["first"], kind), named(row["second"], kind), row["within"]
-        p = p_value(row["p_adjusted"])
-        test = f"{'adjusted ' if adjusted else ''}p {p if p.startswith('<') else '= ' + p}"
-        if row["estimate"] < 0:
-            first, second = second, first
-            row = row | {"estimate": -row["estimate"], "lower": -row["upper"], "upper": -row["lower"]}
-        size = self._interval(row, self._form(self.measure))
-        if self.measure == "proportion_correct":
-            size = size.replace("%", " percentage points", 1)
-        higher = f"higher for {first} than for {second}, by {size}"
-        if row["estimate"] == 0:
-            higher = f"the same for {first} as for {second}: a difference of {size}"
-        if row["contrast"] == "interaction":
-            claim = f"The change in {self.name} ({within}) was {higher}"
-        else:
-            other = "group" if kind == "condition" else "condition"
-            told = within and self.cells.keys[other].n_unique() > 1
-            opening = f"Within {named(within, other)}, the" if told else "The"
-            claim = f"{opening} {self.name} was {higher}"
-        if row["p_adjusted"] < 1 - self.level:
-            return f"{claim}. That is more than chance would explain ({test})."
-        among = ", among so many comparisons" if row["p"] < 1 - self.level else ""
-        return (
-            f"{claim}. Chance could explain that{among} ({test}), so the study does not show which is truly "
-            "higher."
-        )
+        rows, form = self._rows("contrasts"), self._form(self.measure)
+        teller = ContrastTeller(self.pairing, rows, self.measure, form, self.level)
+        yield from teller.differences()
+        yield from teller.left_out(self.tables["examiners"][self.measure].to_numpy())
 
     def decisions(self) -> Iterator[str]:
         for measure, what in (

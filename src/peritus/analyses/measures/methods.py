@@ -6,11 +6,11 @@ from typing import Any
 import polars as pl
 
 from peritus.analyses.cells import Cells
-from peritus.comparison.inconclusives import Treatment
+from peritus.analyses.measures.scoring import Scoring
 from peritus.comparison.measures import Correction
 from peritus.phrases import counted
 from peritus.references import cited
-from peritus.study import ComparisonStudy, EstimationStudy
+from peritus.study import EstimationStudy
 from peritus.version import __version__
 
 Statement = tuple[str, tuple[str, ...]]
@@ -45,10 +45,9 @@ _CORRECTIONS: dict[Correction, Statement] = {
 }
 
 
-def of_comparison(
-    study: ComparisonStudy, tables: Mapping[str, pl.DataFrame], treatment: Treatment, correction: Correction
-) -> list[Statement]:
-    rule, sources = _CORRECTIONS[correction]
+def of_comparison(scoring: Scoring, tables: Mapping[str, pl.DataFrame]) -> list[Statement]:
+    study = scoring.study
+    rule, sources = _CORRECTIONS[scoring.correction]
     extreme = int(tables["corrections"].filter("used")["at_extreme"].sum())
     whose = "group" if study.examiner is None else "examiner"
     stated: list[Statement] = [
@@ -60,8 +59,15 @@ def of_comparison(
         ),
         (f"{rule}; {counted(extreme, whose)} had a rate of 0 or 1.", sources),
     ]
+    if study.examiner is not None and scoring.ratings.mostly_lone_trials.any():
+        stated.append(
+            (
+                "Where most examiners had one trial of a truth, d′ and the criterion came from pooled rates.",
+                (),
+            )
+        )
     if not tables["inconclusives"].is_empty():
-        stated.append((_TREATMENTS[treatment], ()))
+        stated.append((_TREATMENTS[scoring.treatment], ()))
     if study.examiner is not None:
         stated += [
             (
@@ -147,6 +153,31 @@ def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
             (
                 "P values were adjusted over the contrasts of each kind and measure (Holm, 1979).",
                 ("holm1979",),
+            )
+        )
+    return stated
+
+
+def of_contrasts(contrasts: pl.DataFrame) -> list[Statement]:
+    stated: list[Statement] = []
+    if contrasts["paired"].any():
+        stated.append(("A contrast within examiners used only those with a score on each side.", ()))
+    if contrasts["plain_p"].is_not_null().any():
+        stated.append(
+            (
+                "Where groups differed at the start, or those with one score differed from those with both "
+                "(p < 0.05), the contrast was also adjusted for first scores, by analysis of covariance for "
+                "a change. One with p < 0.1 was then given the larger p value, and limits that span both "
+                "intervals.",
+                (),
+            )
+        )
+    if (contrasts["unanswered"] > 0).any():
+        stated.append(
+            (
+                "The reach of non-response is a contrast's range over every answer that the unanswered "
+                "trials could have had (Manski, 1989).",
+                ("manski1989",),
             )
         )
     return stated

@@ -1,16 +1,22 @@
 """A comparison study with the choices of how to score it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
 from peritus.analyses.cells import Cells
+from peritus.analyses.measures.pairing import Pairing
+from peritus.arrays import Floats, Ints
 from peritus.comparison.inconclusives import Treated, Treatment, treat
 from peritus.comparison.means import Ratings
-from peritus.comparison.measures import DECISIONS, Correction
+from peritus.comparison.measures import DECISIONS, Correction, Scores
 from peritus.comparison.rates import ResponseRates, response_rates
-from peritus.study import ComparisonStudy
+from peritus.inference.intervals import Contrast, contrast
+from peritus.inference.layout import Layout, totals
+from peritus.study import UNANSWERED, ComparisonStudy
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +42,7 @@ class Scoring:
                     treated.sides,
                     counted=counted,
                     correction=self.correction,
+                    skip_lone_trials=True,
                 ),
             )
         return self._scorings[treatment]
@@ -53,6 +60,51 @@ class Scoring:
     @property
     def counts_alone(self) -> bool:
         return self.study.examiner is None
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        return Pairing(self.cells, self.ratings.counted)
+
+    def retest(self, layout: Layout, trials: Ints) -> Callable[[str, Floats], Contrast]:
+        """What gives contrasts on these trials alone."""
+        whole = self.ratings
+        some = Ratings(
+            layout,
+            whole.same[trials],
+            whole.response[trials],
+            whole.sides,
+            counted=whole.counted[trials],
+            correction=self.correction,
+            skip_lone_trials=True,
+        )
+        return lambda measure, weights: contrast(
+            some.means(measure), weights, some.limits(measure), self.level
+        )
+
+    @cached_property
+    def unanswered(self) -> Floats:
+        """(units, truth)"""
+        study, layout = self.study, self.cells.layout
+        blank = np.flatnonzero(study.response == UNANSWERED)
+        counts = np.ones(len(blank)) if study.count is None else study.count[blank]
+        return totals(counts, 2 * layout.unit[blank] + study.same[blank], 2 * layout.units).reshape(-1, 2)
+
+    def extremes(self, measure: str) -> Floats | None:
+        """(2, units): the least and greatest score that answers to the unanswered trials could give."""
+        if not self.unanswered.any() or self.cells.layout.cells == 1:
+            return None
+        scores = self._filled[measure]
+        scores = np.where(np.isfinite(scores), scores, np.nan)
+        return np.stack([np.fmin.reduce(scores), np.fmax.reduce(scores)])
+
+    @cached_property
+    def _filled(self) -> Scores:
+        """As scored, and with each truth's unanswered trials at either end of the scale: (5, units)."""
+        scores = self.ratings.scores
+        counts = np.stack([scores.counts] * 5)
+        for filled, ends in zip(counts[1:], product((0, -1), repeat=2), strict=True):
+            filled[:, (0, 1), ends] += self.unanswered
+        return replace(scores, counts=counts)
 
     def rates(self, ratings: Ratings, decision: int) -> ResponseRates:
         steps = np.equal(ratings.sides, decision)

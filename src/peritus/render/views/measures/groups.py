@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,9 +10,9 @@ import polars as pl
 
 from peritus.render.cells import interval, shown, with_interval
 from peritus.render.marks import forest, forest_height, raincloud, raincloud_height
-from peritus.render.measure_names import Measure
 from peritus.render.style import panels
 from peritus.render.view import Plot, Table
+from peritus.render.views.measures.contrasts import contrasts_table
 from peritus.render.views.measures.scored import SERIES, Scored, by_measure, score_axis
 
 if TYPE_CHECKING:
@@ -47,17 +47,11 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
         partial(_details, scored),
     )
     if scored.has("contrasts"):
-        caption = (
-            f"First minus second, with the {scored.interval}. An interval that includes 0 leaves the "
-            "direction open. The adjusted p allows for the number of comparisons."
-        )
-        main = scored.measures[0]
-        yield Table(
-            f"Differences in {main.in_text}", caption, partial(_contrasts, scored, [main]), headline=True
+        yield contrasts_table(
+            scored, f"Differences in {scored.measures[0].in_text}", scored.measures[:1], headline=True
         )
         if len(scored.measures) > 1:
-            caption += " Percentage points are written pp." * any(each.is_share for each in scored.measures)
-            yield Table("Differences in every measure", caption, partial(_contrasts, scored, scored.measures))
+            yield contrasts_table(scored, "Differences in every measure", scored.measures)
 
 
 def _rainclouds(scored: Scored, figure: Figure) -> None:
@@ -108,22 +102,6 @@ def _details(scored: Scored) -> pl.DataFrame:
             shown("pooled", each.form).alias("Pooled"),
         )
         for each, rows in by_measure(scored["groups"], scored.measures)
-    )
-
-
-def _contrasts(scored: Scored, measures: Sequence[Measure]) -> pl.DataFrame:
-    contrasts = scored["contrasts"]
-    context = [name for name in ("contrast", "within") if contrasts[name].n_unique() > 1]
-    return pl.concat(
-        rows.select(
-            *([pl.repeat(each.name, pl.len()).alias("Measure")] if len(measures) > 1 else []),
-            *(pl.col(column).alias(column.title()) for column in ("first", "second", *context)),
-            shown("estimate", each.difference).alias("Difference"),
-            interval(form=each.difference).alias(scored.interval),
-            "p",
-            pl.col("p_adjusted").alias("Adjusted p"),
-        )
-        for each, rows in by_measure(contrasts, measures)
     )
 
 

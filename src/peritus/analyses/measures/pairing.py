@@ -1,0 +1,99 @@
+"""Which sides of a contrast are the same people, and which of them came first."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from peritus.analyses.cells import Cells
+from peritus.arrays import Bools, Floats, Ints
+from peritus.inference.layout import Layout
+
+ENOUGH_OVER_TIME = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """The two or four cells of one contrast."""
+
+    cells: Ints
+    weights: Floats
+    together: Bools
+    """(sides, sides): an examiner who is counted in one must be in the other."""
+
+    @property
+    def paired(self) -> bool:
+        """Whether every examiner is compared with themselves."""
+        return bool((self.together.sum(axis=1) > 1).all())
+
+    @property
+    def separate(self) -> bool:
+        return bool(self.together.sum() == len(self.cells))
+
+    def kept(self, defined: Bools) -> Bools:
+        """Who is counted, (sides, examiners), given who has a score, (cells, examiners)."""
+        return np.stack([defined[self.cells[row]].all(axis=0) for row in self.together])
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    cells: Cells
+    counted: Floats
+    """How many scored trials each entry of the layout stands for."""
+
+    def spread(self, values: Floats) -> Floats:
+        """Units' values as (cells, examiners), NaN where there is none."""
+        layout = self.cells.layout
+        table = np.full((layout.cells, layout.examiner.max() + 1), np.nan)
+        table[layout.cell, layout.examiner] = np.where(np.isfinite(values), values, np.nan)
+        return table
+
+    @cached_property
+    def linked(self) -> Bools:
+        """(cells, cells): whether two cells that differ in one factor are the same people.
+
+        They are if most of the smaller is also in the larger. Over time a few are enough, since a difference
+        between those who left and those who joined is no change in anybody.
+        """
+        layout = self.cells.layout
+        present = layout.by_examiner((layout.by_unit(self.counted) > 0).astype(np.float64))
+        shared = present.T @ present
+        most = 2 * shared > np.minimum.outer(np.diag(shared), np.diag(shared))
+        apart = self.cells.levels[:, None] != self.cells.levels[None]
+        over_time = apart @ np.array([order is not None for order in self.cells.times])
+        return (apart.sum(axis=-1) == 1) & (most | (over_time & (shared >= ENOUGH_OVER_TIME)))
+
+    @cached_property
+    def sides(self) -> list[Sides]:
+        found = []
+        for weights in self.cells.contrasts[1]:
+            cells = np.flatnonzero(weights)
+            together = self.linked[np.ix_(cells, cells)] | np.eye(len(cells), dtype=bool)
+            found.append(Sides(cells, weights[cells], together @ together @ together))
+        return found
+
+    def left_out(self, sides: Sides, kept: Bools) -> Bools:
+        """The examiners who have trials on a side, answered or not, and are not counted there."""
+        return np.asarray((self._assigned[sides.cells] & ~kept).any(axis=0))
+
+    @cached_property
+    def _assigned(self) -> Bools:
+        return ~np.isnan(self.spread(np.zeros(self.cells.layout.units)))
+
+    def among(self, sides: Sides, kept: Bools) -> tuple[Layout, Ints]:
+        """The layout of the kept examiners alone, with a cell for each side, and the trials that it holds."""
+        layout = self.cells.layout
+        trials = [
+            each[people[layout.examiner[layout.unit[each]]]]
+            for each, people in zip((self._trials[cell] for cell in sides.cells), kept, strict=True)
+        ]
+        side, chosen = np.repeat(np.arange(len(trials)), list(map(len, trials))), np.concatenate(trials)
+        item = None if layout.item is None else layout.item[chosen]
+        return Layout.of_trials(layout.examiner[layout.unit[chosen]], item, side), chosen
+
+    @cached_property
+    def _trials(self) -> list[Ints]:
+        """Each cell's trials."""
+        layout = self.cells.layout
+        cell = layout.cell.astype(np.uint8 if layout.cells < 256 else np.intp)[layout.unit]
+        return np.split(np.argsort(cell, kind="stable"), np.cumsum(np.bincount(cell))[:-1])
