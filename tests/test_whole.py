@@ -166,14 +166,14 @@ FAILURES = {INTERRUPTED: KeyboardInterrupt(), BAD_INPUT: OSError("No space left 
     [
         *(([name, *options, "-o", "out.json"], "out.json") for name, options in ANALYSES.items()),
         *(([*DESIGN, "-o", name], name) for name in ("out.html", "out.xlsx", "out.csv")),
-        ([*MEASURES, "-o", "out"], "out/examiners.csv"),
+        ([*MEASURES, "-o", "out"], "out/other.csv"),
         (["bayes-factor", ESTIMATES, "--figures", "out"], "out/other.svg"),
         (["calibrate", *ANALYSES["calibrate"], "--save-draws", "out.nc"], "out.nc"),
         ([*DESIGN, "--lists", "out.csv"], "out.csv"),
         ([*DESIGN, "--lists", "out"], "out/other.txt"),
         ([*DESIGN, "--preregistration", "out.md"], "out.md"),
-        ([*SHEETS, "-o", "out"], "out/examiner-a.html"),
-        (["demo", "-o", "out"], "out/comparison.csv"),
+        ([*SHEETS, "-o", "out"], "out/other.html"),
+        (["demo", "-o", "out"], "out/other.csv"),
         (["starter", "out"], "other.txt"),
     ],
 )
@@ -251,7 +251,7 @@ def test_commands_that_fill_a_folder_spare_what_is_in_it(capsys):
     assert_refused(reading_from("out/items.csv", [*DESIGN, "--lists", "out"]), capsys, "already holds")
     assert_refused(["starter", "out"], capsys, "not an empty folder")
     Path(ESTIMATES).rename("out/estimation.csv")
-    assert_refused(["demo", "-o", "out"], capsys, "is not simulated")
+    assert_refused(["demo", "-o", "out"], capsys, "no record of writing")
 
 
 def test_an_export_spares_the_tables_of_its_study(served, capsys):

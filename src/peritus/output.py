@@ -1,11 +1,37 @@
-"""Writing a file whole or not at all, and never over an input."""
+"""Writing a file whole or not at all, never over an input, and as private as the file that it replaces."""
 
+from __future__ import annotations
+
+import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from peritus.problems import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def csv_bytes(table: pl.DataFrame, *, always_marked: bool = False) -> bytes:
+    """A table as UTF-8, with the byte order mark without which Excel garbles d′ and accents.
+
+    ASCII needs no mark, and some programs that are fed trials would take one for part of the first heading.
+    """
+    text = table.write_csv()
+    return text.encode("utf-8-sig" if always_marked or not text.isascii() else "ascii")
+
+
+def check_folder(folder: Path, option: str = "output") -> None:
+    """Refuse a folder that cannot be made or written in."""
+    nearest = next((each for each in (folder, *folder.parents) if each.exists()), None)
+    if nearest is not None and not nearest.is_dir():
+        raise InputError(f"{nearest} is a file, so it cannot be a folder to write in.", option=option)
+    if nearest is not None and not os.access(nearest, os.W_OK):
+        raise InputError(f"You may not write in {nearest}. Choose another folder.", option=option)
 
 
 def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -20,10 +46,38 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
 def writing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a draft to write to, which takes the place of `path` only if the block finishes."""
     check_destination(path, inputs)
+    path = path.resolve()
+    with drafting(path, path if path.exists() else None) as draft:
+        yield draft
+        if path.exists():
+            copy_access(path, draft)
+        draft.replace(path)
+
+
+@contextmanager
+def drafting(path: Path, like: Path | None) -> Iterator[Path]:
+    """Yield an empty file beside `path`. If it is to have the access of `like`, it starts as private."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid4().hex[:12]}{path.suffix}")
+    draft = hidden_beside(path)
+    draft.touch(0o600 if like else 0o666, exist_ok=False)
     try:
         yield draft
-        draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def hidden_beside(path: Path) -> Path:
+    return path.with_name(f".{uuid4().hex[:12]}{path.suffix}")
+
+
+def copy_access(source: Path, draft: Path) -> None:
+    """Give a draft the group and permissions of a file, or leave it private if the group cannot be given."""
+    group = source.stat().st_gid
+    if group != draft.stat().st_gid:
+        try:
+            os.chown(draft, -1, group)
+        except PermissionError:
+            return
+    # Unlike chmod, this carries an access list too; and the times, which are put right.
+    shutil.copystat(source, draft)
+    os.utime(draft)

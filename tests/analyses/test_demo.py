@@ -17,10 +17,15 @@ def test_the_demo_writes_simulated_studies_that_need_no_options(tmp_path, monkey
         assert min(expert_sign * contrast["lower"], expert_sign * contrast["upper"]) > 0
         assert "are simulated" in (tmp_path / f"peritus-demo/{kind}.html").read_text(encoding="utf-8")
         assert f"{kind}.html" in printed
+    peritus.demo()
+    with (tmp_path / "peritus-demo/comparison.csv").open("a") as trials:
+        trials.write("a row of my own")
+    with pytest.raises(peritus.InputError, match=r"comparison\.csv may have been changed"):
+        peritus.demo()
 
 
 def test_the_demo_does_not_replace_real_trials(tmp_path):
     (tmp_path / "estimation.csv").write_text("examiner,item,truth,response\n")
-    with pytest.raises(peritus.InputError, match="not simulated"):
+    with pytest.raises(peritus.InputError, match="no record of writing"):
         peritus.demo(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["estimation.csv"]

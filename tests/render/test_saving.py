@@ -3,6 +3,7 @@ import json
 from dataclasses import replace
 
 import openpyxl
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -28,7 +29,27 @@ def test_csv_text_cannot_run_as_a_formula(result, tmp_path):
 
 def test_one_csv_name_loses_no_table(result, tmp_path):
     result.save(tmp_path / "r.csv")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["r-about.csv", "r-none.csv", "r.csv"]
+    assert sorted(path.name for path in tmp_path.glob("*.csv")) == ["r-about.csv", "r-none.csv", "r.csv"]
+
+
+def test_csv_is_marked_as_utf_8_for_excel_and_reads_back(result, tmp_path):
+    result.save(tmp_path)
+    assert all(path.read_bytes().startswith(b"\xef\xbb\xbf") for path in tmp_path.glob("*.csv"))
+    for read in (pl.read_csv, pd.read_csv):
+        assert read(tmp_path / "people.csv")["examiner"][7] == "鑑定人"
+
+
+def test_a_name_takes_any_analysis_whole_but_not_over_a_neighbour(result, tmp_path):
+    result.save(tmp_path / "r.csv")
+    other = replace(
+        result, analysis="other", tables={"first": result.tables["none"], "more": result.tables["none"]}
+    )
+    (tmp_path / "r-more.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"r-more\.csv would be replaced"):
+        other.save(tmp_path / "r.csv")
+    (tmp_path / "r-more.csv").unlink()
+    other.save(tmp_path / "r.csv")
+    assert sorted(path.name for path in tmp_path.glob("*.csv")) == ["r-about.csv", "r-more.csv", "r.csv"]
 
 
 def test_a_workbook_keeps_text_as_text(result, tmp_path):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from benchmarks.record import record
 from peritus import InputError
-from peritus.render.saving import FIGURE_FORMATS, check_folder
+from peritus.output import check_folder
+from peritus.render.saving import FIGURE_FORMATS
 from validation.replication import martire, robson, writing
 from validation.replication.exhibit import UNEXPLAINED
 

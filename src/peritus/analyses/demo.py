@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 from scipy.special import expit, logit
 
 from peritus.analyses.report import report
-from peritus.output import check_destination, writing
-from peritus.problems import InputError
+from peritus.folders import Earlier, FileSet
+from peritus.output import csv_bytes
 from peritus.reading.described import describe
 from peritus.reading.loading import load
 from peritus.result import Result
@@ -21,6 +25,7 @@ EXAMINERS = 20
 """In each group."""
 PAIRS, FEATURES = 60, 30
 SEED = 0
+_SECONDS_TO_REPORT = 600
 
 _GROUP = np.repeat([0, 1], EXAMINERS)
 
@@ -30,28 +35,37 @@ def demo(folder: str | PathLike[str] = "peritus-demo") -> dict[str, Result]:
 
     The files need no options to be read. Gives the two reports, under "comparison" and "estimation".
     """
+    folder = Path(folder)
     studies = {"comparison": simulated_comparison(), "estimation": simulated_estimation()}
-    for kind in studies:
-        _check_replaceable(Path(folder, f"{kind}.csv"))
-        check_destination(Path(folder, f"{kind}.html"))
+    files = FileSet(folder, "demo", unrecorded=partial(_unrecorded, folder, studies))
+    names = [f"{kind}.{ending}" for kind in studies for ending in ("csv", "html")]
+    files.check(names)
     reports = {}
-    for kind, trials in studies.items():
-        with writing(path := Path(folder, f"{kind}.csv")) as draft:
-            trials.write_csv(draft)
-        reports[kind] = report(load(path))
-        reports[kind].save(path.with_suffix(".html"))
+    with TemporaryDirectory() as drafts:
+        for kind, trials in studies.items():
+            (path := Path(drafts, f"{kind}.csv")).write_bytes(csv_bytes(trials))
+            study = load(path)
+            reports[kind] = report(
+                replace(study, reading=replace(study.reading, paths=(folder / path.name,)))
+            )
+            reports[kind].save(path.with_suffix(".html"))
+        files.write((name, Path(drafts, name).read_bytes()) for name in names)
     return reports
 
 
-def _check_replaceable(path: Path) -> None:
-    check_destination(path)
-    if path.exists():
-        with path.open("rb") as file:
-            if b"simulated" not in file.readline(1000):
-                raise InputError(
-                    f"{path} is there already and is not simulated. Name another folder with -o.",
-                    option="output",
-                )
+def _unrecorded(folder: Path, studies: dict[str, pl.DataFrame]) -> Earlier:
+    """Trials that are the demo's to the byte, and a whole page that was written just after them."""
+    files = {}
+    for kind, trials in studies.items():
+        table, page = folder / f"{kind}.csv", folder / f"{kind}.html"
+        if table.is_file() and table.read_bytes() == csv_bytes(trials):
+            files[table.name] = True
+            if page.is_file() and sha256(table.read_bytes()).hexdigest().encode() in (
+                html := page.read_bytes()
+            ):
+                soon = page.stat().st_mtime - table.stat().st_mtime < _SECONDS_TO_REPORT
+                files[page.name] = soon and html.rstrip().endswith(b"</html>")
+    return Earlier(None, files)
 
 
 def simulated_comparison() -> pl.DataFrame:

@@ -47,4 +47,6 @@ def plan(analysis: Callable[..., Result], flags: dict[str, Any]) -> None:
         instead = _WITHOUT_A_PILOT.get(described[0], "leave it out")
         raise InputError(f"{flag(described[0])} describes a pilot's file. Add --pilot FILE, or {instead}.")
     inputs = input_files(pilot, reading) if pilot else []
-    deliver(lambda: analysis(pilot=pilot and load_study(pilot, reading), **keywords), output, inputs)
+    deliver(
+        analysis, output, inputs, lambda: analysis(pilot=pilot and load_study(pilot, reading), **keywords)
+    )

@@ -13,7 +13,8 @@ from cyclopts import Group, Parameter
 from peritus.cli.progress_bar import progress_bar
 from peritus.problems import InputError
 from peritus.reading.options import FileOptions
-from peritus.render.saving import check_folder, check_output, save, save_figures, write_json
+from peritus.render.destinations import check_figures
+from peritus.render.saving import check_output, save, save_figures, write_json
 
 if TYPE_CHECKING:
     from peritus.result import Result
@@ -65,23 +66,35 @@ def analyse_file(
     file: Path, reading: FileOptions | None, output: OutputOptions | None, analysis: Callable[[Study], Result]
 ) -> Result:
     """Read a study, analyse it and send the result where the flags say."""
-    return deliver(lambda: analysis(load_study(file, reading)), output, input_files(file, reading))
+    inputs = input_files(file, reading)
+    return deliver(analysis, output, inputs, lambda: analysis(load_study(file, reading)))
 
 
-def deliver(work: Callable[[], Result], output: OutputOptions | None, inputs: Iterable[Path] = ()) -> Result:
-    """Check the destinations, do the work under a progress bar, then write and print its result."""
+def deliver(
+    analysis: Callable[..., Result],
+    output: OutputOptions | None,
+    inputs: Iterable[Path] = (),
+    work: Callable[[], Result] | None = None,
+) -> Result:
+    """Check the destinations, run an analysis under a progress bar, then write and print its result.
+
+    `analysis` is its function, or a `partial` of that. `work` calls it, if it still lacks an argument.
+    """
     output, inputs = output or OutputOptions(), tuple(inputs)
+    name = getattr(analysis, "func", analysis).__name__
     if output.output:
-        check_output(output.output, inputs)
+        check_output(output.output, name, inputs)
     if output.figures:
-        check_folder(output.figures, "figures")
+        check_figures(output.figures, output.format or "svg", name, inputs)
     elif output.format:
         raise InputError("--format is the format of figures. Add --figures FOLDER to write them.")
     with progress_bar():
-        result = work()
-        written = save(result, output.output, inputs) if output.output else []
-        if output.figures:
-            written += save_figures(result, output.figures, output.format or "svg", inputs)
+        result = (work or analysis)()
+        # Figures go first, since only when they are drawn can it be known whether they may be written.
+        figures = (
+            save_figures(result, output.figures, output.format or "svg", inputs) if output.figures else []
+        )
+        written = (save(result, output.output, inputs) if output.output else []) + figures
     if output.json:
         sys.stdout.flush()
         write_json(result, sys.stdout.buffer)

@@ -4,9 +4,9 @@ import re
 from contextlib import ExitStack
 from pathlib import Path
 
-from peritus.output import writing
+from peritus.output import check_folder, csv_bytes, writing
 from peritus.problems import InputError
-from peritus.render.saving import check_folder, inputs_of
+from peritus.render.saving import inputs_of
 from peritus.render.spreadsheets import without_formulas
 from peritus.result import Result
 
@@ -41,7 +41,7 @@ def save_lists(design: Result, path: Path, *, verbatim: bool = False) -> list[Pa
         files = {path / f"{name}.csv": each for name, each in zip(names, lists, strict=True)}
     with ExitStack() as drafts:
         for file, table in files.items():
-            table.write_csv(drafts.enter_context(writing(file, inputs_of(design))))
+            drafts.enter_context(writing(file, inputs_of(design))).write_bytes(csv_bytes(table))
     return list(files)
 
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-import os
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from peritus.output import check_destination, writing
+from peritus.output import check_destination, check_folder, writing
 from peritus.problems import InputError
+from peritus.render.destinations import check_tables, figure_files
 
 if TYPE_CHECKING:
     from peritus.result import Result
@@ -23,20 +22,19 @@ def names_a_folder(path: Path) -> bool:
     return not path.suffix or (path.is_dir() and path.suffix.lower() not in ENDINGS)
 
 
-def check_folder(folder: Path, option: str = "output") -> None:
-    """Refuse a folder that cannot be made or written in."""
-    nearest = next((each for each in (folder, *folder.parents) if each.exists()), None)
-    if nearest is not None and not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, so it cannot be a folder to write in.", option=option)
-    if nearest is not None and not os.access(nearest, os.W_OK):
-        raise InputError(f"You may not write in {nearest}. Choose another folder.", option=option)
-
-
-def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+def check_output(path: Path, analysis: str, inputs: Sequence[Path] = ()) -> None:
     """Refuse a destination that `save` would refuse, before any work is done."""
-    if names_a_folder(path):
-        check_folder(path)
-        return
+    if _takes_tables(path):
+        check_tables(path, analysis, inputs)
+    else:
+        _check_file(path, inputs)
+
+
+def _takes_tables(path: Path) -> bool:
+    return names_a_folder(path) or path.suffix.lower() == ".csv"
+
+
+def _check_file(path: Path, inputs: Sequence[Path]) -> None:
     if path.suffix.lower() not in ENDINGS:
         raise InputError(
             f"Cannot write a {path.suffix} file. End the name in .html, .json, .xlsx or .csv; in .svg, .pdf "
@@ -54,12 +52,12 @@ def inputs_of(result: Result, inputs: Iterable[Path] = ()) -> tuple[Path, ...]:
 def save(result: Result, path: Path, inputs: Iterable[Path] = ()) -> list[Path]:
     """Write a result in the format that the ending asks for, and give the files written."""
     inputs = inputs_of(result, inputs)
-    check_output(path, inputs)
-    ending = path.suffix.lower()
-    if names_a_folder(path) or ending == ".csv":
+    if _takes_tables(path):
         from peritus.render.spreadsheets import save_csv
 
         return save_csv(result, path, inputs)
+    _check_file(path, inputs)
+    ending = path.suffix.lower()
     with writing(path, inputs) as draft, draft.open("wb") as file:
         if ending == ".json":
             write_json(result, file)
@@ -95,10 +93,7 @@ def save_figures(
 
     if ending not in FIGURE_FORMATS:
         raise InputError(f"--format must be svg, pdf or png, not {ending!r}.", option="format")
-    check_folder(folder, "figures")
-    plots = view_of(result).plots
-    files = {folder / f"{plot.name}.{ending}": standalone(plot, result).as_bytes(ending) for plot in plots}
-    with ExitStack() as drafts:
-        for path, content in files.items():
-            drafts.enter_context(writing(path, inputs_of(result, inputs))).write_bytes(content)
-    return list(files)
+    files = figure_files(folder, ending, result.analysis, inputs_of(result, inputs))
+    return files.write(
+        (f"{plot.name}.{ending}", standalone(plot, result).as_bytes(ending)) for plot in view_of(result).plots
+    )

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import polars as pl
 
-from peritus.output import check_destination, writing
+from peritus.output import csv_bytes
 from peritus.problems import InputError
+from peritus.render.destinations import ABOUT, table_files, table_name
 from peritus.render.preface import SIMULATED, how_read, is_simulated
 from peritus.result import Result
 
 EXCEL_ROWS = 1_048_576
 EXCEL_NAME_LENGTH = 31
-ABOUT = "about"
 
 
 def about(result: Result) -> pl.DataFrame:
@@ -54,16 +53,13 @@ def without_formulas(table: pl.DataFrame) -> pl.DataFrame:
 def save_csv(result: Result, path: Path, inputs: Sequence[Path]) -> list[Path]:
     """Every table in a folder; or, for NAME.csv, the first table there and the rest as NAME-TABLE.csv."""
     tables = {**result.tables, ABOUT: about(result)}
-    if path.suffix.lower() == ".csv":
-        paths = [path, *(path.with_stem(f"{path.stem}-{name}") for name in list(tables)[1:])]
-    else:
-        paths = [path / f"{name}.csv" for name in tables]
-    for each in paths:
-        check_destination(each, inputs)
-    with ExitStack() as drafts:
-        for each, table in zip(paths, tables.values(), strict=True):
-            without_formulas(_flat(table)).write_csv(drafts.enter_context(writing(each, inputs)))
-    return paths
+    return table_files(path, result.analysis, inputs).write(
+        (
+            table_name(path, name, first=place == 0),
+            csv_bytes(without_formulas(_flat(table)), always_marked=True),
+        )
+        for place, (name, table) in enumerate(tables.items())
+    )
 
 
 def write_workbook(result: Result, file: BinaryIO) -> None:

@@ -7,7 +7,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from peritus.cli.progress_bar import progress_bar
-from peritus.render.saving import check_folder
 
 
 def demo(
@@ -19,7 +18,6 @@ def demo(
     from peritus.render.preface import SIMULATED
     from peritus.render.terminal import bulleted
 
-    check_folder(output)
     print("Simulating and analysing two studies. The first run also compiles the samplers.", file=sys.stderr)
     with progress_bar():
         reports = demo(output)

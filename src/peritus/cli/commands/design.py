@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from peritus.cli.planning import Prevalence
 from peritus.cli.shared import OUTPUT, READING, Level, OutputFlags, Seed, announce, deliver
-from peritus.output import check_destination
+from peritus.output import check_destination, check_folder
 from peritus.problems import InputError
 
 ItemsFile = Annotated[
@@ -71,7 +71,6 @@ def design(
     """Trial lists from a table of items, with a draft preregistration."""
     from peritus.analyses.design import design
     from peritus.render.lists import check_lists, save_lists, save_preregistration
-    from peritus.render.saving import check_folder
 
     named = [path for path in (lists, preregistration, output and output.output) if path]
     if len({path.resolve() for path in named}) < len(named):
