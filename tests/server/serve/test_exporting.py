@@ -96,7 +96,8 @@ def test_text_stays_text(lab):
     examiner.submit("background", **{"about-notes": text})
     examiner.start().answer("3")
     assert len(loaded(lab)) == 4
-    with (lab.folder / "out.csv").open(encoding="utf-8", newline="") as file:
+    assert (lab.folder / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfexaminer,")
+    with (lab.folder / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         row = next(csv.DictReader(file))
     assert (row["examiner"], row["background_notes"]) == ("'@<script>", "'" + text)
     assert lab.links()[0]["examiner"] == "'@<script>"

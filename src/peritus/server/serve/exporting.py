@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from contextlib import suppress
 from os import PathLike
@@ -10,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from peritus.output import writing
+from peritus.output import csv_bytes, writing
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX, describe
 from peritus.render.spreadsheets import as_plain_text
@@ -69,7 +70,7 @@ def export(
         trials = _trials(database, started_only)
     if output is not None:
         with writing(Path(output), _inputs(study)) as draft:
-            trials.write_csv(draft)
+            draft.write_bytes(csv_bytes(trials))
     return trials
 
 
@@ -83,7 +84,7 @@ def usual_output(study: Path) -> Path:
     output = database.parent / f"{database.stem}.csv"
     if output.is_file():
         with output.open("rb") as file:
-            header = file.readline(65536)
+            header = file.readline(65536).removeprefix(BOM_UTF8)
         if not (header.startswith(b"examiner,group,") and PREFIX.encode() in header):
             raise InputError(
                 f"{output} exists, and is not an earlier export. Add -o FILE.csv", option="output"

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from peritus.output import csv_bytes
 from peritus.problems import InputError
 from peritus.render.spreadsheets import as_plain_text
 from peritus.server.guard import REPORT_HEADERS
@@ -138,4 +139,4 @@ def _status(link: Link) -> str:
 
 def _download(table: pl.DataFrame, name: str) -> Response:
     headers = {"content-disposition": f'attachment; filename="{name}"'}
-    return Response(table.write_csv(), media_type="text/csv", headers=headers)
+    return Response(csv_bytes(table), media_type="text/csv", headers=headers)
