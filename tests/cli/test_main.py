@@ -135,5 +135,5 @@ def test_sheets(tmp_path, capsys):
 
 
 def test_a_percentage_is_told_how_to_be_written(capsys):
-    assert run(["measures", "trials.csv", "--pass-mark", "70%"]) == 2
+    assert run(["measures", "trials.csv", "--level", "70%"]) == 2
     assert "70% as 0.7" in capsys.readouterr().err

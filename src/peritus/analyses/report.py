@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from peritus.analyses.verdicts import without_verdicts
 from peritus.problems import InputError, check_share
 from peritus.result import Caution, Result
 from peritus.study import EstimationStudy, Study
@@ -93,7 +94,7 @@ def report(
     inconclusives: str | None = None,
     correction: str | None = None,
     prevalence: float | None = None,
-    pass_mark: float | None = None,
+    pass_mark: float | str | None = None,
     pass_measure: str | None = None,
     draws: int | None = None,
     seed: int | None = None,
@@ -163,8 +164,12 @@ def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping
     if not parts:
         reasons = "".join(f"\n  {name}: {reason}" for name, reason in outcomes.items())
         raise InputError(f"No analysis is left for the report on {study.reading.source}.{reasons}")
+    judge = next((part for part in parts if "verdicts" in part.tables), None)
+    if judge:
+        parts = tuple(part if part is judge else without_verdicts(part) for part in parts)
+        options = {**options, "pass_mark": judge.options["pass_mark"]}
     tables = {
-        name if part.analysis == "measures" else f"{part.analysis}_{name}": table
+        name if part.analysis == "measures" or name == "verdicts" else f"{part.analysis}_{name}": table
         for part in parts
         for name, table in part.tables.items()
     }

@@ -21,6 +21,11 @@ class Treated:
     scored: Bools
 
 
+def usual_treatment(study: ComparisonStudy) -> Treatment:
+    """The forced choice where there is one, and otherwise half credit."""
+    return "half" if study.insufficient is None else "forced"
+
+
 def treat(study: ComparisonStudy, treatment: Treatment) -> Treated:
     """Each trial's response under a treatment.
 

@@ -5,20 +5,16 @@ from scipy.special import ndtri
 
 from peritus.arrays import Floats
 from peritus.comparison.measures import Scores, delong_variance
+from peritus.comparison.shares import SHARES, tally
 from peritus.inference.intervals import Interval, clopper_pearson, wilson
 
 
 def single_interval(scores: Scores, measure: str, level: float = 0.95) -> Interval:
     """The interval of any measure that is averaged over examiners, taking the trials as independent."""
-    different, same = scores.trials
     if measure == "auc":
         return _auc(scores, level)
-    if measure == "proportion_correct":
-        return clopper_pearson(scores.correct, different + same, level)
-    if measure == "sensitivity":
-        return clopper_pearson(scores.outcomes[1, 2], same, level)
-    if measure == "specificity":
-        return clopper_pearson(scores.outcomes[0, 0], different, level)
+    if measure in SHARES:
+        return clopper_pearson(*tally(scores, measure), level)
     return from_rates(scores, measure, wilson(scores.called_same, scores.trials, level))
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from peritus.analyses.measures.names import NAMES
+from peritus.analyses.verdicts.marks import LOWER_IS_BETTER, name_of
+from peritus.comparison.shares import RATES
 from peritus.phrases import number, percent
 
 
@@ -19,7 +20,7 @@ class Measure:
     @property
     def in_text(self) -> str:
         """The name as it stands in the middle of a sentence."""
-        return NAMES.get(self.column, self.column.replace("_", " "))
+        return name_of(self.column)
 
     @property
     def name(self) -> str:
@@ -31,7 +32,7 @@ class Measure:
 
     @property
     def lower_is_better(self) -> bool:
-        return self.column in ("absolute_error", "brier", "log_score")
+        return self.column in LOWER_IS_BETTER
 
     def difference(self, value: float | None) -> str:
         """A difference of two scores. That of two shares is in percentage points."""
@@ -77,6 +78,8 @@ _MEASURES = (
     ),
     Measure("a", "Zhang and Mueller's estimate of AUC from decisions alone.", reference=0.5),
     Measure("a_prime", "The classic estimate of AUC from decisions alone.", reference=0.5),
+    Measure("false_positive", "The share of different-source pairs that were called same source.", percent),
+    Measure("false_negative", "The share of same-source pairs that were called different source.", percent),
     Measure("absolute_error", "How far an estimate is from the truth, on average. Lower is better."),
     Measure("brier", "The mean squared error of the probabilities. Lower is better."),
     Measure("log_score", "A penalty that is heaviest for confident mistakes. Lower is better."),
@@ -85,4 +88,4 @@ MEASURES = {each.column: each for each in _MEASURES}
 
 
 def measure(column: str) -> Measure:
-    return MEASURES.get(column) or Measure(column)
+    return MEASURES.get(column) or Measure(column, form=percent if column in RATES else number)

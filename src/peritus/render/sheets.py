@@ -1,117 +1,145 @@
-"""A page for each examiner, which shows them against their group and names nobody else."""
+"""A page for each examiner, which shows them against their group and gives away nobody else."""
 
 from __future__ import annotations
 
+import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from peritus.analyses.measures import measures
-from peritus.output import writing
+from peritus.analyses.verdicts.wording import CANNOT_TELL, WITHHELD, why_longer
+from peritus.folders import Earlier, FileSet
 from peritus.problems import InputError
 from peritus.progress import report_progress
 from peritus.render.measure_names import Measure
 from peritus.render.page import templates
+from peritus.render.peers import Peers, peers_of
 from peritus.render.preface import SIMULATED, is_simulated
-from peritus.render.saving import check_folder, inputs_of
 from peritus.render.strips import Strip
 from peritus.render.views.measures.scored import SERIES, Scored
 from peritus.result import Result
-from peritus.study import Study
+from peritus.study import Reading, Study
 
-FEWEST_TO_COMPARE = 3
-"""In a group of two, the average and one's own score give away the other's."""
-FEWEST_FOR_A_SPREAD = 5
-SHOWN = ("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion", "brier")
+SHOWN = (
+    *("auc", "proportion_correct", "sensitivity", "specificity", "d_prime", "criterion"),
+    *("absolute_error", "brier"),
+)
 SCORING = {
     "half": "An inconclusive counts as half right, except in sensitivity and specificity, where it is not "
     "right.",
     "dropped": "Inconclusives are left out of the scores.",
     "forced": "Where you were inconclusive, your forced choice is scored.",
 }
+_SECONDS_TO_WRITE = 10
 
 
 @dataclass(frozen=True)
-class Backdrop:
-    """What one group's sheets share for one measure."""
+class Chart:
+    """One of the reader's scores, with what it is set against."""
 
     measure: Measure
-    strip: Strip
-    average: float | None
-    pass_mark: float | None
+    score: float | None
+    lower: float | None
+    upper: float | None
+    peers: Peers | None = None
+    marks: Sequence[float] = ()
+
+    @property
+    def strip(self) -> Strip:
+        """An axis that is set by what is drawn on it, and so tells nothing more."""
+        group = (self.peers.average, *(self.peers.halves or ())) if self.peers else ()
+        drawn = (self.score, self.lower, self.upper, self.measure.reference, *self.marks, *group)
+        return Strip.spanning([each for each in drawn if each is not None] or [0.0, 1.0])
 
 
 def sheets(study: Study, folder: str | PathLike[str] = "sheets", **options: Any) -> dict[str, Path]:
     """Write an HTML sheet for each examiner into a folder, and give each examiner's file.
 
-    A sheet shows one examiner's scores and intervals against their group's, and names nobody else. It holds
-    no item's truth, so the test can be used again. The options are those of `measures`, such as `pass_mark`.
+    A sheet shows one examiner's scores and intervals against their group's. All that it shows of others is
+    averages over at least five of them. It holds no item's truth, so the test can be used again. The sheets
+    of an earlier run are replaced whole. The options are those of `measures`, such as `pass_mark`.
     """
-    check_folder(Path(folder))
-    if Study.require(study, "sheets").examiner is None:
+    if (examiners := Study.require(study, "sheets").examiner) is None:
         raise InputError(
             f"{study.reading.source} names no examiners. Name their column with --examiner.",
             option="examiner",
         )
+    sheet_files(Path(folder), study.reading.paths).check(file_names(examiners.labels).values())
     return write_sheets(measures(study, **options), Path(folder))
 
 
 def write_sheets(result: Result, folder: Path) -> dict[str, Path]:
     """Write the sheets of a result of `measures`: all of them or, if that fails, none."""
-    scored, inputs = Scored(result), inputs_of(result)
-    groups = scored["examiners"].partition_by(SERIES, as_dict=True)
-    backdrops = {label: _backdrops(scored, rows) for (label,), rows in groups.items()}
-    own_rows: dict[str, list[Mapping[str, Any]]] = {}
-    for row in scored["examiners"].iter_rows(named=True):
-        own_rows.setdefault(row["examiner"], []).append(row)
-    paths = {examiner: folder / name for examiner, name in file_names(list(own_rows)).items()}
+    assert result.reading is not None
+    names = file_names(result.tables["examiners"]["examiner"].unique(maintain_order=True).to_list())
+    pages = _pages(result, result.reading)
+    sheet_files(folder, result.reading.paths).write((names[examiner], page) for examiner, page in pages)
+    return {examiner: folder / name for examiner, name in names.items()}
+
+
+def sheet_files(folder: Path, inputs: Sequence[Path] = ()) -> FileSet:
+    return FileSet(folder, "sheets", inputs=inputs, unrecorded=partial(_unrecorded, folder))
+
+
+def _pages(result: Result, reading: Reading) -> Iterator[tuple[str, bytes]]:
+    """A page is given its reader's rows and `Peers`, and no table, note or caution that tells of others."""
+    scored = Scored(result)
+    table, mark = scored["examiners"], scored.pass_mark
+    shown = {column: scored.measure(column) for column in SHOWN if column in table.columns}
+    groups = table.partition_by(SERIES, as_dict=True)
+    doubted = {name for name in table["examiner"] if reading.doubt_about(name)}
+    trusted = ~pl.col("examiner").is_in(doubted)
+    peers = {label: peers_of(rows.filter(trusted), list(shown)) for (label,), rows in groups.items()}
+    sections: dict[str, list[tuple[Mapping[str, Any], list[Chart]]]] = {}
+    for row in table.iter_rows(named=True):
+        charts = [
+            Chart(
+                measure, row[name], row[f"{name}_lower"], row[f"{name}_upper"], peers[row[SERIES]].get(name)
+            )
+            for name, measure in shown.items()
+            if row[name] is not None or name in peers[row[SERIES]]
+        ]
+        sections.setdefault(row["examiner"], []).append((row, charts))
+    verdicts = result.tables["verdicts"].rows_by_key("examiner", named=True, unique=True) if mark else {}
     template = templates().get_template("sheet.html")
-    # The notes on reading and the cautions may name other examiners, so a sheet is given neither.
     common = {
-        "source": result.reading.source if result.reading else "",
+        "source": reading.source,
         "simulated": SIMULATED if is_simulated(result) else "",
         "version": result.settings["version"],
         "interval": scored.interval,
-        "backdrops": backdrops,
-        "pass_mark": scored.pass_mark,
-        "judged": scored.measure(scored.pass_measure),
-        "scoring": SCORING[result.options["inconclusives"]] if scored.has("inconclusives") else "",
+        "scoring": SCORING.get(result.options.get("inconclusives", ""), ""),
+        "study_in_doubt": any(doubt.examiners == () for doubt in reading.doubts),
+        "mark": mark,
+        "why_longer": why_longer(mark) if mark else "",
+        "cannot_tell": CANNOT_TELL,
+        "withheld": WITHHELD,
     }
-    with ExitStack() as drafts:
-        for done, (examiner, rows) in enumerate(own_rows.items()):
-            report_progress("Writing sheets", done, len(own_rows))
-            page = template.render(common, examiner=examiner, rows=rows)
-            drafts.enter_context(writing(paths[examiner], inputs)).write_bytes(page.encode())
-    return paths
-
-
-def _backdrops(scored: Scored, rows: pl.DataFrame) -> list[Backdrop]:
-    groups = scored["groups"].filter(pl.col(SERIES) == rows[SERIES][0])
-    averages = dict(groups.select("measure", "estimate").rows())
-    backdrops = []
-    for column in dict.fromkeys([scored.pass_measure, scored.headline, *SHOWN]):
-        if column not in rows.columns or (scores := rows[column].drop_nulls().to_numpy()).size == 0:
-            continue
-        pass_mark = scored.pass_mark if column == scored.pass_measure else None
-        # The whole study sets the axis, so that its ends say nothing of a small group's other members.
-        limits = scored.result.tables["examiners"].select(pl.col(f"^{column}(_lower|_upper)?$"))
-        marks = [*limits.min().row(0), *limits.max().row(0), pass_mark, scored.measure(column).reference]
-        strip = Strip.spanning(
-            np.array(marks, dtype=float), scores if scores.size >= FEWEST_FOR_A_SPREAD else scores[:0]
+    for done, (examiner, own) in enumerate(sections.items()):
+        report_progress("Writing sheets", done, len(sections))
+        verdict, judged = verdicts.get(examiner), None
+        if mark and verdict:
+            interval = verdict["estimate"], verdict["lower"], verdict["upper"]
+            judged = Chart(scored.measure(mark.measure), *interval, marks=mark.limits)
+        page = template.render(
+            common,
+            examiner=examiner,
+            sections=own,
+            verdict=verdict,
+            judged=judged,
+            doubted=examiner in doubted,
         )
-        average = averages.get(column) if scores.size >= FEWEST_TO_COMPARE else None
-        backdrops.append(Backdrop(scored.measure(column), strip, average, pass_mark))
-    return backdrops
+        yield examiner, page.encode()
 
 
 def file_names(examiners: Sequence[str]) -> dict[str, str]:
@@ -122,3 +150,16 @@ def file_names(examiners: Sequence[str]) -> dict[str, str]:
         if uses[stem.upper().casefold()] > 1:
             stems[name] = f"{stem}.{sha256(name.encode()).hexdigest()[:12]}"
     return {name: f"examiner-{stem}.html" for name, stem in stems.items()}
+
+
+def _unrecorded(folder: Path) -> Earlier:
+    """A sheet is known by its title and name, and is unchanged if it is whole and no newer than the rest."""
+    whole = {}
+    for path in sorted(filter(Path.is_file, folder.glob("examiner-*.html"))):
+        page = path.read_text(encoding="utf-8", errors="replace")
+        if (title := re.search("<title>Results for examiner (.*?)</title>", page, re.DOTALL)) is not None:
+            (name,) = file_names([html.unescape(title[1])]).values()
+            if re.sub(r"\.[0-9a-f]{12}(?=\.html$)", "", path.name) == name:
+                whole[path] = bool(re.search(r"Peritus 0\.1\.0\.</p>\n</main>\n</body>\n</html>\n?\Z", page))
+    latest = median([path.stat().st_mtime for path in whole] or [0]) + _SECONDS_TO_WRITE
+    return Earlier(None, {path.name: ends and path.stat().st_mtime <= latest for path, ends in whole.items()})

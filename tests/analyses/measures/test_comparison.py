@@ -128,7 +128,7 @@ def test_pass_mark():
         for name, right in (("good", 30), ("unsure", 25), ("weak", 15))
     )
     verdicts = measured(frame, pass_mark=0.8).tables["examiners"]["verdict"].to_list()
-    assert verdicts == ["above", "too few trials to tell", "below"]
+    assert verdicts == ["meets", "cannot tell", "falls short"]
 
 
 @pytest.mark.parametrize("longer", [[], [one_examiner([12, 1], [12, 1], "longer")]])
@@ -215,7 +215,7 @@ def test_any_ragged_study_gives_ordered_intervals_or_a_clear_error(rows, treatme
     [
         ({"level": 95}, "write 0.95"),
         ({"pass_mark": 80}, "write 0.8"),
-        ({"pass_mark": 0.8, "pass_measure": "ppv"}, "--pass-measure must be one of"),
+        ({"pass_mark": 0.8, "pass_measure": "luck"}, "--pass-measure must be one of"),
         ({"pass_measure": "auc"}, "Add --pass-mark"),
         ({"inconclusives": "forced"}, "--sufficient"),
         ({"correction": "other"}, "log-linear"),

@@ -83,9 +83,12 @@ def test_each_point_is_drawn_on_its_examiners_row():
     )
 
 
-@pytest.mark.parametrize(("study", "mark", "worst"), [(comparison, 0.8, "below"), (estimation, 14, "above")])
-def test_those_who_did_worse_than_the_pass_mark_come_first(study, mark, worst):
-    assert table(peritus.measures(study(), pass_mark=mark), "Examiners")["Against the mark"][0] == worst
+@pytest.mark.parametrize(("study", "mark"), [(comparison, 0.8), (estimation, 14)])
+def test_those_who_fall_short_come_first(study, mark):
+    assert (
+        table(peritus.measures(study(), pass_mark=mark), "Against the pass mark")["Verdict"][0]
+        == "falls short"
+    )
 
 
 def test_the_notebook_shows_a_figure_and_the_main_table():

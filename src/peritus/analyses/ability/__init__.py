@@ -6,27 +6,22 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.ability import wording
-from peritus.analyses.ability.tables import RATES, examiner_tables, items_table, rates_of
+from peritus.analyses.ability.tables import examiner_tables, items_table, rates_of
 from peritus.analyses.cells import Cells
+from peritus.analyses.verdicts import PassMark, with_verdicts
 from peritus.comparison.ability.fitting import fit
 from peritus.inference.sampling.runner import check_sampling
-from peritus.problems import InputError, check_choice, check_share
+from peritus.problems import InputError, check_share
 from peritus.references import cited
 from peritus.result import Result
 from peritus.study import NO_VALUE, ComparisonStudy, Study
-
-PASS_MEASURES = (
-    *("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion"),
-    *("a", "a_prime", "auc", *RATES, "discrimination"),
-)
-_UNBOUNDED = ("d_prime", "criterion", "discrimination")
 
 
 def ability(
     study: Study,
     *,
     level: float = 0.95,
-    pass_mark: float | None = None,
+    pass_mark: float | str | None = None,
     pass_measure: str | None = None,
     forced: bool = False,
     draws: int | None = None,
@@ -41,10 +36,8 @@ def ability(
     Args:
         study: A comparison study with a row for each trial, from `peritus.load`.
         level: The probability that each interval holds.
-        pass_mark: Give the probability that each examiner falls short of this standard.
-        pass_measure: What the mark is on, as expected over all the study's items: `proportion_correct` by
-            default; `false_positive`, `false_negative` or `inconclusive`, where the mark is a ceiling;
-            `discrimination`; or a measure such as `auc` or `sensitivity`.
+        pass_mark: A score, such as 0.8 or "80%". The table `verdicts` is then that of `measures`.
+        pass_measure: What the mark is on: as for `measures`, or the model's `discrimination`.
         forced: Model the forced choice, and disregard the separate answer on sufficiency.
         draws: Keep exactly this many draws from each of four chains. By default, run until they settle.
         seed: The seed of the random numbers.
@@ -56,7 +49,7 @@ def ability(
     whole = ComparisonStudy.require(study, "ability")
     check_share(level, "level")
     check_sampling(draws, seed, jobs)
-    pass_measure = _pass_measure(pass_mark, pass_measure)
+    mark = PassMark.of(whole, pass_mark, pass_measure, modelled=True)
     if forced and whole.insufficient is None:
         message = "--forced needs a separate answer on sufficiency. Name its column with --sufficient."
         raise InputError(message, option="forced")
@@ -64,7 +57,7 @@ def ability(
     cells = Cells.of(scored)
     fitted = fit(scored, cells.layout, cells.names, forced=forced, draws=draws, seed=seed, jobs=jobs)
     rates = rates_of(fitted.scale, whole.scale)
-    examiners, groups, steps = examiner_tables(fitted, cells, rates, level, pass_mark, pass_measure, seed)
+    examiners, groups, steps = examiner_tables(fitted, cells, rates, level, mark, seed)
     tables = {
         "examiners": _with_no_value(examiners, whole),
         "groups": groups,
@@ -72,32 +65,18 @@ def ability(
         "steps": steps,
         "diagnostics": fitted.posterior.diagnostics,
     }
-    options = {"level": level, "pass_mark": pass_mark, "pass_measure": pass_measure, "forced": forced}
-    return Result(
+    result = Result(
         analysis="ability",
         tables=tables,
-        findings=tuple(wording.findings(tables, cells, level, pass_mark, pass_measure)),
+        findings=tuple(wording.findings(tables, cells, level)),
         cautions=(*fitted.posterior.cautions, *wording.cautions(tables, whole, fitted, one_sided)),
         methods=(*wording.methods(whole, fitted, cells, level, forced), fitted.posterior.method),
         references=cited("decarlo1998", "vehtari2021", "yu2011"),
-        options=options | {"draws": draws, "seed": seed},
+        options={"level": level, "forced": forced, "draws": draws, "seed": seed},
         reading=whole.reading,
         draws=fitted.posterior.draws,
     )
-
-
-def _pass_measure(mark: float | None, measure: str | None) -> str | None:
-    if mark is None:
-        if measure is not None:
-            raise InputError("--pass-measure needs a mark to judge by. Add --pass-mark.", option="pass_mark")
-        return None
-    measure = measure or "proportion_correct"
-    check_choice(measure, PASS_MEASURES, "pass_measure")
-    if measure not in _UNBOUNDED:
-        check_share(mark, "pass_mark")
-    elif not np.isfinite(mark):
-        raise InputError(f"--pass-mark must be a finite number, not {mark}.", option="pass_mark")
-    return measure
+    return with_verdicts(result, whole, mark)
 
 
 def _with_both_truths(scored: ComparisonStudy) -> tuple[ComparisonStudy, list[str]]:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import Cells, labels_of
+from peritus.analyses.verdicts.marks import MODELLED, PassMark
 from peritus.arrays import Floats
 from peritus.comparison.ability.chain import TRAITS
 from peritus.comparison.ability.design import step_counts
@@ -13,16 +14,8 @@ from peritus.comparison.ability.expected import common_counts, rate
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.ability.ratios import log_ratios, rivals
 from peritus.comparison.measures import DECISIONS, Scores
+from peritus.comparison.shares import RATES
 from peritus.study import TRUTHS, Scale
-
-RATES = (
-    "false_positive",
-    "false_negative",
-    "definitive_false_positive",
-    "definitive_false_negative",
-    "inconclusive",
-)
-"""Lower is better for each."""
 
 _DRAWS_FOR_RATES, _DRAWS_FOR_RATIOS = 2000, 1000
 _UNDECIDED = 0.9  # of an item's answers are inconclusive
@@ -56,14 +49,13 @@ def examiner_tables(
     cells: Cells,
     rates: list[str],
     level: float,
-    mark: float | None,
-    measure: str | None,
+    mark: PassMark | None,
     seed: int,
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The tables `examiners`, `groups` and `steps`: traits, and what is expected on all the items."""
     sample, sides, units = fitted.sample(_DRAWS_FOR_RATES), fitted.scale.sides, cells.layout.units
     names = ["proportion_correct", "auc", *RATES]
-    names += [measure] if measure and measure not in (*names, "discrimination") else []
+    names += [mark.measure] if mark and mark.measure not in (*names, MODELLED) else []
     summaries = defaultdict[str, Floats](lambda: np.full((3, units), np.nan))
     means = {name: np.full((len(sample), len(cells.names)), np.nan) for name in names}
     short, correct = np.full(units, np.nan), np.empty((len(sample), units))
@@ -75,15 +67,15 @@ def examiner_tables(
             values = rate(name, scores)
             summaries[name][:, some] = _summary(values, level)
             means[name][:, cell] = np.nan_to_num(means[name][:, cell]) + values.sum(axis=1) / sizes[cell]
-            if name == measure and mark is not None and np.isfinite(values).all():
-                short[some] = (values > mark if name in RATES else values < mark).mean(axis=0)
+            if mark and name == mark.measure and np.isfinite(values).all():
+                short[some] = _short(values, mark)
         correct[:, some] = scores.proportion_correct
         shares[:, cell] += (counts / counts.sum(axis=-1, keepdims=True)).sum(axis=1) / sizes[cell]
     for trait in (trait for trait in TRAITS if trait in sample.draws):
         summaries[trait] = _summary(fitted.sample()[trait], level)
     discrimination = sample.traits[0]
-    if measure == "discrimination" and mark is not None:
-        short = (discrimination < mark).mean(axis=0)
+    if mark and mark.measure == MODELLED:
+        short = _short(discrimination, mark)
 
     columns = _observed(fitted)
     for name in (*TRAITS, *names):
@@ -91,9 +83,15 @@ def examiner_tables(
     columns |= _ranks(correct, fitted, level)
     columns["below_average"] = (discrimination < sample["mean_discrimination"][:, cells.layout.cell]).mean(0)
     if mark is not None:
-        columns["short_of_mark"] = short
+        doubted = [cells.study.reading.doubt_about(name) is not None for name in cells.units["examiner"]]
+        columns["short_of_mark"] = np.where(doubted, np.nan, short)
     groups = _groups(fitted.sample(), cells, means, level)
     return cells.unit_table(**columns).fill_nan(None), groups, _steps(fitted, cells, shares, level)
+
+
+def _short(draws: Floats, mark: PassMark) -> Floats:
+    """The share of each unit's draws that miss the mark."""
+    return np.asarray((np.clip(draws, mark.at_least, mark.at_most) != draws).mean(axis=0))
 
 
 def _observed(fitted: Fit) -> dict[str, np.ndarray]:

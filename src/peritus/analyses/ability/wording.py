@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from peritus.analyses.ability.tables import RATES
 from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.cells import Cells
-from peritus.analyses.measures.names import NAMES
 from peritus.comparison.ability.fitting import Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
 from peritus.phrases import counted, listed, named, number, percent, rate
@@ -22,7 +20,6 @@ FEW_EXAMINERS = FEW_ITEMS = 8
 FEW_ERRORS = 10
 _MOST_CELLS_TOLD = 4
 _MISLEADING = 2  # a smaller ratio says next to nothing either way
-_HALF_CREDIT = ("proportion_correct", "d_prime", "criterion", "a", "a_prime", "auc")
 _ERRORS = {
     "false_positive": ("false positives", "different-source", 0, 1),
     "false_negative": ("false negatives", "same-source", 1, -1),
@@ -30,33 +27,8 @@ _ERRORS = {
 """For each kind of error: its name, the items it is made on, their truth, and the side that is wrong."""
 
 
-def name_of(measure: str) -> str:
-    """A measure, as it stands in the middle of a sentence."""
-    if measure in RATES:
-        return measure.replace("false_", "false-").replace("_", " ") + " rate"
-    return NAMES.get(measure, measure.replace("_", " "))
-
-
-def mark_text(mark: float, measure: str) -> str:
-    is_share = measure in (*RATES, "proportion_correct", "sensitivity", "specificity")
-    return f"{100 * mark:g}%" if is_share else f"{mark:g}"
-
-
-def findings(
-    tables: Tables, cells: Cells, level: float, mark: float | None, measure: str | None
-) -> Iterator[str]:
+def findings(tables: Tables, cells: Cells, level: float) -> Iterator[str]:
     examiners, sure = tables["examiners"], (1 + level) / 2
-    if mark is not None and measure is not None and not examiners["short_of_mark"].has_nulls():
-        short = examiners["short_of_mark"]
-        failed, passed = int((short >= sure).sum()), int((short <= 1 - sure).sum())
-        halved = measure in _HALF_CREDIT and not examiners["inconclusive"].has_nulls()
-        yield (
-            f"Allowing for the items that each saw, and against a standard of {mark_text(mark, measure)} for "
-            f"{name_of(measure)}{' (an inconclusive counting as half)' if halved else ''}, {failed:,} of "
-            f"{len(short):,} examiners fall short and {passed:,} "
-            f"meet it, each with a probability of at least {100 * sure:g}%. For the other "
-            f"{len(short) - failed - passed:,} the study cannot tell."
-        )
     if len(cells.names) <= _MOST_CELLS_TOLD:
         for name, key in zip(cells.names, cells.keys.iter_rows(named=True), strict=True):
             if len(own := examiners.filter(**key)) > 1:
@@ -116,7 +88,7 @@ def _errors(rates: Mapping[str, Mapping[str, Any]], where: str, level: float) ->
 
 
 def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: list[str]) -> Iterator[Caution]:
-    items, examiners, trials = tables["items"], tables["examiners"], fitted.arranged.trials
+    items, trials = tables["items"], fitted.arranged.trials
     if one_sided:
         yield Caution(
             "one_truth",
@@ -182,11 +154,6 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
             f"With fewer than {FEW_EXAMINERS} examiners in a group or items of a truth, how much they vary "
             "is set partly by the ability model's priors, and so is how far each is drawn towards the "
             "average.",
-        )
-    if "short_of_mark" in examiners.columns and examiners["short_of_mark"].has_nulls():
-        yield Caution(
-            "mark_undefined",
-            "The ability model cannot judge the pass mark, because nobody gave the answer that it is about.",
         )
 
 

@@ -4,14 +4,14 @@ from typing import Any, get_args
 
 import numpy as np
 
+from peritus.analyses import verdicts
 from peritus.analyses.audit import audit_comparison, audit_design, audit_estimation
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures import findings, methods
 from peritus.analyses.measures.comparison import comparison_tables
 from peritus.analyses.measures.estimation import EstimationTables
 from peritus.analyses.measures.scoring import Scoring
-from peritus.analyses.verdicts import with_verdicts
-from peritus.comparison.inconclusives import Treatment
+from peritus.comparison.inconclusives import Treatment, usual_treatment
 from peritus.comparison.measures import Correction
 from peritus.problems import InputError, check_choice, check_share
 from peritus.result import Result
@@ -25,7 +25,7 @@ def measures(
     inconclusives: Treatment | None = None,
     correction: Correction = "guarded",
     prevalence: float | None = None,
-    pass_mark: float | None = None,
+    pass_mark: float | str | None = None,
     pass_measure: str | None = None,
 ) -> Result:
     """How well each examiner and group did, with intervals that treat examiners and items as samples.
@@ -38,14 +38,17 @@ def measures(
         correction: How d′ and the criterion treat a rate of 0 or 1: `macmillan-kaplan`, `log-linear`, `none`,
             or `guarded`, which is the first but never contradicts the sign of H − F.
         prevalence: Also give predictive values where this share of pairs is same source.
-        pass_mark: Say whether each examiner's whole interval is above or below this score.
-        pass_measure: What the mark is on; by default `proportion_correct`, or `absolute_error`.
+        pass_mark: A score, such as 0.8 or "80%". The table `verdicts` then says of each person whether they
+            meet it, fall short, or the test cannot tell.
+        pass_measure: What the mark is on: `proportion_correct` or `absolute_error` by default; any other
+            measure; or `false_positive`, `false_negative` or `inconclusive`.
     """
     study = Study.require(study, "measures")
     check_share(level, "level")
     check_choice(correction, get_args(Correction), "correction")
     if prevalence is not None:
         check_share(prevalence, "prevalence")
+    mark = verdicts.PassMark.of(study, pass_mark, pass_measure)
     study = study.select(study.presentation == 0)
     if not study.answered.any():
         raise InputError(f"{study.reading.source} has no answered trial to score.")
@@ -80,12 +83,12 @@ def measures(
         options=options,
         reading=study.reading,
     )
-    return with_verdicts(result, study, pass_mark, pass_measure)
+    return verdicts.with_verdicts(result, study, mark)
 
 
 def _treatment(study: ComparisonStudy, asked: Treatment | None) -> Treatment:
     if asked is None:
-        return "half" if study.insufficient is None else "forced"
+        return usual_treatment(study)
     check_choice(asked, get_args(Treatment), "inconclusives")
     if asked == "forced" and study.insufficient is None:
         raise InputError(

@@ -33,7 +33,7 @@ class EstimationTables:
         cells, crossing, level = self.cells, self.crossing, self.level
         columns: dict[str, Floats] = {}
         groups, measured, scored = [], {}, {}
-        for measure, (values, limits) in self._measures.items():
+        for measure, (values, limits) in self.measures.items():
             scored[measure] = crossing, *crossing.unit_means(values)
             means = crossing.average(*scored[measure][1:])
             columns |= columns_of(unit_interval(*scored[measure], limits, level), measure)
@@ -80,7 +80,7 @@ class EstimationTables:
         crossing = Crossing(layout, self.crossing.counted[trials])
 
         def test(measure: str, weights: Floats) -> Contrast:
-            values, limits = self._measures[measure]
+            values, limits = self.measures[measure]
             return contrast(crossing.mean(values[trials]), weights, limits, self.level)
 
         return test
@@ -89,7 +89,7 @@ class EstimationTables:
         """(2, units): the least and greatest score that answers to the unanswered trials could give."""
         if not self._unanswered.any():
             return None
-        values, (best, worst) = self._measures[measure]
+        values, (best, worst) = self.measures[measure]
         if measure == "absolute_error":
             worst = np.maximum(self._truth, worst - self._truth)
         crossing = Crossing(self.cells.layout, self.crossing.counted + self._unanswered)
@@ -115,7 +115,7 @@ class EstimationTables:
         return scores.resolution(self._response / self.study.top)
 
     @cached_property
-    def _measures(self) -> dict[str, tuple[Floats, Limits]]:
+    def measures(self) -> dict[str, tuple[Floats, Limits]]:
         """Each trial's score, and the range of a mean of them."""
         top = self.study.top
         measures: dict[str, tuple[Floats, Limits]] = {"absolute_error": (self._error, (0.0, top))}

@@ -32,7 +32,7 @@ def power(
     bound: float | None = None,
     error_rate: float | None = None,
     error: Literal["false_positive", "false_negative"] | None = None,
-    pass_mark: float | None = None,
+    pass_mark: float | str | None = None,
     order: Order | None = None,
     pool: int | None = None,
     ratio: float | None = None,
@@ -72,7 +72,7 @@ def power(
         bound: What the error rate is to be shown to be below.
         error_rate: The true error rate; by default the pilot's.
         error: Which of the pilot's errors; `false_positive` by default.
-        pass_mark: The score that passes.
+        pass_mark: The score that passes, such as 0.8 or "80%".
         order: As for `design`. By default `fixed`; `counterbalanced` for training; `yoked` with a `pool`.
         pool: How many items random or yoked lists draw on. By default, twice what one examiner meets.
         ratio: How many times more examiners the second group has than the first.

@@ -9,6 +9,7 @@ import polars as pl
 
 from peritus.analyses.pilots import ComparisonPilot
 from peritus.analyses.power.assumptions import assume, varied
+from peritus.analyses.verdicts.marks import read_mark
 from peritus.comparison.error_rates import ERRORS as ERROR_NAMES
 from peritus.planning import goals
 from peritus.planning.arrangements import Arrangement
@@ -29,7 +30,7 @@ from peritus.problems import InputError, check_choice, check_share
 from peritus.study import EstimationStudy, Study
 
 _VARIATION = tuple(vars(Variation()))
-_NUMBERS = {"width", "bound", "error_rate", "pass_mark", "ratio", "prevalence", "top", *_VARIATION}
+_NUMBERS = {"width", "bound", "error_rate", "ratio", "prevalence", "top", *_VARIATION}
 _SCORED = "measure scores compare prevalence points top interaction_sd"
 _SAMPLED = "examiners order pool examiner_sd"
 TAKES = {
@@ -123,7 +124,10 @@ def _for_scores(question: str, given: dict[str, Any], level: float) -> Plan:
         names += ["control, before", "control, after"]
     effect = None
     if question == "pass-mark":
-        goal = _fair_mark(population, given["pass_mark"], level)
+        side, options["pass_mark"] = read_mark(given["pass_mark"], measure, population.top)
+        if side:
+            raise refusal("pass_mark", f'takes a number alone here. Leave out "{side}".')
+        goal = _fair_mark(population, options["pass_mark"], level)
     elif question == "width":
         check_range(given["width"], "width", 1e-9, population.top)
         goal = goals.Narrowness(population, np.array([weights]), level, given["width"])

@@ -108,7 +108,7 @@ class Account:
             f"fails a good one ({good}) {percent(row['good_fails'])} of the time. {reach} judges both "
             f"rightly {_about(self.target)} of the time.",
             "peritus measures gives a verdict only where an examiner's whole interval is on one side of "
-            "the mark. At that length it would find too few trials to tell for the weak examiner "
+            "the mark. At that length it could not tell for the weak examiner "
             f"{_about(row['weak_undecided'])} of the time, and for the good one "
             f"{_about(row['good_undecided'])}.",
         ]

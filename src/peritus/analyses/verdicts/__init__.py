@@ -1,66 +1,118 @@
-"""Each examiner against a pass mark."""
+"""The one verdict on each person against a pass mark, which every analysis, page and sheet gives."""
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
-from peritus.analyses.measures.names import NAMES
-from peritus.phrases import counted, number, percent
-from peritus.problems import InputError, check_choice
+from peritus.analyses.cells import columns_of, labels_of, whole
+from peritus.analyses.verdicts import scores, wording
+from peritus.analyses.verdicts.marks import MODELLED, PassMark, options_of
+from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, WITHHELD
+from peritus.comparison.inconclusives import Treatment, treat, usual_treatment
+from peritus.comparison.shares import RATES
 from peritus.result import Result
-from peritus.study import EstimationStudy, Study
+from peritus.study import ComparisonStudy, EstimationStudy, Study
 
 
-def with_verdicts(result: Result, study: Study, mark: float | None, measure: str | None) -> Result:
-    """An examiner is above or below the mark only if their whole interval is."""
+def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result:
+    """The result with the table `verdicts`, a first finding that counts them, and a last method.
+
+    Each row of its `examiners` is given its person's `verdict`.
+    """
+    options = {**result.options, **options_of(mark, study)}
     if mark is None:
-        if measure is not None:
-            raise InputError(
-                "--pass-measure says what a mark is on. Add --pass-mark too.", option="pass_mark"
-            )
-        return replace(result, options={**result.options, "pass_mark": None, "pass_measure": None})
-    measure = measure or ("absolute_error" if study.kind == "estimation" else "proportion_correct")
-    _check_pass_mark(study, result.tables["examiners"].columns, mark, measure)
-    examiners = result.tables["examiners"].with_columns(
-        verdict=pl.when(pl.col(f"{measure}_lower") > mark)
-        .then(pl.lit("above"))
-        .when(pl.col(f"{measure}_upper") < mark)
-        .then(pl.lit("below"))
-        .otherwise(pl.lit("too few trials to tell"))
+        return replace(result, options=options)
+    study = study.select(study.presentation == 0)
+    scored, counting = _scored(result, study, mark.measure)
+    verdicts = _judged(scored, study, mark)
+    examiners = result.tables["examiners"]
+    several_cells = examiners["examiner"].is_duplicated().any()
+    together = "Each is judged once, on all their groups and conditions together." * several_cells
+    method = wording.method(
+        mark, options["level"], several_cells=several_cells, modelled=mark.measure == MODELLED
     )
-    above, below = (int((examiners["verdict"] == side).sum()) for side in ("above", "below"))
-    better = " (lower is better)" if study.kind == "estimation" else ""
-    shares = ("proportion_correct", "sensitivity", "specificity")
-    finding = (
-        f"Against the pass mark of {percent(mark) if measure in shares else number(mark)} on "
-        f"{NAMES[measure]}{better}, {above:,} of {counted(len(examiners), 'score')} were clearly above and "
-        f"{below:,} clearly below. For {len(examiners) - above - below:,} there were too few trials to tell."
-    )
-    method = "An examiner was judged above or below the pass mark only if their whole interval was."
+    examiners = examiners.join(verdicts["examiner", "verdict"], "examiner", "left", maintain_order="left")
     return replace(
         result,
-        tables={**result.tables, "examiners": examiners},
-        findings=(*result.findings[:1], finding, *result.findings[1:]),
+        tables={**result.tables, "examiners": examiners, "verdicts": verdicts},
+        findings=(wording.finding(verdicts, mark, together, counting), *result.findings),
+        cautions=(*result.cautions, *wording.cautions(study, mark)),
         methods=(*result.methods, method),
-        options={**result.options, "pass_mark": mark, "pass_measure": measure},
+        options=options,
     )
 
 
-def _check_pass_mark(study: Study, columns: list[str], mark: float, measure: str) -> None:
-    judged = [name.removesuffix("_lower") for name in columns if name.endswith("_lower")]
-    check_choice(measure, judged, "pass_measure")
-    if study.examiner is None:
-        raise InputError("--pass-mark judges examiners, and these counts name none.", option="pass_mark")
-    if measure in ("d_prime", "criterion", "log_score"):
-        low, high = -10.0, 10.0
+def without_verdicts(result: Result) -> Result:
+    """What `with_verdicts` was given, for a page on which another result has the verdicts."""
+    if "verdicts" not in result.tables:
+        return result
+    tables = {name: table for name, table in result.tables.items() if name != "verdicts"}
+    tables["examiners"] = tables["examiners"].drop("verdict")
+    return replace(result, tables=tables, findings=result.findings[1:], methods=result.methods[:-1])
+
+
+def mark_of(result: Result) -> PassMark | None:
+    """The mark that a result's verdicts are against."""
+    verdicts = result.tables.get("verdicts")
+    return None if verdicts is None else PassMark(*verdicts["measure", "at_least", "at_most"].row(0))
+
+
+def _scored(result: Result, study: Study, measure: str) -> tuple[pl.DataFrame, str]:
+    """Each person's trials, score and interval, and a sentence on what entered the score."""
+    assert study.examiner is not None
+    people, level = pl.DataFrame({"examiner": study.examiner.labels}), result.options["level"]
+    if measure == MODELLED:
+        limits = {"estimate": measure, "lower": f"{measure}_lower", "upper": f"{measure}_upper"}
+        means = {name: pl.col(column).mean() for name, column in limits.items()}
+        modelled = result.tables["examiners"].group_by("examiner").agg(pl.col("trials").sum(), **means)
+        return people.join(modelled, "examiner", "left", maintain_order="left"), ""
+    if isinstance(study, ComparisonStudy):
+        treatment: Treatment = result.options.get("inconclusives") or usual_treatment(study)
+        # An error is a conclusion as it would be reported, which a forced choice is not.
+        if measure == "inconclusive" or (measure in RATES and treatment == "forced"):
+            treatment = "half"
+        correction = result.options.get("correction", "guarded")
+        trials, found = scores.of_comparisons(study, measure, treatment, correction, level)
+        undecided = (study.answered & ~treat(study, "dropped").scored).any()
+        counting = wording.counting(measure, treatment if undecided else None)
     else:
-        low, high = (
-            0.0,
-            study.top if isinstance(study, EstimationStudy) and measure == "absolute_error" else 1.0,
-        )
-    if not low < mark < high:
-        hint = f" For {mark:g}%, write {mark / 100:g}." if high == 1 and 1 < mark < 100 else ""
-        raise InputError(
-            f"--pass-mark on {measure} must be above {low:g} and below {high:g}, not {mark:g}.{hint}",
-            option="pass_mark",
-        )
+        assert isinstance(study, EstimationStudy)
+        (trials, found), counting = scores.of_estimates(study, measure, level), ""
+    return people.with_columns(trials=whole(trials), **columns_of(found)).fill_nan(None), counting
+
+
+def _judged(scored: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
+    """A person meets the mark if their whole interval does, and falls short if none of it does."""
+    lower, upper = pl.col("lower"), pl.col("upper")
+    least = -np.inf if mark.at_least is None else mark.at_least
+    most = np.inf if mark.at_most is None else mark.at_most
+    doubted = pl.Series([study.reading.doubt_about(name) is not None for name in scored["examiner"]])
+    cases = [
+        (pl.lit(doubted), WITHHELD, wording.REVERSED),
+        (lower.is_null() | upper.is_null(), CANNOT_TELL, wording.UNDEFINED),
+        ((upper < least) | (lower > most), FALLS_SHORT, None),
+        ((lower >= least) & (upper <= most), MEETS, None),
+        (pl.lit(True), CANNOT_TELL, wording.SPANS),
+    ]
+    outcome = pl.coalesce(
+        pl.when(applies).then(pl.struct(verdict=pl.lit(verdict), reason=pl.lit(reason, pl.String)))
+        for applies, verdict, reason in cases
+    )
+    return scored.select(
+        "examiner",
+        _groups(study),
+        pl.lit(mark.measure).alias("measure"),
+        pl.lit(mark.at_least, pl.Float64).alias("at_least"),
+        pl.lit(mark.at_most, pl.Float64).alias("at_most"),
+        pl.exclude("examiner"),
+        outcome.struct.unnest(),
+    )
+
+
+def _groups(study: Study) -> pl.Series:
+    """Each person's group, or their groups joined by " + "."""
+    assert study.examiner is not None
+    pairs = pl.DataFrame({"person": study.examiner.codes, "code": study.group.codes}).unique().sort(pl.all())
+    named = pairs.with_columns(group=labels_of(study.group, pairs["code"].to_numpy()))
+    return named.group_by("person", maintain_order=True).agg(pl.col("group").str.join(" + "))["group"]

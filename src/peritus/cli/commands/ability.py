@@ -5,19 +5,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from peritus.cli.commands.measures import PassMark, PassMeasure
 from peritus.cli.sampling import DrawCount, SaveDraws, sample_file
 from peritus.cli.shared import FileFlags, Jobs, Level, OutputFlags, Seed, TrialFile
 
-Standard = Annotated[
-    float | None, Parameter(help="Give the probability that each examiner falls short of this standard.")
-]
-StandardMeasure = Annotated[
-    str | None,
-    Parameter(
-        help="What the mark is on: proportion_correct unless given; or false_positive, false_negative, "
-        "discrimination, auc and others."
-    ),
-]
 Forced = Annotated[bool, Parameter(help="Model the forced choice, and disregard the --sufficient column.")]
 
 
@@ -26,8 +17,8 @@ def ability(
     /,
     *,
     level: Level = 0.95,
-    pass_mark: Standard = None,
-    pass_measure: StandardMeasure = None,
+    pass_mark: PassMark = None,
+    pass_measure: PassMeasure = None,
     forced: Forced = False,
     draws: DrawCount = None,
     seed: Seed = 0,

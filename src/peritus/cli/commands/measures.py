@@ -18,9 +18,14 @@ Correction = Annotated[
 Prevalence = Annotated[
     float | None, Parameter(help="Also give predictive values where this share of pairs is same source.")
 ]
-PassMark = Annotated[float | None, Parameter(help="Judge each examiner against this score.")]
+PassMark = Annotated[
+    str | None,
+    Parameter(
+        help="Say whether each examiner meets this score, such as 0.8 or 80%.", allow_leading_hyphen=True
+    ),
+]
 PassMeasure = Annotated[
-    str | None, Parameter(help="The measure that the pass mark is on, such as auc or proportion_correct.")
+    str | None, Parameter(help="The measure that the pass mark is on, such as auc or false_positive.")
 ]
 
 

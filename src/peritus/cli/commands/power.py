@@ -57,7 +57,9 @@ def power(
         float | None, Parameter(help="The true error rate: the pilot's unless given.")
     ] = None,
     error: Error = None,
-    pass_mark: Annotated[float | None, Parameter(help="The score that passes a proficiency test.")] = None,
+    pass_mark: Annotated[
+        str | None, Parameter(help="The score that passes a test, such as 0.8 or 80%.")
+    ] = None,
     order: Order = None,
     pool: Annotated[int | None, Parameter(help="How many items random or yoked lists draw on.")] = None,
     ratio: Annotated[float | None, Parameter(help="How many times larger the second group is.")] = None,

@@ -8,7 +8,6 @@ from cyclopts import Parameter
 from peritus.cli.commands.measures import Correction, Inconclusives, PassMark, PassMeasure
 from peritus.cli.progress_bar import progress_bar
 from peritus.cli.shared import OUTPUT, FileFlags, Level, TrialFile, load_study
-from peritus.render.saving import check_folder
 
 
 def sheets(
@@ -27,10 +26,10 @@ def sheets(
 ) -> None:
     """A sheet for each examiner, which shows them against their group and names nobody else."""
     from peritus.render.preface import how_read
-    from peritus.render.sheets import sheets
+    from peritus.render.sheets import sheet_files, sheets
     from peritus.render.terminal import bulleted
 
-    check_folder(output)
+    sheet_files(output).check()
     with progress_bar():
         study = load_study(file, reading)
         paths = sheets(
@@ -43,4 +42,6 @@ def sheets(
             pass_measure=pass_measure,
         )
     print(*bulleted("How the file was read", how_read(study.reading)), sep="\n")
+    if doubts := [doubt.message for doubt in study.reading.doubts]:
+        print("", *bulleted("Read this before handing out the sheets", doubts), sep="\n")
     print(f"\nWrote a sheet for each examiner ({len(paths):,}) in {output}")

@@ -9,7 +9,8 @@ from scipy.special import expit
 from peritus.arrays import Floats
 from peritus.comparison.ability.fitting import Sample
 from peritus.comparison.ability.likelihood import FURTHEST_CUT
-from peritus.comparison.measures import Scores
+from peritus.comparison.measures import Scores, ratio
+from peritus.comparison.shares import RATES, tally
 from peritus.inference.layout import totals
 
 # At these spacings a probability is within 0.2% of its value by a sum over the items.
@@ -84,16 +85,5 @@ def _effects_in(sample: Sample, cell: int, rng: np.random.Generator) -> Floats:
 
 
 def rate(name: str, scores: Scores) -> Floats:
-    """A rate or a measure of expected counts. An inconclusive stays in each denominator, and is no error."""
-    match name:
-        case "false_positive":
-            return scores.outcomes[0, 2] / scores.trials[0]
-        case "false_negative":
-            return scores.outcomes[1, 0] / scores.trials[1]
-        case "definitive_false_positive":
-            return scores.counts[..., 0, -1] / scores.trials[0]
-        case "definitive_false_negative":
-            return scores.counts[..., 1, 0] / scores.trials[1]
-        case "inconclusive":
-            return scores.outcomes[:, 1].sum(axis=0) / scores.trials.sum(axis=0)
-    return scores[name]
+    """A rate or a measure of expected counts."""
+    return ratio(*tally(scores, name)) if name in RATES else scores[name]

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from peritus.analyses.ability.tables import RATES
-from peritus.analyses.ability.wording import mark_text, name_of
+from peritus.comparison.shares import RATES
 from peritus.phrases import number, percent, rate
 from peritus.render.cells import interval, shown, with_interval
 from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height, reference_line
+from peritus.render.measure_names import measure
 from peritus.render.style import COLOURS, GUIDE, WIDTH, as_percent, key, legend, looks_of, panels, shorten
 from peritus.render.view import Plot, Table, View
+from peritus.render.views import verdicts
 from peritus.result import Result
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
         "their group's average. Where intervals overlap widely, the order means little.",
         partial(_draw_traits, examiners),
     )
+    yield from verdicts.blocks(result, measure(result.options["pass_measure"] or ""))
     yield Table(
         "Groups on the same items",
         f"With {level}s. Rates are what this study's examiners would be expected to score on all its items; "
@@ -81,15 +83,6 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
         "the items, through easier items or chance; those above it scored worse.",
         partial(_draw_luck, examiners),
     )
-    if (mark := result.options["pass_mark"]) is not None:
-        measure = result.options["pass_measure"]
-        yield Table(
-            "Against the standard",
-            f"The probability that an examiner falls short of {mark_text(mark, measure)} for "
-            f"{name_of(measure)}, on all the study's items. The likeliest come first.",
-            partial(_standard, examiners, group, measure),
-            headline=True,
-        )
     yield Table(
         "Examiners' traits",
         f"In logits, with {level}s. The last column is the probability that discrimination is below the "
@@ -163,16 +156,6 @@ def _groups(groups: pl.DataFrame) -> pl.DataFrame:
     if len(labels) == 1:
         return rows.drop("Group")
     return rows if len(labels) > 3 or "Measure" in labels else rows.pivot("Group", index="Measure")
-
-
-def _standard(examiners: pl.DataFrame, group: list[pl.Expr], measure: str) -> pl.DataFrame:
-    worst_first = [True, measure in RATES]
-    return examiners.sort("short_of_mark", measure, descending=worst_first, maintain_order=True).select(
-        pl.col("examiner").alias("Examiner"),
-        *group,
-        _with_limits(measure).alias("Expected"),
-        shown("short_of_mark", _probability).alias("Probability of falling short"),
-    )
 
 
 def _probability(share: float | None) -> str:

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from peritus.analyses.measures.names import NAMES
 from peritus.analyses.report import PARTS, report
+from peritus.comparison.shares import RATES
 from peritus.problems import InputError
 from peritus.reading.loading import load, read_table
 from peritus.reading.options import NONE, ROLES, FileOptions
 from peritus.reading.spelling import quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.table import Table
+from peritus.render.measure_names import measure
 from peritus.render.preface import how_read
 from peritus.server.app import ordering
 from peritus.server.app.fields import LEVEL, Field, Values, keywords, problem, reworded
@@ -25,7 +26,7 @@ from peritus.study import Study
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
 
 REPORTING = {
-    "pass_mark": Field("Pass mark", "Says who is clearly above or below it. For 80%, write 0.8.", "number"),
+    "pass_mark": Field("Pass mark", "Says who meets it and who falls short. Such as 80% or 0.8."),
     "pass_measure": Field("Pass mark is on", "The score that the mark applies to."),
     "level": LEVEL,
     "skip": Field("Analyses to leave out", f"Any of {', '.join(part.name for part in PARTS)}."),
@@ -38,7 +39,7 @@ _USE_THE_LIST = (
 )
 _UNCONFIRMED = "Press “Use this order” once the list is right."
 _MARKED = {
-    "comparison": ("proportion_correct", "sensitivity", "specificity", "auc"),
+    "comparison": ("proportion_correct", "sensitivity", "specificity", "auc", *RATES[:2]),
     "estimation": ("absolute_error",),
 }
 
@@ -156,9 +157,11 @@ def _column(table: Table | None, name: str | None) -> Column | None:
 
 def _reporting_fields(study: Study | None) -> dict[str, Field]:
     measures = _MARKED[study.kind if study else "comparison"]
-    words = {measure: NAMES[measure][0].upper() + NAMES[measure][1:] for measure in measures}
+    words = {column: measure(column).name for column in measures}
     default = words.pop(measures[0])
     fields = REPORTING | {"pass_measure": replace(REPORTING["pass_measure"], choices=words, default=default)}
     if not words:
-        fields["pass_mark"] = replace(fields["pass_mark"], hint="The largest mean error that passes.")
+        fields["pass_mark"] = replace(
+            fields["pass_mark"], hint="The largest mean error that passes, such as 20%."
+        )
     return fields

@@ -34,7 +34,7 @@ MAIN = {
     ),
     "scores": Field("True scores"),
     "compare": Field("Groups of the pilot", "Which two to plan for, as A, B."),
-    "pass_mark": Field("Pass mark", "Between the two scores, as 0.8.", "number"),
+    "pass_mark": Field("Pass mark", "Between the two scores, as 0.8 or 80%."),
     "width": Field("Widest interval", "From end to end, as 0.1.", "number"),
     "bound": Field("Limit", "What the rate is to be shown to be below. For 1%, write 0.01.", "number"),
     "error_rate": Field("True error rate", "What you expect it to be, as 0.002.", "number"),

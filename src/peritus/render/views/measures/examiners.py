@@ -10,8 +10,10 @@ import polars as pl
 
 from peritus.render.cells import shown, with_interval
 from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height
-from peritus.render.style import INK, legend, panels
+from peritus.render.measure_names import Measure
+from peritus.render.style import INK, legend, look, panels
 from peritus.render.view import Plot, Table
+from peritus.render.views import verdicts
 from peritus.render.views.measures.scored import SERIES, Scored, score_axis
 
 if TYPE_CHECKING:
@@ -35,56 +37,68 @@ OUTCOMES = {
     "false_alarms": "False alarms",
     "inconclusive_different": "Inconclusive, different source",
 }
-VERDICTS = ("below", "too few trials to tell", "above")
+SEVERAL = "in several, pooled"
 
 
 def blocks(scored: Scored) -> Iterator[Plot | Table]:
     if not scored.has("examiners"):
         return
-    score, judged = scored.measure(scored.pass_measure), scored.pass_mark is not None
-    unnamed = " There are too many to name here." if len(_drawn(scored)) > MOST_NAMED_ROWS else ""
+    mark = scored.pass_mark
+    score = scored.measure(mark.measure if mark else scored.headline)
+    rows = _drawn(scored, score)
+    unnamed = " There are too many to name here." if len(rows) > MOST_NAMED_ROWS else ""
     yield Plot(
         "examiners",
         f"Each examiner's {score.in_text}",
         f"One row for each examiner, in order of score within each group, with the {scored.interval}. Where "
         f"two bars overlap widely, the order of those examiners may be luck.{unnamed}{scored.undrawn}",
-        partial(_draw, scored),
+        partial(_draw, scored, score, rows),
     )
-    caption = f"The first score is followed by its {scored.interval}."
-    if judged:
-        caption += (
-            f" An examiner is above or below the pass mark of {score.form(scored.pass_mark)} only if their "
-            f"whole interval is. {score.name}: {score.meaning}"
-        )
-    yield Table("Examiners", caption, partial(_scores, scored), headline=judged)
+    yield from verdicts.blocks(scored.result, score)
+    yield Table(
+        "Examiners", f"The first score is followed by its {scored.interval}.", partial(_scores, scored)
+    )
     if "hits" in scored["examiners"].columns:
         yield Table("Each examiner's decisions", "Numbers of trials.", partial(_outcomes, scored))
 
 
-def _drawn(scored: Scored) -> pl.DataFrame:
-    rows = (
-        scored["examiners"].filter(pl.col(SERIES).is_in(list(scored.looks))).drop_nulls(scored.pass_measure)
-    )
-    highest_first = not scored.measure(scored.pass_measure).lower_is_better
-    return rows.sort(SERIES, scored.pass_measure, descending=[False, highest_first], maintain_order=True)
+def _drawn(scored: Scored, score: Measure) -> pl.DataFrame:
+    """Each examiner in each series; or, against a pass mark, each person's one score."""
+    rows, column = scored["examiners"], score.column
+    if scored.pass_mark is None:
+        rows = rows.with_columns(estimate=column, lower=f"{column}_lower", upper=f"{column}_upper")
+    else:
+        series = pl.when(pl.len() == 1).then(pl.col(SERIES).first()).otherwise(pl.lit(SEVERAL))
+        rows = scored.result.tables["verdicts"].join(
+            rows.group_by("examiner").agg(series.alias(SERIES)), "examiner", maintain_order="left"
+        )
+    rows = rows.filter(pl.col(SERIES).is_in([*scored.looks, SEVERAL])).drop_nulls("estimate")
+    return rows.sort(SERIES, "estimate", descending=[False, not score.lower_is_better], maintain_order=True)
 
 
-def _draw(scored: Scored, figure: Figure) -> None:
-    rows, column = _drawn(scored), scored.pass_measure
+def _draw(scored: Scored, score: Measure, rows: pl.DataFrame, figure: Figure) -> None:
     (axes,) = panels(figure, 1, height=forest_height(len(rows)))
-    looks = [scored.looks[label] for label in rows[SERIES]]
-    forest(axes, rows["examiner"].to_list(), *rows[column, f"{column}_lower", f"{column}_upper"], looks=looks)
-    axes.set_xlabel(scored.measure(column).name)
-    score_axis(axes, scored.measure(column))
-    if scored.pass_mark is not None:
-        axes.axvline(scored.pass_mark, color=INK, linewidth=1.1, zorder=1)
+    known = scored.looks | {SEVERAL: look(len(scored.series))}
+    looks = {label: known[label] for label in rows[SERIES]}
+    # An interval that is open at one end is drawn past all the others.
+    ends = pl.concat_list("lower", "upper", pl.lit(scored.pass_mark.limits if scored.pass_mark else []))
+    intervals = rows.select(
+        "estimate",
+        pl.col("lower").fill_null(pl.when(pl.col("upper").is_not_null()).then(ends.list.min().min() - 1)),
+        pl.col("upper").fill_null(pl.when(pl.col("lower").is_not_null()).then(ends.list.max().max() + 1)),
+    )
+    forest(axes, rows["examiner"].to_list(), *intervals, looks=[looks[label] for label in rows[SERIES]])
+    axes.set_xlabel(score.name)
+    score_axis(axes, score)
+    for limit in scored.pass_mark.limits if scored.pass_mark else ():
+        axes.axvline(limit, color=INK, linewidth=1.1, zorder=1)
         above = axes.get_xaxis_transform()
-        axes.annotate("pass mark", (scored.pass_mark, 1), (0, 3), above, "offset points", ha="center")
-    legend(figure, scored.looks, lines=False)
+        axes.annotate("pass mark", (limit, 1), (0, 3), above, "offset points", ha="center")
+    legend(figure, looks, lines=False)
 
 
 def _scores(scored: Scored) -> pl.DataFrame:
-    rows, main = scored["examiners"], scored.measure(scored.pass_measure)
+    rows, main = scored["examiners"], scored.measure(scored.headline)
     columns = [
         pl.col("examiner").alias("Examiner"),
         *scored.naming,
@@ -93,11 +107,6 @@ def _scores(scored: Scored) -> pl.DataFrame:
             main.name
         ),
     ]
-    if scored.pass_mark is not None:
-        # A long table is cut short, so those who did worse than the mark come first.
-        worst_first = VERDICTS[::-1] if main.lower_is_better else VERDICTS
-        rows = rows.sort(pl.col("verdict").cast(pl.Enum(worst_first)), maintain_order=True)
-        columns.append(pl.col("verdict").alias("Against the mark"))
     others = [each for each in scored.measures if each.column in BESIDE and each.column != main.column]
     columns += [shown(each.column, each.form).alias(each.name) for each in others]
     if "bias" in rows.columns:

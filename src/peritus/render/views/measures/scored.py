@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import polars as pl
 
 from peritus.analyses.measures.names import headline_measure
+from peritus.analyses.verdicts import mark_of
 from peritus.phrases import number
 from peritus.render.marks import reference_line
 from peritus.render.measure_names import MEASURES, Measure, measure
@@ -29,8 +30,7 @@ class Scored:
     def __init__(self, result: Result) -> None:
         self.result = result
         self.headline = headline_measure(result.tables["groups"])
-        self.pass_mark: float | None = result.options["pass_mark"]
-        self.pass_measure: str = result.options["pass_measure"] or self.headline
+        self.pass_mark = mark_of(result)
         self.interval = f"{100 * result.options['level']:g}% interval"
 
     def has(self, name: str) -> bool:
