@@ -58,7 +58,7 @@ class Result:
         tables = {name: table.with_columns(defined) for name, table in self.tables.items()}
         object.__setattr__(self, "tables", tables)
         doubts = self.reading.doubts if self.reading else ()
-        carried = [Caution(doubt.code, doubt.message, urgent=True) for doubt in doubts]
+        carried = [Caution(doubt.code, doubt.message, doubt.urgent) for doubt in doubts]
         object.__setattr__(self, "cautions", tuple(dict.fromkeys([*carried, *self.cautions])))
 
     @property

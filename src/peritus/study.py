@@ -55,15 +55,16 @@ class Scale:
 
 @dataclass(frozen=True)
 class Doubt:
-    """A sign that a study may not mean what it was read to mean, which no option can rule out.
+    """A sign that a study may not mean what it was read to mean, though it can be analysed as it is.
 
-    It is found once, when the study is read, and every result of that study shows it above its findings.
+    It is found once, when the study is read, and every result of that study shows it among its cautions.
     """
 
     code: str
     message: str
     examiners: tuple[str, ...] | None = None
-    """Those whose answers may run the wrong way, and so get no verdict. None is everybody."""
+    """Those whose answers may not mean what they seem to, and so get no verdict. None is everybody."""
+    urgent: bool = True
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,8 @@ class Reading:
     """The files that were read, which no output may replace."""
     simulated: bool = False
     key_sha256: str | None = None
+    repeats: int = 0
+    """How many trials are in the study, but are second presentations and so not scored."""
     doubts: tuple[Doubt, ...] = ()
 
     def doubt_about(self, examiner: str) -> Doubt | None:

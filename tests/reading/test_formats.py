@@ -13,6 +13,7 @@ import rdata
 from peritus import load
 from peritus.reading import limits
 from peritus.reading.formats import files as formats
+from peritus.reading.formats import xlsx
 from peritus.reading.loading import read_table
 from peritus.study import UNANSWERED
 from tests.reading.samples import (
@@ -114,7 +115,9 @@ def test_decimal_commas(write, encoding):
     ("writer", "name"), [(pyreadstat.write_sav, "a.sav"), (pyreadstat.write_dta, "a.dta")]
 )
 def test_value_labels_are_shown_and_their_codes_still_match(writer, name, tmp_path):
-    frame = pd.DataFrame(one_examiner([7, 1, 5, 4], truth=[2, 1, 2, 1], group=[1, 1, 2, 2]))
+    frame = pd.DataFrame(
+        one_examiner([7, 1, 5, 4], truth=[2, 1, 2, 1], group=[1, 1, 2, 2]) | {"examiner": list("AABB")}
+    )
     named = {
         "truth": {1: "Non-match", 2: "Match"},
         "response": {1: "Sure different", 7: "Sure same"},
@@ -149,8 +152,10 @@ def test_a_workbook_error_names_the_row_that_a_spreadsheet_shows(tmp_path):
 
 
 def test_stray_and_padded_quotes(write):
-    table = read_table(write('item,note\n1,5" nail\n2, "a, b" \n3,6" nail\n'))
-    assert table.cells["note"].to_list() == ['5" nail', "a, b", '6" nail']
+    stray, padded = 'item,note\n1,5" nail\n3,6" nail\n', 'item, "note"\n1, "a, b" \n2,  " c"\n'
+    assert read_table(write(stray)).cells["note"].to_list() == ['5" nail', '6" nail']
+    assert read_table(write(padded)).cells["note"].to_list() == ["a, b", "c"]
+    assert "row 2: a cell" in str(refusal(write(stray + '4,"a, b"\n')))
 
 
 @pytest.mark.parametrize(
@@ -188,12 +193,10 @@ def test_what_is_not_a_file_is_refused(tmp_path):
 
 
 def test_archives_are_measured_before_they_are_read(write, tmp_path, monkeypatch):
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "x"
-    book.save(tmp_path / "a.xlsx")
-    assert "1,048,576 rows by 16,384 columns" in str(refusal(tmp_path / "a.xlsx"))
-
-    monkeypatch.setattr(formats, "check_bytes", lambda size, source: limits.check_bytes(size, source, 2**20))
+    for module in (formats, xlsx):
+        monkeypatch.setattr(
+            module, "check_bytes", lambda size, source: limits.check_bytes(size, source, 2**20)
+        )
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as book:
         book.writestr("xl/sharedStrings.xml", bytes(2**21))

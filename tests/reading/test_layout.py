@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from peritus import InputError, load
 from peritus.reading.loading import read_table
+from peritus.reading.meaning.truths import truths_in
 from peritus.reading.tables.table import Table
 from tests.reading.samples import EXPECTED, HEADER, ROWS, labels, refusal, text, trials
 
@@ -110,7 +111,7 @@ def test_a_doubtful_number_names_its_row(cell, message):
 def test_a_table_needs_no_roles_and_follows_a_selected_study(write):
     table = read_table(write(text()), where="group=expert")
     assert table.guess_roles() == {role: role for role in HEADER}
-    assert table.truths("truth").tolist() == [True, False, True, False]
+    assert truths_in(table, "truth").tolist() == [True, False, True, False]
     study = load(write(text()), scale="1..12")
     different = Table.of(study.select(~study.same))
     assert different.numbers("response").tolist() == [1, 3, 10]

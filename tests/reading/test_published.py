@@ -5,6 +5,7 @@ import pytest
 
 from peritus import load
 from peritus.reading.loading import read_table
+from peritus.reading.meaning.truths import truths_in
 from peritus.reading.tables.table import Table
 from peritus.study import NO_VALUE
 from tests.published import OPTIONS, load_published
@@ -33,7 +34,7 @@ def test_latent_prints_from_csv_and_from_r(shared):
 
 def test_first_presentations_are_the_handwriting_studys_baseline(shared):
     study = load_published(shared, "hicklin2022_handwriting.csv")
-    np.testing.assert_array_equal(study.presentation == 0, Table.of(study).truths("Baseline Dataset"))
+    np.testing.assert_array_equal(study.presentation == 0, truths_in(Table.of(study), "Baseline Dataset"))
     assert tally(study.scored(), True) == [32, 60, 243, 982, 1546]
     assert tally(study.scored(), False) == [1099, 1774, 547, 179, 114]
 

@@ -16,7 +16,10 @@ def test_numbers_as_text_are_in_numeric_order():
 @given(st.integers(-9, 9), st.integers(1, 12), st.data())
 def test_reversing_a_range_reverses_the_steps(low, span, data):
     ratings = data.draw(st.lists(st.integers(low, low + span), min_size=1, max_size=8))
-    up, down = (load(one_examiner(ratings), scale=ends) for ends in ((low, low + span), (low + span, low)))
+    up, down = (
+        load(one_examiner(ratings), scale=ends, confirm="scale")
+        for ends in ((low, low + span), (low + span, low))
+    )
     assert up.response.tolist() == [rating - low for rating in ratings]
     assert (up.response + down.response == span).all()
     assert up.scale.sides == down.scale.sides == tuple(-side for side in up.scale.sides[::-1])

@@ -163,4 +163,4 @@ def test_a_faulty_filter_is_never_passed_over(rule):
 
 def test_an_examiner_named_in_the_first_row_alone_suggests_merged_cells():
     frame = one_examiner(["same", "different"]) | {"examiner": ["A", None]}
-    assert "unmerge" in str(refusal(frame))
+    assert "write it in each" in str(refusal(frame))

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from peritus.analyses.time_order import time_order
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.intervals import Interval
 from peritus.inference.layout import Layout
 from peritus.phrases import listed, named
 from peritus.problems import InputError
+from peritus.reading.times import time_order
 from peritus.study import Factor, Study
 
 MOST_CELLS = 200

@@ -8,7 +8,8 @@ from peritus.problems import InputError
 from peritus.reading.options import FileOptions
 
 PREFIX = "peritus_"
-CARRIED = tuple(name for name in FileOptions.model_fields if name not in ("where", "key", "sheet", "config"))
+_NOT_CARRIED = ("where", "key", "key_row", "encoding", "sheet", "blanks", "duplicates", "config")
+CARRIED = tuple(name for name in FileOptions.model_fields if name not in _NOT_CARRIED)
 """A file may say what its own cells mean. It may not name another file, or hide its own rows."""
 
 
@@ -18,6 +19,10 @@ def describe(trials: pl.DataFrame, **options: Any) -> pl.DataFrame:
     if refused := sorted(given.keys() - set(CARRIED)):
         raise InputError(f"A trial file cannot carry the option {refused[0]}.", option=refused[0])
     return trials.with_columns(pl.lit(value).alias(PREFIX + name) for name, value in given.items())
+
+
+def describes_itself(cells: pl.DataFrame) -> bool:
+    return any(name.casefold().startswith(PREFIX) for name in cells.columns)
 
 
 def carried_options(cells: pl.DataFrame, source: str) -> FileOptions:

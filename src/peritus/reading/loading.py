@@ -1,25 +1,37 @@
 """A file or data frame to a table of text cells, and on to a validated study."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from peritus.phrases import counted
-from peritus.reading.described import PREFIX, carried_options
-from peritus.reading.formats.files import read_file, read_frame
+from peritus.reading.described import carried_options, describes_itself
+from peritus.reading.doubts import OF_ANY_TABLE, OF_CELLS, OF_STUDY, Draft, settle
+from peritus.reading.formats.files import read_file
+from peritus.reading.formats.frames import read_frame
 from peritus.reading.formats.sheet import Request
-from peritus.reading.meaning.comparisons import comparison_study
+from peritus.reading.meaning.comparisons import comparison_study, with_truths
 from peritus.reading.meaning.estimates import estimation_study
 from peritus.reading.meaning.kinds import is_estimation
 from peritus.reading.meaning.roles import assign_roles
-from peritus.reading.meaning.trials import without_empty_trials
-from peritus.reading.options import ROLES, FileOptions, split_values
+from peritus.reading.names import header_score
+from peritus.reading.options import NONE, ROLES, FileOptions, split_values
 from peritus.reading.spelling import fold, quoted
-from peritus.reading.tables.filters import apply_filters, parse_filter, without_previews
-from peritus.reading.tables.joining import check_join, item_columns, join_key
+from peritus.reading.tables.filters import apply_filters, parse_filter
+from peritus.reading.tables.identifiers import with_joint_name, with_one_spelling
+from peritus.reading.tables.joining import check_join, item_columns, join_key, split_key_row
 from peritus.reading.tables.layout import tabulate
+from peritus.reading.tables.surveys import without_previews
 from peritus.reading.tables.table import Table
+from peritus.reading.tables.tidying import (
+    without_copies,
+    without_empty_trials,
+    without_totals,
+    without_unshown,
+)
 from peritus.reading.tables.wide import keyed_by_row, lengthen, lengthen_counts
 from peritus.study import Study
 
@@ -31,54 +43,80 @@ def load(source: Any, **options: Any) -> Study:
     other data frame. Customary column names and conclusions are recognised; the options say the rest:
 
     - `examiner`, `item`, `truth`, `response`, `group`, `condition`, `confidence`, `sufficient`, `count`: the
-      column with that role.
+      column with that role. Several columns together may name an examiner or item: `["lab", "examiner"]`.
+    - `sequence`: the column that puts repeats in order, where the file does not.
     - `same`: the truth value that means same source.
-    - `scale`: the responses from surest different to surest same, as `(1, 12)` or `["A", "B", "C"]`; for
-      estimates, `(0, 100)` or `(0, 1)`.
+    - `scale`: the responses from surest different to surest same, as `(1, 12)` or `["A", "B", "C|c"]`, where
+      a bar parts the spellings of one step; for estimates, `(0, 100)` or `(0, 1)`.
     - `inconclusive`, `no_value`, `missing`: responses that decide nothing, that judge the evidence
       unsuitable, and that stand for no answer.
     - `where`: rows to keep, as `"phase=test"`, `["phase=test", "set!=A,B"]` or `{"phase": "test"}`.
-    - `key`: a file or data frame with the truth, joined on item.
-    - `sheet`, `wide`, `kind`: the sheet; a pattern for the columns that are items, where each row is a
-      person; `"comparison"` or `"estimation"`.
+    - `key`: a file or data frame with the truth, joined on item. `key_row`: the examiner who is the key.
+    - `sheet`, `encoding`, `wide`, `kind`: the sheet; the text's encoding; a pattern for the columns that are
+      items, where each row is a person; `"comparison"` or `"estimation"`.
+    - `blanks`, `duplicates`, `spellings`, `confirm`: answers to questions, each of which names its own.
     - `config`: a TOML file of these options.
 
-    `study.reading` says how the file was read and what was left out. A doubt that could change a conclusion
-    raises `InputError`, which names the row or column and the option that settles it.
+    `study.reading` says how the file was read, what was left out and what remains in doubt. Where two
+    readings are plausible and would give different results, `InputError` names the row or column and the
+    option that settles it.
     """
     table, settled = _read(source, options)
     table, roles = assign_roles(table)
-    table = without_empty_trials(table, roles)
+    table = without_totals(without_unshown(without_empty_trials(table, roles), roles), roles)
     table.prepare(set(roles.values()))
+    table = with_one_spelling(table, roles)
+    table = table.with_reading(doubts=settle(Draft(table, roles, settled), OF_CELLS))
     if is_estimation(table, roles, settled):
-        return estimation_study(table.noted(kind="estimation"), roles, settled)
-    return comparison_study(table.noted(kind="comparison"), roles, settled)
+        study: Study = estimation_study(table.noted(kind="estimation"), roles, settled)
+    else:
+        table = with_truths(table, roles, settled)
+        study = comparison_study(table.noted(kind="comparison"), roles, settled)
+    doubts = settle(Draft(table, roles, settled, study), OF_STUDY)
+    return replace(study, reading=replace(study.reading, doubts=doubts))
 
 
 def read_table(source: Any, **options: Any) -> Table:
     """Read any table as text cells, with no need of roles.
 
-    It takes the options of `load`, and applies `sheet`, `wide`, `key` and `where`.
+    It takes the options of `load`, and applies `sheet`, `wide`, `key`, `duplicates` and `where`.
     """
     return _read(source, options)[0]
+
+
+def examined(table: Table, roles: Mapping[str, str]) -> Table:
+    """A table that is not a study, after the checks of who answered what. Its outcome is the `response`."""
+    table = with_one_spelling(table, roles)
+    draft = Draft(table, dict(roles), FileOptions.of(table.reading.options))
+    return table.with_reading(doubts=settle(draft, OF_ANY_TABLE))
 
 
 def _read(source: Any, keywords: dict[str, Any]) -> tuple[Table, FileOptions]:
     key_source = None if isinstance(keywords.get("key"), str | PathLike) else keywords.pop("key", None)
     options = FileOptions.of(keywords).resolved()
     names = [name for role in ROLES if (name := getattr(options, role))]
-    names += split_values(options.count) if "," in (options.count or "") else []
+    names += [part for name in names if "," in name for part in split_values(name)]
     names += [parse_filter(rule)[0] for rule in options.where]
-    table = _open(source, Request("data frame", options.sheet, names))
+    request = Request(
+        "data frame", options.sheet, options.encoding, False, partial(header_score, declared=names)
+    )
+    table = _open(source, request)
     options = options.over(carried_options(table.cells, table.reading.source))
-    table = without_previews(table.noted(**options.keywords()))
+    table = without_copies(without_previews(table.noted(**options.keywords())))
+    table = with_joint_name(with_joint_name(table, "examiner"), "item")
     key_source = options.key if key_source is None else key_source
-    key = None if key_source is None else _open(key_source, Request("the key", None, names, True))
+    key = None
+    if key_source is not None:
+        key = _open(key_source, replace(request, source="the key", sheet=None, is_key=True))
+        key = with_joint_name(key.noted(item=options.item), "item")
     if options.wide:
         key = None if key is None else keyed_by_row(key)
         table = lengthen(table, options, key)
     elif options.count:
         table = lengthen_counts(table, options.count)
+    if options.key_row and fold(options.key_row) != NONE:
+        table, own_key = split_key_row(table, options.key_row)
+        key = own_key if key is None and not table.guess("truth") else key
     if key is None:
         return apply_filters(table, options.where), options
     on = item_columns(table, key)
@@ -94,10 +132,12 @@ def _open(source: Any, request: Request) -> Table:
     sheet, digest = read_file(paths[0], request) if paths else read_frame(source, request)
     table = tabulate(sheet, request)
     # In a file that describes itself, an empty response is unanswered whatever else NA may mean.
-    described = any(fold(name).startswith(PREFIX) for name in table.cells.columns)
-    table = replace(table, typed=sheet.header is not None and not described)
+    typed = sheet.header is not None and not describes_itself(table.cells)
+    table = replace(table, typed=typed, encoding=sheet.encoding)
     marks = table.column("simulated") if table.lookup("simulated") else None
     simulated = marks is not None and len(marks.match(["true", "yes", "1"])) == len(marks.values)
     where = f", sheet {quoted(sheet.name)}" if sheet.name else ""
     note = f"Read as {sheet.format}{where}: {counted(len(table), 'row')}."
+    if sheet.encoding not in (None, "UTF-8") and not request.encoding:
+        note += " The encoding is a guess: if names look wrong, give it with --encoding."
     return table.with_reading(sha256=digest, paths=paths, simulated=simulated).noted(note, sheet=sheet.name)

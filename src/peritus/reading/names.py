@@ -46,8 +46,13 @@ CUSTOMARY = {
 """For each role, names from the surest to the least sure."""
 KEY_TRUTHS = _tiers("answer key correct outcome label source type frequency value")
 """Names that mean the truth in a key, and may mean something else beside the responses."""
+(AFFILIATIONS,) = _tiers(
+    "lab laboratory site agency institution organisation organization centre center office team school "
+    "country cohort arm expertise profession examinergroup participantgroup sex gender"
+)
+"""Names of columns that say where a person belongs, and so do not change within one."""
 
-_IDENTIFIERS = ("examiner", "item", "group")
+_IDENTIFIERS = ("examiner", "item", "group", "condition")
 _ENDING = re.compile(r"(anonid|idx|id|code|name|number|num|no|nr)$")
 
 
@@ -62,6 +67,16 @@ def customary(role: str, headers: Collection[str], *, in_key: bool = False) -> l
     tiers = CUSTOMARY.get(role, ()) + (KEY_TRUTHS if in_key and role == "truth" else ())
     forms = {header: _forms(header, role) for header in headers}
     return [found for tier in tiers if (found := [header for header in headers if forms[header] & tier])]
+
+
+def is_affiliation(header: str) -> bool:
+    return not AFFILIATIONS.isdisjoint(_forms(header, "group"))
+
+
+def ends_like(role: str, header: str) -> bool:
+    """Whether a name such as `QKRset` ends in a customary one for this role."""
+    endings = tuple(name for tier in CUSTOMARY[role] for name in tier)
+    return any(form.endswith(endings) for form in _forms(header, role))
 
 
 def header_score(cells: Iterable[str], declared: Collection[str]) -> int:

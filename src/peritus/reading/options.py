@@ -20,6 +20,9 @@ ROLES = ("examiner", "item", "truth", "response", "group", "condition", "confide
 """The options that name a column."""
 NONE = "none"
 """As a column or a list of values: there is none, whatever would be guessed."""
+CONFIRMABLE = ("rows", "within", "counterbalanced", "scale", "task", "units", "direction")
+"""The doubts that --confirm can lay to rest."""
+_TEXTS = ("sequence", "same", "inconclusive", "no_value", "missing", "key_row", "encoding", "sheet", "wide")
 
 
 def flag(option: str) -> str:
@@ -61,13 +64,16 @@ class FileOptions(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
-    examiner: str | None = _option("The column that names the examiner.")
-    item: str | None = _option("The column that names the item, or none.")
+    examiner: str | None = _option("The column that names the examiner, or several: lab,examiner.")
+    item: str | None = _option("The column that names the item, or several, or none.")
     truth: str | None = _option("The column of ground truth.")
     response: str | None = _option("The column of conclusions, ratings or estimates.")
     group: str | None = _option("The column of groups to compare, or none.")
     condition: str | None = _option("A second factor crossed with group, such as before and after training.")
     confidence: str | None = _option("A column of confidence beside a two-way decision.")
+    sequence: str | None = _option(
+        "The column that puts repeats in order; COLUMN=A,B to order its labels; none for the file's order."
+    )
     same: str | None = _option("The truth value that means same source.")
     scale: str | None = _option(
         "The responses from surest different to surest same: 1..12, 12..1 or A,B,C. "
@@ -85,6 +91,8 @@ class FileOptions(BaseModel):
         default=(), description="Keep rows with COLUMN=VALUE or COLUMN!=VALUE; A,B is either. Repeatable."
     )
     key: Path | None = _option("A second file with the truth, joined on item.")
+    key_row: str | None = _option("The examiner whose answers are really the key, or none.")
+    encoding: str | None = _option("The encoding of a text file that is guessed wrongly, such as cp1250.")
     sheet: str | None = _option("The sheet of a workbook, or the table in an R or JSON file.")
     count: str | None = _option(
         "The column that says how many trials each row stands for, or a list of one for each response."
@@ -95,9 +103,21 @@ class FileOptions(BaseModel):
     kind: Literal["comparison", "estimation"] | None = _option(
         "The kind of study, where the data leave it open."
     )
+    blanks: Literal["unanswered", "unshown"] | None = _option(
+        "Whether an empty response is an unanswered trial, or no trial at all."
+    )
+    duplicates: Literal["drop", "keep"] | None = _option(
+        "Whether rows that are alike in every column are copies to drop, or trials to keep."
+    )
+    spellings: Literal["merge", "keep"] | None = _option(
+        "Whether names that are spelt almost alike are one examiner, item or group, or are kept apart."
+    )
+    confirm: str | None = _option(
+        f"Doubts about which the file is right as it stands: any of {', '.join(CONFIRMABLE)}."
+    )
     config: Path | None = _option("A TOML file of these options. Those given here override it.")
 
-    @field_validator(*ROLES, "same", "inconclusive", "no_value", "missing", "sheet", "wide", mode="before")
+    @field_validator(*ROLES, *_TEXTS, mode="before")
     @classmethod
     def _text(cls, value: Any) -> Any:
         value = _as_text(value)
@@ -121,10 +141,18 @@ class FileOptions(BaseModel):
             return (value,) if value.strip() else ()
         return () if value is None else value
 
-    @field_validator("kind", mode="before")
+    @field_validator("kind", "blanks", "duplicates", "spellings", mode="before")
     @classmethod
-    def _kind(cls, value: Any) -> Any:
+    def _choice(cls, value: Any) -> Any:
         return (value.strip().lower() or None) if isinstance(value, str) else value
+
+    @field_validator("confirm", mode="before")
+    @classmethod
+    def _confirmed(cls, value: Any) -> Any:
+        text = cls._choice(_as_text(value))
+        if isinstance(text, str) and not set(split_values(text)) <= {*CONFIRMABLE, NONE}:
+            raise ValueError(f"It takes any of {', '.join(CONFIRMABLE)}")
+        return text
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
@@ -139,7 +167,8 @@ class FileOptions(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             option = str(fault["loc"][0])
-            message = f"{flag(option)} cannot be {fault['input']!r}. {fault['msg']}."
+            cause = fault["msg"].removeprefix("Value error, ")
+            message = f"{flag(option)} cannot be {fault['input']!r}. {cause}."
             raise InputError(message, option=option) from None
 
     @classmethod

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", ".", "-", "–", "—"})
+BLANKS = frozenset({"", "na", "n/a", "#null!", "<na>", "nan", "null", ".", "-", "–", "—"})
 """Cells that hold no answer, no truth and no count. As an identifier, each but the first is a label."""
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?")
+_END = r"([+-]?\d{1,9}(?:\.\d+)?)"
+_RANGE = re.compile(rf"{_END} ?%? ?(?:\.\.\.?|[-–:]|to) ?{_END} ?%?")
 _DIGITS = re.compile(r"(\d+)")
 
 
@@ -33,6 +35,12 @@ def number(text: str) -> float | None:
     folded = fold(text)
     value = float(folded.replace(",", ".")) if _NUMBER.fullmatch(folded) else None
     return value if value is not None and abs(value) < float("inf") else None
+
+
+def parse_range(text: str) -> tuple[float, float] | None:
+    """The ends of `1..12`, in the order given."""
+    ends = _RANGE.fullmatch(fold(text))
+    return (float(ends[1]), float(ends[2])) if ends else None
 
 
 def spell(value: float) -> str:

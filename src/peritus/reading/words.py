@@ -43,7 +43,7 @@ QUALIFIERS = {
     qualifier: strength
     for strength, words in {
         1.0: "guess",
-        2.0: "possibly possible maybe perhaps leaning indications limitedsupportfor weaksupportfor",
+        2.0: "possibly possible maybe perhaps lean leaning indications limitedsupportfor weaksupportfor",
         3.0: "probably probable prob likely supportfor moderatesupportfor",
         4.0: "verylikely veryprobably highlylikely highlyprobable highprobability strongsupportfor",
         5.0: "almostcertainly verystrongsupportfor extremelystrongsupportfor",
@@ -67,6 +67,19 @@ CONFIDENCE = (
 )  # fmt: skip
 """Words for confidence, from the least to the most."""
 
+PICKS = re.compile(r"\b(filler|foil|distract[oe]r)")
+"""Responses that choose a known innocent from a line-up."""
+PEOPLE = re.compile(
+    r"expert|novice|trainee|student|examiner|\blay|control|professional|junior|senior|resident|\blab|male|trained"
+)
+"""Labels of groups that a person belongs to, and does not move between."""
+
+_UNDECIDED = re.compile(
+    r"inconcl|\binc\b|insuff|unsuit|undecid|undeterm|unclear|unsure|not sure|neutral|no (value|opinion|concl)"
+)
+_LEANING = re.compile(
+    r"prob|likel|lean|possib|perhaps|maybe|support|guess|sure|certain|defin|think|suggest|indicat|believe|weak|strong|confiden|slight|somewhat|fairly|rather|moderate"
+)
 _NEGATIVE_HEADER = re.compile(r"diff|mismatch|non_?-?mat|no_?match|exclu|insuff|inconcl|unsuit|\bnot\b|^not_")
 
 
@@ -88,6 +101,14 @@ def strength(text: str) -> float | None:
             if rest != key and (side := -1 if rest == "not" else source_side(rest)):
                 return side * size
     return None
+
+
+def leaning(text: str) -> bool | None:
+    """Whether words that are not a customary conclusion still take a side; None if they give no sign."""
+    folded = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
+    if _UNDECIDED.search(folded):
+        return False
+    return bool(_LEANING.search(folded) or any(map(source_side, re.split(r"[\W_]+", folded)))) or None
 
 
 def side_of(size: float) -> int:

@@ -1,5 +1,6 @@
 """What every output says before its results."""
 
+from peritus.phrases import counted
 from peritus.result import Result
 from peritus.study import Reading
 
@@ -13,7 +14,8 @@ def is_simulated(result: Result) -> bool:
 def left_out(reading: Reading) -> str:
     """The rows that are not in the study, with counts."""
     reasons = [f"{reason} ({rows:,})" for reason, rows in reading.left_out.items() if rows]
-    return f"Rows left out: {'; '.join(reasons)}." if reasons else "No rows were left out."
+    repeats = f", apart from {counted(reading.repeats, 'repeat')}" if reading.repeats else ""
+    return f"Rows left out: {'; '.join(reasons)}." if reasons else f"No rows were left out{repeats}."
 
 
 def how_read(reading: Reading | None) -> list[str]:

@@ -157,7 +157,7 @@ def test_a_count_with_no_row(rows, estimate, urgent):
 
 
 def test_conclusions_that_are_mostly_wrong_raise_an_urgent_caution():
-    assert analysed(trials(A="iiix xxxi", B="iiii xxxx")).cautions[0].code == "reversed"
+    assert analysed(trials(A="iiix xxxi", B="iiii xxxx")).cautions[0].code == "direction"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import polars as pl
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.problems import InputError
-from peritus.reading.loading import load, read_table
+from peritus.reading.loading import examined, load, read_table
 from peritus.reading.options import NONE, flag, split_values
 from peritus.reading.tables.table import Table
 from peritus.study import ComparisonStudy, EstimationStudy, Factor, Reading, Study
@@ -62,7 +62,23 @@ class _Source:
 
     def name(self, wanted: str, option: str) -> str:
         """A column's header. Where no column is called so, a role such as `item` stands for its column."""
-        return self.table.lookup(wanted) or self.roles.get(wanted.lower()) or self.table.find(wanted, option)
+        name = self.table.lookup(wanted) or self.roles.get(wanted.lower()) or self.table.find(wanted, option)
+        # Under --examiner lab,person, the person is that pair.
+        joint = (self.roles[role] for role in _UNITS if role in self.roles and option == "random")
+        return next((each for each in joint if self.table.parts(each)[-1] == name), name)
+
+    def examine(self, outcome: str, fixed: Sequence[str], random: Sequence[tuple[str, ...]] | None) -> None:
+        """Raise the questions that reading a study would, about the columns that the model uses."""
+        alone = [term[0] for term in random or () if len(term) == 1]
+        units = {role: self.roles[role] for role in _UNITS if role in self.roles}
+        units = {role: name for role, name in units.items() if random is None or name in alone}
+        if "examiner" not in self.roles and (
+            others := [name for name in alone if name not in units.values()]
+        ):
+            units["examiner"] = others[0]
+        self.table = examined(
+            self.table, {"response": outcome, **units, **dict(zip(_TESTED, fixed, strict=False))}
+        )
 
     def term(self, wanted: str) -> tuple[str, ...]:
         parts = [wanted] if wanted in self.table.cells.columns else wanted.split(":")
@@ -72,7 +88,7 @@ class _Source:
         if name in self._given:
             return self._given[name]
         column = self.table.column(name)
-        missing = {"", *column.match(self.table.missing)}
+        missing = {"", *column.labels.missing, *column.match(self.table.missing)}
         if not identifier and (doubtful := column.blanks() - missing):
             raise column.refuse(
                 doubtful,
@@ -80,7 +96,7 @@ class _Source:
                 "rows out, name it in --missing; to keep it as a level, rename it in the file.",
                 "missing",
             )
-        self.gaps[f"no {name}"] = column.rows_of({""} if identifier else missing)
+        self.gaps[f"no {name}"] = column.rows_of({"", *column.labels.missing} if identifier else missing)
         return column.factor()
 
     def numbers(self, name: str) -> Floats:
@@ -167,6 +183,8 @@ def variables_of(
     else:
         tested = list(dict.fromkeys(source.name(name, "fixed") for name in asked))
     _check_one_part_each({"outcome": [column or ""], "fixed": tested, "covariates": numeric, "random": alone})
+    if source.study is None and column:
+        source.examine(column, tested, terms)
     grouped = (
         terms is None and "group" in source.roles and source.roles["group"] not in (column, *numeric, *units)
     )

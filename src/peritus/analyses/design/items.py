@@ -10,6 +10,7 @@ from peritus.arrays import Bools
 from peritus.phrases import counted, listed
 from peritus.problems import InputError
 from peritus.reading.loading import read_table
+from peritus.reading.meaning.truths import truths_in
 from peritus.reading.spelling import natural, number, quoted
 from peritus.reading.tables.table import Table
 from peritus.study import Reading
@@ -43,7 +44,7 @@ def read_items(source: Any, **options: Any) -> Items:
         truths = pl.Series(table.numbers(truth) if truth else np.full(len(table), np.nan), nan_to_null=True)
     else:
         assert truth is not None
-        same = table.truths(truth)
+        same = truths_in(table, truth)
         truths = pl.Series(np.where(same, "same", "different"))
         spelt = [
             listed([quoted(word) for word in sorted(set(table.cells[truth].filter(side)), key=natural)])

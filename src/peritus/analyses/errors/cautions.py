@@ -13,32 +13,14 @@ from peritus.result import Caution
 from peritus.study import TRUTHS
 
 _FEW = 10  # examiners or items
-_CLEARLY_REVERSED = 1.5  # wrong conclusions for each right one
 
 
 def cautions(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> tuple[Caution, ...]:
     return (
-        *_reversed(tally),
         *_gaps(tally),
         *_sampling(tally, tables["concentration"]),
         *_rates(tally, tables["rates"]),
     )
-
-
-def _reversed(tally: Tally) -> Iterator[Caution]:
-    leaning = tally.counts[..., None] * (np.array(tally.sides)[:, None] == [-1, 1])
-    (right_different, wrong_same), (wrong_different, right_same) = leaning.sum(axis=2).transpose(1, 2, 0)
-    worse = (
-        wrong_same > _CLEARLY_REVERSED * right_different,
-        wrong_different > _CLEARLY_REVERSED * right_same,
-    )
-    if (backwards := worse[0] & worse[1]).any():
-        yield Caution(
-            "reversed",
-            f"Most conclusions were wrong under both truths{tally.cells.where(backwards)}. Check that the "
-            "scale runs from different source to same source, and that the truths are the right way round.",
-            urgent=True,
-        )
 
 
 def _gaps(tally: Tally) -> Iterator[Caution]:

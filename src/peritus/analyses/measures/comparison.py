@@ -97,7 +97,7 @@ def _groups_and_contrasts(scoring: Scoring) -> tuple[pl.DataFrame, pl.DataFrame]
     groups, measured = {}, {}
     for measure in AVERAGED:
         pooled = ratings.pooled[measure]
-        if scoring.counts_alone:
+        if scoring.counts_alone or (scoring.one_trial_each and np.isnan(ratings.scores[measure]).all()):
             interval = single_interval(ratings.pooled, measure, level)
             unknown = {"se": np.nan, "df": np.nan, "pooled": pooled, "examiners": whole(pooled * np.nan)}
             groups[measure] = cells.table(measure=measure, **columns_of(interval), **unknown)

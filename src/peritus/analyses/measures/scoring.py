@@ -61,6 +61,14 @@ class Scoring:
     def counts_alone(self) -> bool:
         return self.study.examiner is None
 
+    @property
+    def one_trial_each(self) -> bool:
+        """Whether no examiner and no item has two trials, so that the trials are independent."""
+        study = self.study
+        return study.count is None and all(
+            len(each) == len(study) for each in (study.examiner, study.item) if each
+        )
+
     @cached_property
     def pairing(self) -> Pairing:
         return Pairing(self.cells, self.ratings.counted)

@@ -9,7 +9,6 @@ import polars as pl
 from peritus.problems import InputError
 from peritus.reading.formats.sheet import Request, Sheet, from_columns, objects_as_text, trimmed
 from peritus.reading.limits import MAX_JSON_BYTES, check_bytes, check_shape
-from peritus.reading.names import header_score
 from peritus.reading.spelling import quoted
 
 Record = dict[str, Any]
@@ -82,7 +81,7 @@ def _from_object(value: Record, request: Request, format: str) -> Sheet:
     tables = [name for name, inner in value.items() if _is_list_of(inner, dict) or _is_list_of(inner, list)]
     if tables:
         sheets = {name: from_python(value[name], request, format) for name in tables}
-        name = request.choose(tables, lambda name: header_score(sheets[name].header or (), request.columns))
+        name = request.choose(tables, lambda name: [sheets[name].header or sheets[name].cells.row(0)])
         return replace(sheets[name], name=name if len(tables) > 1 else None)
     if value and all(isinstance(inner, list) for inner in value.values()):
         if len({len(inner) for inner in value.values()}) > 1:

@@ -1,15 +1,27 @@
 """What every format is read into: text cells, with no meaning yet."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
+from peritus.arrays import Ints
 from peritus.problems import InputError
 from peritus.reading.spelling import fold, quoted, quoted_list
 
+Rows = Iterable[Sequence[str | None]]
 PADDING = " \t\r\n\x00\x0b\x0c\x1a\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A column's value labels, as SPSS, Stata and R's haven have them."""
+
+    codes: Mapping[str, str] = field(default_factory=dict)
+    """The code behind each label."""
+    missing: frozenset[str] = frozenset()
+    """The labels whose codes the file declares missing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +32,12 @@ class Sheet:
     """For a sentence: "an SPSS file"."""
     header: tuple[str, ...] | None = None
     """The columns' names, where the format has them. Otherwise they are in one of the rows."""
-    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For each column that has value labels, the code behind each label."""
+    labels: Mapping[str, Labels] = field(default_factory=dict)
+    rows: Ints | None = None
+    """Each row's number in the file, where they do not simply count up."""
     name: str | None = None
     """Which of the file's sheets or tables this is, if it has several."""
+    encoding: str | None = None
     separator: str | None = None
     record_widths: tuple[int, ...] = ()
     """In delimited text, the number of fields in each of the first records."""
@@ -35,12 +49,13 @@ class Request:
 
     source: str
     sheet: str | None = None
-    columns: Collection[str] = ()
-    """The names that the options mention, which help to find the sheet and its header."""
+    encoding: str | None = None
     is_key: bool = False
+    roles_named: Callable[[Iterable[str]], int] = lambda row: 0
+    """How many of a row's cells are names that the header is expected to have."""
 
-    def choose(self, names: list[str], score: Callable[[str], int], hidden: Collection[str] = ()) -> str:
-        """The sheet that was asked for, or the only one that can be meant. An empty one scores -1."""
+    def choose(self, names: list[str], head: Callable[[str], Rows], hidden: Collection[str] = ()) -> str:
+        """The sheet that was asked for, or the only one that can be meant, by the first rows of each."""
         if self.sheet is not None:
             for same in (str, fold):
                 if found := [name for name in names if same(name) == same(self.sheet)]:
@@ -53,7 +68,11 @@ class Request:
             )
         if len(names) == 1:
             return names[0]
-        scores = {name: score(name) for name in names if name not in hidden}
+        scores = {
+            name: max((self.roles_named(filter(None, row)) for row in head(name) if any(row)), default=-1)
+            for name in names
+            if name not in hidden
+        }
         filled = [name for name in scores if scores[name] >= 0]
         if not filled:
             raise InputError(f"{self.source} holds no table.")

@@ -9,15 +9,16 @@ from peritus.reading.meaning.responses import Responses, read_responses
 from peritus.reading.meaning.roles import Roles, require
 from peritus.reading.meaning.second_answers import with_confidence, with_sufficiency
 from peritus.reading.meaning.trials import identify
-from peritus.reading.meaning.truths import check_items, same_values
+from peritus.reading.meaning.truths import same_values
 from peritus.reading.options import FileOptions, join_values, split_values
 from peritus.reading.spelling import quoted, quoted_list
+from peritus.reading.tables.combinations import varies_within
 from peritus.reading.tables.table import Table
 from peritus.study import NO_VALUE, UNANSWERED, ComparisonStudy, Scale
 
 
 def comparison_study(table: Table, roles: Roles, options: FileOptions) -> ComparisonStudy:
-    table, same = _truths(table, require(table, roles, "truth"), roles, options)
+    table, same = _truths(table, roles["truth"], options)
     responses, insufficient = _responses(table, roles, options)
     table = table.noted(_scale_note(responses.scale), *responses.notes, scale=responses.declaration)
     unused = [] if options.confidence else table.candidates("confidence", roles.values())
@@ -26,8 +27,11 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
             f"Column {quoted_list(unused)} is not used. To rate decisions by it, add --confidence."
         )
     table, shared = identify(table, roles, same)
-    if shared["item"] is not None:
-        table = table.noted(check_items(shared["item"], same, table.place))
+    if shared["item"] is not None and (mixed := varies_within(same, shared["item"].codes)).any():
+        table = table.noted(
+            f"{counted(mixed.sum(), 'item')} of {len(mixed):,} appeared under both truths, so the design is "
+            "taken to be counterbalanced."
+        )
     weights = np.ones(len(table), np.int8) if shared["count"] is None else np.nan_to_num(shared["count"])
     column = table.column(roles["response"])
     for code, what in ((NO_VALUE, "Judged of no value"), (UNANSWERED, "Unanswered")):
@@ -49,8 +53,9 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
     )
 
 
-def _truths(table: Table, name: str, roles: Roles, options: FileOptions) -> tuple[Table, Bools]:
-    """The rows that have a truth, and their truths. Only an unanswered or declared gap is passed over."""
+def with_truths(table: Table, roles: Roles, options: FileOptions) -> Table:
+    """The rows that have a truth. Only an unanswered or declared gap is passed over."""
+    name = require(table, roles, "truth")
     column = table.column(name)
     if gaps := column.gaps(table.missing) - column.match([options.same] if options.same else []).keys():
         lacking, response = column.rows_of(gaps), table.column(roles["response"])
@@ -65,8 +70,12 @@ def _truths(table: Table, name: str, roles: Roles, options: FileOptions) -> tupl
                 f"--where '{name}!={column.values[column.codes[row]]}'",
                 option="truth",
             )
-        table = table.keep(~lacking, "no truth")
-        column = table.column(name)
+        return table.keep(~lacking, "no truth")
+    return table
+
+
+def _truths(table: Table, name: str, options: FileOptions) -> tuple[Table, Bools]:
+    column = table.column(name)
     same = same_values(column, column.values, options.same)
     sides = [
         (side, [v for v in column.values if (v in same) == is_same])

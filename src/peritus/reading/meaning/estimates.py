@@ -7,11 +7,10 @@ from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.meaning.kinds import COMPARISON_ROLES, RANGES, no_answers
 from peritus.reading.meaning.roles import Roles
-from peritus.reading.meaning.scales import parse_range
 from peritus.reading.meaning.trials import identify
 from peritus.reading.meaning.truths import same_values
 from peritus.reading.options import NONE, FileOptions, flag
-from peritus.reading.spelling import quoted, quoted_list, spell
+from peritus.reading.spelling import parse_range, quoted, spell
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.numbers import Numbers, impossible, parse_numbers, read_numbers
 from peritus.reading.tables.table import Table
@@ -49,9 +48,7 @@ def estimation_study(table: Table, roles: Roles, options: FileOptions) -> Estima
             truth = _on_scale(truth_column, truths, top, "truth")
         if shared["item"] is not None:
             truth = _one_truth_per_item(truth, shared["item"], table)
-    table = table.noted(
-        *_notes(response, truth, top, frequencies is None, shared["item"], shared["examiner"])
-    )
+    table = table.noted(*_notes(response, truth, top, frequencies is None, shared["item"]))
     return EstimationStudy(reading=table.reading, top=top, response=response, truth=truth, **shared)
 
 
@@ -158,16 +155,15 @@ def _one_truth_per_item(truth: Floats, item: Factor, table: Table) -> Floats:
             raise InputError(
                 f"{table.place(rows[1])}: item {quoted(item.labels[code])} has the truth "
                 f"{spell(truth[rows[1]])} here but {spell(truth[rows[0]])} in row {table.rows[rows[0]]}. An "
-                "item has one truth: correct it.",
+                "item has one truth: correct it, or if these are two items, name both of the columns that "
+                "tell them apart in --item",
                 option="truth",
             )
         low[code] = min(low[code], high[code], key=lambda value: len(spell(value)))
     return low[item.codes]
 
 
-def _notes(
-    response: Floats, truth: Floats, top: float, outcomes: bool, item: Factor | None, examiner: Factor
-) -> list[str]:
+def _notes(response: Floats, truth: Floats, top: float, outcomes: bool, item: Factor | None) -> list[str]:
     notes, unknown = [], np.isnan(truth)
     if unknown.all():
         notes.append("No truth is known.")
@@ -182,11 +178,4 @@ def _notes(
         notes.append(f"The truth is unknown for {lacking}.")
     if unanswered := int(np.isnan(response).sum()):
         notes.append(f"Unanswered, and not scored: {counted(unanswered, 'trial')}.")
-    if top == 100:
-        above, between = (
-            np.bincount(examiner.codes[rows], minlength=len(examiner))
-            for rows in (response > 1, response % 1 > 0)
-        )
-        if small := [examiner.labels[at] for at in np.flatnonzero((above == 0) & (between > 1))]:
-            notes.append(f"Every estimate by {quoted_list(small)} is at most 1, and is read as a percentage.")
     return notes

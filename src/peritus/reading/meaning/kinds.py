@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from peritus.arrays import Floats
+from peritus.arrays import Bools, Floats
 from peritus.reading.meaning.roles import Roles
-from peritus.reading.meaning.scales import parse_range
 from peritus.reading.options import NONE, FileOptions, split_values
-from peritus.reading.spelling import fold
+from peritus.reading.spelling import fold, parse_range
 from peritus.reading.tables.numbers import impossible, parse_numbers
 from peritus.reading.tables.table import Table
 from peritus.reading.words import speaks_of_sources, strength
@@ -30,25 +29,35 @@ def is_estimation(table: Table, roles: Roles, options: FileOptions) -> bool:
     if "truth" in roles:
         column = table.column(roles["truth"])
         numbers = parse_numbers(column, impossible(table.missing, 100), "small")
-        if speaks_of_sources([*numbers.unreadable, *column.label_codes]):
+        if speaks_of_sources([*numbers.unreadable, *column.labels.codes]):
             return False
         truths = np.unique(numbers.value[~np.isnan(numbers.value)])
     column = table.column(roles["response"])
     numbers = parse_numbers(column, no_answers(table, options), "small")
-    given = numbers.value[~np.isnan(numbers.value)]
-    if len(numbers.unreadable) > len(given) or not len(given) or any(map(strength, column.label_codes)):
+    known = ~np.isnan(numbers.value)
+    given, rows = numbers.value[known], column.sizes[known]
+    if len(numbers.unreadable) > len(given) or not len(given) or any(map(strength, column.labels.codes)):
         return False
+
+    def usual(marked: Bools) -> bool:
+        """One odd cell, or one code such as 99, does not make estimates of ratings."""
+        odd = rows[marked].sum()
+        return bool(odd >= 0.2 * rows.sum() or (marked.sum() > 2 and odd >= 0.02 * rows.sum()))
+
     # A third truth among 0s and 1s, or 1s and 2s, is more likely a slip than a frequency.
-    if (truths % 1).any() or (truths > 9).any() or len(truths) > 3 or numbers.percent.any():
+    if (truths % 1).any() or (truths > 9).any() or len(truths) > 3 or usual(numbers.percent[known]):
         return True
     if (
         given.max() <= 1
         and given.min() >= 0
         and not (options.scale and parse_range(options.scale) == (0, 100))
     ):
-        return bool((given % 1).any()) or (bool(options.scale) and "truth" not in roles)
-    named = fold(column.name).startswith(("est", "forecast", "prob"))
-    return bool(options.scale or named or given.max() > LONGEST_RATING)
+        return usual(given % 1 > 0) or (bool(options.scale) and "truth" not in roles)
+    return bool(options.scale or names_estimates(column.name) or usual(given > LONGEST_RATING))
+
+
+def names_estimates(header: str) -> bool:
+    return fold(header).startswith(("est", "forecast", "prob"))
 
 
 def no_answers(table: Table, options: FileOptions) -> list[str]:

@@ -10,13 +10,12 @@ from peritus.reading.meaning.scales import (
     declared_steps,
     infer_steps,
     label_of,
-    parse_range,
     slider_steps,
     step_words,
     with_sides,
 )
 from peritus.reading.options import NONE, FileOptions, join_values, spellings_of, split_values
-from peritus.reading.spelling import canonical, fold, nearest, number, quoted, quoted_list, word
+from peritus.reading.spelling import canonical, fold, nearest, number, parse_range, quoted, quoted_list, word
 from peritus.reading.tables.column import Column
 from peritus.reading.words import NO_VALUE_WORDS
 from peritus.study import NO_VALUE, UNANSWERED, Scale
@@ -75,11 +74,11 @@ def read_responses(column: Column, options: FileOptions) -> Responses:
         )
     named = named_values(options.inconclusive, column)
     undecided = column.match(named, values)
-    inferred = not labels
-    if inferred:
+    scale_text = options.scale or _shares(column, values)
+    if not scale_text:
         labels, steps = _inferred(column, values, set(undecided), options)
     else:
-        labels = _steps_in_use(column, values, options.scale or "", labels)
+        labels = _steps_in_use(column, values, scale_text, labels or declared_steps(scale_text), named)
         steps = column.match(labels, values)
         spelt = {(word(each), step) for step, label in enumerate(labels) for each in spellings_of(label)}
         if len(at := dict(spelt)) == len(spelt) and not any(map(str.isdigit, "".join(labels))):
@@ -87,24 +86,39 @@ def read_responses(column: Column, options: FileOptions) -> Responses:
         labels = [label_of(label, column) for label in labels]
     if unknown := [value for value in values if value not in steps and value not in undecided]:
         raise _not_on_scale(column, unknown, labels)
-    scale, steps = _with_inconclusives(column, labels, steps, options, list(undecided))
+    declaration = None if options.scale else scale_text or _declaration(column, labels, steps)
+    notes = [] if scale_text else _merged(steps)
+    is_range = parse_range(scale_text or "") is not None
+    scale, steps = _with_inconclusives(column, labels, steps, options, list(undecided), is_range)
     found = codes | steps
     lookup = np.array([found[value] for value in column.values], np.int16)
-    again = inferred and column.match(scale.labels, values) == steps and len(labels) == len(scale)
-    notes = [] if not inferred else _merged(steps)
-    return Responses(scale, lookup[column.codes], tuple(notes), join_values(labels) if again else None)
+    return Responses(scale, lookup[column.codes], tuple(notes), declaration)
+
+
+def _declaration(column: Column, labels: list[str], steps: dict[str, int]) -> str | None:
+    """A value for --scale that gives the same steps, with each further spelling after its label."""
+    named, spelt = column.match(labels, steps), [[label] for label in labels]
+    for value in steps.keys() - named.keys():
+        if canonical(value) not in map(canonical, spelt[steps[value]]):
+            spelt[steps[value]].append(value)
+    listed = ["|".join([first, *sorted(more)]) for first, *more in spelt]
+    return join_values(listed) if column.match(listed, steps) == steps else None
+
+
+def _shares(column: Column, values: list[str]) -> str | None:
+    """The range, if the responses are probabilities of same source. One fraction among 0s is a slip."""
+    numbers = [each for value in values if (each := number(value.removesuffix("%"))) is not None]
+    if len(numbers) < len(values) or min(numbers) < 0:
+        return None
+    if all(value.endswith("%") for value in values):
+        return "0..100" if max(numbers) <= 100 else None
+    fractions = [value for value, each in zip(values, numbers, strict=True) if each % 1]
+    return "0..1" if max(numbers) <= 1 and column.rows_of(fractions).mean() > 0.05 else None
 
 
 def _inferred(
     column: Column, values: list[str], undecided: set[str], options: FileOptions
 ) -> tuple[list[str], dict[str, int]]:
-    shares = [number(value.removesuffix("%")) for value in values]
-    numbers = [share for share in shares if share is not None]
-    if len(numbers) == len(values) and min(numbers) >= 0:
-        percent = all(value.endswith("%") for value in values)
-        if max(numbers) <= (100 if percent else 1) and (percent or any(share % 1 for share in numbers)):
-            labels = slider_steps((0, 100 if percent else 1), numbers)
-            return labels, column.match(labels, values)
     try:
         return infer_steps(column, values, options.same)
     except InputError:
@@ -113,7 +127,9 @@ def _inferred(
         return infer_steps(column, [value for value in values if value not in undecided], options.same)
 
 
-def _steps_in_use(column: Column, values: list[str], scale: str, labels: list[str]) -> list[str]:
+def _steps_in_use(
+    column: Column, values: list[str], scale: str, labels: list[str], middle: list[str]
+) -> list[str]:
     """A range is continuous if fractions are usual. On a rating scale, the odd fraction is a mistake."""
     if not (ends := parse_range(scale)):
         return labels
@@ -121,12 +137,17 @@ def _steps_in_use(column: Column, values: list[str], scale: str, labels: list[st
     fractions = [value for value, each in numbers.items() if each % 1]
     usual = len(fractions) > 2 and column.rows_of(fractions).mean() > 0.1
     if fractions and (usual or sorted(ends) in ([0, 1], [0, 100])):
-        return slider_steps(ends, list(numbers.values()))
+        return slider_steps(ends, [*numbers.values(), *(n for n in map(number, middle) if n is not None)])
     return labels
 
 
 def _with_inconclusives(
-    column: Column, labels: list[str], steps: dict[str, int], options: FileOptions, undecided: list[str]
+    column: Column,
+    labels: list[str],
+    steps: dict[str, int],
+    options: FileOptions,
+    undecided: list[str],
+    is_range: bool,
 ) -> tuple[Scale, dict[str, int]]:
     """The scale with its sides. An inconclusive response that is not on it goes to its middle."""
     named = named_values(options.inconclusive, column)
@@ -134,6 +155,12 @@ def _with_inconclusives(
     words = step_words(column, labels)
     middle = {step for step, label in enumerate(labels) if {canonical(label), fold(words[step])} & wanted}
     middle |= {steps[value] for value in undecided if value in steps}
+    if (
+        is_range
+        and (band := parse_range(options.inconclusive or ""))
+        and ".." in (options.inconclusive or "")
+    ):
+        middle |= {step for step, label in enumerate(labels) if min(band) <= float(label) <= max(band)}
     extra = [value for value in undecided if value not in steps]
     if named and not middle and not extra:
         raise InputError(
@@ -142,7 +169,7 @@ def _with_inconclusives(
             option="inconclusive",
         )
     none = options.inconclusive is not None and not named
-    scale = with_sides(labels, words, list(middle) if middle or none else None)
+    scale = with_sides(labels, words, list(middle) if middle or none else None, is_range)
     if not extra:
         return scale, steps
     at, between = scale.sides.count(-1), scale.sides.count(0)
@@ -160,7 +187,12 @@ def _not_on_scale(column: Column, unknown: list[str], labels: list[str]) -> Inpu
         f"{place}: response {quoted(value)} is not on the scale ({shown}). "
         + (f"Is it a slip for {quoted(near)}? " if near else "")
         + f"If it means inconclusive, add --inconclusive {quoted(value)}; if it means no answer, "
-        f"--missing={quoted(value)}; if it means unsuitable evidence, --no-value {quoted(value)}",
+        f"--missing={quoted(value)}; if it means unsuitable evidence, --no-value {quoted(value)}"
+        + (
+            ""
+            if number(value) is not None
+            else f'; if it is another spelling of a step, write "STEP|{value[:60]}" in --scale'
+        ),
         option="scale",
     )
 

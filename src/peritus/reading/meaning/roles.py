@@ -4,9 +4,9 @@ import numpy as np
 
 from peritus.arrays import Ints
 from peritus.problems import InputError
-from peritus.reading.meaning.trials import combine, presentations
 from peritus.reading.options import ROLES, flag
-from peritus.reading.spelling import fold, letters, quoted, quoted_list
+from peritus.reading.spelling import fold, quoted, quoted_list
+from peritus.reading.tables.combinations import combine, presentations
 from peritus.reading.tables.table import MAIN_ROLES, Table
 from peritus.reading.words import source_side
 
@@ -39,8 +39,6 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         require(table, roles, "examiner")
     if "condition" in undeclared:
         roles |= _condition(table, roles, "group" in undeclared)
-    if "item" in undeclared and {"examiner", "item"} <= roles.keys() and "count" not in roles:
-        _check_guessed_item(table, roles)
     said = ", ".join(f"{role} {quoted(roles[role])}" for role in ROLES if role in roles)
     absent = " No column names the items." if "item" not in roles and "count" not in roles else ""
     again = {
@@ -71,19 +69,6 @@ def require(table: Table, roles: Roles, role: str) -> str:
         f"The columns are {quoted_list(table.cells.columns, 20)}.",
         option=role,
     )
-
-
-def _check_guessed_item(table: Table, roles: Roles) -> None:
-    """A column called Stimulus may hold kinds of item, and then most trials would pass for repeats."""
-    if letters(roles["item"]) == "item":
-        return
-    if np.count_nonzero(presentations(combine(_trial_codes(table, roles)))) > len(table) / 2:
-        name = quoted(roles["item"])
-        raise InputError(
-            f"{table.reading.source}: if column {name} names the items, most trials are repeats and will not "
-            f"be scored. If so add --item {name}; otherwise --item COLUMN, or --item none",
-            option="item",
-        )
 
 
 def _trial_codes(table: Table, roles: Roles) -> list[Ints]:

@@ -1,5 +1,6 @@
 """The scale of a comparison study, from its declaration or its words, and never from how it scores."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,19 +8,10 @@ from itertools import pairwise
 from peritus.problems import InputError
 from peritus.reading.limits import MAX_STEPS
 from peritus.reading.options import join_values, spellings_of, split_values
-from peritus.reading.spelling import canonical, fold, letters, number, quoted, quoted_list, spell
+from peritus.reading.spelling import canonical, fold, letters, number, parse_range, quoted, quoted_list, spell
 from peritus.reading.tables.column import Column
 from peritus.reading.words import DEFINITIVE, paired, side_of, strength
 from peritus.study import Scale
-
-_END = r"([+-]?\d{1,9}(?:\.\d+)?)"
-_RANGE = re.compile(rf"{_END} ?%? ?(?:\.\.\.?|[-–:]|to) ?{_END} ?%?")
-
-
-def parse_range(text: str) -> tuple[float, float] | None:
-    """The ends of `1..12`, in the order given."""
-    ends = _RANGE.fullmatch(fold(text))
-    return (float(ends[1]), float(ends[2])) if ends else None
 
 
 def declared_steps(text: str) -> list[str]:
@@ -66,8 +58,13 @@ def slider_steps(ends: tuple[float, float], responses: Sequence[float]) -> list[
     return [spell(step) for step in sorted({*inside, *ends, sum(ends) / 2}, reverse=ends[0] > ends[1])]
 
 
-def with_sides(labels: list[str], words: Sequence[str], undecided: Sequence[int] | None) -> Scale:
-    """Each step's side: by the inconclusive steps if declared, else by words, else by the middle."""
+def with_sides(
+    labels: list[str], words: Sequence[str], undecided: Sequence[int] | None, is_range: bool
+) -> Scale:
+    """Each step's side: by the inconclusive steps if declared, else by words, else by the middle.
+
+    The middle of a range lies halfway between its ends, whichever steps are in use.
+    """
     sizes = [strength(each) for each in words]
     said = [None if size is None else side_of(size) for size in sizes]
     known = [(word, side) for word, side in zip(words, said, strict=True) if side is not None]
@@ -91,7 +88,9 @@ def with_sides(labels: list[str], words: Sequence[str], undecided: Sequence[int]
         return Scale(tuple(labels), tuple((step > middle[-1]) - (step < middle[0]) for step in steps))
     if {side for _, side in known} == {-1, 1} and len(known) == len(labels):
         return Scale(tuple(labels), tuple(side for _, side in known))
-    sides = tuple((2 * step > steps[-1]) - (2 * step < steps[-1]) for step in steps)
+    places = [float(label) for label in labels] if is_range else list(map(float, steps))
+    way, twice = 1 if places[-1] > places[0] else -1, places[0] + places[-1]
+    sides = tuple(way * ((2 * place > twice) - (2 * place < twice)) for place in places)
     if (undecided is not None and 0 in sides) or any(
         a not in (None, b) for a, b in zip(said, sides, strict=True)
     ):
@@ -118,12 +117,15 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
     unknown = [value for value in values if value not in sizes]
     numbers = sorted(each for value in values if (each := number(value.removesuffix("%"))) is not None)
     if len(numbers) > len(values) / 2:
-        low, high = spell(numbers[0]), spell(numbers[-1])
+        ends = math.floor(numbers[0]), math.ceil(numbers[-1])
+        reach = max(map(abs, ends))
+        low, high = (-reach, reach) if ends[0] < 0 < ends[1] else ends
         raise InputError(
-            f"{column.first(unknown)[0]}: the responses in column {quoted(column.name)} run from {low} to "
-            f"{high}, but numbers do not say where the scale ends or which end means same source. Add "
-            f"--scale, from surest different to surest same: --scale={low}..{high} if those are its ends and "
-            f"{high} means same source. For estimates of a frequency, add --scale 0..100 or 0..1",
+            f"{column.first(unknown)[0]}: the responses in column {quoted(column.name)} run from "
+            f"{spell(numbers[0])} to {spell(numbers[-1])}, but numbers do not say where the scale ends or "
+            "which end means same source. Add --scale, from surest different to surest same: "
+            f"--scale={low}..{high} if those are its ends and {high} means same source. For estimates of a "
+            "frequency, add --scale 0..100 or 0..1",
             option="scale",
         )
     raise column.refuse(
@@ -137,7 +139,7 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
 
 def step_words(column: Column, labels: Sequence[str]) -> list[str]:
     """Each step in words, where a value label or a cell like `1 - Sure different` gives them."""
-    pairs = filter(None, map(column.numbered, [*column.label_codes, *column.values, *labels]))
+    pairs = filter(None, map(column.numbered, [*column.labels.codes, *column.values, *labels]))
     words = dict(pairs)
     return [
         both[1] if (both := column.numbered(each)) else words.get(canonical(each), each) for each in labels
@@ -146,7 +148,7 @@ def step_words(column: Column, labels: Sequence[str]) -> list[str]:
 
 def _numbered_steps(column: Column, values: list[str]) -> list[str] | None:
     """A numbered scale whose two ends are marked with equally strong words."""
-    marked = dict(filter(None, map(column.numbered, [*column.label_codes, *values])))
+    marked = dict(filter(None, map(column.numbered, [*column.labels.codes, *values])))
     sizes = {
         step: size
         for code, words in marked.items()

@@ -6,9 +6,18 @@ from peritus.arrays import Bools, Ints
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.meaning.responses import Responses, named_values, off_scale, read_responses
-from peritus.reading.meaning.scales import check_steps, declared_steps, parse_range
+from peritus.reading.meaning.scales import check_steps, declared_steps
 from peritus.reading.options import FileOptions
-from peritus.reading.spelling import canonical, letters, nearest, number, quoted, quoted_list, spell
+from peritus.reading.spelling import (
+    canonical,
+    letters,
+    nearest,
+    number,
+    parse_range,
+    quoted,
+    quoted_list,
+    spell,
+)
 from peritus.reading.tables.column import Column
 from peritus.reading.words import confidence_rank, paired, side_of, strength
 from peritus.study import NO_VALUE, UNANSWERED, Scale
@@ -114,8 +123,24 @@ def _own_levels(column: Column, values: list[str]) -> tuple[list[str], dict[str,
             "the levels from the lowest up with --scale",
             "scale",
         )
+    _check_top(column, known)
     position = {rank: at for at, rank in enumerate(sorted(names))}
     return [names[rank] for rank in position], {value: position[rank] for value, rank in known.items()}
+
+
+def _check_top(column: Column, ranks: dict[str, float]) -> None:
+    """The surest level makes all the others less than sure, so a stray cell or a code must not be it."""
+    *lower, top = sorted(set(ranks.values()))
+    surest = [value for value, rank in ranks.items() if rank == top]
+    rows = np.count_nonzero(column.rows_of(surest))
+    rare = rows <= 2 and rows < len(column.codes) / 50 and len(lower) < 12
+    if len(lower) > 1 and (rare or (top > 2 * lower[-1] and top >= 9 and top != 100)):
+        raise column.refuse(
+            surest,
+            "confidence {value} stands apart from the rest, and would become the surest level. If it means "
+            "no answer, add --missing={value}; otherwise list the levels from the lowest up with --scale",
+            "scale",
+        )
 
 
 def with_sufficiency(choice: Responses, column: Column, options: FileOptions) -> tuple[Responses, Bools]:

@@ -1,17 +1,21 @@
-"""Which truths mean same source, and whether each item keeps to its truth."""
-
-from collections.abc import Callable
-
-import numpy as np
+"""Which truths mean same source."""
 
 from peritus.arrays import Bools
-from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import canonical, letters, quoted, quoted_list
 from peritus.reading.tables.column import Column
+from peritus.reading.tables.table import Table
 from peritus.reading.words import paired, source_side
-from peritus.study import Factor
+
+
+def truths_in(table: Table, name: str) -> Bools:
+    """Whether each row of any table is same source, by customary words or by --same."""
+    column = table.column(name)
+    if blanks := column.blanks():
+        raise column.refuse(blanks, f"the truth is missing from column {quoted(column.name)}.", "truth")
+    same = table.reading.options.get("same") if table.guess("truth") in (None, column.name) else None
+    return column.rows_of(same_values(column, column.values, same))
 
 
 def same_values(column: Column, values: list[str], same: str | None) -> set[str]:
@@ -71,37 +75,4 @@ def _third_truth(column: Column, values: list[str], suspects: list[str]) -> Inpu
         f"{quoted(column.name)} holds {quoted_list(values)}, and a comparison study has two truths. Correct "
         f"the cell, or leave such rows out with --where '{column.name}!={rarest}'",
         "truth",
-    )
-
-
-def check_items(item: Factor, same: Bools, place: Callable[[int], str]) -> str | None:
-    """Tell a counterbalanced design, for which this gives a note, from a mistyped truth.
-
-    Items under both truths are a design if that is common, or if each has a fair share of both.
-    """
-    trials = np.bincount(item.codes, minlength=len(item))
-    same_trials = np.bincount(item.codes[same], minlength=len(item))
-    fewer = np.minimum(same_trials, trials - same_trials)
-    mixed = fewer > 0
-    if not mixed.any():
-        return None
-    # With truths assigned at random, an item that was shown n times has both with this probability.
-    by_design = (1 - 0.5 ** (trials - 1.0)).sum()
-    balanced = fewer.sum() >= min(0.15 * trials[mixed].sum(), 2 * mixed.sum())
-    common = mixed.sum() >= max(2, 0.6 * by_design) and balanced
-    stray = mixed & ((fewer == 1) | (fewer < 0.15 * trials))
-    if common or not stray.any():
-        return (
-            f"{counted(mixed.sum(), 'item')} of {len(item):,} appeared under both truths, so the design is "
-            "taken to be counterbalanced."
-        )
-    odd = stray[item.codes] & (same == (2 * same_trials < trials)[item.codes])
-    row = int(odd.argmax())
-    code = item.codes[row]
-    here, elsewhere = ("same", "different") if same[row] else ("different", "same")
-    raise InputError(
-        f"{place(row)}: item {quoted(item.labels[code])} is {here} source here, but {elsewhere} source in "
-        f"{counted(trials[code] - fewer[code], 'other row')}. That looks like a typing mistake: correct the "
-        "truth, or if these are two items, give them different names.",
-        option="truth",
     )

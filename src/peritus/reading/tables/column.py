@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,7 @@ import polars as pl
 
 from peritus.arrays import Bools, Ints
 from peritus.problems import InputError
+from peritus.reading.formats.sheet import Labels
 from peritus.reading.options import spellings_of
 from peritus.reading.spelling import BLANKS, canonical, fold, natural, number, quoted
 from peritus.reading.words import strength
@@ -32,8 +33,7 @@ class Column:
     values: list[str]
     place: Callable[[int], str]
     """Where a row is, for a message."""
-    label_codes: Mapping[str, str] = field(default_factory=dict)
-    """In SPSS and Stata files, the code behind each value label."""
+    labels: Labels = field(default_factory=Labels)
     empty_is_na: bool = False
     """Whether the source writes NA as an empty cell, as R and pandas do."""
 
@@ -74,8 +74,8 @@ class Column:
 
     def numbered(self, value: str) -> tuple[str, str] | None:
         """The number and the words of a value that has both: `7 - Sure same`, or a value label."""
-        if value in self.label_codes:
-            return canonical(self.label_codes[value]), value
+        if value in self.labels.codes:
+            return canonical(self.labels.codes[value]), value
         if number(value) is None and (parts := _NUMBERED.fullmatch(fold(value)[:200])):
             return canonical(parts[1] or parts[4]), parts[2] or parts[3]
         # `Sure same 6` is a step of a scale, but `Set 6` is only a name.
@@ -102,9 +102,10 @@ class Column:
         return {value: index for value, index in hits if index is not None}
 
     def blanks(self, missing: Sequence[str] = ()) -> set[str]:
-        """The values that stand for nothing: the customary ones, and those declared."""
-        short = (value for value in self.values if len(value) <= 4)
-        return {value for value in short if fold(value) in BLANKS} | self.match(missing).keys()
+        """The values that stand for nothing: the customary ones, and those declared here or by the file."""
+        short = (value for value in self.values if len(value) <= 6)
+        customary = {value for value in short if fold(value) in BLANKS}
+        return customary | self.match(missing).keys() | self.labels.missing.intersection(self.values)
 
     def gaps(self, missing: Sequence[str]) -> set[str]:
         """`blanks` for a two-valued column. A truth of 0 is not missing because a response of 0 is."""

@@ -1,4 +1,4 @@
-"""Leaving rows out: by `--where`, and a survey's previews."""
+"""Leaving rows out by `--where`."""
 
 import re
 from collections.abc import Sequence
@@ -6,20 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from peritus.arrays import Bools
-from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.options import split_values
-from peritus.reading.spelling import canonical, fold, nearest, quoted, quoted_list
+from peritus.reading.spelling import canonical, nearest, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.table import Table
-
-PREVIEWS = {
-    "Status": (
-        "Survey Preview", "1", "Survey Test", "2", "Survey Preview Spam", "9", "Offline Survey Preview", "17"
-    ),
-    "DistributionChannel": ("preview", "test"),
-}  # fmt: skip
-"""How Qualtrics marks a response that is not a participant's, in words or in codes."""
 
 
 def parse_filter(rule: str) -> tuple[str, bool, str]:
@@ -81,30 +72,7 @@ def _matching(column: Column, text: str, *, exact: bool) -> Bools:
 
 def _named(column: Column, name: str) -> set[str]:
     """The values spelt like this, or failing that, those whose code or words are."""
+    if not name:
+        return {"", *column.labels.missing}
     wanted = canonical(name)
     return {value for value in column.values if canonical(value) == wanted} or set(column.match([name]))
-
-
-def without_previews(table: Table) -> Table:
-    """A Qualtrics export without its previews, and with a note of unfinished responses, which stay."""
-    headers = set(map(fold, table.cells.columns))
-    if not (table.questions or "responseid" in headers):
-        return table
-    for name, marks in PREVIEWS.items():
-        # Elsewhere, a Status of 1 may mean anything.
-        sure = bool(table.questions) or "finished" in headers
-        if fold(name) in headers:
-            column = table.column(name)
-            previews = column.match([mark for mark in marks if sure or not mark.isdigit()])
-            table = table.keep(~column.rows_of(previews), "survey preview or test")
-    if not len(table):
-        raise InputError(f"{table.reading.source} holds only previews and tests of the survey.")
-    if "finished" in headers:
-        finished = table.column("Finished")
-        if unfinished := list(finished.match(["false", "0"])):
-            table = table.noted(
-                f"{counted(finished.rows_of(unfinished).sum(), 'unfinished survey response')} found. The "
-                "answers given are kept unless filtered out, as by --where "
-                f"'{finished.name}!={unfinished[0]}'."
-            )
-    return table

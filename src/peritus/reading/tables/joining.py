@@ -1,5 +1,6 @@
 """Joining a key to the trials. Items match exactly; near matches are pointed out and never merged."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +10,35 @@ from peritus.arrays import Ints
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX
+from peritus.reading.formats.sheet import Labels
 from peritus.reading.names import customary
 from peritus.reading.spelling import canonical, fold, loosely, quoted, quoted_list
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.identifiers import is_float_of, respelt
 from peritus.reading.tables.table import Table
 from peritus.reading.words import source_side
+from peritus.study import Reading
+
+
+def split_key_row(table: Table, examiner: str) -> tuple[Table, Table]:
+    """The trials without one examiner's answers, and those answers as a key."""
+    roles = table.guess_roles()
+    if lacking := [role for role in ("examiner", "item", "response") if role not in roles]:
+        message = f"--key-row needs to know which column holds the {lacking[0]}. Add --{lacking[0]} or --wide"
+        raise InputError(message, option=lacking[0])
+    people = table.column(roles["examiner"])
+    named = [examiner] if examiner in people.values else people.match([examiner])
+    if not named or len(named) == len(people.values):
+        raise InputError(
+            f"--key-row is {quoted(examiner)}, but the examiners are {quoted_list(people.values)}.",
+            option="key_row",
+        )
+    is_key = people.rows_of(named)
+    rows = table.keep(is_key, None)
+    cells = pl.DataFrame({roles["item"]: rows.cells[roles["item"]], "truth": rows.cells[roles["response"]]})
+    labels = {"truth": table.labels.get(roles["response"], Labels())}
+    key = Table(cells, Reading(table.reading.source), rows.rows, labels)
+    return table.keep(~is_key, f"the key, as {quoted(examiner)}"), key
 
 
 def item_columns(table: Table, key: Table) -> tuple[str, str]:
@@ -39,6 +65,13 @@ def item_columns(table: Table, key: Table) -> tuple[str, str]:
         return item, in_key
     named = key.candidates("item")
     holding = [name for name in named or key.cells.columns if labels & set(key.column(name).values)] or named
+    others = [name for name in shared if name not in table.guess_roles().values()]
+    if len(holding) != 1 and others:
+        raise InputError(
+            f"Column {quoted(item)} was taken to name the items, but {key.reading.source} has no such "
+            f"column. Both files have {quoted_list(others)}: to join on that, add --item {quoted(others[0])}",
+            option="item",
+        )
     if len(holding) != 1:
         raise InputError(
             f"{key.reading.source} has no column {quoted(item)} to join on. Its columns are "
@@ -48,8 +81,18 @@ def item_columns(table: Table, key: Table) -> tuple[str, str]:
     return item, holding[0]
 
 
+def _near_matches(column: Column, known: Collection[str]) -> dict[str, str]:
+    """For each item that the key lacks, the key's item that is spelt almost like it."""
+    absent = [label for label in column.values if label and label not in known]
+    near = {loosely(label): label for label in sorted(known) if label} if absent else {}
+    return {label: near[loosely(label)] for label in absent if loosely(label) in near}
+
+
 def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
     """The trials with the key's columns, which are empty for an item that the key lacks."""
+    near = _near_matches(table.column(item), set(key.column(key_item).values))
+    merging = table.reading.options.get("spellings") == "merge"
+    table = respelt(table, item, {a: b for a, b in near.items() if merging or is_float_of(a, b)})
     key = key.keep(key.cells[key_item].is_not_null().to_numpy(), None)
     key = key.keep(key.cells.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy(), None)
     truths = {name for tier in customary("truth", key.cells.columns) for name in tier}
@@ -60,7 +103,7 @@ def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
         # A counterbalanced key has a row for each item and group, or each item and examiner.
         on |= {name: own for name in key.cells.columns if name not in truths and (own := table.lookup(name))}
     at = _key_rows(table, key, on)
-    columns, codes = [], dict(table.codes)
+    columns, labels = [], dict(table.labels)
     for name in key.cells.columns:
         if name in on or fold(name).startswith(PREFIX):
             continue
@@ -70,11 +113,11 @@ def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
         else:
             values = values.alias(f"{name} (key)" if own else name)
         columns.append(values)
-        codes[values.name] = key.codes.get(name, {})
+        labels[values.name] = key.labels.get(name, Labels())
     joined = replace(
         table,
         cells=table.cells.with_columns(columns),
-        codes=codes,
+        labels=labels,
         key_source=key.reading.source,
         key_rows=np.append(key.rows, 0)[at],
         from_key=frozenset(values.name for values in columns),
@@ -132,14 +175,13 @@ def check_join(table: Table, key: Table, item: str, key_item: str) -> Table:
     absent = [label for label in column.values if label and label not in known]
     if not absent:
         return table
-    near = {loosely(label): label for label in sorted(known) if label}
-    if slips := [label for label in absent if loosely(label) in near]:
-        pairs = ", ".join(f"{quoted(label)} and {quoted(near[loosely(label)])}" for label in slips[:5])
+    if table.reading.options.get("spellings") != "keep" and (slips := _near_matches(column, known)):
+        pairs = ", ".join(f"{quoted(ours)} and {quoted(slips[ours])}" for ours in list(slips)[:5])
         place, label = column.first(slips)
         raise InputError(
             f"{place}: item {quoted(label)} is not in {key.reading.source}, which has a near match "
-            f"({pairs}). Items are never merged on a guess: spell them alike in both files.",
-            option="key",
+            f"({pairs}). If they are one item, add --spellings merge; if not, --spellings keep",
+            option="spellings",
         )
     if not known.intersection(column.values):
         raise InputError(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from peritus.problems import InputError
-from peritus.reading.formats.sheet import PADDING, Request, Sheet
-from peritus.reading.names import header_score
-from peritus.reading.spelling import fold, letters, number, quoted
+from peritus.reading.formats.sheet import PADDING, Labels, Request, Sheet
+from peritus.reading.spelling import BLANKS, fold, letters, number, quoted
 from peritus.reading.tables.table import Table
+from peritus.reading.words import paired, strength
 from peritus.study import Reading
 
 SEARCHED_ROWS = 60
@@ -28,7 +28,8 @@ _REMARK = re.compile(r"end of (file|data|report)|(notes?|source):|exported |gene
 def tabulate(sheet: Sheet, request: Request) -> Table:
     """The data of a sheet under their header, with every other row counted in `left_out`."""
     cells = sheet.cells
-    table = Table(cells, Reading(request.source), np.arange(1, cells.height + 1, dtype=np.int32))
+    numbers = np.arange(1, cells.height + 1, dtype=np.int32) if sheet.rows is None else sheet.rows
+    table = Table(cells, Reading(request.source), numbers)
     if cells.width:
         table = table.keep(
             ~cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy(), "blank"
@@ -40,17 +41,10 @@ def tabulate(sheet: Sheet, request: Request) -> Table:
         table, header = _below_header(table, sheet, request)
     else:
         header = sheet.header
-    table = _without_survey_headers(_named(table, header, sheet))
-    if sheet.header is None:
-        table = _without_repeated_headers(table)
+    table = _without_repeated_headers(_without_units(_without_survey_headers(_named(table, header, sheet))))
     if table.cells.is_empty():
         raise InputError(f"{request.source} has a header but no rows of data.")
     return table
-
-
-def best_score(head: pl.DataFrame, declared: Collection[str]) -> int:
-    """How much like a header the likeliest of these rows is; -1 if all are empty."""
-    return max((header_score(_filled(row), declared) for row in head.rows() if any(row)), default=-1)
 
 
 def _filled(row: Row) -> list[str]:
@@ -61,7 +55,7 @@ def _extent(row: Row) -> int:
     return next((at for at in range(len(row), 0, -1) if row[at - 1]), 0)
 
 
-def find_header(rows: Sequence[Row], declared: Collection[str]) -> int:
+def find_header(rows: Sequence[Row], roles_named: Callable[[Iterable[str]], int]) -> int:
     """Which of the first rows is the header.
 
     It is the first that names the most roles, if any names two. Otherwise it is the first that spans the rows
@@ -80,7 +74,7 @@ def find_header(rows: Sequence[Row], declared: Collection[str]) -> int:
     )
     first = next(spanning, 0)
     # A header is near the first spanning row, and wide files have too many cells to look at them all.
-    scores = [header_score(_filled(row)[:300], declared) for row in rows[: first + 15]]
+    scores = [roles_named(_filled(row)[:300]) for row in rows[: first + 15]]
     best = scores.index(max(scores))
     if scores[best] < 2 or (scores[first] and _is_question_row(rows[first], rows[best])):
         return first
@@ -105,7 +99,7 @@ def _is_question_row(header: Row, row: Row) -> bool:
 
 def _below_header(table: Table, sheet: Sheet, request: Request) -> tuple[Table, Row]:
     rows = table.cells.head(SEARCHED_ROWS).rows()
-    at = find_header(rows, request.columns)
+    at = find_header(rows, request.roles_named)
     header, line = rows[at], int(table.rows[at])
     table = _without_footer(table.skip(at, "above the header").skip(1, None))
     if line > len(sheet.record_widths):
@@ -131,7 +125,7 @@ def _named(table: Table, header: Row, sheet: Sheet) -> Table:
     """Columns under their names. Those with no name, or a shared one, are known by their position."""
     names = [" ".join(unicodedata.normalize("NFC", name or "").strip(PADDING).split()) for name in header]
     uses = Counter(names)
-    columns, codes = [], {}
+    columns, labels = [], {}
     for at, (name, values) in enumerate(zip(names, table.cells, strict=True)):
         if not name and values.null_count() == len(values):
             continue
@@ -139,10 +133,10 @@ def _named(table: Table, header: Row, sheet: Sheet) -> Table:
         if uses[name] > 1 or re.fullmatch(r"\*?|\^.*\$", name):
             name = f"{name} (column {at + 1})".lstrip()
         columns.append(values.alias(name))
-        codes[name] = sheet.codes.get(header[at] or "", {})
-    if len(codes) < len(columns):
+        labels[name] = sheet.labels.get(header[at] or "", Labels())
+    if len(labels) < len(columns):
         raise InputError(f"{table.reading.source} has two columns of the same name. Rename one.")
-    return replace(table, cells=pl.DataFrame(columns), codes=codes)
+    return replace(table, cells=pl.DataFrame(columns), labels=labels)
 
 
 def _without_survey_headers(table: Table) -> Table:
@@ -154,13 +148,39 @@ def _without_survey_headers(table: Table) -> Table:
     return table.skip(max(extra, has_questions), "survey header")
 
 
+def _without_units(table: Table) -> Table:
+    """A row under the header that says what each column holds, as `%` or `same/different` does.
+
+    None of its cells is a number or an answer, or stands again below; and it has words above two columns of
+    numbers or of a few values, or above one if the first column is left empty.
+    """
+    if len(table) < 5 or table.questions:
+        return table
+    head = table.cells.head(200)
+    cells = {
+        name: cell for name, cell in head.row(0, named=True).items() if cell and fold(cell) not in BLANKS
+    }
+    if any(number(cell.rstrip("%")) is not None or strength(cell) is not None for cell in cells.values()):
+        return table
+    telling = 0
+    for name, cell in cells.items():
+        below = head[name].slice(1).drop_nulls()
+        values = set(map(fold, below.unique()))
+        if fold(cell) in values or paired([cell], ""):
+            return table
+        numeric = sum(number(value.rstrip("%")) is not None for value in values) > len(values) / 2
+        telling += numeric or 0 < len(values) <= len(below) / 2
+    unnamed = head.columns[0] not in cells
+    return table.skip(1, "units under the header") if telling >= 2 - unnamed else table
+
+
 def _without_repeated_headers(table: Table) -> Table:
     """Files that were pasted together keep their headers."""
-    names = [name for name in table.cells.columns if not name.startswith("(column ")][:3]
+    names = [(at, name) for at, name in enumerate(table.cells.columns) if "(column " not in name][:3]
     if len(names) < 2:
         return table
-    repeats = np.logical_and.reduce([table.cells[name].eq_missing(name).to_numpy() for name in names])
-    return table.keep(~repeats, "the header again")
+    repeats = table.cells.select(pl.all_horizontal(pl.nth(at).eq_missing(name) for at, name in names))
+    return table.keep(~repeats.to_series().to_numpy(), "the header again")
 
 
 def _without_footer(table: Table) -> Table:

@@ -41,8 +41,8 @@ def parse_numbers(column: Column, missing: Sequence[str] = (), size: Size = "any
     unreadable = []
     for at in np.flatnonzero(np.isnan(value)):
         text = fold(column.values[at])
-        code = column.label_codes.get(column.values[at])
-        if text in blank or (code is not None and number(code) in codes):
+        code = column.labels.codes.get(column.values[at])
+        if text in blank or column.values[at] in column.labels.missing or (code and number(code) in codes):
             continue
         read, mark = _read(text.removesuffix("%").strip())
         percent[at] = read is not None and text.endswith("%")

@@ -13,7 +13,7 @@ import polars as pl
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.problems import InputError
-from peritus.reading.meaning.truths import same_values
+from peritus.reading.formats.sheet import Labels
 from peritus.reading.names import customary
 from peritus.reading.options import NONE, flag, split_values
 from peritus.reading.spelling import fold, letters, nearest, quoted, quoted_list
@@ -31,14 +31,14 @@ class Table:
     reading: Reading
     rows: Ints
     """Each row's number in its file, as a spreadsheet would show it."""
-    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For each column that has value labels, the code behind each label."""
+    labels: Mapping[str, Labels] = field(default_factory=dict)
     questions: Mapping[str, str | None] = field(default_factory=dict)
     """In a survey export, each column's question."""
     from_key: frozenset[str] = frozenset()
     """The columns that were joined from the key."""
     origin: pl.Series | None = None
     """In a file with one row per person, the column that each trial came from."""
+    rows_were_people: bool = False
     key_source: str = ""
     key_rows: Ints | None = None
     """Each row's number in the key, or 0 if the key lacks its item."""
@@ -46,6 +46,7 @@ class Table:
     """For each role that reshaping or joining settled, its column."""
     typed: bool = False
     """Whether the source has a missing value of its own, which R and pandas call NA."""
+    encoding: str | None = None
     _columns: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -134,7 +135,7 @@ class Table:
             self._columns[name] = Column.of(
                 self.cells[name],
                 partial(self.place, name=name),
-                label_codes=self.codes.get(name, {}),
+                labels=self.labels.get(name, Labels()),
                 empty_is_na=self.typed,
             )
         return self._columns[name]
@@ -149,23 +150,14 @@ class Table:
         column = self.column(name)
         return read_numbers(column, self.missing).value[column.codes]
 
-    def truths(self, name: str, same: str | None = None) -> Bools:
-        """Whether each row is same source, by customary words or by the value that means so."""
-        column = self.column(name)
-        if blanks := column.blanks():
-            raise column.refuse(blanks, f"the truth is missing from column {quoted(column.name)}.", "truth")
-        if same is None and self.guess("truth") in (None, column.name):
-            same = self.reading.options.get("same")
-        return column.rows_of(same_values(column, column.values, None if same is None else str(same)))
-
     def factor(self, name: str, *, plain_order: bool = False) -> Factor:
         """A column as identifiers, in natural order or plain sorted order. None may be empty."""
         column = self.column(name)
-        if "" in column.values:
+        if gaps := {"", *column.labels.missing}.intersection(column.values):
             raise column.refuse(
-                [""],
-                f"column {quoted(column.name)} is empty. If cells are merged, unmerge them and fill each "
-                f"row. If such rows are not trials, leave them out with --where '{column.name}!='",
+                gaps,
+                f"column {quoted(column.name)} is empty. If a name stands for the rows below it too, write "
+                f"it in each. If such rows are not trials, leave them out with --where '{column.name}!='",
                 "where",
             )
         return column.factor(plain_order=plain_order)
@@ -174,6 +166,16 @@ class Table:
     def missing(self) -> Sequence[str]:
         """The declared codes for no answer."""
         return split_values(self.reading.options.get("missing"))
+
+    def with_column(self, values: pl.Series) -> Table:
+        table = replace(self, cells=self.cells.with_columns(values))
+        table._columns.update({name: each for name, each in self._columns.items() if name != values.name})
+        return table
+
+    def parts(self, name: str) -> list[str]:
+        """The columns that a name such as `lab,examiner` joins, or the one that it is."""
+        parts = [self.lookup(part) for part in split_values(name)]
+        return [part for part in parts if part] if len(parts) > 1 and all(parts) else [name]
 
     def keep(self, keep: Bools, reason: str | None) -> Table:
         """The kept rows. The others are counted under the reason, if there is one."""

@@ -11,28 +11,23 @@ import polars as pl
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX
+from peritus.reading.formats.sheet import Labels
 from peritus.reading.limits import check_shape
-from peritus.reading.meaning.scales import parse_range
 from peritus.reading.options import NONE, FileOptions, flag, split_values
-from peritus.reading.spelling import fold, loosely, number, quoted, quoted_list
+from peritus.reading.spelling import fold, loosely, number, parse_range, quoted, quoted_list
+from peritus.reading.tables.surveys import SURVEY_EXTRAS
 from peritus.reading.tables.table import Table
 from peritus.reading.words import strength
 
 ROW = "row"
-_SURVEY_EXTRAS = re.compile(
-    r"_(first click|last click|page submit|click count|text|do(_.*)?)$"
-    r"|^q_(totalduration|recaptcha|relevantid|language|url|ballotbox|datapolicy|duplicate)"
-)
-"""Columns that Qualtrics adds beside the answers: timings, free text, display orders and its own fields."""
-_MOSTLY_SHOWN = 0.2
-"""If nobody answered every item and more than this share of cells is empty, each saw only some items."""
 
 
 def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
     """One row for each person and item. Also settles which column of the key names the items."""
     roles = ("examiner", "group", "condition")
     people = {role: name for role in roles if (name := table.guess(role))}
-    parts = _matches(table, options.wide or "", "wide", set(people.values()))
+    taken = {part for name in (*people.values(), options.item or "") for part in (name, *table.parts(name))}
+    parts = _matches(table, options.wide or "", "wide", taken)
     nameless = "examiner" not in people and not table.candidates("examiner")
     if nameless and table.guess("item") and table.guess("truth"):
         return _by_examiner(table, list(parts), options)
@@ -65,7 +60,7 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
         f"Each row is a person, and the items are {counted(len(headers), 'column')}: "
         f"{quoted_list(headers, 4)}."
     )
-    return _without_unshown(long, settled["response"], len(headers))
+    return replace(long, rows_were_people=True)
 
 
 def lengthen_counts(table: Table, count: str) -> Table:
@@ -113,7 +108,7 @@ def _stacked(table: Table, labels: pl.Series, spread: dict[str, list[str]], made
         cells=rest[row].with_columns(columns) if rest.width else pl.DataFrame(columns),
         rows=table.rows[row],
         origin=pl.Series(next(iter(spread.values()))).gather(position),
-        codes={**table.codes, **{name: _shared_codes(table, group) for name, group in spread.items()}},
+        labels={**table.labels, **{name: _shared_labels(table, group) for name, group in spread.items()}},
         made=made,
     )
 
@@ -149,7 +144,7 @@ def _matches(table: Table, patterns: str, option: str, taken: set[str]) -> dict[
             found[header] = name
         elif glob := next((glob for glob in wild if fnmatchcase(name, glob)), None):
             pieces = re.split(r"[*?]|\[.*?\]", glob)
-            if not (table.questions and _SURVEY_EXTRAS.search(name)) or _SURVEY_EXTRAS.search(glob):
+            if not (table.questions and SURVEY_EXTRAS.search(name)) or SURVEY_EXTRAS.search(glob):
                 found[header] = name.removeprefix(pieces[0]).removesuffix(pieces[-1])
     absent = exact - set(wild) - set(map(fold, found))
     if absent or not found:
@@ -225,24 +220,15 @@ def _named_by_key(table: Table, parts: dict[str, str], key: Table, item: str | N
     return best[1], best[2]
 
 
-def _shared_codes(table: Table, headers: list[str]) -> dict[str, str]:
+def _shared_labels(table: Table, headers: list[str]) -> Labels:
     codes: dict[str, str] = {}
-    for header in headers:
-        for label, code in table.codes.get(header, {}).items():
+    each = {header: table.labels[header] for header in headers if header in table.labels}
+    for header, labels in each.items():
+        for label, code in labels.codes.items():
             if codes.setdefault(label, code) != code:
                 raise InputError(
                     f"{table.reading.source}: {quoted(label)} has the code {code} in column {quoted(header)} "
                     f"and {codes[label]} in another item's column. Give the items the same value labels.",
                     option="wide",
                 )
-    return codes
-
-
-def _without_unshown(table: Table, response: str, items: int) -> Table:
-    empty = table.cells[response].is_null().to_numpy()
-    if empty.mean() <= _MOSTLY_SHOWN or not empty.reshape(-1, items).any(axis=1).all():
-        return table
-    return table.keep(~empty, "empty cell, taken as an item not shown").noted(
-        "Nobody answered every item and many cells are empty, so an empty cell is taken as an item that the "
-        "person was not shown, not as an unanswered trial."
-    )
+    return Labels(codes, frozenset().union(*(labels.missing for labels in each.values())))

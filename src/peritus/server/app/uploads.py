@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from peritus.problems import InputError
 from peritus.reading.formats.files import read_file
-from peritus.reading.formats.sheet import Request
+from peritus.reading.formats.sheet import Request, Rows
 from peritus.reading.loading import read_table
 from peritus.reading.tables.table import Table
 
@@ -34,7 +34,7 @@ def plain_name(name: str) -> str:
 class _SheetsWanted(Request):
     names: list[str] = field(default_factory=list)
 
-    def choose(self, names: list[str], score: Callable[[str], int], hidden: Collection[str] = ()) -> str:
+    def choose(self, names: list[str], head: Callable[[str], Rows], hidden: Collection[str] = ()) -> str:
         self.names.extend(names)
         return names[0]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from peritus.problems import InputError
 from peritus.reading.loading import read_table
+from peritus.reading.meaning.truths import truths_in
 from peritus.reading.spelling import letters, nearest, quoted, quoted_list, spell
 from peritus.reading.tables.table import Table
 from peritus.server.serve.settings import Settings, beside
@@ -111,7 +112,7 @@ def _no_column(table: Table, role: str) -> InputError:
 
 
 def _sources(table: Table, header: str) -> list[str | None]:
-    return ["same" if same else "different" for same in table.truths(header)]
+    return ["same" if same else "different" for same in truths_in(table, header)]
 
 
 def _shares(table: Table, header: str, settings: Settings) -> list[str | None]:

@@ -1,6 +1,6 @@
 import pytest
 
-from peritus.analyses.time_order import time_order
+from peritus.reading.times import time_order
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,82 @@
+"""Every doubt about what a file means, and the one place where each is asked, carried or let go.
+
+A check looks at a draft and yields a `Question`, where another reading would give other results, or a
+`Doubt`, where the results stand but may mislead. A clean file yields neither.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from peritus.problems import InputError
+from peritus.reading.described import describes_itself
+from peritus.reading.doubts import cells, direction, names, repeats, rows, steps, task, truths, units
+from peritus.reading.doubts.draft import Draft as Draft
+from peritus.reading.doubts.draft import Question
+from peritus.reading.options import CONFIRMABLE, split_values
+from peritus.study import Doubt
+
+Check = Callable[[Draft], Iterator[Question | Doubt]]
+
+OF_CELLS: Sequence[Check] = (
+    cells.spreadsheet_errors,
+    task.choices,
+    rows.named_key,
+    rows.summaries,
+    rows.rehearsals,
+    rows.open_blanks,
+    names.spellings,
+)
+"""Before any value is given its meaning, as these faults would otherwise be refused for a wrong cause."""
+OF_STUDY: Sequence[Check] = (
+    cells.declared_missing,
+    task.fillers,
+    task.positions,
+    steps.surest,
+    steps.synonyms,
+    steps.unworded_sides,
+    steps.range_and_use,
+    units.mixed,
+    rows.perfect_stranger,
+    rows.averages,
+    rows.events,
+    names.shared_by_people,
+    names.which_items,
+    repeats.copies,
+    repeats.told_apart,
+    repeats.order,
+    truths.under_both,
+    direction.backwards,
+)
+OF_ANY_TABLE: Sequence[Check] = (
+    cells.spreadsheet_errors,
+    rows.summaries,
+    rows.rehearsals,
+    names.spellings,
+    names.shared_by_people,
+    repeats.copies,
+)
+"""Those that need no truth and no scale."""
+_NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence")
+"""The questions that no file raises as `export` wrote it."""
+
+
+def settle(draft: Draft, checks: Sequence[Check]) -> tuple[Doubt, ...]:
+    """The doubts that the study carries, after raising the first question that has not been answered.
+
+    A test's export must always open, and declares all that it can. So there a question becomes a doubt.
+    """
+    confirmed = split_values(draft.options.confirm)
+    exported = describes_itself(draft.table.cells)
+    doubts = list(draft.table.reading.doubts)
+    for found in (found for check in checks for found in check(draft)):
+        if found.code in confirmed:
+            continue
+        advice = f" If it is right as it stands, add --confirm {found.code}"
+        message = found.message + advice * (found.code in CONFIRMABLE)
+        if isinstance(found, Doubt):
+            doubts.append(replace(found, message=message))
+        elif exported and found.option not in _NOT_FROM_A_TEST:
+            doubts.append(Doubt(found.code or found.option, message, ()))
+        else:
+            raise InputError(message, option=found.option)
+    return tuple(dict.fromkeys(doubts))

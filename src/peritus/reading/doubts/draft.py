@@ -1,0 +1,84 @@
+"""What a check looks at, and what it may ask."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from peritus.arrays import Floats, Ints
+from peritus.reading.described import PREFIX
+from peritus.reading.meaning.roles import Roles
+from peritus.reading.options import FileOptions
+from peritus.reading.spelling import fold
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.combinations import combine
+from peritus.reading.tables.identifiers import NAMED
+from peritus.reading.tables.table import Table
+from peritus.study import ComparisonStudy, EstimationStudy, Study
+
+FEW_EXAMINERS = 0.05
+"""A doubt about no more than this share of the examiners matters to them, and little to the study."""
+MOST_COLUMNS = 100
+"""Of the columns with no role, how many are looked at."""
+
+
+@dataclass(frozen=True)
+class Question:
+    message: str
+    """Where, what, and the option that gives the other reading."""
+    option: str = "confirm"
+    code: str = ""
+    """What --confirm takes to keep this reading, where the option cannot say so."""
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A table with its roles, and once it has been given its meaning, the study: a trial for each row."""
+
+    table: Table
+    roles: Roles
+    options: FileOptions
+    """What was declared, without the guesses."""
+    study: Study | None = None
+
+    def column(self, role: str) -> Column | None:
+        return self.table.column(self.roles[role]) if role in self.roles else None
+
+    @cached_property
+    def response(self) -> Column:
+        return self.table.column(self.roles["response"])
+
+    @property
+    def comparison(self) -> ComparisonStudy | None:
+        return self.study if isinstance(self.study, ComparisonStudy) else None
+
+    @property
+    def estimation(self) -> EstimationStudy | None:
+        return self.study if isinstance(self.study, EstimationStudy) else None
+
+    @cached_property
+    def unused(self) -> list[str]:
+        """The columns that have no role."""
+        used = {part for name in self.roles.values() for part in (name, *self.table.parts(name))}
+        names = self.table.cells.columns
+        return [name for name in names if name not in used and not fold(name).startswith(PREFIX)][
+            :MOST_COLUMNS
+        ]
+
+    @cached_property
+    def sides(self) -> Floats:
+        """For each trial of a comparison study: 1 says same source, -1 different, and 0 neither."""
+        assert self.comparison is not None
+        return np.array([*self.comparison.scale.sides, 0, 0], float)[self.comparison.response]
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, Ints]:
+        """The rows of each repeat's last presentation before it in the file, and of the repeats."""
+        study, none = self.study, np.empty(0, np.intp)
+        if not {"examiner", "item"} <= self.roles.keys() or (study and not study.presentation.any()):
+            return none, none
+        codes = [self.table.column(self.roles[role]).codes for role in NAMED if role in self.roles]
+        trial = combine([*codes, self.comparison.same] if self.comparison else codes)
+        order = np.argsort(trial, kind="stable")
+        again = np.flatnonzero(trial[order][1:] == trial[order][:-1])
+        return order[again], order[again + 1]

@@ -1,0 +1,124 @@
+"""Names that may stand for more, or for fewer, people and items than they seem to."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from peritus.phrases import counted
+from peritus.reading.doubts.draft import Draft, Question
+from peritus.reading.names import ends_like, is_affiliation
+from peritus.reading.options import join_values
+from peritus.reading.spelling import fold, letters, natural, quoted
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.combinations import combine, distinct, varies_within
+from peritus.reading.tables.identifiers import NAMED, look_alikes
+from peritus.reading.times import time_order
+from peritus.reading.words import PEOPLE
+from peritus.study import Doubt
+
+_ROWS_TO_TELL = 8
+"""Among this many of an examiner's rows, one alone in another group is a slip."""
+
+
+def spellings(draft: Draft) -> Iterator[Question]:
+    for role in (role for role in NAMED if role in draft.roles and not draft.options.spellings):
+        if alike := look_alikes(draft.table, draft.roles, role):
+            place, rare = draft.table.column(draft.roles[role]).first(alike)
+            more = f", and likewise {counted(len(alike) - 1, 'other name')}" if len(alike) > 1 else ""
+            yield Question(
+                f"{place}: {role} {quoted(rare)} is spelt almost like {quoted(alike[rare])}{more}. If they "
+                f"are one {role}, add --spellings merge; if they are two, --spellings keep",
+                "spellings",
+            )
+
+
+def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
+    """One name in several groups or laboratories is one person in several conditions, or several people."""
+    people = draft.column("examiner")
+    if people is None:
+        return
+    factors = [draft.roles[role] for role in ("group", "condition") if role in draft.roles]
+    for name in (*factors, *filter(is_affiliation, draft.unused)):
+        column = draft.table.column(name)
+        stated = ~column.rows_of(column.blanks()) if name not in factors else slice(None)
+        if len(column.values) < 2 or not len(holders := people.codes[stated]):
+            continue
+        if not (mixed := varies_within(column.codes[stated], holders)).any():
+            continue
+        if name == draft.roles.get("group") and mixed.mean() < 0.25:
+            yield from _stray_row(people, column, np.flatnonzero(mixed))
+        if name in factors and time_order(column.values[:200], name):
+            continue
+        example = people.values[mixed.argmax()]
+        found = np.unique(column.codes[stated][holders == mixed.argmax()])
+        a, b = (quoted(column.values[code]) for code in found[:2])
+        more = f" (like {counted(mixed.sum() - 1, 'other name')})" if mixed.sum() > 1 else ""
+        message = (
+            f"Examiner {quoted(example)} is under both {a} and {b} in column {quoted(name)}{more}, and is "
+            "taken as one person. If people are numbered within it, add --examiner "
+            f"'{join_values([name, *draft.table.parts(people.name)])}'."
+        )
+        grouping = letters(name) in ("group", "grp")
+        unnamed = all(len(re.sub(r"\W|\d|gro?u?p|_", "", fold(value))) <= 1 for value in column.values)
+        kinds = sum(bool(PEOPLE.search(fold(value))) for value in column.values[:200]) > 1
+        if is_affiliation(name) or kinds or (grouping and unnamed and _counted_afresh(people, column)):
+            yield Question(message, "examiner", "within")
+        elif grouping and (unnamed or mixed.mean() < 0.25):
+            yield Doubt("within", message, ())
+
+
+def _counted_afresh(people: Column, group: Column) -> bool:
+    """Whether examiners are bare numbers, which start from the same one in every group."""
+    if not all(value.isdecimal() for value in people.values):
+        return False
+    lowest = people.rows_of([min(people.values, key=natural)])
+    return len(np.unique(group.codes[lowest])) == len(group.values)
+
+
+def _stray_row(people: Column, group: Column, mixed: np.ndarray) -> Iterator[Question]:
+    rows = np.flatnonzero(np.isin(people.codes, mixed[people.sizes[mixed] >= _ROWS_TO_TELL]))
+    _, first, sizes = np.unique(
+        combine([people.codes[rows], group.codes[rows]]), return_index=True, return_counts=True
+    )
+    for row in rows[first[sizes == 1]][:1]:
+        yield Question(
+            f"{group.place(row)}: examiner {quoted(people.values[people.codes[row]])} is in group "
+            f"{quoted(group.values[group.codes[row]])} in this row alone. That looks like a typing mistake: "
+            "correct the group, or remove the row.",
+            "group",
+            "within",
+        )
+
+
+def which_items(draft: Draft) -> Iterator[Question]:
+    """A guessed column may hold kinds of item, or may give one item a new name each time that it is shown."""
+    items, people, study = draft.column("item"), draft.column("examiner"), draft.study
+    if items is None or people is None or study is None or study.count is not None:
+        return
+    if draft.options.item or draft.table.origin is not None or letters(items.name) == "item":
+        return
+    name, source, repeats = quoted(items.name), draft.table.reading.source, len(draft.pairs[1])
+    truth = draft.column("truth")
+    trial = [draft.table.column(draft.roles[r]).codes for r in NAMED if r in draft.roles and r != "item"]
+    for other in (draft.table.column(each) for each in draft.unused if ends_like("item", each)):
+        if not len(items.values) / 2 <= len(other.values) <= len(study) / 2 or "" in other.values:
+            continue
+        coarse, fine = sorted((items, other), key=lambda column: len(column.values))
+        if varies_within(coarse.codes, fine.codes).any():
+            continue
+        if truth is not None and other is coarse and varies_within(truth.codes, other.codes).any():
+            continue
+        if (theirs := len(study) - distinct(*trial, other.codes)) != repeats:
+            yield Question(
+                f"{source}: either {name} or {quoted(other.name)} could name the items. By the first, "
+                f"{repeats:,} trials are repeats, which are not scored; by the second, {theirs:,}. Add "
+                f"--item {name} or --item {quoted(other.name)}",
+                "item",
+            )
+    if repeats > len(study) / 2:
+        yield Question(
+            f"{source}: if column {name} names the items, most trials are repeats and will not be scored. "
+            f"If so add --item {name}; otherwise --item COLUMN, or --item none",
+            "item",
+        )

@@ -1,0 +1,67 @@
+"""Items under both truths: a counterbalanced design, or truths that were entered wrongly."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from peritus.arrays import Bools, Floats, Ints
+from peritus.phrases import counted
+from peritus.reading.doubts.draft import Draft, Question
+from peritus.reading.spelling import quoted
+
+_FAIR_SHARE = 0.15
+
+
+def under_both(draft: Draft) -> Iterator[Question]:
+    """A design is common or fairly shared, is spread over the examiners, and the answers follow it."""
+    study = draft.comparison
+    if study is None or study.item is None:
+        return
+    item, same = study.item.codes, study.same
+    trials = np.bincount(item, minlength=len(study.item))
+    same_trials = np.bincount(item[same], minlength=len(trials))
+    fewer = np.minimum(same_trials, trials - same_trials)
+    if not (mixed := fewer > 0).any():
+        return
+    odd = mixed[item] & (same == (2 * same_trials < trials)[item])
+    # With truths assigned at random, an item that was shown n times has both with this probability.
+    by_design = (1 - 0.5 ** (trials - 1.0)).sum()
+    share = fewer.sum() / trials[mixed].sum()
+    common = mixed.sum() >= max(2, 0.6 * by_design) and (
+        share >= _FAIR_SHARE or fewer.sum() >= 2 * mixed.sum()
+    )
+    stray = mixed & ((fewer == 1) | (fewer < _FAIR_SHARE * trials))
+    people = np.arange(len(study)) if study.examiner is None else study.examiner.codes
+    holders = len(np.unique(people[odd]))
+    effect, error, between = _effects(item, same, draft.sides)
+    if not common and stray.any():
+        odd, why = odd & stray[item], "That looks like a typing mistake"
+    elif share < _FAIR_SHARE and holders < 0.25 * (people.max() + 1) and not effect > 3 * error:
+        why = f"Only {counted(holders, 'examiner')} had such truths, which may be the wrong way round"
+    elif effect < 2.5 * error and effect + 2 * error < between / 2:
+        why = (
+            "The answers follow the items and not these truths, which may have been entered or sorted wrongly"
+        )
+    else:
+        return
+    row = int(odd.argmax())
+    here, elsewhere = ("same", "different") if same[row] else ("different", "same")
+    yield Question(
+        f"{draft.table.place(row)}: item {quoted(study.item.labels[item[row]])} is {here} source here, but "
+        f"{elsewhere} source in {counted(trials[item[row]] - fewer[item[row]], 'other row')}. {why}: "
+        "correct the truth, or if these are two items, name both of the columns that tell them apart in "
+        "--item.",
+        "truth",
+        "counterbalanced",
+    )
+
+
+def _effects(item: Ints, same: Bools, side: Floats) -> tuple[float, float, float]:
+    """The truth's effect on the answers within items, its standard error, and twice the SD between items."""
+    trials = np.bincount(item)
+    means = np.bincount(item, side) / trials
+    x, y = same - (np.bincount(item, same) / trials)[item], side - means[item]
+    effect, freedom = x @ y / (x @ x), max(len(item) - len(trials) - 1, 1)
+    noise = max(((y - effect * x) ** 2).sum() / freedom, 0.1)
+    between = max(float(np.var(means) - np.mean(noise / trials)), 0.0)
+    return float(effect), float(np.sqrt(noise / (x @ x))), float(2 * np.sqrt(between))

@@ -1,0 +1,88 @@
+"""Estimates or truths that are in other units than the rest: 0.4 where 40 is meant."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from peritus.arrays import Bools, Floats
+from peritus.phrases import counted, listed
+from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
+from peritus.reading.spelling import quoted
+from peritus.study import Doubt, EstimationStudy
+
+_COMMON = 10
+"""In per cent: where the other evidence puts an item above this, an estimate below 1 is out of place."""
+_MEND = "A file has one scale: put all its numbers on it."
+
+
+def mixed(draft: Draft) -> Iterator[Question | Doubt]:
+    study = draft.estimation
+    if study is None or study.top != 100 or study.examiner is None:
+        return
+    response, people, names = study.response, study.examiner.codes, study.examiner.labels
+    crowd = _crowd(study)
+    yield from _truths(draft, study, crowd)
+    # An event's outcome says little of what a forecast should have been.
+    expected = crowd if study.has_outcomes else np.where(np.isnan(study.truth), crowd, study.truth)
+    signed = draft.response.rows_of(value for value in draft.response.values if value.endswith("%"))
+    common = study.answered & ~signed & (expected > _COMMON)
+
+    def each(rows: Bools) -> Floats:
+        return np.bincount(people[rows], minlength=len(names)).astype(float)
+
+    small = common & (response > 0) & (response < 1) & (np.abs(100 * response - expected) < expected)
+    slips = each(small)
+    always = (each(response > 1) == 0) & (slips > 1)
+    high = each(common & (expected > 4 * _COMMON))
+    tenths = (
+        (each(response > 10) == 0)
+        & (high >= 4)
+        & (each(common & (expected > 4 * _COMMON) & (response > 2)) == high)
+    )
+    tenths &= np.bincount(people, np.where(common, np.abs(10 * response - expected), 0)) < 0.5 * np.bincount(
+        people, np.where(common, np.abs(response - expected), 0)
+    )
+    # Of 0.1 or 0.5 here and there, it may be meant.
+    often = (slips > 0) & (slips >= 0.6 * each((response > 0) & (response < 1)))
+    if not (marked := always | tenths | often).any():
+        return
+    rows = small & marked[people] if (always | often).any() else common & marked[people]
+    row = int(rows.argmax())
+    message = (
+        f"{draft.response.place(row)}: estimate {quoted(draft.response.values[draft.response.codes[row]])} "
+        f"is read as a percentage, like the rest, but seems to be out of {1 if small[row] else 10}. So do "
+        f"{counted(rows.sum(), 'estimate')} in all, by "
+        f"{listed([names[at] for at in np.flatnonzero(marked)])}. {_MEND}"
+    )
+    # A few people's slips in a large study were their answers, and the study's author may have kept them.
+    if (always | tenths).any() or marked.mean() > FEW_EXAMINERS:
+        yield Question(message, "scale", "units")
+    else:
+        yield Doubt("units", message, tuple(names[at] for at in np.flatnonzero(marked)), urgent=False)
+
+
+def _crowd(study: EstimationStudy) -> Floats:
+    """For each trial, the mean of its item's estimates that are surely percentages; NaN if there are none."""
+    items = np.zeros(len(study), np.intp) if study.item is None else study.item.codes
+    sure = study.response > 1
+    total, count = np.bincount(items, np.where(sure, study.response, 0)), np.bincount(items, sure)
+    return np.divide(total, count, out=np.full(len(count), np.nan), where=count > 0)[items]
+
+
+def _truths(draft: Draft, study: EstimationStudy, crowd: Floats) -> Iterator[Question]:
+    """Rare features are overestimated, but not so that a hundred times the truth fits the estimates."""
+    column = draft.column("truth")
+    if column is None or study.item is None or not (np.nanmax(study.truth, initial=0) > 1):
+        return
+    signed = column.rows_of(value for value in column.values if value.endswith("%"))
+    small = (study.truth > 0) & (study.truth < 1) & ~signed & ~np.isnan(crowd)
+    fits = small & (crowd > 3 * _COMMON) & (np.abs(100 * study.truth - crowd) < 20)
+    if fits.any() and fits.sum() >= 0.5 * small.sum():
+        row = int(fits.argmax())
+        yield Question(
+            f"{column.place(row)}: truth {quoted(column.values[column.codes[row]])} is read as a "
+            f"percentage, like the rest, but the estimates of it average {crowd[row]:.0f}, so it may be a "
+            f"proportion. {_MEND}",
+            "truth",
+            "units",
+        )

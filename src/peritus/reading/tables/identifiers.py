@@ -1,0 +1,140 @@
+"""The names of examiners, items and groups: made of several columns, or spelt in several ways."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from difflib import SequenceMatcher
+
+import numpy as np
+import polars as pl
+
+from peritus.reading.options import split_values
+from peritus.reading.spelling import fold, quoted
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.combinations import combine
+from peritus.reading.tables.table import Table
+
+NAMED = ("group", "condition", "examiner", "item")
+"""The roles whose values are names."""
+_MOST_PAIRS = 2_000
+
+
+def with_joint_name(table: Table, role: str) -> Table:
+    """With a column for `--examiner lab,examiner`, which holds `North / 3`."""
+    name = table.reading.options.get(role) or ""
+    if "," not in name or name in table.cells.columns or fold(name) in map(fold, table.cells.columns):
+        return table
+    parts = [table.find(part, role) for part in split_values(name)]
+    joined = table.cells[list(dict.fromkeys(parts))].select(pl.concat_str(pl.all(), separator=" / "))
+    return table.with_column(joined.to_series().alias(name))
+
+
+def is_float_of(a: str, b: str) -> bool:
+    """Whether one is a whole number, and the other that number as a program writes a float: 7 and 7.0."""
+    short, long = sorted((a, b), key=len)
+    return short.lstrip("-").isdecimal() and bool(re.fullmatch(rf"{short}[.,]0+", long))
+
+
+def respelt(table: Table, name: str, spellings: Mapping[str, str]) -> Table:
+    if not spellings:
+        return table
+    column = table.column(name)
+    values = pl.Series(name, [spellings.get(value, value) or None for value in column.values], pl.String)
+    old, new = next(iter(spellings.items()))
+    more = f", and likewise for {len(spellings) - 1:,} more" if len(spellings) > 1 else ""
+    note = f"In column {quoted(name)}, {quoted(old)} is taken as {quoted(new)}{more}."
+    return table.with_column(values.gather(column.codes)).noted(note)
+
+
+def with_one_spelling(table: Table, roles: Mapping[str, str]) -> Table:
+    """7.0 is 7. Other names that look alike are merged only if the options say so."""
+    for role in (role for role in NAMED if role in roles):
+        values = table.column(roles[role]).values
+        wholes = {value: value.rstrip("0")[:-1] for value in values if value.endswith((".0", ",0", ".00"))}
+        present = set(values) if wholes else set()
+        floats = {a: b for a, b in wholes.items() if b in present and is_float_of(a, b)}
+        table = respelt(table, roles[role], floats)
+        if table.reading.options.get("spellings") == "merge":
+            table = respelt(table, roles[role], look_alikes(table, roles, role))
+    return table
+
+
+def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, str]:
+    """Each name that may be a slip, with the commoner name that it may stand for."""
+    column = table.column(roles[role])
+    written = _written_alike(column, table.encoding)
+    pairs = _mistyped(column, role) | written
+    if not pairs or role in ("group", "condition"):
+        return {column.values[rare]: column.values[usual] for rare, usual in pairs.items()}
+    others = {other: table.column(roles[other]).codes for other in NAMED if other in roles and other != role}
+    crossed = {"examiner", "item"} <= roles.keys()
+    trial = combine(list(others.values())) if crossed else np.arange(len(table))
+    met = others["item" if role == "examiner" else "examiner"] if crossed else trial
+    truth = table.column(roles["truth"]) if role == "item" and "truth" in roles else None
+    order, ends = np.argsort(column.codes, kind="stable"), np.r_[0, column.sizes.cumsum()]
+    found = {}
+    for rare, usual in list(pairs.items())[:_MOST_PAIRS]:
+        a, b = (order[ends[code] : ends[code + 1]] for code in (rare, usual))
+        if truth is not None and np.isin(truth.codes[a], truth.codes[b]).sum() == 0:
+            continue
+        names = column.values[rare], column.values[usual]
+        # Two names that met the same trials are two people, or two items.
+        if _digits(names[0]) == _digits(names[1]) and rare in written:
+            apart = bool(np.isin(trial[a], trial[b]).mean() > 0.5 and len(a) >= np.median(column.sizes) / 2)
+        else:
+            # 007 and 7, or Smith and Smyth, are one only if together they make one whole.
+            size = len(a) + len(b)
+            whole = size >= 4 and (size <= column.sizes.max() if crossed else size in column.sizes)
+            whole |= crossed and len(pairs) > 2
+            apart = bool(np.isin(met[a], met[b]).any()) or not whole
+        if not apart:
+            found[names[0]] = names[1]
+    return found
+
+
+def _digits(name: str) -> str:
+    """A name's digits, leading zeros and all."""
+    return re.sub(r"\D+", " ", name).strip()
+
+
+def _written_alike(column: Column, encoding: str | None) -> dict[int, int]:
+    """Names that differ only in case, accents, spacing, leading zeros, a file's ending or encoding."""
+    names = pl.Series([each if each.isascii() else _decoded(each, encoding) for each in column.values])
+    keys = (
+        names.str.normalize("NFKD")
+        .str.to_lowercase()
+        .str.replace_all(r"[\u0300-\u036f]|\.(png|jpe?g|tiff?|bmp|gif|wav|mp3|pdf)$|\.$", "")
+        .str.replace_all(r"(\pL)[ _.\-'’]+|[ _.\-'’]+(\pL)", "$1$2")
+        .str.replace_all(r"(^|[^\d.,])0+(\d)", "$1$2")
+        .str.replace_all(r" +", " ")
+    )
+    usual: dict[str, int] = {}
+    shared = sorted(keys.is_duplicated().arg_true(), key=lambda at: -column.sizes[at])
+    return {at: first for at in shared if (first := usual.setdefault(keys[at], at)) != at}
+
+
+def _decoded(name: str, encoding: str | None) -> str:
+    """José for JosÃ©, which is its UTF-8 read in another encoding."""
+    for each in filter(None, (encoding, "cp1252", "mac_roman")):
+        with suppress(UnicodeError):
+            if (decoded := name.encode(each).decode()) != name:
+                return decoded
+    return name
+
+
+def _mistyped(column: Column, role: str) -> dict[int, int]:
+    """Rare names that are a letter or so from a usual one. E10 is no slip for E11, nor Lab A for Lab B."""
+    sizes = column.sizes
+    rare = np.flatnonzero(sizes <= (sizes.max() if role in ("group", "condition") else np.median(sizes)) / 4)
+    if not 0 < len(rare) * len(sizes) <= 200_000:
+        return {}
+    shapes = [re.sub(r"\d+|(?<![^\W\d])[^\W\d]{1,2}(?![^\W\d])", "#", fold(name)) for name in column.values]
+    found = {}
+    for at in rare:
+        matcher = SequenceMatcher(b=fold(column.values[at]))
+        for other in np.flatnonzero(sizes >= 3 * sizes[at]):
+            if shapes[at] != shapes[other] and abs(len(column.values[at]) - len(column.values[other])) < 2:
+                matcher.set_seq1(fold(column.values[other]))
+                if matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8:
+                    found[int(at)] = int(other)
+    return found

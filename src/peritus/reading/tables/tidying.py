@@ -1,0 +1,96 @@
+"""Leaving out the rows that are not trials, where the options or the rows themselves prove it."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import polars as pl
+
+from peritus.arrays import Bools
+from peritus.reading.spelling import fold, quoted
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.combinations import combine
+from peritus.reading.tables.identifiers import NAMED
+from peritus.reading.tables.numbers import parse_numbers
+from peritus.reading.tables.table import Table
+
+SUMMARY = re.compile(r"\b((sub|grand)?-?totals?|sum|all|overall|combined|pooled|mean|average|median)\b")
+_FEW_BLANKS = 0.2
+
+
+def without_empty_trials(table: Table, roles: Mapping[str, str]) -> Table:
+    """Rows with no response that also lack an identifier are not trials: instructions, breaks, remarks."""
+    lacking = [roles[role] for role in NAMED if role in roles and table.cells[roles[role]].has_nulls()]
+    if not lacking:
+        return table
+    unnamed = np.logical_or.reduce([table.cells[name].is_null().to_numpy() for name in lacking])
+    empty = unnamed & table.cells[roles["response"]].is_null().to_numpy()
+    return table if empty.all() else table.keep(~empty, "no response, and no examiner, item or group")
+
+
+def is_copy(table: Table) -> Bools:
+    """The rows that are like an earlier one in every column."""
+    return ~table.cells.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
+
+
+def without_copies(table: Table) -> Table:
+    if table.reading.options.get("duplicates") != "drop":
+        return table
+    return table.keep(~is_copy(table), "a copy of an earlier row")
+
+
+def blanks_of(table: Table, roles: Mapping[str, str]) -> str | None:
+    """Whether empty responses are `unanswered` or `unshown`; None if a row for each person leaves it open.
+
+    They are unanswered where they are few, or where somebody answered every item. They are items not shown
+    where everybody has as many answers or most cells are empty, unless only one truth has them.
+    """
+    if (declared := table.reading.options.get("blanks")) or not table.rows_were_people:
+        return declared or "unanswered"
+    empty = table.cells[roles["response"]].is_null().to_numpy()
+    person = np.unique(table.rows, return_inverse=True)[1]
+    given, asked = np.bincount(person, ~empty), np.bincount(person)
+    if empty.mean() <= _FEW_BLANKS or (given == asked).any() or empty.all():
+        return "unanswered"
+    truth = table.column(roles["truth"]) if "truth" in roles else None
+    if truth and len(truth.values) == 2 and (np.bincount(truth.codes, empty) < 0.02 * truth.sizes).any():
+        return None
+    alike = np.bincount(given[given > 0].astype(int)).max() >= 0.7 * np.count_nonzero(given)
+    return "unshown" if alike or empty.mean() >= 0.5 else None
+
+
+def without_unshown(table: Table, roles: Mapping[str, str]) -> Table:
+    if blanks_of(table, roles) != "unshown" or (empty := table.cells[roles["response"]].is_null()).all():
+        return table
+    return table.keep(~empty.to_numpy(), "empty cell, taken as an item not shown").noted(blanks="unshown")
+
+
+def totals(table: Table, roles: Mapping[str, str]) -> Iterator[tuple[Column, str, bool]]:
+    """Among counts, each label that is called a total or that adds up the others, and whether both."""
+    if "count" not in roles:
+        return
+    counts = table.column(roles["count"])
+    count = np.nan_to_num(parse_numbers(counts, size="whole").value)[counts.codes]
+    for name in (name for name in table.cells.columns[:50] if name != counts.name):
+        column = table.column(name)
+        beside = [roles[role] for role in ("truth", "response") if role in roles and roles[role] != name]
+        if len(column.values) < 2 or not beside:
+            continue
+        kind = np.unique(combine([table.column(each).codes for each in beside]), return_inverse=True)[1]
+        whole, own = np.bincount(kind, count), np.bincount(column.codes, count)
+        called = {at for at, value in enumerate(column.values) if SUMMARY.search(fold(value))}
+        for at in sorted({*called, *np.flatnonzero(2 * own == count.sum())}):
+            adds_up = bool((2 * np.bincount(kind, count * (column.codes == at)) == whole).all())
+            # Two laboratories may have the same counts, and small counts may add up by chance.
+            telling = np.count_nonzero(own) > 2 and np.count_nonzero(whole) > 2 and own[at] >= 20
+            if (adds_up and telling) or (at in called and own[at] > own.sum() / len(own)):
+                yield column, column.values[at], adds_up and at in called
+            elif at in called and adds_up:
+                yield column, column.values[at], True
+
+
+def without_totals(table: Table, roles: Mapping[str, str]) -> Table:
+    while proven := next(((column, label) for column, label, sure in totals(table, roles) if sure), None):
+        column, label = proven
+        table = table.keep(~column.rows_of([label]), f"{quoted(label)}, the sum of other rows")
+    return table
