@@ -36,7 +36,10 @@ def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result
     return replace(
         result,
         tables={**result.tables, "examiners": examiners, "verdicts": verdicts},
-        findings=(wording.finding(verdicts, mark, together, counting), *result.findings),
+        findings=(
+            wording.finding(verdicts, mark, together, counting, wording.left_out(study)),
+            *result.findings,
+        ),
         cautions=(*result.cautions, *wording.cautions(study, mark)),
         methods=(*result.methods, method),
         options=options,

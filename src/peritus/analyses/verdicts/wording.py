@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from peritus.analyses.verdicts.marks import LOWER_IS_BETTER, PassMark
 from peritus.comparison.inconclusives import Treatment
 from peritus.comparison.means import AVERAGED
 from peritus.comparison.shares import RATES, SHARES
-from peritus.phrases import counted, listed, named
+from peritus.phrases import counted, listed
 from peritus.result import Caution
 from peritus.study import Study
 
@@ -28,7 +29,10 @@ _ERRORS = {
 
 def finding(verdicts: pl.DataFrame, mark: PassMark, *notes: str) -> str:
     def those(verdict: str) -> list[str]:
-        return [named(each, "examiner") for each in verdicts.filter(verdict=verdict)["examiner"]]
+        return verdicts.filter(verdict=verdict)["examiner"].to_list()
+
+    def who(names: list[str]) -> str:
+        return f" (examiner{'s' * (len(names) > 1)} {listed(names)})" if names else ""
 
     short, withheld, open_, meet = map(those, VERDICTS)
     opening = f"Against the pass mark ({mark}),"
@@ -36,9 +40,9 @@ def finding(verdicts: pl.DataFrame, mark: PassMark, *notes: str) -> str:
         return f"{opening} every verdict is withheld. {REVERSED}"
     sentences = [
         f"{opening} of {counted(len(verdicts), 'examiner')}, {counted(len(meet), 'meets', 'meet')} it and "
-        f"{counted(len(short), 'falls', 'fall')} short{f' ({listed(short)})' if short else ''}.",
+        f"{counted(len(short), 'falls', 'fall')} short{who(short)}.",
         f"For {len(open_):,} the test cannot tell, which is neither a pass nor a fail." if open_ else "",
-        f"The verdict is withheld for {len(withheld):,} ({listed(withheld)}), whose answers may run the "
+        f"The verdict is withheld for {len(withheld):,}{who(withheld)}, whose answers may run the "
         "other way along the scale."
         if withheld
         else "",
@@ -61,6 +65,13 @@ def counting(measure: str, treatment: Treatment | None) -> str:
     if measure in ("sensitivity", "specificity"):
         return "An inconclusive counts as not right."
     return "" if measure in ("ppv", "npv", "diagnosticity") else "An inconclusive counts as half right."
+
+
+def left_out(study: Study) -> str:
+    """Passing over hard items raises a score, so the verdicts say how many trials they do not rest on."""
+    trials = np.nansum(~study.answered * (1 if study.count is None else study.count))
+    why = "unanswered or judged of no value" if study.kind == "comparison" else "unanswered"
+    return f"The scores leave out {counted(trials, 'trial')} {why}." if trials else ""
 
 
 def why_longer(mark: PassMark) -> str:

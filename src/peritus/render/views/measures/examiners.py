@@ -80,7 +80,7 @@ def _draw(scored: Scored, score: Measure, rows: pl.DataFrame, figure: Figure) ->
     (axes,) = panels(figure, 1, height=forest_height(len(rows)))
     known = scored.looks | {SEVERAL: look(len(scored.series))}
     looks = {label: known[label] for label in rows[SERIES]}
-    # An interval that is open at one end is drawn past all the others.
+    # An interval that is open at one end runs past all the others, to the edge.
     ends = pl.concat_list("lower", "upper", pl.lit(scored.pass_mark.limits if scored.pass_mark else []))
     intervals = rows.select(
         "estimate",
@@ -88,6 +88,8 @@ def _draw(scored: Scored, score: Measure, rows: pl.DataFrame, figure: Figure) ->
         pl.col("upper").fill_null(pl.when(pl.col("lower").is_not_null()).then(ends.list.max().max() + 1)),
     )
     forest(axes, rows["examiner"].to_list(), *intervals, looks=[looks[label] for label in rows[SERIES]])
+    if (rows["lower"].is_null() != rows["upper"].is_null()).any():
+        axes.margins(x=0)
     axes.set_xlabel(score.name)
     score_axis(axes, score)
     for limit in scored.pass_mark.limits if scored.pass_mark else ():
