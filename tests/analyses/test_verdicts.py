@@ -159,6 +159,20 @@ def test_a_doubt_withholds_the_verdict_and_goes_with_every_result(who, withheld)
         assert (result.cautions[0].message, result.cautions[0].urgent) == ("A doubt.", True)
 
 
+def test_a_withheld_verdict_gives_its_own_reason():
+    study = peritus.load(simulated_estimation())
+    doubts = Doubt("units", "See E01.", ("E01",)), Doubt("other", "See E02.", ("E02",))
+    reasons = verdicts(replace(study, reading=replace(study.reading, doubts=doubts)), 14)["reason"]
+    assert "other units" in reasons[0]
+    assert "may not mean" in reasons[1]
+
+
+def test_a_reversed_scale_gets_no_verdict_until_it_is_confirmed():
+    trials = TRIALS.with_columns(response=13 - pl.col("response"))
+    assert verdicts(study_of(trials), 0.7)["verdict"].eq("withheld").all()
+    assert verdicts(study_of(trials, confirm="direction"), 0.7)["verdict"].eq("falls short").any()
+
+
 def test_the_model_s_discrimination_gives_one_verdict_for_each_person():
     study = study_of(TWICE, condition="condition")
     result = peritus.ability(study, pass_mark=-5, pass_measure="discrimination", draws=20)

@@ -91,7 +91,7 @@ def test_a_colleague_who_met_one_truth_cannot_be_found_by_subtraction(tmp_path):
 
 def test_a_doubt_withholds_the_verdict_and_names_nobody_else(tmp_path):
     trials = comparison_trials(skill=(2.0,)).with_columns(examiner=NAME)
-    doubts = (Doubt("reversed", "See person A0 and person A1.", ("person A0", "person A1")),)
+    doubts = (Doubt("direction", "See person A0 and person A1.", ("person A0", "person A1")),)
     own, other = (sheet(trials, tmp_path, f"person A{n}", doubts, pass_mark=0.5) for n in (0, 2))
     assert "<strong>withheld</strong>" in own
     assert "the other way" in own

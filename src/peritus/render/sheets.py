@@ -18,7 +18,7 @@ from typing import Any
 import polars as pl
 
 from peritus.analyses.measures import measures
-from peritus.analyses.verdicts.wording import CANNOT_TELL, WITHHELD, why_longer
+from peritus.analyses.verdicts.wording import CANNOT_TELL, WITHHELD, why_longer, why_withheld
 from peritus.folders import Earlier, FileSet
 from peritus.problems import InputError
 from peritus.progress import report_progress
@@ -98,8 +98,8 @@ def _pages(result: Result, reading: Reading) -> Iterator[tuple[str, bytes]]:
     table, mark = scored["examiners"], scored.pass_mark
     shown = {column: scored.measure(column) for column in SHOWN if column in table.columns}
     groups = table.partition_by(SERIES, as_dict=True)
-    doubted = {name for name in table["examiner"] if reading.doubt_about(name)}
-    trusted = ~pl.col("examiner").is_in(doubted)
+    doubts = {name: why for name in table["examiner"] if (why := why_withheld(reading.doubt_about(name)))}
+    trusted = ~pl.col("examiner").is_in(list(doubts))
     peers = {label: peers_of(rows.filter(trusted), list(shown)) for (label,), rows in groups.items()}
     sections: dict[str, list[tuple[Mapping[str, Any], list[Chart]]]] = {}
     for row in table.iter_rows(named=True):
@@ -119,7 +119,7 @@ def _pages(result: Result, reading: Reading) -> Iterator[tuple[str, bytes]]:
         "version": result.settings["version"],
         "interval": scored.interval,
         "scoring": SCORING.get(result.options.get("inconclusives", ""), ""),
-        "study_in_doubt": any(doubt.examiners == () for doubt in reading.doubts),
+        "study_in_doubt": any(doubt.urgent and doubt.examiners == () for doubt in reading.doubts),
         "mark": mark,
         "why_longer": why_longer(mark) if mark else "",
         "cannot_tell": CANNOT_TELL,
@@ -137,7 +137,7 @@ def _pages(result: Result, reading: Reading) -> Iterator[tuple[str, bytes]]:
             sections=own,
             verdict=verdict,
             judged=judged,
-            doubted=examiner in doubted,
+            doubt=doubts.get(examiner),
         )
         yield examiner, page.encode()
 

@@ -148,7 +148,7 @@ def test_nothing_is_guessed_and_the_command_line_gives_the_same_report(
     page.get_by_role("button", name="Make the report").click()
     expect(page.locator("#pass_mark-error")).to_contain_text("For 80%, write 0.8")
     expect(page.locator("#pass_mark")).to_be_focused()
-    page.get_by_label("Pass mark", exact=True).fill("0.6")
+    page.get_by_label("Pass mark", exact=True).fill("60%")
     page.get_by_text("Other options for the report").click()
     page.get_by_label("Analyses to leave out").fill("ability")
     expect(finish(page, "Make the report").locator("body")).to_contain_text("pass_mark = 0.6")

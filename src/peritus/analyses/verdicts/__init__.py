@@ -90,9 +90,10 @@ def _judged(scored: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
     lower, upper = pl.col("lower"), pl.col("upper")
     least = -np.inf if mark.at_least is None else mark.at_least
     most = np.inf if mark.at_most is None else mark.at_most
-    doubted = pl.Series([study.reading.doubt_about(name) is not None for name in scored["examiner"]])
-    cases = [
-        (pl.lit(doubted), WITHHELD, wording.REVERSED),
+    doubts = [wording.why_withheld(study.reading.doubt_about(name)) for name in scored["examiner"]]
+    doubt = pl.Series(doubts, dtype=pl.String)
+    cases: list[tuple[pl.Expr, str, pl.Series | str | None]] = [
+        (pl.lit(doubt).is_not_null(), WITHHELD, doubt),
         (lower.is_null() | upper.is_null(), CANNOT_TELL, wording.UNDEFINED),
         ((upper < least) | (lower > most), FALLS_SHORT, None),
         ((lower >= least) & (upper <= most), MEETS, None),

@@ -11,20 +11,30 @@ from peritus.comparison.means import AVERAGED
 from peritus.comparison.shares import RATES, SHARES
 from peritus.phrases import counted, listed
 from peritus.result import Caution
-from peritus.study import Study
+from peritus.study import Doubt, Study
 
 VERDICTS = FALLS_SHORT, WITHHELD, CANNOT_TELL, MEETS = ("falls short", "withheld", "cannot tell", "meets")
 """Those that most need attention come first."""
-REVERSED = "The answers may run the other way along the scale from how they were read."
 UNDEFINED = "The trials that were scored leave this score or its interval undefined."
 SPANS = "The interval holds scores on both sides of the mark."
 
+_DOUBTS = {
+    "direction": "The answers may run the other way along the scale from how they were read.",
+    "units": "Some estimates may be in other units than they were read in.",
+}
 _ERRORS = {
     "false_positive": "any answer on the same-source side for a different-source pair",
     "false_negative": "any answer on the different-source side for a same-source pair",
     "definitive_false_positive": "the surest same-source answer for a different-source pair",
     "definitive_false_negative": "the surest different-source answer for a same-source pair",
 }
+
+
+def why_withheld(doubt: Doubt | None) -> str | None:
+    """A doubt in words that name nobody, as its own message may."""
+    if doubt is None:
+        return None
+    return _DOUBTS.get(doubt.code, "The answers may not mean what they were read to mean.")
 
 
 def finding(verdicts: pl.DataFrame, mark: PassMark, *notes: str) -> str:
@@ -35,17 +45,15 @@ def finding(verdicts: pl.DataFrame, mark: PassMark, *notes: str) -> str:
         return f" (examiner{'s' * (len(names) > 1)} {listed(names)})" if names else ""
 
     short, withheld, open_, meet = map(those, VERDICTS)
+    doubts = " ".join(verdicts.filter(verdict=WITHHELD)["reason"].unique(maintain_order=True))
     opening = f"Against the pass mark ({mark}),"
     if len(withheld) == len(verdicts):
-        return f"{opening} every verdict is withheld. {REVERSED}"
+        return f"{opening} every verdict is withheld. {doubts}"
     sentences = [
         f"{opening} of {counted(len(verdicts), 'examiner')}, {counted(len(meet), 'meets', 'meet')} it and "
         f"{counted(len(short), 'falls', 'fall')} short{who(short)}.",
         f"For {len(open_):,} the test cannot tell, which is neither a pass nor a fail." if open_ else "",
-        f"The verdict is withheld for {len(withheld):,}{who(withheld)}, whose answers may run the "
-        "other way along the scale."
-        if withheld
-        else "",
+        f"The verdict is withheld for {len(withheld):,}{who(withheld)}. {doubts}" if withheld else "",
         *notes,
     ]
     return " ".join(filter(None, sentences))
