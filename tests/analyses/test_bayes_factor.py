@@ -17,6 +17,7 @@ from peritus.analyses.demo import simulated_comparison, simulated_estimation
 from peritus.cli.main import run
 from tests.mixed_tables import WANDERER, noise, unbalanced
 from tests.published import arguments_for, load_published
+from validation.bayes_factor_prior import Case, denials, log_bayes_factor
 
 ROWS = unbalanced()
 
@@ -57,6 +58,23 @@ def test_the_default_adds_group_by_item_to_the_papers_random_terms(shared):
     assert "no_random_slope" in codes(paper) - codes(default)
 
 
+def test_the_default_prior_lets_random_terms_be_small(shared):
+    # Orientation has t = 4.5 over examiners and 4.0 over items.
+    study = peritus.load(shared / "data" / "simulated_factorial.csv", scale="1..6", where="session=1")
+    default, wide = (peritus.bayes_factor(study, fixed="orientation", random_scale=r) for r in (None, 1))
+    assert np.exp(logs(default)["orientation"]) > 30
+    assert np.exp(logs(wide)["orientation"]) == pytest.approx(0.63, abs=0.005)
+    assert "0.02 for random terms" in default.methods[1]
+    assert "wide_random_prior" in codes(wide) - codes(default)
+
+
+def test_real_effects_are_not_denied_and_null_ones_not_affirmed():
+    case = Case("comparison", "crossed", 6, 100, 0.7)
+    found = pl.DataFrame(denials(case, 20)).filter(test="The same outcome")
+    assert (found["default"] > 0).all() and (found["wide"] < 0).sum() > len(found) / 2 > 1
+    assert max(log_bayes_factor(study) for study in case.studies(20, 0.0, 0.35)) < np.log(10)
+
+
 def test_the_bayes_factor_does_not_wander():
     first, again = (
         peritus.bayes_factor(rows, outcome="y", fixed="group", random="person,item")
@@ -79,6 +97,7 @@ def test_the_bayes_factor_does_not_wander():
             {"x": (71.8820, 0.0308), "x + z": (72.3615, 0.0064)},
         ),
         ({"fixed": "A", "random": "person,item,A:item"}, {"A": (72.3776, 0.0072)}),
+        ({"fixed": "A", "random": "person,item", "random_scale": 0.02}, {"A": (66.2036, 0.0091)}),
         (
             {"fixed": "A", "covariates": "x,z", "random": "none"},
             {

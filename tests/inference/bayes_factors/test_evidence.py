@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 from scipy.linalg import null_space
+from scipy.special import logsumexp
+from scipy.stats import invgamma
 
 from peritus.inference.bayes_factors import evidence
-from peritus.inference.bayes_factors.evidence import Family, Scales
+from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Family, Scales
 from peritus.inference.bayes_factors.likelihood import Design
 from peritus.inference.bayes_factors.terms import factor_term
 from tests.mixed_tables import unbalanced
@@ -67,6 +69,20 @@ def test_one_covariate_gives_the_zellner_siow_integral():
     assert abs(ours.log_bayes_factor - np.log(quad(integrand, 0, np.inf)[0])) < ours.error < 5e-4
 
 
+@pytest.mark.parametrize("slope", [0, 0.8])
+def test_a_random_slope_that_may_be_absent_agrees_with_quadrature(slope):
+    """The posterior of such a term's log g spreads over ten units, and may have two peaks."""
+    rng, (row, item) = np.random.default_rng(0), np.divmod(np.arange(56), 14)
+    y = rng.normal(size=14)[item] + slope * rng.normal(size=(14, 2))[item, row % 2] + rng.normal(size=56)
+    blocks = [indicators(item), row_product(contrasts(row % 2), indicators(item))]
+    grid = np.stack(np.meshgrid(*[np.arange(-11, 5, 0.4)] * 2), axis=-1).reshape(-1, 2)
+    prior = (invgamma.logpdf(np.exp(grid), 0.5, scale=SMALL_RANDOM_SCALE**2 / 2) + grid).sum(axis=1)
+    exact = logsumexp(prior + [dense_log_bayes_factor(y, blocks, each) for each in grid]) + np.log(0.4**2)
+    family = Family(y, [factor_term([], [item]), factor_term([row % 2], [item])], [])
+    ours = family.evidence([], [], Scales(random=SMALL_RANDOM_SCALE))
+    assert abs(ours.log_bayes_factor - exact) < ours.error < 1e-3
+
+
 @pytest.mark.parametrize("effect", [0, 30])
 def test_interpolation_agrees_with_exact_evaluation_even_when_an_effect_moves_the_variances(
     monkeypatch, effect
@@ -84,7 +100,8 @@ def test_interpolation_agrees_with_exact_evaluation_even_when_an_effect_moves_th
         assert abs(ours.log_bayes_factor - exact.log_bayes_factor) < ours.error + exact.error < 2e-3
 
 
-def test_a_large_design_needs_only_a_few_costly_summaries(monkeypatch):
+@pytest.mark.parametrize("scale", [1, SMALL_RANDOM_SCALE])
+def test_a_large_design_needs_only_a_few_costly_summaries(monkeypatch, scale):
     rng = np.random.default_rng(0)
     examiner, item = np.nonzero(rng.random((300, 150)) < 0.1)
     group = examiner % 2
@@ -93,5 +110,5 @@ def test_a_large_design_needs_only_a_few_costly_summaries(monkeypatch):
     monkeypatch.setattr(Design, "summaries", lambda self, g: calls.append(len(g)) or summaries(self, g))
     random = [factor_term([], [examiner]), factor_term([], [item]), factor_term([group], [item])]
     family = Family(y, random, [factor_term([group])])
-    assert max(family.evidence(model, [], Scales()).error for model in ([], [0])) < 1e-3
+    assert max(family.evidence(model, [], Scales(random=scale)).error for model in ([], [0])) < 1e-3
     assert sum(calls) < 200

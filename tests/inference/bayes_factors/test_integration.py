@@ -32,7 +32,7 @@ def test_an_interpolant_refines_only_where_the_function_needs_it():
         visited.extend(points)
         return (np.exp(points[:, 0]) * (1 + points[:, 1]) + points[:, 2])[:, None]
 
-    near = Interpolant(function, np.zeros(3), np.full(3, 0.3))
+    near = Interpolant(function, np.zeros(3), np.full(3, 0.3), np.array([-np.inf, -np.inf, -0.1]))
     near.refine(lambda values: values[:, 0], 1e-6)
     nodes = [len(set(axis)) for axis in np.transpose(visited)]
     assert nodes[0] > 6 and nodes[2] == 3

@@ -11,7 +11,7 @@ import polars as pl
 from peritus.analyses.bayes_factor import wording
 from peritus.analyses.bayes_factor.models import Model, Plan, plan_of
 from peritus.analyses.bayes_factor.variables import Names, Variables, variables_of
-from peritus.inference.bayes_factors.evidence import Evidence, Family, Scales
+from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Evidence, Family, Scales
 from peritus.inference.bayes_factors.likelihood import ExactFitError
 from peritus.problems import InputError
 from peritus.progress import report_progress
@@ -35,7 +35,7 @@ def bayes_factor(
     covariates: Names = None,
     random: Names = None,
     fixed_scale: float = Scales.fixed,
-    random_scale: float = Scales.random,
+    random_scale: float | None = None,
     covariate_scale: float = Scales.covariate,
     **reading: Any,
 ) -> Result:
@@ -49,10 +49,14 @@ def bayes_factor(
     condition unless given. `covariates` names numeric columns. `random` names exactly the random terms, such
     as "Participant,Feature,Condition:Feature"; unless given they are examiner, item and group × item. Each is
     a list, a text such as "A,B", or "none". The three scales are those of the priors (Rouder et al. 2012).
+    Unless given, `random_scale` is 0.02 for the default random terms, which lets their variances be near 0,
+    and 1 for those named in `random`, as in R's `lmBF`.
 
     The tables are `models`, `terms`, `sensitivity`, `means` and `baseline`. Nothing is left to chance: the
     same input gives the same numbers, and `error` bounds their proportional numerical error.
     """
+    if random_scale is None:
+        random_scale = SMALL_RANDOM_SCALE if random is None else Scales.random
     scales = Scales(fixed_scale, random_scale, covariate_scale)
     scale_options = {f"{kind}_scale": scale for kind, scale in asdict(scales).items()}
     for option, scale in scale_options.items():
@@ -74,8 +78,8 @@ def bayes_factor(
         analysis="bayes_factor",
         tables=tables,
         findings=wording.findings(variables, tables),
-        cautions=wording.cautions(variables, plan, tables),
-        methods=wording.methods(variables, plan, scales),
+        cautions=wording.cautions(variables, plan, scales, tables),
+        methods=wording.methods(variables, plan, scales, _MOST_VARIED),
         references=cited("rouder2012", *["rouder2012regression"] * bool(plan.covariates)),
         options=variables.options | scale_options,
         reading=variables.reading,

@@ -7,7 +7,7 @@ import polars as pl
 
 from peritus.analyses.bayes_factor.models import Plan
 from peritus.analyses.bayes_factor.variables import Variables
-from peritus.inference.bayes_factors.evidence import Scales
+from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Scales
 from peritus.inference.bayes_factors.terms import combined
 from peritus.phrases import listed
 from peritus.result import Caution
@@ -67,18 +67,32 @@ def _about_term(variables: Variables, means: pl.DataFrame, term: str, log: float
     if log < 0 or levels.is_empty():
         return sentence
     low, high = (f"{levels['level'][end]} ({levels['mean'][end]:.3g})" for end in (0, -1))
-    return f"{sentence} The mean is lowest for {low} and highest for {high}."
+    return f"{sentence} The plain mean over trials is lowest for {low} and highest for {high}."
 
 
-def cautions(variables: Variables, plan: Plan, tables: Tables) -> tuple[Caution, ...]:
-    return (*_about_numbers(tables), *_about_design(variables, plan))
+def cautions(variables: Variables, plan: Plan, scales: Scales, tables: Tables) -> tuple[Caution, ...]:
+    return (
+        *_about_numbers(tables),
+        *_about_random_scale(plan, scales, tables),
+        *_about_design(variables, plan),
+    )
+
+
+def _about_random_scale(plan: Plan, scales: Scales, tables: Tables) -> Iterator[Caution]:
+    if plan.random and scales.random >= Scales.fixed and (tables["terms"]["log_bayes_factor"] < 0).any():
+        yield Caution(
+            "wide_random_prior",
+            f"A prior of scale {scales.random:.3g} does not let a random term's variance be near 0, which "
+            "can make a real effect look absent. Before quoting evidence against an effect, try "
+            f"--random-scale {SMALL_RANDOM_SCALE:g}.",
+        )
 
 
 def _about_numbers(tables: Tables) -> Iterator[Caution]:
     models, log = tables["models"], pl.col("log_bayes_factor")
     if (error := max(models["error"])) > 0.01:
         message = (
-            f"The Bayes factors could be worked out only to within about {error:.0%}: see each one's error."
+            f"Some Bayes factors could be worked out only to within about {error:.0%}: see each one's error."
         )
         yield Caution("numerical_error", message, urgent=error > 0.1)
     if not models["bayes_factor"].is_finite().all():
@@ -131,17 +145,23 @@ def _about_design(variables: Variables, plan: Plan) -> Iterator[Caution]:
         )
 
 
-def methods(variables: Variables, plan: Plan, scales: Scales) -> tuple[str, ...]:
+def methods(variables: Variables, plan: Plan, scales: Scales, varied: int) -> tuple[str, ...]:
     null = f"the random terms alone ({', '.join(plan.random)})" if plan.random else "the intercept alone"
     kinds = (("fixed", plan.fixed, scales.fixed), ("random", plan.random, scales.random))
     priors = [f"{scale:.3g} for {kind} terms" for kind, terms, scale in kinds if terms]
     priors += [f"{scales.covariate:.3g} for covariates"] if plan.covariates else []
+    small = (
+        "The scale for random terms is below the customary 1, so that their variances may be near 0 as well "
+        "as large."
+    )
     return (
         f"Linear models of {variables.outcome_name}{variables.outcome_note} over {len(variables.outcome):,} "
-        f"trials were compared by default Bayes factors (Rouder et al. 2012), each against {null}.",
-        f"The priors' scales were {', '.join(priors)}; those of the tested terms were also halved and "
-        "doubled.",
-        *(["The covariates shared one scale, as in Rouder and Morey (2012)."] if plan.covariates else []),
+        f"trials were compared by the Bayes factors of Rouder et al. (2012), each against {null}.",
+        "Each term's variance, relative to the noise's, had an inverse-gamma(½, r²/2) prior, with the scale "
+        f"r at {listed(priors)}; those of the tested terms were also halved and doubled"
+        + (f", for the {varied} best models." if varied < len(plan.models) else "."),
+        *([small] if plan.random and scales.random < Scales.fixed else []),
+        *(["The covariates shared one variance, as in Rouder and Morey (2012)."] if plan.covariates else []),
         "The variances were integrated out by importance sampling on a fixed lattice.",
         *(
             ["Each term was weighed across the models that differ by it alone."]

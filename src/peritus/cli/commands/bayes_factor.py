@@ -22,7 +22,9 @@ Random = Annotated[
     ),
 ]
 FixedScale = Annotated[float, Parameter(help="The scale of the prior on fixed effects.")]
-RandomScale = Annotated[float, Parameter(help="The scale of the prior on random effects.")]
+RandomScale = Annotated[
+    float | None, Parameter(help="The scale of the prior on random effects: 0.02, or 1 with --random.")
+]
 CovariateScale = Annotated[
     float,
     Parameter(help="The scale of the prior on covariates' slopes: √2/4 unless given.", show_default=False),
@@ -38,7 +40,7 @@ def bayes_factor(
     covariates: Covariates = None,
     random: Random = None,
     fixed_scale: FixedScale = 0.5,
-    random_scale: RandomScale = 1.0,
+    random_scale: RandomScale = None,
     covariate_scale: CovariateScale = 2**0.5 / 4,
     output: OutputFlags = None,
     reading: FileFlags = None,

@@ -12,8 +12,8 @@ from functools import partial
 import numpy as np
 
 from peritus.arrays import Floats
+from peritus.inference.bayes_factors.approximation import LEAST_LOG_G, Approximation
 from peritus.inference.bayes_factors.integration import Integral, Peak, find_peak, integrate
-from peritus.inference.bayes_factors.interpolation import Interpolant
 from peritus.inference.bayes_factors.likelihood import Design, ExactFitError
 from peritus.inference.bayes_factors.terms import Term, numeric_term, standardised
 
@@ -22,7 +22,7 @@ WIDE = 12
 TOLERANCE = 4e-4
 """The proportional error aimed at in each integral."""
 
-_LEAST_LOG_G, _MOST_LOG_G = -30.0, 20.0
+_MOST_LOG_G = 20.0
 _NOISELESS_LOG_G = 15.0
 _VAGUE = 300.0
 _REACH = 7.0
@@ -30,6 +30,9 @@ _REACH = 7.0
 _CHECKS = 6
 _OPERATIONS = 2e11
 """The arithmetic that one integral may spend."""
+SMALL_RANDOM_SCALE = 0.02
+"""A prior of scale r all but rules out an SD below r/3 of the noise's, and is easy on any larger one. At 1,
+terms that hardly vary are made to, and their variation swamps real effects. Chosen by simulation."""
 
 
 @dataclass(frozen=True)
@@ -65,18 +68,17 @@ class _Model:
 
     def __init__(self, design: Design, blocks: Sequence[Floats], scales: Floats, most_points: float) -> None:
         self._most_points = most_points
-        self.design, self.scales, self.wide = design, scales, len(design.first_guess)
+        self.design, self.scales, self.wide = design, scales, len(design.columns)
         self._columns = np.vstack([np.zeros((0, design.size - 1)), *blocks])
         self._owner = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
 
     def given(self, summaries: Floats, log_g: Floats) -> Floats:
         return self.design.log_bayes_factor(summaries, self._columns, self._owner, log_g[:, self.wide :])
 
-    def box(self, centre: Floats, radius: Floats | float) -> tuple[Floats, Floats]:
-        """Bounds that keep the wide terms near `centre`."""
-        lower, upper = np.outer([_LEAST_LOG_G, _MOST_LOG_G], np.ones(len(self.scales)))
-        lower[: self.wide] = np.maximum(centre - radius, _LEAST_LOG_G)
-        upper[: self.wide] = np.minimum(centre + radius, _MOST_LOG_G)
+    def box(self, wide: Floats) -> tuple[Floats, Floats]:
+        """Bounds on every variable, from those on the wide terms."""
+        lower, upper = np.outer([LEAST_LOG_G, _MOST_LOG_G], np.ones(len(self.scales)))
+        lower[: self.wide], upper[: self.wide] = np.minimum(wide, _MOST_LOG_G)
         return lower, upper
 
     def log_density(self, summarise: Callable[[Floats], Floats], log_g: Floats) -> Floats:
@@ -84,22 +86,22 @@ class _Model:
         values = [self.given(summarise(part[:, : self.wide]), part) for part in parts]
         return np.concatenate(values) + log_prior(log_g, self.scales)
 
-    def peak(self, near: Interpolant, start: Floats) -> Peak:
-        return find_peak(lambda log_g: self.log_density(near, log_g), start, *self.box(near.centre, 1.0))
+    def peak(self, near: Approximation, start: Floats) -> Peak:
+        return find_peak(lambda log_g: self.log_density(near, log_g), start, *self.box(near.bounds(units=1)))
 
-    def _rivals(self, near: Interpolant, peak: Peak) -> Iterator[Peak]:
+    def _rivals(self, near: Approximation, peak: Peak) -> Iterator[Peak]:
         """Other places with mass: where a large g is small instead, and another term takes its effect."""
         log_density, usual = partial(self.log_density, near), np.log(self.scales**2)
         for term in self.wide + np.flatnonzero((peak.mode > usual + 1)[self.wide :]):
-            lower, upper = self.box(near.centre, 1.0)
+            lower, upper = self.box(near.bounds(units=1))
             lower[term] = upper[term] = usual[term]
             rival = find_peak(log_density, peak.mode, lower, upper).mode
             moved = np.delete(np.abs(rival - peak.mode), term).max(initial=0)
             if moved > 1 and np.diff(log_density(np.array([peak.mode, rival])))[0] > -13:
                 yield Peak(rival, peak.covariance)
 
-    def integral(self, near: Interpolant, peak: Peak, tolerance: float, exact: bool) -> Integral:
-        lower, upper = self.box(near.centre, np.inf if exact else _REACH * near.scale)
+    def integral(self, near: Approximation, peak: Peak, tolerance: float, exact: bool) -> Integral:
+        lower, upper = self.box(near.bounds(sds=np.inf if exact else _REACH))
 
         def log_density(log_g: Floats) -> Floats:
             inside = ((log_g > lower) & (log_g < upper)).all(axis=1)
@@ -115,22 +117,27 @@ class _Model:
             min(self._most_points, _OPERATIONS / cost),
         )
 
-    def interpolation_error(self, near: Interpolant, integral: Integral) -> float:
+    def interpolation_error(self, near: Approximation, integral: Integral) -> float:
         """The mean miss at draws from the posterior, plus the posterior's mass at the edge of the reach."""
         picked = np.searchsorted(np.cumsum(integral.weights), (np.arange(_CHECKS) + 0.5) / _CHECKS)
         draws = integral.points[picked]
         misses = self.log_density(self.design.summaries, draws) - self.log_density(near, draws)
-        distance = np.abs(integral.points[:, : self.wide] - near.centre) / near.scale
+        distance = near.distance(integral.points[:, : self.wide])
         return float(np.abs(misses).mean() + integral.weights[(distance > _REACH - 0.5).any(axis=1)].sum())
 
-    def evidence(self, near: Interpolant, peak: Peak, tolerance: float) -> Evidence:
-        """By interpolation; if that misses, by a finer one; if that misses too, exactly, where affordable."""
-        for fineness in (tolerance, tolerance / 10):
+    def evidence(self, near: Approximation, peak: Peak, tolerance: float) -> Evidence:
+        """By interpolation; if that misses, by a finer and better placed one; then exactly, if affordable."""
+
+        def attempt(near: Approximation, fineness: float) -> tuple[Integral, float]:
             near.refine(partial(self.given, log_g=peak.mode[None]), fineness)
             integral = self.integral(near, peak, tolerance, exact=False)
-            missed = self.interpolation_error(near, integral) if self.wide else 0.0
-            if missed <= tolerance / 2:
-                break
+            return integral, self.interpolation_error(near, integral) if self.wide else 0.0
+
+        integral, missed = attempt(near, tolerance)
+        if missed > tolerance / 2:
+            moved = near.spanning(integral.points[:, : self.wide], integral.weights)
+            near = moved if (moved.distance(peak.mode[: self.wide]) < _REACH - 2).all() else near
+            integral, missed = attempt(near, tolerance / 10)
         if missed > tolerance and self.design.cost < _OPERATIONS * min(missed, 0.1) / 10:
             integral, missed = self.integral(near, peak, tolerance, exact=True), 0.0
         return Evidence(integral.log_value, integral.error + missed)
@@ -158,8 +165,7 @@ class Family:
         )
         self._random = len(random)
         self._starts: dict[tuple[tuple[int, ...], ...], Floats] = {}
-        spread = np.array([np.sqrt(2 / term.columns) for term in wide])
-        self._interpolants = [Interpolant(self._design.summaries, self._design.first_guess, spread)]
+        self._approximations = [Approximation(self._design, self._design.first_guess, 0.0)]
 
     def evidence(
         self, fixed: Sequence[int], covariates: Sequence[int], scales: Scales, tolerance: float = TOLERANCE
@@ -187,46 +193,38 @@ class Family:
         return _Model(self._design, blocks, np.array(each), self._most_points)
 
     def _start(self, fixed: tuple[int, ...], covariates: tuple[int, ...], scales: Scales) -> Floats:
-        """The peak when the tested terms are barely shrunk.
+        """The peak when the tested terms are barely shrunk, and no random term is very small.
 
-        From a small g, a search can stop at a false peak where a random term has soaked up a large effect.
+        From a small g, a search can stop at a false peak where a random term has soaked up a large effect, or
+        where the noise has soaked up the random terms.
         """
         if (fixed, covariates) not in self._starts:
-            model = self._model(fixed, covariates, replace(scales, fixed=_VAGUE, covariate=_VAGUE))
+            model = self._model(fixed, covariates, Scales(_VAGUE, max(scales.random, 1.0), _VAGUE))
             start = np.log(model.scales**2)
-            start[: model.wide] = self._interpolants[-1].centre
+            start[: model.wide] = self._approximations[-1].centre
             self._starts[fixed, covariates] = self._locate(model, start)[1].mode
         return self._starts[fixed, covariates]
 
-    def _locate(self, model: _Model, start: Floats) -> tuple[Interpolant, Peak]:
+    def _locate(self, model: _Model, start: Floats) -> tuple[Approximation, Peak]:
         """The model's peak, and an interpolant centred near it: an earlier one if any will do."""
         tried = []
-        for near in sorted(
-            self._interpolants, key=lambda each: np.abs(each.centre - start[: model.wide]).sum()
-        ):
+        for near in sorted(self._approximations, key=lambda each: each.distance(start[: model.wide]).sum()):
             tried.append(model.peak(near, start))
-            if _serves(near, tried[-1]):
+            if near.serves(*_wide_part(tried[-1], model.wide)):
                 return near, tried[-1]
         return self._follow(model, tried[0])
 
-    def _follow(self, model: _Model, peak: Peak) -> tuple[Interpolant, Peak]:
+    def _follow(self, model: _Model, peak: Peak) -> tuple[Approximation, Peak]:
         """Move a quadratic interpolant to the peak that it points to, until it stays."""
         for _ in range(40):
-            near = Interpolant(self._design.summaries, peak.mode[: model.wide], _spread(peak, model.wide))
+            near = Approximation(self._design, *_wide_part(peak, model.wide))
             peak = model.peak(near, peak.mode)
-            if _serves(near, peak) or peak.mode.max() >= _MOST_LOG_G:
+            if near.serves(*_wide_part(peak, model.wide)) or peak.mode.max() >= _MOST_LOG_G:
                 break
-        self._interpolants.append(near)
+        self._approximations.append(near)
         return near, peak
 
 
-def _spread(peak: Peak, wide: int) -> Floats:
-    """The posterior SDs of the wide terms' log g, up to what a polynomial can span."""
-    return np.minimum(np.sqrt(np.diag(peak.covariance)[:wide]), 0.5)
-
-
-def _serves(near: Interpolant, peak: Peak) -> bool:
-    """Whether the peak is close to the interpolant's centre, and about as wide as it was made for."""
-    wide = len(near.centre)
-    shift, stretch = np.abs(peak.mode[:wide] - near.centre) / near.scale, _spread(peak, wide) / near.scale
-    return bool(((shift < 1.2) & (stretch > 0.6) & (stretch < 1.15)).all())
+def _wide_part(peak: Peak, wide: int) -> tuple[Floats, Floats]:
+    """The wide terms' log g at the peak, and their posterior SDs."""
+    return peak.mode[:wide], np.sqrt(np.diag(peak.covariance)[:wide])

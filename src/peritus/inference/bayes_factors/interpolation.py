@@ -5,7 +5,6 @@ polynomial costs one evaluation, and terms are added only in the directions wher
 """
 
 from collections.abc import Callable
-from functools import cache
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -20,10 +19,10 @@ _SPREAD = 1.25
 """The polynomial is made accurate under a normal weight with this many `scale`s as its SD."""
 
 
-@cache
-def _leja() -> tuple[Floats, Floats, Floats]:
-    """The nodes; each Newton polynomial's value at its own node; and its typical size relative to that."""
-    grid = np.linspace(-8, 8, 1601) * _SPREAD
+def _leja(lowest: float) -> list[tuple[float, float, float]]:
+    """Each node from `lowest` up; its Newton polynomial's value there; and its typical size beside that."""
+    grid = np.arange(-800, 801) * _SPREAD / 100
+    grid = grid[grid >= lowest]
     root_weight = np.exp(-((grid / _SPREAD) ** 2) / 4)
     newton = np.ones_like(grid)
     rows = []
@@ -33,8 +32,7 @@ def _leja() -> tuple[Floats, Floats, Floats]:
         typical = np.linalg.norm(weighted) / np.linalg.norm(root_weight)
         rows.append((grid[best], newton[best], typical / abs(newton[best])))
         newton = newton * (grid - grid[best])
-    nodes, heights, sizes = np.array(rows).T
-    return nodes, heights, sizes
+    return rows
 
 
 def _moved(degrees: Degrees, axis: int, step: int) -> Degrees:
@@ -47,10 +45,15 @@ def _lowest_missing(degrees: Degrees, present: set[Degrees]) -> Degrees:
 
 
 class Interpolant:
-    """Starts as a quadratic. `function` maps rows of variables to rows of values."""
+    """Starts as a quadratic. `function` maps rows of variables, from `lowest` up, to rows of values."""
 
-    def __init__(self, function: Callable[[Floats], Floats], centre: Floats, scale: Floats) -> None:
+    def __init__(
+        self, function: Callable[[Floats], Floats], centre: Floats, scale: Floats, lowest: Floats
+    ) -> None:
         self.centre, self.scale, self._function = centre, scale, function
+        along = np.reshape([_leja(each) for each in (lowest - centre) / scale], (-1, _HIGHEST_DEGREE + 1, 3))
+        self._nodes, self._heights, self._sizes = along.transpose(2, 0, 1)
+        self._axes = np.arange(len(centre))
         axes = range(len(centre))
         self._degrees: list[Degrees] = [(0,) * len(centre)]
         self._recipes: list[tuple[int, int, int]] = []
@@ -64,11 +67,10 @@ class Interpolant:
         return len(self._degrees)
 
     def __call__(self, points: Floats) -> Floats:
-        nodes, heights, _ = _leja()
         x = ((points - self.centre) / self.scale).T
-        factors = np.ascontiguousarray(
-            (x[:, None] - nodes[:-1, None]) * (heights[:-1] / heights[1:])[:, None]
-        )
+        used = max((degree + 1 for _, _, degree in self._recipes), default=0)
+        ratios = self._heights[:, :used] / self._heights[:, 1 : used + 1]
+        factors = (np.ascontiguousarray(x)[:, None] - self._nodes[:, :used, None]) * ratios[..., None]
         basis = np.ones((len(self), len(points)))
         for term, (parent, axis, degree) in zip(basis[1:], self._recipes, strict=True):
             np.multiply(basis[parent], factors[axis, degree], out=term)
@@ -77,7 +79,7 @@ class Interpolant:
     def _add(self, new: list[Degrees]) -> None:
         """Add terms, none of which lies above another: each coefficient is the error left at its node."""
         if new:
-            points = self.centre + self.scale * _leja()[0][np.array(new)]
+            points = self.centre + self.scale * self._nodes[self._axes, np.array(new)]
             self._coefficients = np.vstack([self._coefficients, self._function(points) - self(points)])
             for degrees in new:
                 axis = int(np.argmax(degrees))
@@ -89,7 +91,7 @@ class Interpolant:
     def refine(self, score: Callable[[Floats], Floats], tolerance: float) -> None:
         """Add terms until those at the frontier each move `score` of the values by less than `tolerance`."""
         while len(self) < _MOST_TERMS:
-            sizes = _leja()[2][np.array(self._degrees, dtype=int)].prod(axis=1)
+            sizes = self._sizes[self._axes, np.array(self._degrees, dtype=int)].prod(axis=1)
             at_centre = self._coefficients[:1]
             effects = np.abs(score(at_centre + sizes[:, None] * self._coefficients) - score(at_centre))
             new = self._above([d for d, e in zip(self._degrees, effects, strict=True) if e > tolerance])

@@ -50,6 +50,13 @@ def _in_batches(points: int, size: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, points, step)]
 
 
+def _guess_log_g(term: Term, counts: Floats, outcome: Term) -> float:
+    """The one-way moment estimate, plus about the least that a prior of scale 1 allows."""
+    mean_square = np.mean(np.square(cross(term, outcome)).mean(axis=(1, 2)) / counts)
+    least = max(1 / term.columns, (counts.mean() * term.columns) ** -0.5)
+    return float(np.log(1.5 * max(mean_square - 1, 0) / counts.mean() + least))
+
+
 class Design:
     """The cross products of an outcome and its terms."""
 
@@ -59,7 +66,13 @@ class Design:
         basis = self._choose_basis(gram(kept), narrow)
         self.size = basis.shape[1] - 1
         """The side of a summary's Cholesky factor."""
-        self.first_guess = np.array([self._guess_log_g(term, kept[-1]) for term in wide])
+        counts = [_diagonal(diagonal_blocks([term])).mean(axis=1) for term in wide]
+        self.log_noise = -np.log([each.max() for each in counts])
+        """For each wide term, the log of the g that adds as much as the noise to its best known level."""
+        self.columns = np.array([term.columns for term in wide])
+        self.first_guess = np.array(
+            [_guess_log_g(*each, kept[-1]) for each in zip(wide, counts, strict=True)]
+        )
 
         eliminated, others = split_for_elimination(wide)
         dense = [*(wide[i] for i in others), *kept]
@@ -94,13 +107,6 @@ class Design:
         if 1 - np.square(basis[:, 1:-1].T @ products[:, -1]).sum() / self.trials < NEGLIGIBLE:
             raise ExactFitError
         return basis
-
-    def _guess_log_g(self, term: Term, outcome: Term) -> float:
-        """The one-way moment estimate, plus about the least that the prior allows."""
-        counts = _diagonal(diagonal_blocks([term])).mean(axis=1)
-        mean_square = np.mean(np.square(cross(term, outcome)).mean(axis=(1, 2)) / counts)
-        least = max(1 / term.columns, (counts.mean() * term.columns) ** -0.5)
-        return float(np.log(1.5 * max(mean_square - 1, 0) / counts.mean() + least))
 
     def summaries(self, log_g: Floats) -> Floats:
         """One row for each row of the wide terms' log g: the log determinant, then the flattened factor."""
