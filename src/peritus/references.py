@@ -43,8 +43,7 @@ _WORKS = {
     "newcombe2006": "Newcombe, R. G. (2006). Confidence intervals for an effect size measure based on the "
     "Mann–Whitney statistic. Part 2: Asymptotic methods and evaluation. Statistics in Medicine, 25, 559–573.",
     "neyman2022": "Neyman, E., & Roughgarden, T. (2022). Are you smarter than a random expert? The robust "
-    "aggregation of substitutable signals. Proceedings of the 23rd ACM Conference on Economics and "
-    "Computation, 990–1012.",
+    "aggregation of substitutable signals. arXiv:2111.03153.",
     "obuchowski1995": "Obuchowski, N. A., & Rockette, H. E. (1995). Hypothesis testing of diagnostic "
     "accuracy for multiple readers and multiple tests: An ANOVA approach with dependent observations. "
     "Communications in Statistics: Simulation and Computation, 24, 285–308.",

@@ -213,3 +213,18 @@ def test_the_command_prints_json_and_saves_draws(tmp_path, capfd):
     assert printed["tables"]["example_trials"][0]["examiner"] == "e4"
     assert (tmp_path / "draws.nc").read_bytes().startswith(b"\x89HDF")
     assert run(["calibrate", str(source), *flags, str(source)]) == 2
+
+
+def test_a_misfit_names_the_part_of_the_scale_that_it_counts():
+    frame = trials().with_columns(
+        pl.when(pl.col("item") % 3 == 0).then(3.0).otherwise("response").alias("response")
+    )
+    outer = ((frame["response"] < 5) | (frame["response"] >= 95)).mean()
+    (message,) = (each.message for each in fit(frame).cautions if each.code == "model_misfit")
+    assert f"{outer:.0%} of answers were in the lowest or highest twentieth of the scale" in message
+
+
+def test_nothing_is_claimed_for_items_that_the_file_does_not_name():
+    result = fit(trials().drop("item"))
+    assert "no_items" in codes(result)
+    assert "examiners and items" not in " ".join(result.findings + result.methods)

@@ -198,3 +198,9 @@ def test_findings_claim_no_more_than_was_worked_out():
     said = " ".join(pool(knowing(10), methods="anchored").findings)
     assert "best fixed rule" not in said  # only the median was tried
     assert "shared" not in said  # ten anchors are too few to split the error
+
+
+def test_extremizing_is_credited_only_where_it_was_used():
+    geometric, extremized = (pool(TRIALS, methods=[name]) for name in ("geometric", "extremized"))
+    assert "Neyman" not in " ".join(geometric.methods + geometric.references)
+    assert "Neyman" in " ".join(extremized.methods) and "Neyman" in " ".join(extremized.references)

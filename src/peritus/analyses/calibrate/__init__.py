@@ -8,6 +8,7 @@ import numpy as np
 from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.events import calibrate_events
 from peritus.analyses.calibrate.frequencies import calibrate_frequencies
+from peritus.analyses.cautions import NO_ITEMS
 from peritus.estimation.calibration.design import proportions
 from peritus.estimation.calibration.priors import CHOICES
 from peritus.estimation.single_answer import without_single_answers
@@ -47,6 +48,7 @@ def calibrate(
     check_share(level, "level")
     check_sampling(draws, seed, jobs)
     study, cautions = _with_truths(study.scored())
+    cautions += (NO_ITEMS,) * (study.item is None)
     if study.has_outcomes:
         result = calibrate_events(Answers.of(study), level)
     else:

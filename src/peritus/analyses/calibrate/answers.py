@@ -43,6 +43,11 @@ class Answers:
         return self.cells.layout
 
     @property
+    def sampled(self) -> str:
+        """What the intervals for populations take as samples."""
+        return "examiners" if self.layout.item is None else "examiners and items"
+
+    @property
     def cell(self) -> Ints:
         """Each trial's cell."""
         return self.layout.cell[self.layout.unit]

@@ -11,7 +11,7 @@ from peritus.estimation.reliability import PARTS, brier_split
 from peritus.estimation.scores import brier_score
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import bounded, contrast
-from peritus.phrases import number, percent
+from peritus.phrases import named, number, percent
 from peritus.references import cited
 from peritus.result import Caution, Result
 
@@ -21,7 +21,6 @@ _METHODS = (
     "gathered to the nearest tenth, and by the Brier (1950) score.",
     "The score was split into calibration, resolution and uncertainty (Murphy, 1973) by isotonic regression "
     "(Dimitriadis et al., 2021), for each examiner and for each group's forecasts together.",
-    "Intervals treat both examiners and items as samples.",
 )
 
 
@@ -54,7 +53,7 @@ def calibrate_events(answers: Answers, level: float) -> Result:
         tables=tables,
         findings=tuple(_findings(cells.names, tables["groups"])),
         cautions=tuple(_cautions(answers)),
-        methods=_METHODS,
+        methods=(*_METHODS, f"Intervals treat {answers.sampled} as samples."),
         references=cited("brier1950", "murphy1973", "dimitriadis2021"),
         options={"level": level},
     )
@@ -69,7 +68,7 @@ def _splits(answers: Answers, codes: Ints) -> dict[str, Floats]:
 
 def _findings(names: list[str], groups: pl.DataFrame) -> Iterator[str]:
     for name, row in zip(names[:8], groups.to_dicts(), strict=False):
-        whose = "The forecasts" if len(names) == 1 else f"Forecasts in group {name}"
+        whose = "The forecasts" if len(names) == 1 else f"Forecasts in {named(name)}"
         said = (
             f"{whose} had a Brier score of {number(row['brier'])}, where 0 is perfect and always forecasting "
             f"the overall rate scores {number(row['uncertainty'])}."

@@ -46,9 +46,9 @@ def calibrate_frequencies(
     return Result(
         analysis="calibrate",
         tables=tables,
-        findings=tuple(wording.findings(tables, priors, level)),
+        findings=tuple(wording.findings(answers, tables, priors, level)),
         cautions=(*posterior.cautions, *wording.cautions(answers, tables, priors)),
-        methods=wording.methods(priors, design.length, level, posterior.method),
+        methods=wording.methods(priors, design.length, level, answers.sampled, posterior.method),
         references=cited("martire2018", "rubin1987", "vehtari2021"),
         options={"priors": priors, "show": show or None, "level": level, "draws": draws, "seed": seed},
         draws=posterior.draws,

@@ -16,22 +16,25 @@ _MOST_CONTRASTS_TOLD = 4
 _FEW_TRIALS = 15
 _BETTER = {"calibration": "better calibrated", "precision": "more precise"}
 _MISFITS = {
-    "absolute_error": "the mean absolute error was {observed:.3g}, where the model expects {predicted:.3g}",
-    "at_an_end": "{observed:.0%} of answers were at an end of the scale, where it expects {predicted:.0%}",
-    "at_the_middle": "{observed:.0%} of answers were at the middle, where it expects {predicted:.0%}",
+    "absolute_error": "the mean absolute error was {observed:.3g}, where it expects {predicted:.3g}",
+    "at_an_end": "{observed:.0%} of answers were in the lowest or highest twentieth of the scale, where it "
+    "expects {predicted:.0%}",
+    "at_the_middle": "{observed:.0%} of answers were in the middle tenth of the scale, where it expects "
+    "{predicted:.0%}",
 }
 
 
-def findings(tables: Tables, priors: str, level: float) -> Iterator[str]:
+def findings(answers: Answers, tables: Tables, priors: str, level: float) -> Iterator[str]:
     examiners = tables["examiners"]
     bias, noise = (examiners[score].to_numpy().sum() for score in _BETTER)
     share = bias / (bias + noise) if bias + noise > 0 else 0.0
     yield (
-        f"Miscalibration, a steady bias that could be corrected, made up {percent(share, 0)} of the error "
-        "that the model separates; imprecision, or scatter from item to item, made up "
+        f"Miscalibration, a steady bias that could be corrected, made up {percent(share, 0)} of the squared "
+        "error that the model separates; imprecision, or scatter from item to item, made up "
         f"{percent(1 - share, 0)}."
     )
-    yield from _contrasts(tables["contrasts"].filter(pl.col("contrast") != "interaction"), level)
+    contrasts = tables["contrasts"].filter(pl.col("contrast") != "interaction")
+    yield from _contrasts(contrasts, level, answers.sampled)
     timid, bold = (examiners["delta_upper"] < 1).sum(), (examiners["delta_lower"] > 1).sum()
     high, low = (examiners["criterion_lower"] > 0.5).sum(), (examiners["criterion_upper"] < 0.5).sum()
     said = (
@@ -44,27 +47,28 @@ def findings(tables: Tables, priors: str, level: float) -> Iterator[str]:
     yield said
 
 
-def _contrasts(contrasts: pl.DataFrame, level: float) -> Iterator[str]:
+def _contrasts(contrasts: pl.DataFrame, level: float, sampled: str) -> Iterator[str]:
     clear = contrasts.filter(pl.col("lower") * pl.col("upper") > 0)
     if len(contrasts) and clear.is_empty():
-        yield "No group was clearly better calibrated, or clearly more precise, than another."
+        compared = " or ".join(contrasts["contrast"].unique(maintain_order=True))
+        yield f"No {compared} was clearly better calibrated, or clearly more precise, than another."
     largest = clear.sort(pl.col("estimate").abs(), descending=True, maintain_order=True)
     for row in largest.head(_MOST_CONTRASTS_TOLD).to_dicts():
-        yield _contrast(row, level)
+        yield _contrast(row, level, sampled)
     if len(clear) > _MOST_CONTRASTS_TOLD:
         yield f"These are the largest of {len(clear):,} clear differences in {len(contrasts):,} comparisons."
 
 
-def _contrast(row: dict[str, Any], level: float) -> str:
+def _contrast(row: dict[str, Any], level: float, sampled: str) -> str:
     better, worse = (row["first"], row["second"])[:: 1 if row["estimate"] < 0 else -1]
     low, high = sorted((abs(row["lower"]), abs(row["upper"])))
-    within = f" within {row['within']}" if row["within"] else ""
+    within = f" within {row['within']}" if row["within"] not in (None, "all") else ""
     holds = row["population_lower"] * row["population_upper"] > 0
     return (
         f"Among these examiners, {better} was {_BETTER[row['measure']]} than {worse}{within}, by "
         f"{number(abs(row['estimate']), 2)} on the {row['measure']} score ({level * 100:g}% interval "
         f"{number(low, 2)} to {number(high, 2)}). The study {'also shows' if holds else 'does not show'} "
-        "that this holds for other such examiners and items."
+        f"that this holds for other such {sampled}."
     )
 
 
@@ -72,7 +76,7 @@ def cautions(answers: Answers, tables: Tables, priors: str) -> Iterator[Caution]
     if priors == "paper" and (pressed := tables["examiners"].filter(pl.col("delta") > 0.9).height):
         yield Caution(
             "slope_at_its_limit",
-            f"The paper's priors allow no slope δ above 1, and {counted(pressed, 'examiner')} came close to "
+            f"The paper's priors allow no slope δ above 1, and {counted(pressed, 'curve')} came close to "
             "it. Overconfidence would be counted as imprecision. The default priors allow for it.",
         )
     if (typical := np.median(answers.trials)) < _FEW_TRIALS:
@@ -110,7 +114,7 @@ def _misfits(checks: pl.DataFrame) -> Iterator[Caution]:
         yield Caution("model_misfit", f"The model describes these answers only roughly: {said}.")
 
 
-def methods(priors: str, length: float, level: float, sampling: str) -> tuple[str, ...]:
+def methods(priors: str, length: float, level: float, sampled: str, sampling: str) -> tuple[str, ...]:
     which = "the authors' priors" if priors == "paper" else "weakly informative priors that allow δ above 1"
     return (
         "Estimates were analysed with the three-level calibration model of Martire et al. (2018), in which a "
@@ -119,7 +123,7 @@ def methods(priors: str, length: float, level: float, sampling: str) -> tuple[st
         "An examiner's calibration score is the sum of squared differences between μ and the truth, and "
         f"their precision score that between the response and μ, each scaled to {counted(length, 'item')}.",
         f"Estimates are posterior means, with {level * 100:g}% equal-tailed credible intervals for these "
-        "examiners on these items; intervals for populations add the sampling variance over examiners and "
-        "items by Rubin's (1987) rule. None is adjusted for the number of comparisons.",
+        f"examiners on these items; intervals for populations add the sampling variance over {sampled} "
+        "by Rubin's (1987) rule. None is adjusted for the number of comparisons.",
         sampling,
     )

@@ -41,7 +41,7 @@ def _measure(pool: Pooled) -> tuple[str, str]:
     return (
         ("rms_error", "root-mean-square error")
         if pool.study.has_outcomes
-        else ("absolute_error", "mean error")
+        else ("absolute_error", "mean absolute error")
     )
 
 
@@ -140,8 +140,8 @@ def _about_anchors(pool: Pooled, tables: Tables, methods: Sequence[str]) -> Iter
             yield Caution(
                 "no_anchors",
                 "Examiners often share their errors, and only items of known truth can show by how much. "
-                f"With {pool.anchors} such items, where {FEWEST_ANCHORS} are needed, no interval for the "
-                "truth can be given. Agreement among examiners is no sign that they are right.",
+                f"With {counted(pool.anchors, 'such item')}, where {FEWEST_ANCHORS} are needed, no interval "
+                "for the truth can be given. Agreement among examiners is no sign that they are right.",
             )
         return
     if pool.anchors < _FEW_ANCHORS:
@@ -182,7 +182,11 @@ def methods(pool: Pooled, level: float, priors: str) -> tuple[str, ...]:
     if {"geometric", "extremized", "anchored"} & set(used):
         said.append(
             "For odds, answers at the ends of the scale were moved in by at most "
-            f"{pool.crowd.resolution:.2g} of its length. Extremizing followed Neyman and Roughgarden (2022)."
+            f"{pool.crowd.resolution:.2g} of its length."
+        )
+    if _extremizes(pool):
+        said.append(
+            "Extremizing multiplied the mean log odds by the factor of Neyman and Roughgarden (2022)."
         )
     if pool.posterior:
         which = "the paper's" if priors == "paper" else "weakly informative"
@@ -197,11 +201,14 @@ def methods(pool: Pooled, level: float, priors: str) -> tuple[str, ...]:
         )
         if not pool.study.has_outcomes:
             said.append(
-                f"Its {100 * level:g}% intervals came from the cross-validated errors on the other items."
+                f"Its {100 * level:g}% intervals came from the leave-one-out errors on the other known items."
             )
     return tuple(said)
 
 
+def _extremizes(pool: Pooled) -> bool:
+    return pool.items["method"].is_in(["extremized", "anchored"]).any()
+
+
 def references(pool: Pooled) -> tuple[str, ...]:
-    odds = pool.items["method"].is_in(["geometric", "extremized", "anchored"]).any()
-    return cited("martire2018", *["neyman2022"] * odds, *["vehtari2021"] * bool(pool.posterior))
+    return cited("martire2018", *["neyman2022"] * _extremizes(pool), *["vehtari2021"] * bool(pool.posterior))

@@ -12,8 +12,8 @@ from peritus.result import Result
 
 _CHECKS = {
     "absolute_error": "Mean absolute error",
-    "at_an_end": "Share of answers at an end",
-    "at_the_middle": "Share of answers at the middle",
+    "at_an_end": "Share in the lowest or highest twentieth",
+    "at_the_middle": "Share in the middle tenth",
     "shared_error": "Error shared on an item",
 }
 _MEASURES = {
@@ -49,7 +49,8 @@ def _frequencies(result: Result) -> list[Plot | Table]:
         Table(
             "Groups",
             "Means over each group's examiners. The ideal δ is 1 and c is 0.5. A higher τ, and lower scores, "
-            "are better. The last interval is for other such examiners on other such items.",
+            "are better. The last interval is for other such examiners, and for other such items if the file "
+            "names them.",
             lambda: _named(tables["groups"], measure, estimate, wider),
             headline=True,
         ),
@@ -84,7 +85,7 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             "error_by_truth",
             "Error on rare and common items",
             f"Mean distance from the truth, in up to five bands of truth, with {level} intervals that allow "
-            "for both examiners and items.",
+            "for examiners, and for items if the file names them.",
             partial(figures.error_by_truth, tables),
             also_in="measures",
         ),
@@ -134,7 +135,7 @@ def _events(result: Result) -> list[Plot | Table]:
             "reliability",
             "How often forecast events happened",
             f"On the dashed line, events happen as often as they are forecast to. The {level} intervals "
-            "allow for both examiners and items.",
+            "allow for examiners, and for items if the file names them.",
             partial(figures.reliability, tables),
         ),
         Table("Groups", caption, lambda: _named(tables["groups"], brier, *parts), headline=True),
