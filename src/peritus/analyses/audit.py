@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cautions import COUNTS_ONLY, NO_ITEMS, unknown_counts
 from peritus.analyses.cells import MOST_CONTRASTS, Cells
 from peritus.arrays import Bools, Floats
@@ -228,7 +229,7 @@ def _different_items(cells: Cells) -> Iterator[Caution]:
 def _unsampled(cells: Cells, counted_trials: Floats) -> Iterator[Caution]:
     study = cells.study
     if study.examiner is None:
-        yield COUNTS_ONLY
+        yield added.caution() if (added := AddedRows.of(cells)) else COUNTS_ONLY
     elif study.item is None:
         yield NO_ITEMS
     if (unknown := np.isnan(cells.layout.by_cell(cells.layout.by_unit(counted_trials)))).any():

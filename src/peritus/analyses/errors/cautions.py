@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cautions import COUNTS_ONLY, NO_ITEMS, unknown_counts
+from peritus.analyses.errors.headline import NAMES
 from peritus.analyses.errors.tally import MOST_CONCLUSIONS, Tally
 from peritus.comparison.measures import ratio
 from peritus.phrases import listed, percent
@@ -19,7 +20,8 @@ def cautions(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> tuple[Caution,
     return (
         *_gaps(tally),
         *_sampling(tally, tables["concentration"]),
-        *_rates(tally, tables["rates"]),
+        *_zero_counts(tally, tables),
+        *_merged(tally),
     )
 
 
@@ -42,18 +44,21 @@ def _gaps(tally: Tally) -> Iterator[Caution]:
     if (stated := (unknown & ~tally.absent).sum(axis=(1, 2)) > 0).any():
         yield unknown_counts(tally.cells, stated)
     if (unanswered := (tally.unanswered != 0).any(axis=-1)).any():
-        missing = np.nansum(tally.unanswered)
-        share = float(ratio(missing, missing + np.nansum(tally.counts) + np.nansum(tally.no_value)))
-        size = "Some" if np.isnan(tally.unanswered).any() else percent(share)
+        missing = tally.unanswered.sum()
+        given = tally.counts[unanswered].sum() + tally.no_value[unanswered].sum()
+        share = float(ratio(missing, missing + given))
+        size = percent(share) if np.isfinite(share) else "Some"
         yield Caution(
             "non_response",
-            f"{size} of all trials went unanswered{tally.cells.where(unanswered)}. The rates and their "
+            f"{size} of the trials{tally.cells.where(unanswered)} went unanswered. The rates and their "
             "bounds describe the answered trials; if examiners passed over the hard ones, they are too low.",
         )
 
 
 def _sampling(tally: Tally, concentration: pl.DataFrame) -> Iterator[Caution]:
-    if not tally.factors:
+    if tally.added:
+        yield tally.added.caution()
+    elif not tally.factors:
         yield COUNTS_ONLY
     elif "item" not in tally.factors:
         yield NO_ITEMS
@@ -70,12 +75,33 @@ def _sampling(tally: Tally, concentration: pl.DataFrame) -> Iterator[Caution]:
             yield Caution(f"few_{source}s", message)
 
 
-def _rates(tally: Tally, rates: pl.DataFrame) -> Iterator[Caution]:
-    if (rates.filter(strength="definitive", inconclusives="dropped")["estimate"] == 0).any():
+def _zero_counts(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> Iterator[Caution]:
+    """A count of 0 is "none seen" only if no answer at all was on the wrong side."""
+    none, less_sure = [], []
+    for error, name in NAMES.items():
+        definitive, every, forced = (
+            tables[table].filter(error=error, strength=strength, inconclusives="dropped")
+            for table, strength in (("rates", "definitive"), ("rates", "any"), ("forced_rates", "any"))
+        )
+        zero = (definitive["estimate"] == 0).fill_null(False).to_numpy()
+        clean = ((forced if len(forced) else every)["k"] == 0).fill_null(False).to_numpy()
+        none += [f"no {name}{tally.cells.where(zero & clean)}"] * bool((zero & clean).any())
+        less_sure += [f"{name}s{tally.cells.where(zero & ~clean)}"] * bool((zero & ~clean).any())
+    if none:
         yield Caution(
             "no_errors",
-            "Where no error was seen, the rate is not known to be zero. Quote its upper bound.",
+            f"The study saw {', and '.join(none)}. Such a rate is not known to be zero: quote its upper "
+            "bound.",
         )
+    if less_sure:
+        yield Caution(
+            "less_sure_errors",
+            f"There were {', and '.join(less_sure)}, all of them less than sure. A definitive count of 0 "
+            "leaves those out: quote both counts, each with its upper bound.",
+        )
+
+
+def _merged(tally: Tally) -> Iterator[Caution]:
     if tally.merged:
         yield Caution(
             "steps_merged",

@@ -29,7 +29,11 @@ def _conclusions(tally: Tally, level: float) -> pl.DataFrame:
     rows, labels = [], tally.study.scale.labels
     for step, label in enumerate(labels):
         marked = np.arange(len(labels)) == step
-        found = response_rates(tally.ratings, marked, level, independent=not tally.factors)
+        found = (
+            tally.added.response_rates(tally.ratings, marked, level)
+            if tally.added
+            else response_rates(tally.ratings, marked, level, independent=not tally.factors)
+        )
         rows.append(
             tally.cells.table(
                 conclusion=label,

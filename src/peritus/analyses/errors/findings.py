@@ -1,36 +1,39 @@
 """What the tables of `errors` show, in words that can be read out in court."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 
+from peritus.analyses.errors.headline import (
+    MOST_GROUPS,
+    NAMES,
+    PAIRS,
+    Row,
+    Tables,
+    cell_name,
+    headline,
+    observed,
+)
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
-from peritus.phrases import counted, listed, named, number, percent, rate
-
-Row = dict[str, Any]
-Tables = Mapping[str, pl.DataFrame]
-
-NAMES = {"false_positive": "false positive", "false_negative": "false negative"}
-PAIRS = {"false_positive": "different-source", "false_negative": "same-source"}
-_MOST_GROUPS = 3  # more are summed up as a range
+from peritus.phrases import counted, listed, number, percent, rate
+from peritus.reading.spelling import quoted
 
 
 def findings(tally: Tally, tables: Tables, level: float, threshold: float | None) -> tuple[str, ...]:
-    found = [_headline(tally, tables["rates"].filter(error=error), level) for error in ERRORS]
+    found = [headline(tally, tables, error, level) for error in ERRORS]
     found += [_treatments(tally, tables["rates"]), _set_aside(tally, tables["counts"])]
-    if len(tally.cells.names) <= _MOST_GROUPS:
+    if len(tally.cells.names) <= MOST_GROUPS:
         for keys in tally.cells.keys.to_dicts():
             own = {title: table.filter(**keys) if len(table) else table for title, table in tables.items()}
             sentences = [
-                *_non_response(own["non_response"], threshold),
-                *_concentration(own["concentration"]),
+                *_added_rows(tally, own["added_rows"]),
+                *_non_response(tally, own["non_response"], threshold),
+                *_concentration(tally, own["concentration"]),
                 _ratios(tally, own["conclusions"], level),
                 _repeats(own["agreement"]),
-                _forced(own["forced_rates"]),
             ]
-            found += [_of(tally, _name(tally, keys), sentence) for sentence in sentences if sentence]
+            found += [_of(tally, cell_name(tally, keys), sentence) for sentence in sentences if sentence]
     return tuple(filter(None, found))
 
 
@@ -38,91 +41,36 @@ def _of(tally: Tally, name: str, sentence: str) -> str:
     return sentence if len(tally.cells.names) == 1 else f"In {name}: {sentence}"
 
 
-def _name(tally: Tally, row: Row) -> str:
-    return named(tally.cells.name(row["group"], row.get("condition")))
+def _strength(tally: Tally) -> str:
+    """After the headline, errors are always counted at any strength, so that none is left out."""
+    return " at any strength" if tally.has_qualified else ""
 
 
-def _headline(tally: Tally, rates: pl.DataFrame, level: float) -> str:
-    """One error's rate among the trials that were decided, as PCAST (2016) counted it."""
-    error = rates["error"][0]
-    decided = rates.filter(pl.col("estimate").is_not_null(), inconclusives="dropped")
-    ends, sides = (decided.filter(strength=strength).to_dicts() for strength in ("definitive", "any"))
-    if not ends:
-        return ""
-    label = tally.study.scale.labels[-1 if error == ERRORS[0] else 0]
-    title = f'{NAMES[error].capitalize()}s ("{label}" for a {PAIRS[error]} pair'
-    title += "; inconclusives left out)" if 0 in tally.sides else ")"
-    if len(ends) > _MOST_GROUPS:
-        low, high = (_extreme(tally, ends, pick(row["estimate"] for row in ends)) for pick in (min, max))
-        return (
-            f"{title}: of the {counted(len(ends), 'group')} with a known rate, the lowest was {low}; the "
-            f"highest was {high}. Each has its own upper bound in the table."
-        )
-    if len(tally.cells.names) == 1:
-        found = f"{title}: {_observed(ends[0])}. {_bound(tally, ends[0], level)}"
-    else:
-        found = f"{title}, with {100 * level:g}% upper bounds: {_briefly(tally, ends)}."
-    if tally.has_qualified:
-        each = listed(
-            [f"{rate(row['estimate']) if row['k'] else 'none'} in {_name(tally, row)}" for row in sides]
-        )
-        wider = _briefly(tally, sides) if len(tally.cells.names) == 1 else each
-        found += f" Counting less sure conclusions on that side too: {wider}."
-    return found
-
-
-def _extreme(tally: Tally, rows: list[Row], estimate: float) -> str:
-    """The lowest or highest rate, with every cell that had it."""
-    tied = [row for row in rows if row["estimate"] == estimate]
-    seen = _observed(tied[0]) if len(tied) == 1 else rate(estimate) if estimate else "none seen"
-    return f"{seen}, in {listed([_name(tally, row) for row in tied], 4)}"
-
-
-def _briefly(tally: Tally, rows: list[Row]) -> str:
-    parts = []
-    for row in rows:
-        independent = f"{_limit(row, 'upper_binomial')} if trials are independent"
-        bound = independent if row["upper"] is None else _limit(row, "upper")
-        name = f"in {_name(tally, row)}, " if len(tally.cells.names) > 1 else ""
-        parts.append(f"{name}{_observed(row)}, and at most {bound}")
-    return "; ".join(parts)
-
-
-def _observed(row: Row) -> str:
-    seen = f"{row['k']:,.0f} of {row['n']:,}"
-    return f"{seen} ({rate(row['estimate'])})" if row["k"] else seen
-
-
-def _limit(row: Row, bound: str) -> str:
-    one_in = row[bound.replace("upper", "one_in")]
-    return f"1 in {one_in:,} ({rate(row[bound])})" if one_in > 1 else rate(row[bound])
-
-
-def _bound(tally: Tally, row: Row, level: float) -> str:
-    start, binomial = (
-        f"With {100 * level:g}% confidence the true rate is at most",
-        _limit(row, "upper_binomial"),
-    )
-    if row["upper"] is None:
-        return f"{start} {binomial} if every trial is independent; it may be higher if they are not."
-    sampled = listed([f"{name}s" for name in tally.factors])
-    return (
-        f"{start} {_limit(row, 'upper')}, allowing for differences among {sampled}; taking every trial as "
-        f"independent would give {binomial}."
-    )
+def _added_rows(tally: Tally, table: pl.DataFrame) -> Iterator[str]:
+    for (error, column), rows in table.filter(strength="any").group_by(
+        "error", "column", maintain_order=True
+    ):
+        if len(rows) > 1 and rows["k"].sum():
+            low, high = (rows.sort("estimate", "value").row(end, named=True) for end in (0, -1))
+            yield (
+                f'Over the {len(rows):,} values of "{column}" with a known rate, {NAMES[error]}s'
+                f"{_strength(tally)} ran from {observed(low)} for {quoted(low['value'])} to {observed(high)} "
+                f"for {quoted(high['value'])}."
+            )
 
 
 def _treatments(tally: Tally, rates: pl.DataFrame) -> str:
     """The range over the treatments of inconclusives, in the cell where it is widest."""
     spans = (
-        rates.filter(strength="definitive")
+        rates.filter(strength="any")
         .group_by(*tally.cells.keys.columns, "error", maintain_order=True)
         .agg(low=pl.col("estimate").min(), high=pl.col("estimate").max())
         .filter(pl.col("high") > pl.col("low"))
         .sort(pl.col("high") - pl.col("low"), descending=True, maintain_order=True)
     )
     parts = [
-        f"the {NAMES[error]} rate{f' in {_name(tally, row)}' if len(tally.cells.names) > 1 else ''} runs "
+        f"the {NAMES[error]} rate{_strength(tally)}"
+        f"{f' in {cell_name(tally, row)}' if len(tally.cells.names) > 1 else ''} runs "
         f"from {rate(row['low']) if row['low'] else 'none seen'} to {rate(row['high'])}"
         for error in ERRORS
         for row in spans.filter(error=error).head(1).to_dicts()
@@ -141,12 +89,10 @@ def _set_aside(tally: Tally, counts: pl.DataFrame) -> str:
     return f"No rate includes the {listed(parts)}." if parts else ""
 
 
-def _non_response(table: pl.DataFrame, threshold: float | None) -> Iterator[str]:
+def _non_response(tally: Tally, table: pl.DataFrame, threshold: float | None) -> Iterator[str]:
     if table.is_empty():
         return
-    known = (
-        table.filter(strength="definitive", inconclusives="dropped").drop_nans("most").drop_nulls("estimate")
-    )
+    known = table.filter(strength="any", inconclusives="dropped").drop_nans("most").drop_nulls("estimate")
     for row in known.to_dicts():
         limit = rate(row["threshold"]) if threshold else f"its bound of {rate(row['threshold'])}"
         if (needed := row["errors_to_pass"]) is None:
@@ -159,17 +105,14 @@ def _non_response(table: pl.DataFrame, threshold: float | None) -> Iterator[str]
             )
         missing = counted(row["unanswered"], f"unanswered {PAIRS[row['error']]} trial")
         yield (
-            f"With the {missing}, the "
-            f"{NAMES[row['error']]} rate could be anything from {rate(row['least'])} to {rate(row['most'])}. "
-            f"{verdict}"
+            f"With the {missing}, the {NAMES[row['error']]} rate{_strength(tally)} could be anything from "
+            f"{rate(row['least'])} to {rate(row['most'])}. {verdict}"
         )
 
 
-def _concentration(table: pl.DataFrame) -> Iterator[str]:
+def _concentration(tally: Tally, table: pl.DataFrame) -> Iterator[str]:
     for error in ERRORS:
-        rows = table.filter(
-            pl.col("k") > 1, pl.col("total") > 1, error=error, strength="definitive"
-        ).to_dicts()
+        rows = table.filter(pl.col("k") > 1, pl.col("total") > 1, error=error, strength="any").to_dicts()
         if rows:
             whence = (f"{row['with_errors']:,} of {counted(row['total'], row['source'])}" for row in rows)
             without = (
@@ -178,19 +121,24 @@ def _concentration(table: pl.DataFrame) -> Iterator[str]:
                 for row in rows
             )
             yield (
-                f"The {counted(rows[0]['k'], NAMES[error])} came from {listed(list(whence))}. The rate of "
-                f"{rate(rows[0]['estimate'])} would be {listed(list(without))}."
+                f"The {counted(rows[0]['k'], NAMES[error])}{_strength(tally)} came from "
+                f"{listed(list(whence))}. The rate of {rate(rows[0]['estimate'])} would be "
+                f"{listed(list(without))}."
             )
 
 
 def _ratios(tally: Tally, conclusions: pl.DataFrame, level: float) -> str:
     """The ends of the scale, and its inconclusives."""
     rows = conclusions.to_dicts()
-    chosen = [rows[-1], *(row for row, side in zip(rows, tally.sides, strict=True) if side == 0), rows[0]]
-    return " ".join(filter(None, (_ratio(row, level) for row in chosen)))
+    sides = {
+        side: [row for row, its in zip(rows, tally.sides, strict=True) if its == side] for side in (1, 0, -1)
+    }
+    chosen = [(rows[-1], sides[1]), *((row, []) for row in sides[0]), (rows[0], sides[-1])]
+    return " ".join(filter(None, (_ratio(row, side, level) for row, side in chosen)))
 
 
-def _ratio(row: Row, level: float) -> str:
+def _ratio(row: Row, side: list[Row], level: float) -> str:
+    """`side` is every conclusion on this one's side of the scale."""
     value, lower, upper = row["likelihood_ratio"], row["lower"], row["upper"]
     if not value >= 0:
         return ""
@@ -201,7 +149,8 @@ def _ratio(row: Row, level: float) -> str:
     if value == float("inf"):
         size = f"at least {_times(lower)} times as likely for a {truth}-source one"
         limit = f"; with {sure} confidence it is {size}" if lower > 1 else ""
-        return f'"{row["conclusion"]}" was never given to a {other}-source pair{limit}.'
+        though = ", though less sure answers on that side were" * any(each[f"rate_{other}"] for each in side)
+        return f'"{row["conclusion"]}" was never given to a {other}-source pair{though}{limit}.'
     reach = f"{sure} interval {_times(lower)} {f'to {_times(upper)}' if upper < float('inf') else 'or more'}"
     return (
         f'"{row["conclusion"]}" was {_times(value)} times as likely for a {truth}-source pair as for a '
@@ -229,9 +178,3 @@ def _repeats(agreement: pl.DataFrame) -> str:
             total = f" ({agreed:,} of {pairs:,} in all)" if measure == "repeatability" else ""
             sentences.append(f"{lead} {listed(parts)}{total}.")
     return " ".join(sentences)
-
-
-def _forced(forced: pl.DataFrame) -> str:
-    rows = forced.filter(strength="any", inconclusives="dropped").drop_nulls("estimate").to_dicts()
-    parts = [f"{NAMES[row['error']]}s were {_observed(row)}" for row in rows]
-    return f"Among all forced choices, sufficient or not, {listed(parts)}." if parts else ""

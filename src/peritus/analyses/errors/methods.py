@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import polars as pl
 
 from peritus.analyses.errors.tally import Tally
-from peritus.phrases import listed
 from peritus.references import cited
 from peritus.version import __version__
 
@@ -14,7 +13,7 @@ def methods(
     tally: Tally, tables: Mapping[str, pl.DataFrame], level: float
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The sentences, and the works that they cite."""
-    sampled = listed([f"{name}s" for name in tally.factors])
+    sampled = tally.sampled
     statements = [
         (
             True,
@@ -29,8 +28,9 @@ def methods(
         ),
         (
             0 in tally.sides,
-            "Inconclusives were in turn left out (the headline, as in PCAST, 2016), and counted as correct, "
-            "as errors, as exclusions and as half an error (see Hofmann et al., 2020).",
+            "Inconclusives were treated in the four ways of Hofmann et al. (2020): left out (the headline, "
+            "as in PCAST, 2016), and counted as correct, as errors and as exclusions. A fifth rate counted "
+            "each as half an error.",
             ["hofmann2020", "pcast2016"],
         ),
         (
@@ -45,7 +45,7 @@ def methods(
             ["clopper1934"],
         ),
         (
-            bool(tally.factors),
+            bool(sampled),
             "The headline bound is that limit on an effective number of trials (Korn & Graubard, 1998), "
             f"from the design effect of {sampled} (Cameron et al., 2011) plus an allowance, set by "
             "simulation, for clustering that a sample fails to show; it is the greatest that any part of "

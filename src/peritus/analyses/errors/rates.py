@@ -62,6 +62,10 @@ def one_in(bound: Floats) -> pl.Series:
 def _upper(tally: Tally, rule: Rule, level: float) -> Floats:
     upper = np.full(tally.cells.layout.cells, np.nan)
     errors, trials = rule.weights(tally.sides)
+    if tally.added:
+        ratings = tally.ratings
+        used = (ratings.same == rule.truth) & (trials[ratings.response] > 0)
+        return tally.added.upper(errors[ratings.response], np.where(used, ratings.counted, 0.0), level)
     for cell, places in enumerate(tally.answered(rule.truth) if tally.factors else ()):
         steps = tally.study.response[places]
         counted = np.where(trials[steps] > 0, tally.weight[places], 0.0)

@@ -31,7 +31,7 @@ _CONCENTRATION = {
 
 
 def tables(tally: Tally) -> dict[str, pl.DataFrame]:
-    """`examiners` and `items`, with the most errors first, and their `concentration`."""
+    """`examiners` and `items`, with the most errors first; their `concentration`; and `added_rows`."""
     keys = dict.fromkeys(tally.cells.keys.columns, pl.String)
     found, summaries = {}, []
     for source in ("examiner", "item"):
@@ -41,6 +41,12 @@ def tables(tally: Tally) -> dict[str, pl.DataFrame]:
             named = (pl.lit(value).alias(name) for name, value in place.items())
             parts.append(each.select(*named, pl.col("label").alias(source), *_RATE))
         found[f"{source}s"] = tally.cells.stack(parts)
+    parts = [pl.DataFrame(schema=keys | _RULE | {"column": pl.String, "value": pl.String} | _RATE)]
+    for column, factor in tally.added.columns.items() if tally.added else ():
+        for place, each in _errors_by(tally, factor):
+            named = (pl.lit(value).alias(name) for name, value in (place | {"column": column}).items())
+            parts.append(each.select(*named, pl.col("label").alias("value"), *_RATE))
+    found["added_rows"] = tally.cells.stack(parts)
     concentration = pl.DataFrame(summaries, schema=keys | _RULE | _CONCENTRATION)
     return found | {"concentration": concentration.sort([*keys], maintain_order=True)}
 
@@ -54,6 +60,9 @@ def _errors_by(tally: Tally, factor: Factor) -> Iterator[tuple[dict[str, str], p
         for keys, places in zip(tally.cells.keys.to_dicts(), tally.answered(rule.truth), strict=True):
             places = places[trials[tally.study.response[places]] > 0]
             codes, weight = factor.codes[places], tally.weight[places]
+            if tally.added:
+                known = ~np.isin(codes, codes[np.isnan(weight)])
+                places, codes, weight = places[known], codes[known], weight[known]
             if not weight.sum() > 0:
                 continue
             k, n = (

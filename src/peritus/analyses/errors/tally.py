@@ -5,11 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
 from peritus.arrays import Bools, Floats, Ints
 from peritus.comparison.inconclusives import treat
 from peritus.comparison.means import Ratings
+from peritus.inference.bayes_factors.terms import combined
 from peritus.inference.layout import totals
+from peritus.phrases import listed
 from peritus.problems import InputError
 from peritus.study import NO_VALUE, UNANSWERED, ComparisonStudy, Factor, Scale
 
@@ -27,6 +30,7 @@ class Tally:
     """(cells, truth, response): what a table of counts has no row for."""
     merged: bool
     """Whether the scale had too many steps for each to be a conclusion."""
+    added: AddedRows | None
 
     @classmethod
     def of(cls, study: ComparisonStudy) -> "Tally":
@@ -37,11 +41,24 @@ class Tally:
         if not first.answered.any() or (first.count is not None and not first.count[first.answered].any()):
             raise InputError(f"{study.reading.source} has no answered trial to count.")
         cells = Cells.of(first)
-        absent = _absent(first, cells)
-        if (unknown := _unknown(first, absent)).any():
-            first = _with_unknown_counts(first, cells, unknown)
+        if first.count is None or first.examiner is not None:
+            # Where each row is a trial or an examiner's count, no row plainly means none.
+            return cls(
+                whole, first, cells, np.zeros((cells.layout.cells, 2, len(first.scale)), bool), merged, None
+            )
+        added, cell = AddedRows.of(cells), cells.layout.cell[cells.layout.unit]
+        absent = _absent(first, cell)
+        # A count that one of several studies lacks is as unknown in their sum as it would be alone.
+        part = combined([cell, *(each.codes for each in added.columns.values())]) if added else cell
+        lacking, cell_of_part = _absent(first, part), _first_of(part, cell)
+        # A part that left a truth to the others adds nothing to it.
+        studied = ~lacking.all(axis=-1, keepdims=True) | absent[cell_of_part].all(axis=-1, keepdims=True)
+        if (unknown := _unknown(first, lacking) & studied).any():
+            np.logical_or.at(absent, cell_of_part, unknown)
+            first = _with_unknown_counts(first, part, unknown)
             cells = Cells.of(first)
-        return cls(whole, first, cells, absent, merged)
+            added = added and AddedRows.of(cells)
+        return cls(whole, first, cells, absent, merged, added)
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -51,6 +68,11 @@ class Tally:
     def has_qualified(self) -> bool:
         """Whether a side of the scale has more steps than its end."""
         return max(self.sides.count(-1), self.sides.count(1)) > 1
+
+    @property
+    def sampled(self) -> str:
+        """What the bounds and intervals take as samples, for a sentence; empty if only the trials."""
+        return self.added.named if self.added else listed([f"{name}s" for name in self.factors])
 
     @cached_property
     def weight(self) -> Floats:
@@ -128,11 +150,16 @@ def _coarsened(study: ComparisonStudy) -> ComparisonStudy:
     return replace(study, scale=Scale(tuple(names), tuple(np.sign(bands).tolist())), response=response)
 
 
-def _absent(study: ComparisonStudy, cells: Cells) -> Bools:
-    """Where each row is a trial or an examiner's count, no row plainly means none."""
-    layout, answered = cells.layout, study.answered
-    absent = np.full((layout.cells, 2, len(study.scale)), study.count is not None and study.examiner is None)
-    absent[layout.cell[layout.unit][answered], 1 * study.same[answered], study.response[answered]] = False
+def _first_of(part: Ints, values: Ints) -> Ints:
+    """The value in each part's first row."""
+    return values[np.unique(part, return_index=True)[1]]
+
+
+def _absent(study: ComparisonStudy, part: Ints) -> Bools:
+    """(part, truth, response): what has no row."""
+    answered = study.answered
+    absent = np.ones((part.max() + 1, 2, len(study.scale)), bool)
+    absent[part[answered], 1 * study.same[answered], study.response[answered]] = False
     return absent
 
 
@@ -150,10 +177,10 @@ def _unknown(study: ComparisonStudy, absent: Bools) -> Bools:
     return absent & (none_right | (in_use & (study.count == 0).any()))
 
 
-def _with_unknown_counts(study: ComparisonStudy, cells: Cells, unknown: Bools) -> ComparisonStudy:
+def _with_unknown_counts(study: ComparisonStudy, part: Ints, unknown: Bools) -> ComparisonStudy:
     assert study.count is not None
-    cell, truth, step = np.nonzero(unknown)
-    like = np.unique(cells.layout.cell[cells.layout.unit], return_index=True)[1][cell]
+    lacking, truth, step = np.nonzero(unknown)
+    like = _first_of(part, np.arange(len(part)))[lacking]
 
     def longer(factor: Factor) -> Factor:
         return Factor(np.append(factor.codes, factor.codes[like]), factor.labels)
@@ -164,8 +191,10 @@ def _with_unknown_counts(study: ComparisonStudy, cells: Cells, unknown: Bools) -
         item=None,
         group=longer(study.group),
         condition=study.condition and longer(study.condition),
-        presentation=np.zeros(len(study) + len(cell), np.int32),
-        count=np.append(study.count, np.full(len(cell), np.nan)),
+        presentation=np.zeros(len(study) + len(like), np.int32),
+        count=np.append(study.count, np.full(len(like), np.nan)),
+        cells=study.cells,
+        row=None if study.row is None else np.append(study.row, study.row[like]),
         scale=study.scale,
         same=np.append(study.same, truth == 1),
         response=np.append(study.response, step),

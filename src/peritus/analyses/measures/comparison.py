@@ -99,6 +99,7 @@ def _groups_and_contrasts(scoring: Scoring) -> tuple[pl.DataFrame, pl.DataFrame]
         pooled = ratings.pooled[measure]
         if scoring.counts_alone or (scoring.one_trial_each and np.isnan(ratings.scores[measure]).all()):
             interval = single_interval(ratings.pooled, measure, level)
+            interval = scoring.added.measure(ratings, measure, interval, level) if scoring.added else interval
             unknown = {"se": np.nan, "df": np.nan, "pooled": pooled, "examiners": whole(pooled * np.nan)}
             groups[measure] = cells.table(measure=measure, **columns_of(interval), **unknown)
             differences = independent_contrast(interval, cells.contrasts[1], level)

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures.scoring import Scoring
 from peritus.comparison.measures import Correction
@@ -110,7 +111,15 @@ def of_estimation(study: EstimationStudy, least_probability: float) -> list[Stat
 def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
     study, level = cells.study, f"{100 * options['level']:g}%"
     stated: list[Statement] = []
-    if study.examiner is None:
+    if added := AddedRows.of(cells):
+        stated.append(
+            (
+                f"The {level} intervals of rates treat {added.named} as samples: each limit is that of "
+                "Clopper and Pearson (1934) on an effective number of trials (Korn & Graubard, 1998).",
+                ("clopper1934", "korn1998"),
+            )
+        )
+    elif study.examiner is None:
         stated.append(
             (
                 f"The {level} intervals take trials as independent: exact for proportions (Clopper & "

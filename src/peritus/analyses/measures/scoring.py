@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures.pairing import Pairing
 from peritus.arrays import Floats, Ints
@@ -70,6 +71,10 @@ class Scoring:
         )
 
     @cached_property
+    def added(self) -> AddedRows | None:
+        return AddedRows.of(self.cells)
+
+    @cached_property
     def pairing(self) -> Pairing:
         return Pairing(self.cells, self.ratings.counted)
 
@@ -116,6 +121,8 @@ class Scoring:
 
     def rates(self, ratings: Ratings, decision: int) -> ResponseRates:
         steps = np.equal(ratings.sides, decision)
+        if self.added:
+            return self.added.response_rates(ratings, steps, self.level)
         return response_rates(ratings, steps, self.level, independent=self.counts_alone)
 
     @cached_property

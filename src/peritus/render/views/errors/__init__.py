@@ -50,7 +50,7 @@ def _rates(counted: Counted) -> Iterator[Plot | Table]:
         caption = (
             "The least and the most that each rate could be had every trial been answered, and how many of "
             "the unanswered would have to be errors to pass the threshold. A dash means that even all "
-            "would not."
+            "would not, or that a count is unknown."
         )
         yield Table("Unanswered trials", caption, partial(_non_response, counted))
 
@@ -116,14 +116,20 @@ def _non_response(counted: Counted) -> pl.DataFrame:
 
 
 def _sources(counted: Counted) -> Iterator[Plot | Table]:
+    if len(added := counted.table("added_rows")):
+        caption = "Out of the trials that were decided. Those with an unknown count are left out."
+        named = added.with_columns(part=pl.format("{}: {}", "column", "value"))
+        yield Table(
+            "The parts that were added together", caption, partial(_by_source, counted, named, "part")
+        )
     concentration = counted.table("concentration").filter(pl.col("k") > 0)
     if concentration.is_empty():
         return
-    if counted.cells <= figures.MOST_GROUPS and concentration.filter(strength="definitive").height:
+    if counted.cells <= figures.MOST_GROUPS:
         caption = (
             "Examiners and items are ranked from the most errors to the fewest. The sooner a line reaches "
             "the top, the fewer account for all the errors. Rare errors fall on a few even by chance."
-        )
+        ) + " Errors of any strength are counted." * counted.has_qualified
         yield Plot("sources", "Where the errors come from", caption, partial(figures.sources, counted))
     caption = (
         '"By chance" is how many would have an error if all had the same rate. The rate without the worst '
@@ -172,9 +178,9 @@ def _evidence(counted: Counted) -> Iterator[Plot | Table]:
         )
         yield Table("Predictive values", caption, partial(_predictive_values, counted))
         caption = (
-            "The cost of using these ratios: 0 is perfect and 1 is no help. The first figure tests the "
-            "ratios on the trials that made them, which flatters; the second scores each examiner by the "
-            "others' ratios."
+            "The cost of using these ratios: 0 is perfect and 1 is no help. It tests the ratios on the "
+            "trials that made them, which flatters. A held-out figure, where examiners are known, scores "
+            "each by the others' ratios."
         )
         yield Table("Cllr", caption, partial(_cllr, counted))
     if len(counted.table("agreement")):

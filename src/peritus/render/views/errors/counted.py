@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from peritus.analyses.errors.findings import NAMES as ERRORS
+from peritus.analyses.errors.headline import NAMES as ERRORS
 from peritus.phrases import UNDEFINED, rate
 from peritus.render.cells import shown
 from peritus.result import Result

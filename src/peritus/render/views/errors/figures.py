@@ -79,7 +79,7 @@ def sources(counted: Counted, figure: Figure) -> None:
     """The running share of the errors, from the examiner or item with most."""
     from matplotlib.lines import Line2D
 
-    tables = {name: counted.table(name).filter(strength="definitive") for name in ("examiners", "items")}
+    tables = {name: counted.result.tables[name].filter(strength="any") for name in ("examiners", "items")}
     tables = {
         name: table.with_columns(cell=counted.cell(table)) for name, table in tables.items() if len(table)
     }

@@ -1,0 +1,141 @@
+"""The headline of each error: its count and bound among the decided trials, as PCAST (2016) counted it.
+
+It hides no error. Less sure conclusions on the wrong side, forced choices, and errors whose rate is unknown
+are all in it.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.errors.tally import Tally
+from peritus.comparison.error_rates import ERRORS
+from peritus.phrases import counted, listed, named, rate
+
+Row = dict[str, Any]
+Tables = Mapping[str, pl.DataFrame]
+
+NAMES = {"false_positive": "false positive", "false_negative": "false negative"}
+PAIRS = {"false_positive": "different-source", "false_negative": "same-source"}
+MOST_GROUPS = 3  # more are summed up as a range
+
+
+def cell_name(tally: Tally, row: Row) -> str:
+    return named(tally.cells.name(row["group"], row.get("condition")))
+
+
+def observed(row: Row) -> str:
+    seen = f"{row['k']:,.0f} of {row['n']:,}"
+    return f"{seen} ({rate(row['estimate'])})" if row["k"] else seen
+
+
+def headline(tally: Tally, tables: Tables, error: str, level: float) -> str:
+    decided = tables["rates"].filter(error=error, inconclusives="dropped")
+    every, ends = (decided.filter(strength=strength).to_dicts() for strength in ("any", "definitive"))
+    rows = [row | {"definitive": end} for row, end in zip(every, ends, strict=True)]
+    known = [row for row in rows if row["estimate"] is not None]
+    if len(known) > MOST_GROUPS:
+        found = _range(tally, known)
+    elif len(rows) > 1 and known:
+        each = (
+            f"in {cell_name(tally, row)}, {_counts(tally, row)}, and at most {_bounds(tally, row)}"
+            for row in known
+        )
+        found = f"{'; '.join(each)}. Each bound has {100 * level:g}% confidence."
+    else:
+        found = f"{_counts(tally, known[0])}. {_confidence(tally, known[0], level)}" if known else ""
+    parts = [found, _without_a_rate(tally, rows, error), _forced(tables["forced_rates"], error)]
+    return f"{_title(tally, error)}: {' '.join(filter(None, parts))}" if any(parts) else ""
+
+
+def _title(tally: Tally, error: str) -> str:
+    label = tally.study.scale.labels[-1 if error == ERRORS[0] else 0]
+    what = f'"{label}" for a {PAIRS[error]} pair'
+    what += " is definitive, and less sure answers on that side count too" if tally.has_qualified else ""
+    return f"{NAMES[error].capitalize()}s ({what}{'; inconclusives left out' if 0 in tally.sides else ''})"
+
+
+def _counts(tally: Tally, row: Row) -> str:
+    if not tally.has_qualified:
+        return observed(row)
+    return f"{observed(row)} at any strength, with {observed(row['definitive'])} definitive"
+
+
+def _limit(row: Row, bound: str) -> str:
+    one_in = row[bound.replace("upper", "one_in")]
+    return f"1 in {one_in:,} ({rate(row[bound])})" if one_in > 1 else rate(row[bound])
+
+
+def _limits(tally: Tally, row: Row, bound: str) -> str:
+    if not tally.has_qualified:
+        return _limit(row, bound)
+    return f"{_limit(row, bound)} at any strength and {_limit(row['definitive'], bound)} definitive"
+
+
+def _bounds(tally: Tally, row: Row) -> str:
+    if row["upper"] is None:
+        return f"{_limits(tally, row, 'upper_binomial')} if every trial is independent"
+    return _limits(tally, row, "upper")
+
+
+def _confidence(tally: Tally, row: Row, level: float) -> str:
+    start = f"With {100 * level:g}% confidence the true rate is at most {_bounds(tally, row)}"
+    if row["upper"] is None:
+        return f"{start}; it may be higher if they are not."
+    return (
+        f"{start}, allowing for differences among {tally.sampled}; taking every trial as independent would "
+        f"give {_limits(tally, row, 'upper_binomial')}."
+    )
+
+
+def _range(tally: Tally, rows: list[Row]) -> str:
+    low, high = (_extreme(tally, rows, pick(row["estimate"] for row in rows)) for pick in (min, max))
+    every, ends = sum(row["k"] for row in rows), sum(row["definitive"]["k"] for row in rows)
+    total = f" Together they had {every:,.0f} at any strength, with {ends:,.0f} definitive."
+    return (
+        f"of the {counted(len(rows), 'group')} with a known rate, the lowest was {low}; the highest was "
+        f"{high}.{total if tally.has_qualified else ''} Each has its own upper bound in the table."
+    )
+
+
+def _extreme(tally: Tally, rows: list[Row], estimate: float) -> str:
+    """The lowest or highest rate, with every cell that had it."""
+    tied = [row for row in rows if row["estimate"] == estimate]
+    seen = _counts(tally, tied[0]) if len(tied) == 1 else rate(estimate) if estimate else "none seen"
+    return f"{seen}, in {listed([cell_name(tally, row) for row in tied], 4)}"
+
+
+def _without_a_rate(tally: Tally, rows: list[Row], error: str) -> str:
+    """The errors that are known in the cells where some other count is not."""
+    truth, study = ERRORS.index(error), tally.study
+    unrated = np.array([row["n"] is None for row in rows])
+    if not unrated.any():
+        return ""
+    layout, step = tally.cells.layout, study.response.clip(0)
+    inside = unrated[layout.cell[layout.unit]] & (study.same == truth) & study.answered
+    wrong = inside & (np.array(tally.sides)[step] == (-1 if truth else 1))
+    if not (seen := np.nansum(tally.weight[wrong])):
+        return ""
+    ends = np.nansum(tally.weight[wrong & (step == (0 if truth else len(tally.sides) - 1))])
+    whose = ""
+    if tally.added:
+        factor = next(iter(tally.added.columns.values()))
+        lacking = np.unique(factor.codes[inside & np.isnan(tally.weight)])
+        whose = f" for {listed([factor.labels[code] for code in lacking], 4)}"
+    return (
+        f"{seen:,.0f} {'was' if seen == 1 else 'were'} reported{tally.cells.where(unrated)}"
+        f"{f', with {ends:,.0f} definitive' if tally.has_qualified else ''}, but no rate can be given, as a "
+        f"count is unknown{whose}."
+    )
+
+
+def _forced(forced: pl.DataFrame, error: str) -> str:
+    rows = forced.filter(error=error, strength="any", inconclusives="dropped").drop_nulls("estimate")
+    if rows.is_empty():
+        return ""
+    k, n = rows.select(pl.col("k", "n").sum()).row(0)
+    together = " and in every group together" if len(rows) > 1 else ""
+    seen = observed({"k": k, "n": n, "estimate": k / n})
+    return f"Among all forced choices, sufficient or not{together}: {seen}."
