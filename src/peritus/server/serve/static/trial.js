@@ -67,6 +67,8 @@ function ask(form, deadline) {
     const timer = deadline === null ? null : setInterval(tick, 100);
     function settle(value) {
       clearInterval(timer);
+      // Keys that go to a disabled field raise no event.
+      if (fields.contains(document.activeElement)) form.focus({ preventScroll: true });
       fields.disabled = true;
       entry = null;
       resolve(value);
