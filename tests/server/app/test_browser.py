@@ -205,12 +205,23 @@ def test_two_spellings_are_one_step_and_can_be_parted_and_joined(page, address, 
 
     press(page, "Part Identified from Identification")
     expect(rows).to_have_count(4)
-    expect(page.get_by_label("Join Identified to the row above")).to_be_focused()
+    expect(page.get_by_label("Join Identified to the one above")).to_be_focused()
     page.keyboard.press("Enter")
     expect(rows).to_have_count(3)
     page.get_by_label("Meaning of Inconclusive").select_option("No value")
     press(page, "Use this order")
     expect(page.locator("#scale")).to_have_value("Exclusion|Excluded,Identification|Identified")
+    assert false_positives(desk) == (8, 108)
+
+
+def test_a_stray_word_is_asked_about_and_joined_to_its_step(page, address, desk, shared):
+    open_file(page, address, shared / "mistakes" / "stray_word.csv")
+    expect(page.locator("#order-error")).to_contain_text('"Definitely same" (1 trial) may be another way')
+    press(page, "Use this order")
+    expect(page.locator("#order-error")).to_contain_text('Say what "Definitely same" means')
+    press(page, "Move Definitely same down")
+    press(page, "Join Definitely same to the one above")
+    press(page, "Use this order")
     assert false_positives(desk) == (8, 108)
 
 

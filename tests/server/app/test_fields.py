@@ -1,7 +1,7 @@
 import pytest
 
 from peritus.server.app.fields import reworded
-from peritus.server.app.file_form import READING
+from peritus.server.app.reading_fields import READING
 
 
 @pytest.mark.parametrize(
@@ -11,6 +11,7 @@ from peritus.server.app.file_form import READING
         ('If so add --item "A"; otherwise --item COLUMN', 'If so set Item to "A"; otherwise set Item'),
         ("if it means no answer, --missing=-1", "if it means no answer, set Missing to -1"),
         ("leave it out with --where 'a!=b'", "leave it out with Rows to keep set to 'a!=b'"),
+        ("add --spellings merge; or --blanks if", "set Spellings to merge; or Blanks if"),
         ("both --missing and --no-value.", "both Missing and No value."),
         ("--unknown stays, as does a--scale", "--unknown stays, as does a--scale"),
     ],

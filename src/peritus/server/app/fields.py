@@ -16,7 +16,7 @@ Values = Mapping[str, str]
 _FLAG = re.compile(
     r"(?P<lead>\b(?:[Aa]dd|or|otherwise) |[:,] )?(?<![\w-])--(?P<name>[a-z][a-z-]*)"
     r"(?:(?P<blank> (?:COLUMN|VALUE|PATTERN|FILE|NAME)\b)"
-    r"|(?P<value>=| (?=[\"'\d]|(?:none|comparison|estimation|absolute_error)\b)))?"
+    r"|(?P<value>=| (?=[\"'\d]|(?:none|absolute_error)\b)))?"
 )
 
 
@@ -60,13 +60,16 @@ def reworded(message: str, fields: Mapping[str, Field]) -> Markup:
     end = 0
     for found in _FLAG.finditer(message):
         if (name := found["name"].replace("-", "_")) in fields:
-            lead = found["lead"] or ""
-            if lead and (found["value"] or found["blank"] or lead.lower() == "add "):
+            lead, rest = found["lead"] or "", message[found.end() :]
+            word = None if found["value"] or found["blank"] else re.match(r" (\w+)", rest)
+            chosen = bool(word and word[1] in fields[name].choices)
+            value = found["value"] or chosen
+            if lead and (value or found["blank"] or lead.lower() == "add "):
                 lead = {"Add ": "Set ", "add ": "set "}.get(lead, f"{lead}set ")
             link = Markup('<a href="#{}">{}</a>').format(name, fields[name].label)
-            then = "" if not found["value"] else " to " if lead else " set to "
+            then = "" if not value else " to " if lead else " set to "
             parts += [message[end : found.start()], lead, link, then]
-            end = found.end()
+            end = found.end() + chosen
     return Markup().join(map(escape, [*parts, message[end:]]))
 
 

@@ -34,8 +34,8 @@ REPORTING = {
 }
 _OTHERS = {"key": Field("Key file"), "new": Field("The new file"), "order": Field("The list of responses")}
 _USE_THE_LIST = (
-    "Peritus cannot tell from their words what these mean: {}. Give each its meaning and its place, or join "
-    "it to another spelling, then press “Use this order”."
+    "Or use the list. Peritus cannot tell from their words what these mean: {}. Give each its meaning and "
+    "its place, or join it to another spelling, then press “Use this order”."
 )
 _UNCONFIRMED = "Press “Use this order” once the list is right."
 _MARKED = {
@@ -108,13 +108,17 @@ class FileForm:
         truth = _column(table, settled.get("truth"))
         fields = dict(reading_fields(self.values, settled, self.files.answers.sheets, columns, truth))
         fields |= _reporting_fields(study) | _OTHERS
-        entries, rows = self._entries(table, settled)
+        column = _column(table, settled.get("response"))
+        entries = list(self.edited)
+        second_answer = any(settled.get(role, NONE) != NONE for role in ("confidence", "sufficient"))
+        if table and column and not entries and not second_answer and ordering.can_be_listed(column):
+            with suppress(InputError):
+                entries = self._entries(column, FileOptions.of(table.reading.options), question)
         if question and question.option in ordering.SETTLES and entries:
-            unsaid = [text for each in entries if not each.meaning for text in each.spellings]
-            then = _USE_THE_LIST.format(quoted_list(unsaid)) if unsaid else _UNCONFIRMED * bool(self.edited)
-            if unsaid or self.edited:
-                question = InputError(f"{str(question).rstrip('.')}. {then}", option="order")
-        elif self.edited and not self.files.new:
+            unsaid = ordering.unsaid(entries)
+            then = _USE_THE_LIST.format(quoted_list(unsaid)) if unsaid else _UNCONFIRMED
+            question = InputError(f"{str(question).rstrip('.')}. {then}", option="order")
+        elif self.edited and not question:
             question = InputError(_UNCONFIRMED, option="order")
         error = error or question
         at, message = problem(error, fields)
@@ -133,22 +137,32 @@ class FileForm:
             "roles": {settled[role]: fields[role].label for role in ROLES if role in settled},
             "estimates": (self.values.get("kind") or settled.get("kind")) == "estimation",
             "entries": entries,
-            "rows_with": rows,
+            "rows_with": ordering.rows_with(column, entries) if column else {},
             "meanings": ordering.MEANINGS,
             "doubts": [reworded(each.message, fields) for each in study.reading.doubts] if study else [],
             "reading": [reworded(note, fields) for note in how_read(study.reading if study else None)],
         }
 
-    def _entries(self, table: Table | None, settled: Values) -> tuple[list[Entry], dict[str, int]]:
-        column = _column(table, settled.get("response"))
-        second_answer = any(settled.get(role, NONE) != NONE for role in ("confidence", "sufficient"))
-        entries = list(self.edited)
-        if table is None or column is None:
-            return entries, {}
-        if not entries and not second_answer and ordering.can_be_listed(column):
-            with suppress(InputError):
-                entries = ordering.entries_of(column, FileOptions.of(table.reading.options))
-        return entries, ordering.rows_with(column, entries)
+    def _entries(self, column: Column, options: FileOptions, question: InputError | None) -> list[Entry]:
+        """To confirm the list is to declare all of it, so it holds no guess that the reader would query."""
+        if question and question.option not in ordering.SETTLES:
+            # Until that is settled, what the reader would ask about the responses is not known.
+            return []
+        entries = ordering.entries_of(column, options)
+        asked: list[str] = []
+        while question and question.option in ordering.SETTLES and any(each.meaning for each in entries):
+            if (unsaid := ordering.unsaid(entries)) != asked:
+                asked, question = unsaid, None
+                try:
+                    self.files.read(load, ordering.without(options, asked).keywords())
+                except InputError as further:
+                    question = further
+                continue
+            if not options.scale and (subject := ordering.subject_of(question, entries)):
+                entries = ordering.entries_of(column, options, [*asked, subject])
+            if ordering.unsaid(entries) == asked:
+                return [replace(each, meaning="") for each in entries]
+        return entries
 
 
 def _column(table: Table | None, name: str | None) -> Column | None:

@@ -9,7 +9,7 @@ import numpy as np
 from peritus.problems import InputError
 from peritus.reading.meaning.responses import Responses, off_scale, read_responses
 from peritus.reading.options import NONE, FileOptions, join_values, spellings_of, split_values
-from peritus.reading.spelling import canonical, natural, number, quoted
+from peritus.reading.spelling import canonical, fold, natural, number, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.words import side_of, strength
 from peritus.study import NO_VALUE, UNANSWERED
@@ -55,16 +55,20 @@ def rows_with(column: Column, entries: Sequence[Entry]) -> dict[str, int]:
     return {text: int(column.rows_of(column.match([text])).sum()) for text in texts}
 
 
-def entries_of(column: Column, options: FileOptions) -> list[Entry]:
+def entries_of(column: Column, options: FileOptions, doubted: Sequence[str] = ()) -> list[Entry]:
     """The responses as the reader takes them.
 
-    Those that it asks about have no meaning. They stand between the two sides, so that none becomes an end
-    of the scale unless it is moved there.
+    Those that it cannot place, and the `doubted`, have no meaning. They stand between the two sides, so that
+    none becomes an end of the scale unless it is moved there.
     """
     sizes = dict(zip(column.values, column.sizes.tolist(), strict=True))
     declared = split_values(options.scale)
     places = column.match(declared) | off_scale(column, options, declared)
-    read, asked = _read_commonest(column, options, [v for v in sizes if places.get(v, 0) >= 0], sizes)
+    asked = list(column.match(doubted))
+    places = {value: place for value, place in places.items() if value not in asked}
+    values = [value for value in sizes if places.get(value, 0) >= 0 and value not in asked]
+    read, unread = _read_commonest(column, without(options, asked), values, sizes)
+    asked += unread
     meanings: dict[int, str] = {}
     if read:
         first_rows = np.unique(column.codes, return_index=True)[1]
@@ -90,6 +94,23 @@ def entries_of(column: Column, options: FileOptions) -> list[Entry]:
     return _each_once([*steps[:middle], *unplaced, *steps[middle:], *aside])
 
 
+def without(options: FileOptions, responses: Iterable[str]) -> FileOptions:
+    """The options by which the other responses are read as if these had not been given."""
+    missing = join_values([*split_values(options.missing), *responses])
+    return options.model_copy(update={"missing": missing or None})
+
+
+def unsaid(entries: Iterable[Entry]) -> list[str]:
+    return [text for each in entries if each.meaning not in MEANINGS for text in each.spellings]
+
+
+def subject_of(question: InputError, entries: Sequence[Entry]) -> str | None:
+    """The first response with a meaning that a question names."""
+    texts = [text for each in entries if each.meaning for text in each.spellings]
+    named = {text: at for text in texts if (at := fold(str(question)).find(fold(quoted(text)))) >= 0}
+    return min(named, key=named.__getitem__, default=None)
+
+
 def _read_commonest(
     column: Column, options: FileOptions, values: list[str], sizes: dict[str, int]
 ) -> tuple[Responses | None, list[str]]:
@@ -97,9 +118,8 @@ def _read_commonest(
     declared = column.match(split_values(options.scale))
     values = sorted(values, key=lambda v: (v in declared, strength(v) is not None, sizes[v]))
     for n in range(max(len(values) - 1, 1)):
-        missing = join_values([*split_values(options.missing), *values[:n]]) or None
         with suppress(InputError):
-            return read_responses(column, options.model_copy(update={"missing": missing})), values[:n]
+            return read_responses(column, without(options, values[:n])), values[:n]
         if n < len(values) and values[n] in declared:
             break
     return None, []
@@ -135,8 +155,8 @@ def entries_sent(rows: Iterable[tuple[str, str]], action: str) -> tuple[Entry, .
 
 def options_of(entries: Sequence[Entry]) -> dict[str, str]:
     """The text of each option in SETTLES."""
-    if unsaid := [each.spellings[0] for each in entries if each.meaning not in MEANINGS]:
-        raise InputError(f"Say what {quoted(unsaid[0])} means.", option="order")
+    if texts := unsaid(entries):
+        raise InputError(f"Say what {quoted(texts[0])} means.", option="order")
     meanings = [each.meaning for each in entries if each.meaning in SIDES]
     if meanings != sorted(meanings, key=SIDES.index):
         raise InputError(

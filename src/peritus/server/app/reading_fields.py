@@ -1,5 +1,6 @@
 """A field for each option of `FileOptions`, with the choices that a file offers for it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from peritus.reading.options import NONE, ROLES, FileOptions, join_values, split_values
+from peritus.reading.options import CONFIRMABLE, NONE, ROLES, FileOptions, join_values, split_values
 from peritus.reading.tables.column import Column
 from peritus.server.app.fields import Field, Values, keywords, menu
 from peritus.server.app.ordering import SETTLES
@@ -26,7 +27,8 @@ _LABELS = {
     "comparison": "Comparison: same or different source",
 }
 _OF_RESPONSES = " ".join((*SETTLES, "editing"))
-_CLEARS = {"truth": "same", "response": _OF_RESPONSES, "sheet": " ".join((*ROLES, "same", _OF_RESPONSES))}
+_OF_A_SHEET = " ".join(name for name in FileOptions.model_fields if name not in ("sheet", "encoding"))
+_CLEARS = {"truth": "same", "response": _OF_RESPONSES, "sheet": f"{_OF_A_SHEET} editing"}
 
 
 def _label(name: str) -> str:
@@ -50,10 +52,13 @@ READING = {name: _field(name, about) for name, about in FileOptions.model_fields
 def options_in(values: Values) -> dict[str, Any]:
     """The keywords of `load` that a form declares."""
     given: dict[str, Any] = keywords(READING, values)
-    for name in (name for name in given if READING[name].kind == "lines"):
-        # Messages show a rule in a shell's quotes, and it may be copied with them.
-        lines = map(str.strip, given[name].splitlines())
-        given[name] = [line[1:-1] if line[0] == line[-1] == "'" else line for line in lines if line]
+    for name, text in given.items():
+        if isinstance(text, str):
+            # Messages show a value in a shell's quotes, and it may be copied with them.
+            lines = [
+                re.sub(r"^'([^']*)'$", r"\1", line.strip()) for line in text.splitlines() if line.strip()
+            ]
+            given[name] = lines if READING[name].kind == "lines" else "\n".join(lines)
     return FileOptions.of(given).keywords()
 
 
@@ -61,7 +66,7 @@ def reading_fields(
     values: Values, settled: Values, sheets: Sequence[str], columns: Sequence[str], truth: Column | None
 ) -> Iterator[tuple[str, Field]]:
     """An empty field shows what the reader `settled`, but not as a value, which would declare it."""
-    menus = {"sheet": menu(sheets)}
+    menus = {"sheet": menu(sheets), "confirm": _several(CONFIRMABLE, values.get("confirm", ""))}
     # With one row for each person, a role may be a pattern and not a column.
     if columns and not values.get("wide"):
         menus |= {
@@ -76,10 +81,14 @@ def reading_fields(
 
 
 def _columns_for(role: str, columns: Sequence[str], current: str) -> dict[str, str]:
-    """Each column alone, and where a role may have several, each together with those that it has."""
-    choices = menu(columns) | ({} if role in ("truth", "response") else {NONE: "None"})
-    held = [current] if current in columns else split_values(current)
-    if role in SEVERAL_COLUMNS and held and set(held) <= set(columns):
-        together = [held, *([name, *held] for name in columns if name not in held)]
-        choices |= {join_values(names): " + ".join(names) for names in together if len(names) > 1}
-    return choices
+    choices = _several(columns, current) if role in SEVERAL_COLUMNS else menu(columns)
+    return choices | ({} if role in ("truth", "response") else {NONE: "None"})
+
+
+def _several(names: Sequence[str], current: str) -> dict[str, str]:
+    """Each name alone, and each together with those that are chosen already."""
+    held = [current] if current in names else split_values(current)
+    together = (
+        [held, *([name, *held] for name in names if name not in held)] if set(held) <= set(names) else []
+    )
+    return menu(names) | {join_values(each): " + ".join(each) for each in together if len(each) > 1}

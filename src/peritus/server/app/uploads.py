@@ -63,7 +63,7 @@ class Upload:
     def table(self, values: Mapping[str, str]) -> Table | None:
         """The bare cells, by those of a form's values that say how to get at them."""
         with suppress(InputError), self.on_disk() as path:
-            return read_table(path, sheet=values.get("sheet"))
+            return read_table(path, sheet=values.get("sheet"), encoding=values.get("encoding"))
         return None
 
 
