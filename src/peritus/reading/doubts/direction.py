@@ -44,7 +44,7 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
         r, z = _correlation(sums)
         # Where most are skilled, few are guessing, and it takes less to stand out.
         skilled = np.count_nonzero(r > 0.3) > np.count_nonzero(~np.isnan(r)) / 2
-        people = ((r < -0.4) & (z < _limit(r))) | (skilled & (r < -0.55) & (z < -2.3))
+        people = ((r < -0.4) & (z < _limit(r))) | (skilled & (r < -0.4) & (z < -2.3))
     in_cells = cells[cell[row]] & (sums[0] > 0)
     if in_cells.any():
         where = listed(sorted({_cell_name(study, at) for at in row[in_cells]}))

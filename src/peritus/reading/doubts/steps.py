@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from peritus.arrays import Bools
+from peritus.arrays import Floats
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.meaning.scales import step_words
@@ -47,8 +47,9 @@ def surest(draft: Draft) -> Iterator[Question]:
             continue
         if draft.response.numbered(study.scale.labels[low]) or number(study.scale.labels[low]) is not None:
             continue
-        both = [study.response == step for step in (low, low + 1)]
-        trials = [np.nansum(rows if study.count is None else study.count[rows]) for rows in both]
+        count = 1.0 if study.count is None else np.nan_to_num(study.count)
+        both = [count * (study.response == step) for step in (low, low + 1)]
+        trials = [each.sum() for each in both]
         if not min(trials) or (
             -a in sizes and -b in sizes and min(trials) > max(2, sum(trials) / 20) and _mixed(study, both)
         ):
@@ -64,11 +65,11 @@ def surest(draft: Draft) -> Iterator[Question]:
         )
 
 
-def _mixed(study: ComparisonStudy, both: list[Bools]) -> bool:
+def _mixed(study: ComparisonStudy, both: list[Floats]) -> bool:
     """Whether examiners use both steps. If each keeps to one, those are two laboratories' words."""
     if study.examiner is None:
         return True
-    a, b = (np.bincount(study.examiner.codes, rows, len(study.examiner)) for rows in both)
+    a, b = (np.bincount(study.examiner.codes, each, len(study.examiner)) for each in both)
     telling = a + b >= 4
     return not telling.any() or bool((np.minimum(a, b)[telling] > 0).mean() > 0.25)
 
@@ -150,7 +151,7 @@ def range_and_use(draft: Draft) -> Iterator[Question]:
         for own, last, first in ((1, used[-1], used[0]), (0, used[0], used[-1])):
             # Answers that fill one end, and pile up well short of the other.
             short, full = abs(own - place[last]), abs(1 - own - place[first]) < 0.11
-            piled = counts[own, last] > 0.15 * counts[own].sum() and np.ptp(used) < len(used)
+            piled = counts[own, last] > max(5, 0.06 * counts[own].sum()) and np.ptp(used) < len(used)
             if full and (short > 0.85 or (short > 0.25 and abs(last - own * (steps - 1)) > 1 and piled)):
                 where = f" in group {quoted(group)}" if groups > 1 else ""
                 low, high = sorted(float(study.scale.labels[step]) for step in (first, last))

@@ -38,7 +38,7 @@ def under_both(draft: Draft) -> Iterator[Question]:
         odd, why = odd & stray[item], "That looks like a typing mistake"
     elif share < _FAIR_SHARE and holders < 0.25 * (people.max() + 1) and not effect > 3 * error:
         why = f"Only {counted(holders, 'examiner')} had such truths, which may be the wrong way round"
-    elif effect < 2.5 * error and effect + 2 * error < between / 2:
+    elif effect < 3 * error and effect + 2 * error < between / 2:
         why = (
             "The answers follow the items and not these truths, which may have been entered or sorted wrongly"
         )

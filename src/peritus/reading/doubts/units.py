@@ -33,15 +33,10 @@ def mixed(draft: Draft) -> Iterator[Question | Doubt]:
     small = common & (response > 0) & (response < 1) & (np.abs(100 * response - expected) < expected)
     slips = each(small)
     always = (each(response > 1) == 0) & (slips > 1)
-    high = each(common & (expected > 4 * _COMMON))
-    tenths = (
-        (each(response > 10) == 0)
-        & (high >= 4)
-        & (each(common & (expected > 4 * _COMMON) & (response > 2)) == high)
+    misses = (
+        np.bincount(people, np.where(common, np.abs(times * response - expected), 0)) for times in (10, 1)
     )
-    tenths &= np.bincount(people, np.where(common, np.abs(10 * response - expected), 0)) < 0.5 * np.bincount(
-        people, np.where(common, np.abs(response - expected), 0)
-    )
+    tenths = (each(response > 10) == 0) & (each(common) >= 4) & (next(misses) < 0.4 * next(misses))
     # Of 0.1 or 0.5 here and there, it may be meant.
     often = (slips > 0) & (slips >= 0.6 * each((response > 0) & (response < 1)))
     if not (marked := always | tenths | often).any():
@@ -75,9 +70,9 @@ def _truths(draft: Draft, study: EstimationStudy, crowd: Floats) -> Iterator[Que
     if column is None or study.item is None or not (np.nanmax(study.truth, initial=0) > 1):
         return
     signed = column.rows_of(value for value in column.values if value.endswith("%"))
-    small = (study.truth > 0) & (study.truth < 1) & ~signed & ~np.isnan(crowd)
-    fits = small & (crowd > 3 * _COMMON) & (np.abs(100 * study.truth - crowd) < 20)
-    if fits.any() and fits.sum() >= 0.5 * small.sum():
+    small = (study.truth > 0) & (study.truth < 1) & ~signed & (crowd > 2 * _COMMON)
+    fits = small & (np.abs(100 * study.truth - crowd) < 20)
+    if fits.any() and fits.sum() >= 0.7 * small.sum():
         row = int(fits.argmax())
         yield Question(
             f"{column.place(row)}: truth {quoted(column.values[column.codes[row]])} is read as a "
