@@ -83,9 +83,9 @@ def main(earlier):
     record(
         __file__,
         "Reading",
-        f"`load` on a million simulated trials, by the clock: the median of {ROUNDS} new processes, each of which "
-        "loads the file twice. A ratio is against version 0.1.0, whose `src` folder is the argument, and which has "
-        "few of the checks. The target is at most 1.2.",
+        f"`load` on a million simulated trials, by the clock: the median of {ROUNDS} new processes, each of "
+        "which loads the file twice. A ratio is against version 0.1.0, whose `src` folder is the argument, "
+        "and which has few of the checks. The target is at most 1.2.",
         table(rows),
     )
 

@@ -290,7 +290,7 @@ def cases(name):
 
 
 def outcome(name, kind, design, layout, format, seed):
-    """What comes of one file: `clean`, `asked`, `doubted`, or else `silent` or `unsettled`, which are faults."""
+    """What comes of one file: `clean`, `asked`, `doubted`, or a fault, `silent` or `unsettled`."""
     rng = np.random.default_rng(seed)
     trials = simulated(rng, kind, design)
     clean = numbers_of(read(trials, "counts" if layout == "counts" else "long", confirm=CONFIRMABLE))
@@ -329,12 +329,13 @@ def main(files=300):
     record(
         __file__,
         "Ordinary mistakes",
-        "Simulated studies of 8 to 20 examiners and 20 to 40 items, each in a random layout and format, with one "
-        "mistake. *Clean*: read as the file without it. *Asked*: stopped by a question, whose answer then gives "
-        "the clean result, where an option can. *Doubted*: analysed with a doubt, which withholds the verdicts "
-        "that it touches. *Unsettled*: stopped, with no option that gives the clean result. *Silent*: another "
-        "result, and no word of it. The files with no mistake include a perfect examiner, a step that one person "
-        "used, honest repeats, and sparse, within-examiner and counterbalanced designs.",
+        "Simulated studies of 8 to 20 examiners and 20 to 40 items, each in a random layout and format, "
+        "with one mistake. *Clean*: read as the file without it. *Asked*: stopped by a question, whose "
+        "answer then gives the clean result, where an option can. *Doubted*: analysed with a doubt, which "
+        "withholds the verdicts that it touches. *Unsettled*: stopped, with no option that gives the clean "
+        "result. *Silent*: another result, and no word of it. The files with no mistake include a perfect "
+        "examiner, a step that one person used, honest repeats, and sparse, within-examiner and "
+        "counterbalanced designs.",
         table(rows),
     )
 

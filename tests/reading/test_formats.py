@@ -202,3 +202,16 @@ def test_archives_are_measured_before_they_are_read(write, tmp_path, monkeypatch
         book.writestr("xl/sharedStrings.xml", bytes(2**21))
     for content in (archive.getvalue(), gzip.compress(bytes(2**21))):
         assert "more than 1 MB" in str(refusal(write(content)))
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("shift_jis", "山田"), ("cp1250", "Dvořák")])
+def test_an_encoding_can_be_named(write, encoding, name):
+    path = write(f"examiner,truth,response\n{name},same,same\n", encoding=encoding)
+    assert load(path, encoding=encoding).examiner.labels == (name,)
+    assert "line 2 is not utf-8" in str(refusal(path, encoding="utf-8"))
+    assert "is not known" in str(refusal(path, encoding="klingon"))
+
+
+def test_columns_that_are_lined_up_with_spaces(write):
+    lined = "".join(" ".join(f"{cell!s:>10}" for cell in row) + "\n" for row in (HEADER, *ROWS))
+    assert trials(load(write(lined), scale="1..12")) == EXPECTED

@@ -122,3 +122,19 @@ def test_a_table_needs_no_roles_and_follows_a_selected_study(write):
 def test_long_cells_odd_names_and_a_footer_with_commas(write):
     table = read_table(write(f'id,*,^a$\nA,"{"x" * 200_000}",1\nB,y,2\nNote: by Ann, Bob, Cy, Di\n'))
     assert table.numbers("^a$ (column 3)").tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "units", [("", "", "", "", "(1-12)"), ("code", "text", "id", "same/different", "1 to 12")]
+)
+def test_a_row_of_units_is_left_out_but_not_a_first_trial_with_a_slip(write, units):
+    study = load(write(text([HEADER, units, *ROWS])), scale="1..12")
+    assert (trials(study), study.reading.left_out) == (EXPECTED, {"units under the header": 1})
+    assert "row 2" in str(
+        refusal(write(text([HEADER, ("Al", "expert", "P1", "sme", "x"), *ROWS])), scale="1..12")
+    )
+
+
+def test_ditto_marks_do_not_swallow_a_row(write):
+    rows = [(*HEADER, "note"), *((*row, '"' if at in (1, 2) else "ok") for at, row in enumerate(ROWS))]
+    assert "row 3" in str(refusal(write(text(rows)), scale="1..12"))

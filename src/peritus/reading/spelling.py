@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from typing import Any
 
 BLANKS = frozenset({"", "na", "n/a", "#null!", "<na>", "nan", "null", ".", "-", "–", "—"})
 """Cells that hold no answer, no truth and no count. As an identifier, each but the first is a label."""
@@ -12,7 +11,7 @@ BLANKS = frozenset({"", "na", "n/a", "#null!", "<na>", "nan", "null", ".", "-", 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?")
 _END = r"([+-]?\d{1,9}(?:\.\d+)?)"
 _RANGE = re.compile(rf"{_END} ?%? ?(?:\.\.\.?|[-–:]|to) ?{_END} ?%?")
-_DIGITS = re.compile(r"(\d+)")
+_DIGITS = re.compile(r"0*(\d+)")
 
 
 def fold(text: str) -> str:
@@ -62,11 +61,9 @@ def loosely(label: str) -> str:
     return letters(re.sub(r"(?<!\d)0+(?=\d)", "", stem))
 
 
-def natural(label: str) -> tuple[list[Any], str]:
-    """A sort key that puts E2 before E10."""
-    parts: list[Any] = _DIGITS.split(label.casefold())
-    parts[1::2] = [(len(digits := part.lstrip("0")), digits) for part in parts[1::2]]
-    return parts, label
+def natural(label: str) -> tuple[str, str]:
+    """A sort key that puts E2 before E10: each number follows a mark of its length."""
+    return _DIGITS.sub(lambda found: f"\0{chr(min(len(found[1]), 999))}{found[1]}", label.casefold()), label
 
 
 def quoted(text: str) -> str:

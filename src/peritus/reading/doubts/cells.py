@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from peritus.reading.doubts.draft import Draft, Question
-from peritus.reading.formats.xlsx import UNCALCULATED
+from peritus.reading.formats.sheet import UNCALCULATED
 from peritus.reading.meaning.responses import named_values
 from peritus.reading.spelling import letters, quoted
 from peritus.study import UNANSWERED

@@ -97,14 +97,21 @@ def _guessed(draft: Draft, r: float, z: float) -> Iterator[Question]:
 def _sums(draft: Draft, unit: Ints) -> Floats:
     """For each unit, the sums of 1, x, x², y, y² and xy, with x the truth and y the answer."""
     if study := draft.comparison:
-        x, y = study.same, study.response
         weight = study.answered if study.count is None else np.nan_to_num(study.count) * study.answered
-    else:
-        assert draft.estimation is not None
-        weight = ~np.isnan(draft.estimation.truth + draft.estimation.response)
-        x, y = np.nan_to_num(draft.estimation.truth), np.nan_to_num(draft.estimation.response)
-    wx, wy = weight * x, weight * y.astype(float)
-    return np.array([np.bincount(unit, each) for each in (weight, wx, wx * x, wy, wy * y, wy * x)])
+        index, size, scored = (
+            2 * unit + study.same,
+            2 * (unit.max() + 1),
+            weight * study.response.astype(float),
+        )
+        n, y, yy = (
+            np.bincount(index, each, size).reshape(-1, 2).T
+            for each in (weight, scored, scored * study.response)
+        )
+        return np.array([n.sum(axis=0), n[1], n[1], y.sum(axis=0), yy.sum(axis=0), y[1]])
+    assert draft.estimation is not None
+    known = ~np.isnan(draft.estimation.truth + draft.estimation.response)
+    x, y = (np.where(known, each, 0) for each in (draft.estimation.truth, draft.estimation.response))
+    return np.array([np.bincount(unit, each) for each in (known, x, x * x, y, y * y, x * y)])
 
 
 def _correlation(sums: Floats) -> tuple[Floats, Floats]:

@@ -14,12 +14,14 @@ from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine
 from peritus.reading.tables.identifiers import NAMED
 from peritus.reading.tables.table import Table
+from peritus.reading.times import may_order_trials
 from peritus.study import ComparisonStudy, EstimationStudy, Study
 
 FEW_EXAMINERS = 0.05
 """A doubt about no more than this share of the examiners matters to them, and little to the study."""
 MOST_COLUMNS = 100
 """Of the columns with no role, how many are looked at."""
+_SAMPLED_PAIRS = 2_000
 
 
 @dataclass(frozen=True)
@@ -82,3 +84,17 @@ class Draft:
         order = np.argsort(trial, kind="stable")
         again = np.flatnonzero(trial[order][1:] == trial[order][:-1])
         return order[again], order[again + 1]
+
+    @cached_property
+    def parting(self) -> list[Column]:
+        """The columns with no role in which most repeats differ from the presentation before them."""
+        earlier, later = (rows[:: len(rows) // _SAMPLED_PAIRS + 1] for rows in self.pairs)
+        found = []
+        for name in self.unused if len(later) else ():
+            before, after = (self.table.cells[name].gather(rows) for rows in (earlier, later))
+            measured = after.n_unique() > _SAMPLED_PAIRS / 4 and not may_order_trials(
+                after.drop_nulls()[:20].to_list(), name
+            )
+            if before.ne_missing(after).sum() >= 0.6 * len(later) and not measured:
+                found.append(self.table.column(name))
+        return found

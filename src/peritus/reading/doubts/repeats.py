@@ -17,7 +17,6 @@ from peritus.reading.times import may_order_trials
 
 _UNLIKELY = 1e-3
 _FEW_LABELS = 12
-_SAMPLED_PAIRS = 2_000
 
 
 def copies(draft: Draft) -> Iterator[Question]:
@@ -59,6 +58,8 @@ def _copied_trials(draft: Draft) -> Ints:
         alike[alike] = (
             cells[name].gather(earlier[alike]).eq_missing(cells[name].gather(later[alike])).to_numpy()
         )
+    if not alike.any():
+        return later[alike]
     people, items = (draft.table.column(draft.roles[role]).codes for role in ("examiner", "item"))
     first = np.ones(len(cells), bool)
     first[later] = False
@@ -100,16 +101,6 @@ def _copied_blocks(draft: Draft) -> Ints:
     return rows[is_copy(draft.table)[rows]] if len(rows) else rows
 
 
-def _separating(draft: Draft) -> list[Column]:
-    """The columns with no role in which nearly every repeat differs from the presentation before it."""
-    earlier, later = (rows[:: len(rows) // _SAMPLED_PAIRS + 1] for rows in draft.pairs)
-    cells = draft.table.cells
-    differ = {
-        name: cells[name].gather(earlier).ne_missing(cells[name].gather(later)) for name in draft.unused
-    }
-    return [draft.table.column(name) for name, each in differ.items() if each.sum() >= 0.6 * len(later) > 0]
-
-
 def _is_time(column: Column) -> bool:
     return may_order_trials([value for value in column.values[:21] if value], column.name)
 
@@ -120,12 +111,14 @@ def told_apart(draft: Draft) -> Iterator[Question]:
     if not len(later) or draft.options.sequence:
         return
     people, items = (draft.table.column(draft.roles[role]) for role in ("examiner", "item"))
-    columns, rows = _separating(draft), len(draft.table)
+    columns, rows = draft.parting, len(draft.table)
     truth = draft.comparison.same if draft.comparison else np.zeros(rows, bool)
     mixed = varies_within(truth, items.codes).any()
     dated = any(_is_time(each) and len(each.values) <= _FEW_LABELS for each in columns)
     for column in columns:
-        if (column.codes[earlier] == column.codes[later]).mean() > 0.02 or len(later) < 4:
+        if (_is_time(column) and not mixed) or len(later) < 4:
+            continue
+        if (column.codes[earlier] == column.codes[later]).mean() > 0.02:
             continue
         if distinct(people.codes, column.codes) > rows / 2 or "" in column.values:
             continue
@@ -160,7 +153,7 @@ def order(draft: Draft) -> Iterator[Question]:
     repeated = np.zeros(len(draft.table), bool)
     repeated[earlier] = repeated[later] = True
     # Sessions come before trial numbers, which may start again in each.
-    for column in sorted(_separating(draft), key=lambda each: (not _is_time(each), len(each.values))):
+    for column in sorted(draft.parting, key=lambda each: (not _is_time(each), len(each.values))):
         a, b = column.codes[earlier], column.codes[later]
         if (a == b).any() if not _is_time(column) else column.rows_of(column.blanks())[repeated].any():
             continue

@@ -95,7 +95,7 @@ def summaries(draft: Draft) -> Iterator[Question]:
 def averages(draft: Draft) -> Iterator[Question]:
     """An examiner, by whatever name, whose every estimate is the mean of the others'."""
     study, people = draft.estimation, draft.column("examiner")
-    if study is None or study.item is None or people is None or len(people.values) < 5:
+    if study is None or study.item is None or people is None or not _unlike(people):
         return
     given, items = study.answered, study.item.codes
     response = np.where(given, study.response, 0)

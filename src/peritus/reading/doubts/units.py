@@ -20,6 +20,10 @@ def mixed(draft: Draft) -> Iterator[Question | Doubt]:
     if study is None or study.top != 100 or study.examiner is None:
         return
     response, people, names = study.response, study.examiner.codes, study.examiner.labels
+    top = np.zeros(len(names))
+    np.fmax.at(top, people, response)
+    if top.min() > 10 and not any(((each > 0) & (each < 1)).any() for each in (response, study.truth)):
+        return
     crowd = _crowd(study)
     yield from _truths(draft, study, crowd)
     # An event's outcome says little of what a forecast should have been.
@@ -32,11 +36,11 @@ def mixed(draft: Draft) -> Iterator[Question | Doubt]:
 
     small = common & (response > 0) & (response < 1) & (np.abs(100 * response - expected) < expected)
     slips = each(small)
-    always = (each(response > 1) == 0) & (slips > 1)
+    always = (top <= 1) & (slips > 1)
     misses = (
         np.bincount(people, np.where(common, np.abs(times * response - expected), 0)) for times in (10, 1)
     )
-    tenths = (each(response > 10) == 0) & (each(common) >= 4) & (next(misses) < 0.4 * next(misses))
+    tenths = (top <= 10) & (each(common) >= 4) & (next(misses) < 0.4 * next(misses))
     # Of 0.1 or 0.5 here and there, it may be meant.
     often = (slips > 0) & (slips >= 0.6 * each((response > 0) & (response < 1)))
     if not (marked := always | tenths | often).any():

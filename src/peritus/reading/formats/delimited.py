@@ -3,6 +3,7 @@
 import re
 from itertools import groupby
 
+import numpy as np
 import polars as pl
 
 from peritus.problems import InputError
@@ -16,12 +17,14 @@ HEAD_BYTES = 4 * 1024**2
 
 def read_delimited(data: bytes, encoding: str, source: str) -> Sheet:
     """Every record of UTF-8 text as a row of cells, titles and blank lines included."""
-    head = re.sub(rb'"(?<![^\n,;\t| ]")[^"]*(""[^"]*)*"', b"_", data[:HEAD_BYTES], count=200_000)
-    records = head.decode(errors="replace").split("\n", HEAD_RECORDS)[:HEAD_RECORDS]
+    head = b"\n".join(data[:HEAD_BYTES].split(b"\n", 10 * HEAD_RECORDS)[: 10 * HEAD_RECORDS])
+    unquoted = re.sub(r'"(?<![^\n,;\t| ]")[^"]*(""[^"]*)*"', "_", head.decode(errors="replace"))
+    records = unquoted.split("\n")[:HEAD_RECORDS]
     separator = _separator(records)
     data = _unpadded(data, separator)
     widths = tuple(len(each.split(separator.strip(" ") or None)) if each else 0 for each in records)
-    check_shape(data.count(b"\n"), max(widths), source)
+    lines = int(np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))) + 1
+    check_shape(lines, max(widths), source)
     # One column more than any of the first records has, to catch a later one that is too long.
     schema = dict.fromkeys(map(str, range(max(widths) + 1)), pl.String)
     quoting = b'"' in data and (data[:1] == b'"' or b'\n"' in data or f'{separator}"'.encode() in data)
@@ -48,6 +51,7 @@ def read_delimited(data: bytes, encoding: str, source: str) -> Sheet:
         encoding=encoding,
         separator=separator,
         record_widths=widths,
+        has_line_breaks=quoting and len(table) < lines,
     )
 
 
@@ -67,7 +71,11 @@ def _unpadded(data: bytes, separator: str) -> bytes:
         return re.sub(rb"(?m)^ +| +(?= |$)", b"", data)
     mark = re.escape(separator).encode()
     padded = rb'(?m)(^|%b) *("[^"]*(?:""[^"]*)*") *(?=%b|$)' % (mark, mark)
-    return re.sub(padded, rb"\1\2", data) if b'"' in data and (b' "' in data or b'" ' in data) else data
+    return (
+        re.sub(padded, rb"\1\2", data)
+        if b'"' in data and b" " in data and re.search(rb' (?:"|(?<=" ))', data)
+        else data
+    )
 
 
 def _misquoted(data: bytes, separator: str, source: str) -> InputError:

@@ -10,6 +10,8 @@ from peritus.arrays import Ints
 from peritus.problems import InputError
 from peritus.reading.spelling import fold, quoted, quoted_list
 
+UNCALCULATED = "#FORMULA!"
+"""Stands for a formula that was saved without its value, as a script saves it."""
 Rows = Iterable[Sequence[str | None]]
 PADDING = " \t\r\n\x00\x0b\x0c\x1a\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
@@ -41,6 +43,8 @@ class Sheet:
     separator: str | None = None
     record_widths: tuple[int, ...] = ()
     """In delimited text, the number of fields in each of the first records."""
+    has_line_breaks: bool = False
+    """Whether a cell of delimited text runs over several lines."""
 
 
 @dataclass(frozen=True)

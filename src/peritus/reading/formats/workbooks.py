@@ -1,11 +1,14 @@
 """Excel and OpenDocument workbooks."""
 
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from peritus.reading.formats.sheet import Request, Sheet, as_text, trimmed
-from peritus.reading.formats.xlsx import Markup, closed_up
+
+if TYPE_CHECKING:
+    from peritus.reading.formats.xlsx import Markup
 
 HEAD_ROWS = 60
 
@@ -13,8 +16,10 @@ HEAD_ROWS = 60
 def read_workbook(data: bytes, request: Request) -> Sheet:
     import fastexcel
 
-    data, markups = closed_up(data, request.source)
-    book = fastexcel.read_excel(data)
+    from peritus.reading.formats.xlsx import Package
+
+    package = Package(data, request.source)
+    book = fastexcel.read_excel(package.data)
 
     def load(name: str, dtypes: Any = "string", rows: int | None = None) -> Any:
         return book.load_sheet(name, header_row=None, skip_rows=0, n_rows=rows, dtypes=dtypes)
@@ -25,9 +30,11 @@ def read_workbook(data: bytes, request: Request) -> Sheet:
     )
     hidden = [name for name, head in heads.items() if head.visible != "visible"]
     name = request.choose(names, lambda name: heads[name].to_polars().rows(), hidden)
-    sheet, markup = load(name), markups.get(name)
-    cells = sheet.to_polars()
-    if markup is None or markup.has_long_numbers():
+    with ThreadPoolExecutor(1) as beside:
+        scanning = beside.submit(package.markup, name)
+        cells = (sheet := load(name)).to_polars()
+    markup = scanning.result()
+    if markup is None or markup.has_long_numbers:
         cells = _unrounded(cells, load(name, "float").to_polars())
     if markup is not None and cells.width:
         cells = _as_shown(cells, sheet.selected_columns[0].absolute_index, markup)
@@ -44,18 +51,18 @@ def _unrounded(cells: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _as_shown(cells: pl.DataFrame, first_column: int, markup: Markup) -> pl.DataFrame:
+def _as_shown(cells: pl.DataFrame, first_column: int, markup: "Markup") -> pl.DataFrame:
     """With the percentages, errors and merged cells that a person sees, and that the values lack."""
     columns = dict(enumerate(cells.clone(), first_column))
-    for at, rows in markup.percentages().items():
+    for at, rows in markup.percentages.items():
         if at in columns and (rows := [row for row in rows if row < cells.height]):
             text = columns[at].gather(rows)
             shown = as_text((100 * text.cast(pl.Float64, strict=False)).round_sig_figs(15)) + "%"
             columns[at] = columns[at].scatter(rows, shown.fill_null(text))
-    for at, errors in markup.errors().items():
+    for at, errors in markup.errors.items():
         if at in columns and (errors := {row: text for row, text in errors.items() if row < cells.height}):
             columns[at] = columns[at].scatter(list(errors), list(errors.values()))
-    for at, spans in markup.merged().items():
+    for at, spans in markup.merged.items():
         if at in columns:
             source = list(range(cells.height))
             for top, bottom in spans:

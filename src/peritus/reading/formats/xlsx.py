@@ -4,20 +4,16 @@ import io
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from zipfile import ZipFile
 
 import numpy as np
 import polars as pl
 
 from peritus.arrays import Ints
 from peritus.problems import InputError
+from peritus.reading.formats.sheet import UNCALCULATED
 from peritus.reading.limits import check_bytes
 
-if TYPE_CHECKING:
-    from zipfile import ZipFile
-
-UNCALCULATED = "#FORMULA!"
-"""Stands for a formula that was saved without its value, as a script saves it."""
 _BUILT_IN_PERCENTAGES = ("9", "10")
 _SPARSE_CELLS = 5_000_000
 _TAG = r"<(?:\w+:)?"
@@ -26,80 +22,88 @@ _REFERENCE = re.compile(r'( r="| ref="|(?<=\d):(?=[A-Z]+\d+"))([A-Z]{1,3})([1-9]
 
 @dataclass(frozen=True, eq=False)
 class Markup:
-    """One sheet's XML. Rows and columns are counted from 0, and each result is by column."""
+    """Of one sheet, by column. Rows and columns are counted from 0."""
 
-    xml: pl.Series
-    percent_styles: list[int]
-    rows: Ints | None = None
-    """If empty rows were closed up, the number that each remaining row had."""
-
-    def has_long_numbers(self) -> bool:
-        return bool(self.xml.str.contains(r"v>-?\d*(\.\d{10}|(\.\d*)?[Ee]-)").item())
-
-    def percentages(self) -> dict[int, list[int]]:
-        found = defaultdict(list)
-        if styles := "|".join(map(str, self.percent_styles)):
-            for at, row, _ in self._cells(rf'{_TAG}c [^>]*\bs="(?:{styles})"(?:[^>]*[^/>])?>'):
-                found[at].append(row)
-        return found
-
-    def errors(self) -> dict[int, dict[int, str]]:
-        found: dict[int, dict[int, str]] = defaultdict(dict)
-        formula = rf"{_TAG}f(?: [^>]*)?(?:/>|>[^<]*</[\w:]+>)"
-        if self.xml.str.contains('t="e"', literal=True).item():
-            for at, row, cell in self._cells(rf'{_TAG}c [^>]*t="e"[^>]*>(?:{formula})?{_TAG}v>[^<]+'):
-                found[at][row] = cell.rpartition(">")[2]
-        if self.xml.str.contains(r"[<:]f[ >/]").item():
-            for at, row, cell in self._cells(rf"{_TAG}c [^>]*>{formula}(?:{_TAG}v ?/>|{_TAG}v></[\w:]+>)?</"):
-                # A formula whose value is empty text has been calculated.
-                if 't="str"' not in cell:
-                    found[at][row] = UNCALCULATED
-        return found
-
-    def merged(self) -> dict[int, list[tuple[int, int]]]:
-        """The first and last row of each cell that spans several."""
-        found = defaultdict(list)
-        for span in self.xml.str.extract_all(r'mergeCell ref="[A-Z]+\d+:[A-Z]+\d+"').item():
-            (_, column, top), (_, _, bottom) = _REFERENCE.findall(span)
-            if top != bottom:
-                found[_position(column)].append((int(top) - 1, int(bottom) - 1))
-        return found
-
-    def _cells(self, pattern: str) -> list[tuple[int, int, str]]:
-        places = ((_REFERENCE.search(cell), cell) for cell in self.xml.str.extract_all(pattern).item())
-        return [(_position(place[2]), int(place[3]) - 1, cell) for place, cell in places if place]
+    has_long_numbers: bool
+    percentages: dict[int, list[int]]
+    errors: dict[int, dict[int, str]]
+    merged: dict[int, list[tuple[int, int]]]
+    """The first and last row of each cell that spans several."""
+    rows: Ints | None
+    """If empty rows were taken out, the number that each remaining row had."""
 
 
-def closed_up(data: bytes, source: str) -> tuple[bytes, dict[str, Markup]]:
-    """The workbook, and each sheet's markup if it is an .xlsx file.
+class Package:
+    """A workbook's file. Only an .xlsx file has markup.
 
-    The reader takes memory for a sheet's whole span, so one far cell would cost gigabytes. Such a sheet has
-    its empty rows and columns taken out.
+    The reader takes memory for a sheet's whole span, so one far cell would cost gigabytes. In `data`, such a
+    sheet is without its empty rows and columns.
     """
-    from zipfile import ZipFile
 
-    if not data.startswith(b"PK"):
-        return data, {}
-    with ZipFile(io.BytesIO(data)) as archive:
-        check_bytes(sum(member.file_size for member in archive.infolist()), source)
-        if "xl/workbook.xml" not in archive.namelist():
-            return data, {}
-        styles, markups, changed = _percent_styles(archive), {}, {}
-        for name, member in _sheets(archive).items():
-            xml, rows = pl.Series([archive.read(member)]).cast(pl.String), None
-            if _may_be_sparse(xml):
-                changed[member], rows = _without_gaps(xml.item(), source)
-                xml = pl.Series([changed[member]])
-            markups[name] = Markup(xml, styles, rows)
-        if not changed:
-            return data, markups
-        with ZipFile(written := io.BytesIO(), "w") as copy:
-            for member in archive.namelist():
-                copy.writestr(member, changed.get(member) or archive.read(member))
-    return written.getvalue(), markups
+    def __init__(self, data: bytes, source: str) -> None:
+        self.data, self._members = data, dict[str, str]()
+        self._rows: dict[str, Ints] = {}
+        if not data.startswith(b"PK"):
+            return
+        with ZipFile(io.BytesIO(data)) as archive:
+            check_bytes(sum(member.file_size for member in archive.infolist()), source)
+            self._members, closed = _sheets(archive), {}
+            for name, member in self._members.items():
+                if _may_be_sparse(archive, member):
+                    closed[member], self._rows[name] = _without_gaps(archive.read(member).decode(), source)
+            if closed:
+                with ZipFile(written := io.BytesIO(), "w") as copy:
+                    for member in archive.namelist():
+                        copy.writestr(member, closed.get(member) or archive.read(member))
+                self.data = written.getvalue()
+
+    def markup(self, sheet: str) -> Markup | None:
+        if sheet not in self._members:
+            return None
+        with ZipFile(io.BytesIO(self.data)) as archive:
+            xml = pl.Series([archive.read(self._members[sheet])]).cast(pl.String)
+            found = _percentages(xml, _percent_styles(archive)), _errors(xml), _merged(xml)
+        long = any(xml.str.contains(each).item() for each in (r"\.[0-9]{10}", "E-[0-9]+<", "e-[0-9]+<"))
+        return Markup(long, *found, self._rows.get(sheet))
 
 
-def _elements(archive: "ZipFile", member: str, path: str) -> list[dict[str, str]]:
+def _percentages(xml: pl.Series, percent_styles: list[int]) -> dict[int, list[int]]:
+    found = defaultdict(list)
+    if styles := "|".join(map(str, percent_styles)):
+        for at, row, _ in _cells(xml, rf'{_TAG}c [^>]*\bs="(?:{styles})"(?:[^>]*[^/>])?>'):
+            found[at].append(row)
+    return found
+
+
+def _errors(xml: pl.Series) -> dict[int, dict[int, str]]:
+    found: dict[int, dict[int, str]] = defaultdict(dict)
+    formula = rf"{_TAG}f(?: [^>]*)?(?:/>|>[^<]*</[\w:]+>)"
+    if xml.str.contains('t="e"', literal=True).item():
+        for at, row, cell in _cells(xml, rf'{_TAG}c [^>]*t="e"[^>]*>(?:{formula})?{_TAG}v>[^<]+'):
+            found[at][row] = cell.rpartition(">")[2]
+    if xml.str.contains(r"[<:]f[ >/]").item():
+        for at, row, cell in _cells(xml, rf"{_TAG}c [^>]*>{formula}(?:{_TAG}v ?/>|{_TAG}v></[\w:]+>)?</"):
+            # A formula whose value is empty text has been calculated.
+            if 't="str"' not in cell:
+                found[at][row] = UNCALCULATED
+    return found
+
+
+def _merged(xml: pl.Series) -> dict[int, list[tuple[int, int]]]:
+    found = defaultdict(list)
+    for span in xml.str.extract_all(r'mergeCell ref="[A-Z]+\d+:[A-Z]+\d+"').item():
+        (_, column, top), (_, _, bottom) = _REFERENCE.findall(span)
+        if top != bottom:
+            found[_position(column)].append((int(top) - 1, int(bottom) - 1))
+    return found
+
+
+def _cells(xml: pl.Series, pattern: str) -> list[tuple[int, int, str]]:
+    places = ((_REFERENCE.search(cell), cell) for cell in xml.str.extract_all(pattern).item())
+    return [(_position(place[2]), int(place[3]) - 1, cell) for place, cell in places if place]
+
+
+def _elements(archive: ZipFile, member: str, path: str) -> list[dict[str, str]]:
     """The attributes of some elements, by names without their namespaces."""
     from xml.etree.ElementTree import fromstring
 
@@ -107,7 +111,7 @@ def _elements(archive: "ZipFile", member: str, path: str) -> list[dict[str, str]
     return [{name.rpartition("}")[2]: value for name, value in each.items()} for each in found]
 
 
-def _sheets(archive: "ZipFile") -> dict[str, str]:
+def _sheets(archive: ZipFile) -> dict[str, str]:
     links = _elements(archive, "xl/_rels/workbook.xml.rels", "{*}Relationship")
     members = {link["Id"]: "xl/" + link["Target"].lstrip("/").removeprefix("xl/") for link in links}
     sheets = _elements(archive, "xl/workbook.xml", "{*}sheets/{*}sheet")
@@ -115,7 +119,7 @@ def _sheets(archive: "ZipFile") -> dict[str, str]:
     return {name: member for name, member in named.items() if member in archive.namelist()}
 
 
-def _percent_styles(archive: "ZipFile") -> list[int]:
+def _percent_styles(archive: ZipFile) -> list[int]:
     """A % multiplies what is shown by 100, unless it is quoted or escaped."""
     own = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
     formats = {each["numFmtId"] for each in own if "%" in re.sub(r'"[^"]*"|[\\_*].', "", each["formatCode"])}
@@ -133,12 +137,19 @@ def _letters(position: int) -> str:
     return (_letters(position // 26 - 1) if position >= 26 else "") + chr(65 + position % 26)
 
 
-def _may_be_sparse(xml: pl.Series) -> bool:
-    """Whether the span may hold more cells than the XML has bytes."""
-    last = re.findall(r' r="[A-Z]*(\d+)"', xml.str.tail(2**20).item())
-    rows = int(last[-1]) if last else 2**20
-    letters = 1 + sum(xml.str.contains(f' r="[A-Z]{{{size}}}').item() for size in (2, 3))
-    return bool(rows * 26**letters > max(_SPARSE_CELLS, xml.str.len_bytes().item()))
+def _may_be_sparse(archive: ZipFile, member: str) -> bool:
+    """Whether the sheet may span more cells than its XML has bytes."""
+    with archive.open(member) as stream:
+        stated = re.search(r'dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(4096).decode(errors="replace"))
+    if stated:
+        span = (_position(stated[1]) + 1) * int(stated[2])
+    else:
+        xml = archive.read(member)
+        rows = [int(row) for row in re.findall(rb' r="[A-Z]*(\d+)"', xml[-(2**20) :])]
+        span = max(rows, default=0) * 26 ** (
+            1 + sum(bool(re.search(rb' r="[A-Z]{%d}' % n, xml)) for n in (2, 3))
+        )
+    return span > max(_SPARSE_CELLS, archive.getinfo(member).file_size)
 
 
 def _without_gaps(xml: str, source: str) -> tuple[str, Ints]:

@@ -23,7 +23,8 @@ def combine(codes: Sequence[Ints | Bools]) -> Ints:
 
 def distinct(*codes: Ints | Bools) -> int:
     """How many combinations occur."""
-    return len(np.unique(combine(codes)))
+    ordered = np.sort(combine(codes))
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
 
 
 def varies_within(codes: Ints | Bools, holder: Ints) -> Bools:

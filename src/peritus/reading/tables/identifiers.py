@@ -104,9 +104,9 @@ def _written_alike(column: Column, encoding: str | None) -> dict[int, int]:
         names.str.normalize("NFKD")
         .str.to_lowercase()
         .str.replace_all(r"[\u0300-\u036f]|\.(png|jpe?g|tiff?|bmp|gif|wav|mp3|pdf)$|\.$", "")
-        .str.replace_all(r"(\pL)[ _.\-'’]+|[ _.\-'’]+(\pL)", "$1$2")
-        .str.replace_all(r"(^|[^\d.,])0+(\d)", "$1$2")
-        .str.replace_all(r" +", " ")
+        .str.replace_all(r"([a-z])[ _.\-'’]+|[ _.\-'’]+([a-z])", "$1$2")
+        .str.replace_all(r"(^|[^0-9.,])0+([0-9])", "$1$2")
+        .str.replace_all(r"  +", " ")
     )
     usual: dict[str, int] = {}
     shared = sorted(keys.is_duplicated().arg_true(), key=lambda at: -column.sizes[at])

@@ -105,6 +105,8 @@ def _below_header(table: Table, sheet: Sheet, request: Request) -> tuple[Table, 
     if line > len(sheet.record_widths):
         return table, header
     width = sheet.record_widths[line - 1]
+    if sheet.has_line_breaks:
+        _check_no_rows_in_cells(table, sheet.separator or ",", width)
     beyond = table.cells[:, width:]
     if (
         not beyond.width
@@ -119,6 +121,18 @@ def _below_header(table: Table, sheet: Sheet, request: Request) -> tuple[Table, 
         f"{table.place(spills.arg_true()[0])} has more cells than the header's {width}. If a value holds the "
         "separator, as a decimal comma may, put it in double quotes; otherwise name the extra column."
     )
+
+
+def _check_no_rows_in_cells(table: Table, separator: str, width: int) -> None:
+    """Two stray quotes, such as ditto marks, make one cell of the rows between them."""
+    # Prose has a space after its commas.
+    row = rf"(?m)^(?:(?:[^\n {separator}][^\n{separator}]*)?[{separator}]){{{width - 1}}}[^\n{separator}]*$"
+    for values in table.cells if 2 < width < 500 and separator != " " else ():
+        if (held := values.str.contains(row)).any():
+            raise InputError(
+                f"{table.place(held.arg_true()[0])}: a cell opens with a double quote, and holds what look "
+                "like further rows. Remove the quote, or write it twice inside a quoted cell."
+            )
 
 
 def _named(table: Table, header: Row, sheet: Sheet) -> Table:
@@ -160,7 +174,10 @@ def _without_units(table: Table) -> Table:
     cells = {
         name: cell for name, cell in head.row(0, named=True).items() if cell and fold(cell) not in BLANKS
     }
-    if any(number(cell.rstrip("%")) is not None or strength(cell) is not None for cell in cells.values()):
+    if any(
+        number(cell.rstrip("%")) is not None or (strength(cell) is not None and fold(cell) != "id")
+        for cell in cells.values()
+    ):
         return table
     telling = 0
     for name, cell in cells.items():

@@ -1,0 +1,166 @@
+"""Each question beside the clean file that looks like it, and the answers that settle it."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import peritus
+from peritus import load
+from peritus.reading.described import describe
+from tests.reading.samples import labels, one_examiner, refusal
+from validation.clean_files import simulated
+
+E, R = pl.col("examiner"), pl.col("response")
+
+
+def clean(kind="conclusions", design="plain"):
+    return simulated(np.random.default_rng(0), kind, design).frame
+
+
+def test_a_doubt_reaches_every_result_until_it_is_confirmed():
+    frame = clean("ratings", "groups").with_columns(response=8 - R.cast(int))
+    study = load(frame, scale="1..7")
+    for analysis in (peritus.measures, peritus.errors, peritus.bayes_factor):
+        first = analysis(study).cautions[0]
+        assert (first.code, first.urgent) == ("direction", True)
+    assert set(peritus.measures(study, pass_mark=0.7).tables["verdicts"]["verdict"]) == {"withheld"}
+    assert not load(frame, scale="1..7", confirm="direction").reading.doubts
+    assert not load(frame, scale="7..1").reading.doubts
+    assert "any of rows" in str(refusal(frame, confirm="everything"))
+
+
+def test_only_the_examiner_who_ran_backwards_is_doubted_and_a_guesser_is_not():
+    guesses = pl.Series(np.random.default_rng(1).integers(1, 8, len(frame := clean("ratings"))))
+    answers = pl.when(E == "E1").then(8 - R.cast(int)).when(E == "E2").then(guesses).otherwise(R.cast(int))
+    (doubt,) = load(frame.with_columns(response=answers), scale="1..7").reading.doubts
+    assert doubt.examiners == ("E1",)
+
+
+def test_ones_and_zeros_are_asked_about_only_where_the_answers_contradict_them():
+    frame = clean().with_columns(response=(R == "Identification").cast(int))
+    assert load(frame).scale.labels == ("0", "1")
+    assert refusal(turned := frame.with_columns(response=1 - R)).option == "scale"
+    assert (load(turned, scale="1..0").response == load(frame).response).all()
+    assert refusal(clean().with_columns(truth=(pl.col("truth") != "same").cast(int))).option == "same"
+
+
+def test_strengths_that_the_bulk_of_the_file_uses_are_steps():
+    words = ["Definitely different", "Different", "Different", "Unsure", "Same", "Same", "Definitely same"]
+    frame = clean("ratings").with_columns(R.replace_strict(dict(zip("1234567", words, strict=True))))
+    assert load(frame).scale.sides == (-1, -1, 0, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "Excl,LeanExcl,Insuff,LeanID,ID",
+        "A,B,C,D,E",
+        "Different,Unlikely,Neutral,Likely,Same",
+        "sicher neu,eher neu,offen,eher alt,sicher alt",
+    ],
+)
+def test_steps_that_take_a_side_are_not_asked_about(scale):
+    assert load(one_examiner(scale.split(",")[::-1]), scale=scale).scale.sides == (-1, -1, 0, 1, 1)
+
+
+def test_a_continuous_scale_is_cut_at_its_middle_or_where_it_is_told():
+    frame = one_examiner([4.2, -0.3, 0.1, -2.5, 3.3, 1.4, 7.7])
+    for options, said in [
+        ({"scale": "-10..10"}, [1, -1, 1, -1, 1, 1, 1]),
+        ({"scale": "-5..10", "inconclusive": 0}, [1, -1, 1, -1, 1, 1, 1]),
+        ({"scale": "-10..10", "inconclusive": "-1..1"}, [1, 0, 0, -1, 1, 1, 1]),
+    ]:
+        study = load(frame, **options)
+        assert [study.scale.sides[step] for step in study.response] == said
+    assert refusal(frame, scale="-5..10").option == "inconclusive"
+    assert "--scale=-8..8" in str(refusal(frame))
+    shares = load(one_examiner([0.9, 0.4, 0.8, 0.45, 0.7, 0.6]))
+    assert [shares.scale.sides[step] for step in shares.response] == [1, -1, 1, -1, 1, 1]
+
+
+def test_a_code_does_not_become_the_surest_confidence():
+    frame = one_examiner(["same", "different"] * 3, sure=[1, 2, 3, 3, 2, 99])
+    assert 'row 6: confidence "99"' in str(refusal(frame, confidence="sure"))
+    assert len(load(frame, confidence="sure", missing=99).scale) == 6
+
+
+def test_a_choice_among_letters_is_another_task():
+    assert "does not score" in str(refusal(one_examiner(list("ABCDABDC"), list("ABCDABCD"))))
+
+
+def test_equal_laboratories_are_not_a_total():
+    rows = [(lab, "same", 90, 8, 2) for lab in "AB"] + [(lab, "different", 1, 19, 80) for lab in "AB"]
+    frame = pl.DataFrame(rows, schema=["lab", "truth", "ID", "Inconclusive", "Exclusion"], orient="row")
+    assert load(frame, count="ID,Inconclusive,Exclusion").count.sum() == 400
+    assert refusal(pl.concat([frame] * 2), count="ID,Inconclusive,Exclusion").option == "duplicates"
+
+
+def test_a_person_may_be_called_key():
+    assert "Key" in load(clean().with_columns(E.replace({"E1": "Key"}))).examiner.labels
+
+
+def test_rare_frequencies_are_not_proportions():
+    frame = clean("estimates").with_columns(pl.col("truth", "response").cast(float) / 20)
+    assert not load(frame).reading.doubts
+
+
+@pytest.mark.parametrize(
+    ("times", "sequence"),
+    [
+        (["2", "10"], "when"),
+        (["T2", "T10"], "when"),
+        (["before", "after"], "when"),
+        (["2024-02-28T09:00:00Z", "2024-03-01T08:00:00Z"], "when"),
+        (["12/31/2023 9:05 PM", "1/2/2024 8:00 AM"], "when"),
+        (["red", "blue"], "when=red,blue"),
+        (["02/01/2024", "01/02/2024"], "when=02/01/2024,01/02/2024"),
+    ],
+)
+def test_a_sequence_orders_repeats(times, sequence):
+    frame = one_examiner(["same", "different"], ["same"] * 2, item=["P"] * 2, when=times[::-1])
+    assert load(frame, sequence=sequence).presentation.tolist() == [1, 0]
+    assert load(frame, sequence="none").presentation.tolist() == [0, 1]
+    if "=" in sequence:
+        assert "from the earliest" in str(refusal(frame, sequence="when"))
+
+
+def test_honest_repeats_may_have_times_and_trial_numbers_that_start_again():
+    frame = clean(design="repeats").with_columns(session=pl.int_range(pl.len()).over("examiner", "item") + 1)
+    shuffled = pl.int_range(pl.len()).shuffle(1)
+    assert load(
+        frame.with_columns(trial=shuffled.over("session"), rt=shuffled, response_time=shuffled)
+    ).presentation.any()
+
+
+def test_several_columns_name_an_item_in_the_trials_and_in_the_key():
+    key = {"test": [1, 2], "number": [1, 1], "truth": ["same", "different"]}
+    frame = {"examiner": ["A", "A"], "test": [2, 1], "number": [1, 1], "response": ["Exclusion", "ID"]}
+    study = load(frame, item=["test", "number"], key=key)
+    assert (labels(study.item), study.same.tolist()) == (["2 / 1", "1 / 1"], [False, True])
+    assert 'no column "numbr"' in str(refusal(frame, item="test,numbr", key=key))
+
+
+def test_names_that_met_the_same_items_are_two_people():
+    frame = clean().with_columns(E.replace({"E1": "007", "E2": "7", "E3": "aB", "E4": "Ab"}))
+    assert len(load(frame).examiner) == frame["examiner"].n_unique()
+
+
+def test_any_table_raises_the_questions_of_a_study():
+    y = [10, 14, 21, 12, 15, 19, 18, 22, 30, 20, 27, 31, 25, 26, 36, 17, 24, 27]
+    table = {
+        "person": np.tile([1, 2, 3], (3, 2)).T.ravel(),
+        "item": [1, 2, 3] * 6,
+        "group": list("A" * 9 + "B" * 9),
+        "y": y,
+    }
+    model = {"outcome": "y", "fixed": "group", "random": "person,item"}
+    with pytest.raises(peritus.InputError, match="--examiner 'group,person'"):
+        peritus.bayes_factor(table, **model)
+    result = peritus.bayes_factor(table, examiner="group,person", **model)
+    assert result.tables["models"]["bayes_factor"].item() == pytest.approx(1.778, abs=1e-3)
+
+
+def test_an_export_opens_and_carries_what_another_file_would_be_asked():
+    frame = clean().with_columns(E.replace({"E1": "test"}))
+    assert refusal(frame).option == "where"
+    assert '"test"' in load(describe(frame, kind="comparison")).reading.doubts[0].message
