@@ -135,6 +135,10 @@ def test_a_row_of_units_is_left_out_but_not_a_first_trial_with_a_slip(write, uni
     )
 
 
+def test_a_row_of_dashes_is_no_trial(write):
+    assert trials(load(write(text([HEADER, ("", "", "", "-", "-"), *ROWS])), scale="1..12")) == EXPECTED
+
+
 def test_ditto_marks_do_not_swallow_a_row(write):
     rows = [(*HEADER, "note"), *((*row, '"' if at in (1, 2) else "ok") for at, row in enumerate(ROWS))]
     assert "row 3" in str(refusal(write(text(rows)), scale="1..12"))

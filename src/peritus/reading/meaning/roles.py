@@ -32,7 +32,10 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
                 option=role,
             )
         roles |= dict.fromkeys([role], found[0]) if found else {}
-    require(table, roles, "response")
+    if table.cells[response := require(table, roles, "response")].is_null().all():
+        raise InputError(
+            f"{table.reading.source}: column {quoted(response)} has no answers.", option="response"
+        )
     if "count" in undeclared:
         roles |= _count(table, roles)
     if "count" not in roles and "examiner" in undeclared:

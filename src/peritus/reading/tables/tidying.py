@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools
+from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine
@@ -24,7 +25,9 @@ def without_empty_trials(table: Table, roles: Mapping[str, str]) -> Table:
     if not lacking:
         return table
     unnamed = np.logical_or.reduce([table.cells[name].is_null().to_numpy() for name in lacking])
-    empty = unnamed & table.cells[roles["response"]].is_null().to_numpy()
+    response = table.column(roles["response"])
+    judged = response.match(split_values(table.reading.options.get("no_value"))).keys() - {""}
+    empty = unnamed & response.rows_of(response.blanks() - judged)
     return table if empty.all() else table.keep(~empty, "no response, and no examiner, item or group")
 
 
