@@ -148,3 +148,24 @@ def test_the_finding_speaks_of_non_response_only_where_it_matters(blanks, told):
     result = measured(frame.with_columns(response=pl.when(answered).then("response")))
     assert auc(result)["unanswered"] > 0
     assert ("non-response could explain it" in result.findings[1]) == told
+
+
+def picked(arms, later_first):
+    """The worst 4 of 14 under `x`, which no name shows to have come before `w`."""
+    frame = twice(("x", "w"), 14).rename({"group": "step"})
+    first = measured(frame.filter(step="x").drop("step")).tables["examiners"].sort("auc")
+    arm = pl.when(pl.col("examiner").is_in(first["examiner"][:4].to_list())).then(pl.lit(arms[0]))
+    frame = frame.with_columns(group=arm.otherwise(pl.lit(arms[1])))
+    return measured(frame.reverse() if later_first else frame, condition="step")
+
+
+@pytest.mark.parametrize("later_first", [False, True])
+def test_a_picked_group_is_noticed_whatever_the_order_of_the_rows(later_first):
+    result = picked(("coached", "rest"), later_first)
+    assert auc(result, contrast="interaction")["start"] == "x"
+    assert "look as if they were picked on their scores for condition x" in result.findings[1]
+
+
+def test_novices_are_not_taken_for_a_picked_group():
+    row = auc(picked(("Novices", "rest"), False), contrast="interaction")
+    assert (row["start"], row["plain_p"]) == (None, None)

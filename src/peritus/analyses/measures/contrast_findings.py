@@ -137,9 +137,12 @@ class ContrastTeller:
     def _verdict(self, row: Row, *, adjusted: bool) -> str:
         p = p_value(row["p_adjusted"])
         test = f"{'adjusted ' if adjusted else ''}p {p if p.startswith('<') else '= ' + p}"
-        start = row["start"] and named(row["start"], "time")
+        timed = any(self.pairing.cells.times)
+        start = row["start"] and named(row["start"], "time" if timed else "condition")
         gap = {
-            "groups": f"the groups already differed at the start ({start})",
+            "groups": f"the groups already differed at the start ({start})"
+            if timed
+            else f"the groups look as if they were picked on their scores for {start}",
             "leavers": f"those who have only one score ({start}) differed there from those who have both",
             None: "",
         }[row["differed_at_start"]]

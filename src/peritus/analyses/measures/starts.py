@@ -1,5 +1,6 @@
 """The contrasts that a difference at the start could explain, and what each would be without it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,8 @@ from peritus.inference.baseline import Baseline, Reference
 from peritus.inference.intervals import Contrast
 
 _PICKED_ON = ("proportion_correct", "auc", "absolute_error", "brier")
+# What people were before any test, so that no score can have picked them.
+_STANDING = re.compile(r"expert|novice|professional|student|\blay", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,21 +123,22 @@ class Starts:
     def _ranks(self) -> list[np.ndarray]:
         """Each level's place in time; equal where that is not known.
 
-        Where no name says that a factor is time, its first level in the file is still taken as the start if
-        an arm looks picked on its scores there.
+        Where no name says that a factor is time, a level is still taken as a start if an arm looks picked on
+        its scores there, unless the arms are named for what their people are.
         """
         cells, ranks = self.pairing.cells, []
-        for factor, (order, grid) in enumerate(zip(cells.times, self._grids, strict=True)):
+        for order, grid, arms in zip(cells.times, self._grids, cells.factors[::-1], strict=True):
             rank = np.zeros(len(grid), dtype=np.intp)
             if order is not None:
                 rank[order] = np.arange(len(order))
-            elif len(grid) > 1:
-                first = cells.levels[cells.layout.cell[cells.layout.unit[0]], factor]
-                started = grid[first][grid[first] >= 0]
-                picked = (self._scored(each, started, started) for each in _PICKED_ON if each in self.scores)
-                rank[first] -= any(len(each.first) > 0 and each.looks_picked for each in picked)
+            elif len(grid) > 1 and not any(map(_STANDING.search, arms.labels)):
+                rank -= [self._looks_picked(each[each >= 0]) for each in grid]
             ranks.append(rank)
         return ranks
+
+    def _looks_picked(self, cells: np.ndarray) -> bool:
+        picked = (self._scored(each, cells, cells) for each in _PICKED_ON if each in self.scores)
+        return any(len(each.first) > 0 and each.looks_picked for each in picked)
 
     def _precedes(self, factor: int, start: int, end: int) -> bool:
         return bool(self._ranks[factor][start] < self._ranks[factor][end])
