@@ -106,7 +106,8 @@ def _few_of_each_truth(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
     if cells.study.examiner is not None and (active := trials.sum(axis=0) > 0).any():
         different, same = np.median(trials[:, active], axis=1)
         if min(different, same) < _ENOUGH_OF_EACH_TRUTH:
-            yield _few_trials(f"{same:g} same-source and {different:g} different-source decisions")
+            each = f"{same:g} same-source and {different:g} different-source decisions"
+            yield _few_trials(each if trials.sum(axis=0).max() > 1 else "1 decision")
 
 
 def _capped_d_prime(cells: Cells, ratings: Ratings) -> Iterator[Caution]:

@@ -101,3 +101,17 @@ def test_the_notebook_shows_a_figure_and_the_main_table():
 def test_an_unknown_figure_lists_the_known_ones():
     with pytest.raises(peritus.InputError, match="raincloud, roc"):
         peritus.measures(comparison()).plot("pie")
+
+
+def test_with_one_trial_each_the_page_says_that_the_auc_is_pooled():
+    frame = pl.DataFrame(
+        {"examiner": list("abcdef"), "truth": [1, 1, 1, 0, 0, 0], "response": [6, 4, 2, 1, 2, 5]}
+    )
+    result = peritus.measures(peritus.load(frame, scale="1..6"))
+    row = result.tables["groups"].filter(measure="auc").row(0, named=True)
+    assert (row["estimate"], row["mean"]) == (pytest.approx(6.5 / 9), None)
+    methods = " ".join(result.methods)
+    assert "those of its pooled counts" in methods and "mean over its examiners" not in methods
+    blocks = view_of(result).blocks
+    assert "of the pooled trials" in blocks[0].caption
+    assert "Each examiner's proportion correct" in [block.title for block in blocks]

@@ -62,7 +62,7 @@ def measures(
         options |= {"inconclusives": treatment, "correction": correction, "prevalence": prevalence}
         cautions = audit_comparison(cells, scoring.ratings, scoring.reported)
         stated = methods.of_comparison(scoring, tables)
-        pairing = scoring.pairing
+        pairing, lone = scoring.pairing, scoring.one_trial_each
     else:
         assert isinstance(study, EstimationStudy)
         _check_estimation(study, inconclusives=inconclusives, prevalence=prevalence)
@@ -70,9 +70,11 @@ def measures(
         tables = estimation.all()
         cautions = audit_estimation(cells, estimation.crossing, tables["constant_guess"])
         stated = methods.of_estimation(study, estimation.least_probability)
-        pairing = estimation.pairing
+        pairing, lone = estimation.pairing, False
 
-    stated += methods.of_intervals(cells, options) + methods.of_contrasts(tables["contrasts"])
+    stated += methods.of_intervals(cells, options, one_trial_each=lone) + methods.of_contrasts(
+        tables["contrasts"]
+    )
     result = Result(
         analysis="measures",
         tables=tables,

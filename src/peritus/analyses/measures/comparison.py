@@ -97,7 +97,8 @@ def _groups_and_contrasts(scoring: Scoring) -> tuple[pl.DataFrame, pl.DataFrame]
     groups, measured = {}, {}
     for measure in AVERAGED:
         pooled = ratings.pooled[measure]
-        if scoring.counts_alone or (scoring.one_trial_each and np.isnan(ratings.scores[measure]).all()):
+        unscored = scoring.one_trial_each and np.isnan(ratings.scores[measure]).all()
+        if scoring.counts_alone or unscored:
             interval = single_interval(ratings.pooled, measure, level)
             interval = scoring.added.measure(ratings, measure, interval, level) if scoring.added else interval
             unknown = {"se": np.nan, "df": np.nan, "pooled": pooled, "examiners": whole(pooled * np.nan)}
@@ -107,7 +108,7 @@ def _groups_and_contrasts(scoring: Scoring) -> tuple[pl.DataFrame, pl.DataFrame]
             means, limits = ratings.means(measure), ratings.limits(measure)
             groups[measure] = common.group_rows(cells, measure, means, limits, level, pooled=pooled)
             differences = contrast(means, cells.contrasts[1], limits, level)
-        groups[measure] = groups[measure].with_columns(mean="estimate")
+        groups[measure] = groups[measure].with_columns(mean=np.nan if unscored else pl.col("estimate"))
         untested = ratings.unevenly_capped(cells.contrasts[1]) if measure == "d_prime" else None
         undefined = None
         if measure in CORRECTED and not scoring.counts_alone and ratings.mostly_lone_trials.any():

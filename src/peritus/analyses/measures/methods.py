@@ -58,7 +58,10 @@ def of_comparison(scoring: Scoring, tables: Mapping[str, pl.DataFrame]) -> list[
             "and A′ is Pollack and Norman's (1964).",
             ("robson2024", "zhang2005", "pollack1964"),
         ),
-        (f"{rule}; {counted(extreme, whose)} had a rate of 0 or 1.", sources),
+        (
+            rule + f"; {counted(extreme, whose)} had a rate of 0 or 1" * (not scoring.one_trial_each) + ".",
+            sources,
+        ),
     ]
     if study.examiner is not None and scoring.ratings.mostly_lone_trials.any():
         stated.append(
@@ -69,7 +72,16 @@ def of_comparison(scoring: Scoring, tables: Mapping[str, pl.DataFrame]) -> list[
         )
     if not tables["inconclusives"].is_empty():
         stated.append((_TREATMENTS[scoring.treatment], ()))
-    if study.examiner is not None:
+    if scoring.one_trial_each:
+        stated.append(
+            (
+                "Each examiner had one trial, so a group's scores are those of its pooled counts. The interval "
+                "of AUC is Newcombe's (2006), and those of other measures that need both truths are combined "
+                "from those of the two rates.",
+                ("newcombe2006",),
+            )
+        )
+    elif study.examiner is not None:
         stated += [
             (
                 "A group's score is the mean over its examiners, but its predictive values and "
@@ -108,7 +120,7 @@ def of_estimation(study: EstimationStudy, least_probability: float) -> list[Stat
     return stated
 
 
-def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
+def of_intervals(cells: Cells, options: Mapping[str, Any], *, one_trial_each: bool) -> list[Statement]:
     study, level = cells.study, f"{100 * options['level']:g}%"
     stated: list[Statement] = []
     if added := AddedRows.of(cells):
@@ -126,6 +138,14 @@ def of_intervals(cells: Cells, options: Mapping[str, Any]) -> list[Statement]:
                 "Pearson, 1934), Newcombe's (2006) for AUC, and otherwise combined from those of the two "
                 "rates.",
                 ("clopper1934", "newcombe2006"),
+            )
+        )
+    elif one_trial_each:
+        stated.append(
+            (
+                f"The {level} intervals take the trials as independent. Those of proportions are t intervals "
+                "on the logit scale, lengthened for skewness near the ends of the range.",
+                (),
             )
         )
     else:

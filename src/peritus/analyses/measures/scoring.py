@@ -66,8 +66,9 @@ class Scoring:
     def one_trial_each(self) -> bool:
         """Whether no examiner and no item has two trials, so that the trials are independent."""
         study = self.study
-        return study.count is None and all(
-            len(each) == len(study) for each in (study.examiner, study.item) if each
+        named = [each for each in (study.examiner, study.item) if each]
+        return (
+            not self.counts_alone and study.count is None and all(len(each) == len(study) for each in named)
         )
 
     @cached_property

@@ -44,7 +44,7 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
     if not scored.has("examiners"):
         return
     mark = scored.pass_mark
-    score = scored.measure(mark.measure if mark else scored.headline)
+    score = scored.measure(mark.measure if mark else scored.own_headline)
     rows = _drawn(scored, score)
     unnamed = " There are too many to name here." if len(rows) > MOST_NAMED_ROWS else ""
     yield Plot(
@@ -100,7 +100,7 @@ def _draw(scored: Scored, score: Measure, rows: pl.DataFrame, figure: Figure) ->
 
 
 def _scores(scored: Scored) -> pl.DataFrame:
-    rows, main = scored["examiners"], scored.measure(scored.headline)
+    rows, main = scored["examiners"], scored.measure(scored.own_headline)
     columns = [
         pl.col("examiner").alias("Examiner"),
         *scored.naming,

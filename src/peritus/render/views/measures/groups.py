@@ -30,6 +30,10 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
         if scored.has("examiners")
         else f"Each point is an estimate from the counts, and its bar is the {scored.interval}."
     )
+    if scored.own_headline != scored.headline:
+        caption += (
+            " Where a measure needs both truths, no examiner has one: the circle is of the pooled trials."
+        )
     yield Plot("raincloud", f"Scores{by_group}", caption + scored.undrawn, partial(_rainclouds, scored))
     few = len(scored.measures) <= 3
     meanings = "".join(f" {each.name}: {each.meaning}" for each in scored.measures if few)

@@ -82,6 +82,12 @@ class Scored:
         return ((look, parts[label,]) for label, look in self.looks.items() if (label,) in parts)
 
     @cached_property
+    def own_headline(self) -> str:
+        """The main measure of one examiner. With one trial each, only groups have an AUC."""
+        own = self.result.tables["examiners"][self.headline]
+        return self.headline if own.is_empty() or own.is_finite().any() else "proportion_correct"
+
+    @cached_property
     def measures(self) -> list[Measure]:
         """The main measure, then the others that some group has a value for."""
         present = self["groups"].drop_nulls("estimate")["measure"].unique(maintain_order=True).to_list()
