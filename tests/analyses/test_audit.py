@@ -91,3 +91,12 @@ def test_a_tie_is_not_told_as_higher_and_shares_differ_by_points():
     twins = pl.concat([one, one.with_columns(group=pl.lit("B"), examiner=pl.col("examiner") + "b")])
     finding = peritus.measures(peritus.load(twins, scale=(1, 12))).findings[1]
     assert "the same for group A as for group B: a difference of 0.0 percentage points" in finding
+
+
+def test_one_decision_in_one_condition_is_not_told_as_on_every_trial():
+    frame = SOUND.with_columns(
+        pl.col("examiner").str.slice(1), response=pl.when(examiner="B0").then(9).otherwise("response")
+    )
+    cautions = peritus.measures(peritus.load(frame, scale=(1, 12), confirm="within")).cautions
+    (message,) = (each.message for each in cautions if each.code == "constant_examiner")
+    assert "on every trial of a group or condition (0)" in message

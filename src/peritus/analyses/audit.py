@@ -171,11 +171,13 @@ def _one_decision(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
 
 
 def _constant(cells: Cells, constant: Bools, answer: str) -> list[Caution]:
-    names = cells.units["examiner"].filter(constant).drop_nulls().unique(maintain_order=True).to_list()
+    layout, people = cells.layout, cells.units["examiner"]
+    names = people.filter(constant).drop_nulls().unique(maintain_order=True).to_list()
+    several = (np.bincount(layout.examiner)[layout.examiner] > 1)[constant].any()
     message = (
-        f"{counted(len(names), 'examiner')} gave the same {answer} on every trial ({listed(names)}). That "
-        "may be inattention and not judgement. They are counted in these results; leave them out with "
-        "--where."
+        f"{counted(len(names), 'examiner')} gave the same {answer} on every trial"
+        f"{' of a group or condition' * bool(several)} ({listed(names)}). That may be inattention and not "
+        "judgement. They are counted in the scores; leave them out with --where."
     )
     return [Caution("constant_examiner", message)] if names else []
 

@@ -23,7 +23,7 @@ def without_single_answers(study: EstimationStudy) -> tuple[EstimationStudy, tup
     names = sorted(examiner.labels[code] for code in np.flatnonzero(single))
     message = (
         f"{counted(len(names), 'examiner')} gave the same answer on every trial ({listed(names)}), which "
-        f"says nothing about the items. Their {counted(single[examiner.codes].sum(), 'trial')} are left out "
-        "here."
+        f"says nothing about the items. Calibration and pooled estimates leave out their "
+        f"{counted(single[examiner.codes].sum(), 'trial')}."
     )
     return study.select(~single[examiner.codes]), (Caution("single_answer", message),)

@@ -224,3 +224,12 @@ def test_any_ragged_study_gives_ordered_intervals_or_a_clear_error(rows, treatme
 def test_bad_options_say_how_to_mend_them(options, message):
     with pytest.raises(peritus.InputError, match=message):
         measured(comparison_trials(), **options)
+
+
+def test_a_share_that_is_not_that_of_the_trials_says_so():
+    frame = pl.concat(
+        [one_examiner([9, 9], [2, 2], "brief"), one_examiner([9, 9, 2, 2, 2, 2], [2, 2], "busy")]
+    )
+    hits, rejections = (each for each in measured(frame).findings if each.startswith("The share of"))
+    assert "was 66.7%" in hits and hits.endswith("of all the trials it was 50.0%.")
+    assert "all the trials" not in rejections

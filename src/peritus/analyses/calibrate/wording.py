@@ -17,8 +17,8 @@ _FEW_TRIALS = 15
 _BETTER = {"calibration": "better calibrated", "precision": "more precise"}
 _MISFITS = {
     "absolute_error": "the mean absolute error was {observed:.3g}, where it expects {predicted:.3g}",
-    "at_an_end": "{observed:.0%} of answers were in the lowest or highest twentieth of the scale, where it "
-    "expects {predicted:.0%}",
+    "at_an_end": "{observed:.0%} of answers were in the lowest or highest twentieth of the scale (under 5% "
+    "of it, or 95% and over), where it expects {predicted:.0%}",
     "at_the_middle": "{observed:.0%} of answers were in the middle tenth of the scale, where it expects "
     "{predicted:.0%}",
 }

@@ -13,6 +13,8 @@ from peritus.phrases import counted, listed, named, number, percent
 
 Tables = Mapping[str, pl.DataFrame]
 
+_NOTICEABLE = 0.02  # a gap between the mean of examiners' shares and the share of all trials
+
 
 def findings(pairing: Pairing, tables: Tables, options: Mapping[str, Any]) -> tuple[str, ...]:
     tables = {name: tables[name].fill_nan(None) for name in tables if name != "examiner_roc"}
@@ -94,7 +96,11 @@ class _Teller:
         ):
             if rows := self._rows("groups", measure):
                 each = self._each(rows, lambda row: self._interval(row, percent))
-                yield f"The share of {what} ({measure}) was {each}."
+                apart = [row for row in rows if abs(row["pooled"] - row["estimate"]) > _NOTICEABLE]
+                pooled = apart and self._each(apart, lambda row: percent(row["pooled"]))
+                yield f"The share of {what} ({measure}) was {each}." + (
+                    f" That weighs examiners alike; of all the trials it was {pooled}." if apart else ""
+                )
 
     def inconclusives(self) -> Iterator[str]:
         table = (

@@ -45,6 +45,11 @@ def _measure(pool: Pooled) -> tuple[str, str]:
     )
 
 
+def _figures(value: float) -> str:
+    """Three figures, with their zeros: 0.06 beside 0.0604 would look rounded further."""
+    return f"{value:#.3g}".rstrip(".") if value else "0"
+
+
 def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
     headline, method = tables["headline"], "anchored" if pool.anchored else "median"
     crowd = f"{counted(len(tables['examiners']), 'examiner')} on {counted(len(headline), 'item')}"
@@ -57,7 +62,7 @@ def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
     if not pool.anchors:
         return (opening, "No truth is known, so how near the estimates come to it cannot be measured.")
     (column, measure), everyone = _measure(pool), tables["groups"].filter(pl.col("group").is_null())
-    error = {name: f"{value:.3g}" for name, value in everyone.select("method", column).rows()}
+    error = {name: _figures(value) for name, value in everyone.select("method", column).rows()}
     rules = everyone.filter(pl.col("method").is_in(FIXED_RULES)).sort(column, maintain_order=True)["method"]
     unit = " points" if pool.study.top == 100 else ""
     scope = (
@@ -75,7 +80,7 @@ def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
         said.append(f"The best fixed rule, chosen in hindsight, is the {NAMES[rule]}: {error[rule]}{unit}.")
     groups = tables["groups"].filter(pl.col("group").is_not_null(), pl.col("method") == method)
     if len(groups) > 1:
-        each = [f"{value:.3g} for {group}" for group, value in groups.select("group", column).rows()]
+        each = [f"{_figures(value)} for {group}" for group, value in groups.select("group", column).rows()]
         said.append(f"With each group pooled alone, the {NAMES[method]} has a {measure} of {listed(each)}.")
     return tuple(said)
 
@@ -87,7 +92,7 @@ def _about_anchored(pool: Pooled, tables: Tables, level: float) -> Iterator[str]
         unit = " points" if pool.study.top == 100 else ""
         width = tables["headline"].select((pl.col("upper") - pl.col("lower")).mean()).item()
         yield (
-            f"Its {100 * level:g}% intervals, {width:.3g}{unit} wide on average, hold the truth for "
+            f"Its {100 * level:g}% intervals, {_figures(width)}{unit} wide on average, hold the truth for "
             f"{round(coverage * pool.anchors):,} of the {pool.anchors:,} known items."
         )
     if pool.anchors >= _FEW_ANCHORS and math.isfinite(shared := pool.anchored.shared_error):
