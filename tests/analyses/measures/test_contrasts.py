@@ -169,3 +169,16 @@ def test_a_picked_group_is_noticed_whatever_the_order_of_the_rows(later_first):
 def test_novices_are_not_taken_for_a_picked_group():
     row = auc(picked(("Novices", "rest"), False), contrast="interaction")
     assert (row["start"], row["plain_p"]) == (None, None)
+
+
+def test_a_change_among_many_ragged_times_is_that_of_its_two_times_alone():
+    frame = pl.concat(
+        twice((f"day {day}", f"day {day + 4}"), 10).filter(day != PERSON, pl.col("item").cast(int) > day)
+        for day in range(4)
+    )
+    contrasts = measured(frame).tables["contrasts"].filter(measure="auc", left_out=2)
+    assert len(contrasts) == 24
+    for row in contrasts[[0, 21, 23]].to_dicts():
+        alone = auc(measured(frame.filter(pl.col("group").is_in([row["first"], row["second"]]))))
+        same = (*TESTED, "items", "common_items")
+        assert [row[each] for each in same] == pytest.approx([alone[each] for each in same])

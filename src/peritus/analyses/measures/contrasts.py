@@ -1,7 +1,8 @@
 """The table of contrasts: each measured on like people, with who they were and what else could explain it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ Retest = Callable[[Layout, Ints], Callable[[str, Floats], Contrast]]
 """From a layout and its trials, to what gives a measure's contrasts for some weights on those alone."""
 
 _MOST_NAMED = 50
+_UNDEFINED = Contrast(*(np.array(np.nan) for _ in fields(Contrast)))
 _COLUMNS: dict[str, Any] = {
     **dict.fromkeys(("estimate", "lower", "upper", "se", "df", "p", "p_adjusted"), pl.Float64),
     "paired": pl.Boolean,
@@ -55,10 +57,7 @@ def contrasts_table(
     cells = pairing.cells
     rows: dict[str, list[dict[str, Any]]] = {measure: [] for measure in measured}
     if pairing.sides:
-        maker = _RowMaker(pairing, measured, retest, unanswered, level)
-        for index, sides in enumerate(pairing.sides):
-            for measure, row in maker.rows(index, sides).items():
-                rows[measure].append(row)
+        rows = _RowMaker(pairing, measured, retest, unanswered, level).rows()
     described = cells.contrasts[0]
     tables = []
     for measure, found in rows.items():
@@ -94,37 +93,50 @@ class _RowMaker:
         }
         self.shown = None if layout.item is None else layout.by_item(pairing.counted).T > 0
 
-    def rows(self, index: int, sides: Sides) -> dict[str, dict[str, Any]]:
-        """One contrast of each measure. Measures that keep the same people share the work on them."""
-        rows: dict[str, dict[str, Any]] = {}
-        subsets: dict[tuple[bytes, bool], tuple[dict[str, Any], Any]] = {}
-        for measure, measured in self.measured.items():
-            defined = self.defined[measure]
-            kept = sides.kept(defined)
-            complete = np.array_equal(kept, defined[sides.cells])
-            if (key := (kept.tobytes(), complete)) not in subsets:
-                subsets[key] = self._compared(sides, kept, complete)
-            who, test = subsets[key]
-            plain = (
-                _one(measured.contrasts, index)
-                if complete
-                else _one(test and test(measure, sides.weights[None]))
-            )
-            plain = _withheld(plain, measured, index)
-            rows[measure] = (
-                who
-                | self._tested(measure, sides, plain, complete)
-                | self._non_response(measure, sides, plain)
-            )
+    def rows(self) -> dict[str, list[dict[str, Any]]]:
+        """Each measure's contrasts. Measures that are defined for the same people share the work on them."""
+        alike: dict[bytes, list[str]] = {}
+        for measure, defined in self.defined.items():
+            alike.setdefault(defined.tobytes(), []).append(measure)
+        rows: dict[str, list[dict[str, Any]]] = {measure: [] for measure in self.measured}
+        for measures in alike.values():
+            defined = self.defined[measures[0]]
+            subsets = [(sides, sides.kept(defined)) for sides in self.pairing.sides]
+            complete = [np.array_equal(kept, defined[sides.cells]) for sides, kept in subsets]
+            again = [
+                not whole and kept.any(axis=1).all()
+                for whole, (_, kept) in zip(complete, subsets, strict=True)
+            ]
+            retested = self._retested(compress(subsets, again), measures)
+            for index, (sides, kept) in enumerate(subsets):
+                shown = None if self.shown is None else self.shown[sides.cells]
+                found = {
+                    each: _one(self.measured[each].contrasts if complete[index] else None, index)
+                    for each in measures
+                }
+                if again[index]:
+                    shown, found = next(retested)
+                who = self._compared(sides, kept, shown)
+                for measure in measures:
+                    plain = _withheld(found[measure], self.measured[measure], index)
+                    tested = self._tested(measure, sides, plain, complete[index])
+                    rows[measure].append(who | tested | self._non_response(measure, sides, plain))
         return rows
 
-    def _compared(self, sides: Sides, kept: Bools, complete: bool) -> tuple[dict[str, Any], Any]:
-        """Who was compared on which items, and what measures a contrast on them alone."""
-        shown, test = None if self.shown is None else self.shown[sides.cells], None
-        if not complete and kept.any(axis=1).all():
-            layout, trials = self.pairing.among(sides, kept)
+    def _retested(
+        self, subsets: Iterable[tuple[Sides, Bools]], measures: list[str]
+    ) -> Iterator[tuple[Bools | None, dict[str, Contrast]]]:
+        """For each contrast, on the kept people alone: which items each side answered, and each measure's."""
+        for layout, trials, weights in self.pairing.among(subsets):
             test = self.retest(layout, trials)
-            shown = None if shown is None else layout.by_item(self.pairing.counted[trials]).T > 0
+            found = {measure: test(measure, weights) for measure in measures}
+            shown = None if layout.item is None else layout.by_item(self.pairing.counted[trials]).T > 0
+            for index, row in enumerate(weights):
+                each = {measure: _one(found[measure], index) for measure in measures}
+                yield None if shown is None else shown[row != 0], each
+
+    def _compared(self, sides: Sides, kept: Bools, shown: Bools | None) -> dict[str, Any]:
+        """Who was compared, on which items."""
         who: dict[str, Any] = {"paired": sides.paired}
         if shown is not None:
             who |= {"items": shown.any(axis=0).sum(), "common_items": shown.all(axis=0).sum()}
@@ -133,7 +145,7 @@ class _RowMaker:
             names = [examiner.labels[each] for each in missing]
             who |= {"examiners": kept.any(axis=0).sum(), "left_out": len(names)}
             who["missing"] = listed(names, _MOST_NAMED) or None
-        return who, test
+        return who
 
     def _tested(self, measure: str, sides: Sides, plain: Contrast, complete: bool) -> dict[str, Any]:
         gaps = self.starts.gaps(measure, sides, plain, complete=complete)
@@ -169,19 +181,14 @@ class _RowMaker:
 
 
 def _one(found: Contrast | None, index: int = 0) -> Contrast:
-    return Contrast(
-        *(
-            np.array(np.nan) if found is None else getattr(found, each.name)[index]
-            for each in fields(Contrast)
-        )
-    )
+    return _UNDEFINED if found is None else Contrast(*(each[index] for each in vars(found).values()))
 
 
 def _withheld(plain: Contrast, measured: Measured, index: int) -> Contrast:
     if measured.undefined is not None and measured.undefined[index]:
-        return _one(None)
+        return _UNDEFINED
     if measured.untested is not None and measured.untested[index]:
-        return replace(_one(None), estimate=plain.estimate, se=plain.se, df=plain.df)
+        return replace(_UNDEFINED, estimate=plain.estimate, se=plain.se, df=plain.df)
     return plain
 
 

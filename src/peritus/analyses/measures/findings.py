@@ -96,7 +96,8 @@ class _Teller:
         ):
             if rows := self._rows("groups", measure):
                 each = self._each(rows, lambda row: self._interval(row, percent))
-                apart = [row for row in rows if abs(row["pooled"] - row["estimate"]) > _NOTICEABLE]
+                known = (row for row in rows if row["pooled"] is not None)
+                apart = [row for row in known if abs(row["pooled"] - row["estimate"]) > _NOTICEABLE]
                 pooled = apart and self._each(apart, lambda row: percent(row["pooled"]))
                 yield f"The share of {what} ({measure}) was {each}." + (
                     f" That weighs examiners alike; of all the trials it was {pooled}." if apart else ""

@@ -75,9 +75,9 @@ def of_comparison(scoring: Scoring, tables: Mapping[str, pl.DataFrame]) -> list[
     if scoring.one_trial_each:
         stated.append(
             (
-                "Each examiner had one trial, so a group's scores are those of its pooled counts. The interval "
-                "of AUC is Newcombe's (2006), and those of other measures that need both truths are combined "
-                "from those of the two rates.",
+                "Each examiner had one trial, so a group's scores are those of its pooled counts. The "
+                "interval of AUC is Newcombe's (2006), and those of other measures that need both truths are "
+                "combined from those of the two rates.",
                 ("newcombe2006",),
             )
         )

@@ -1,15 +1,20 @@
 """Which sides of a contrast are the same people, and which of them came first."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from peritus.analyses.cells import Cells
 from peritus.arrays import Bools, Floats, Ints
+from peritus.inference.bayes_factors.terms import combined
 from peritus.inference.layout import Layout
 
 ENOUGH_OVER_TIME = 5
+_BATCH_CELLS = 40
+_BATCH_TRIALS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,16 +85,31 @@ class Pairing:
     def _assigned(self) -> Bools:
         return ~np.isnan(self.spread(np.zeros(self.cells.layout.units)))
 
-    def among(self, sides: Sides, kept: Bools) -> tuple[Layout, Ints]:
-        """The layout of the kept examiners alone, with a cell for each side, and the trials that it holds."""
+    def among(self, subsets: Iterable[tuple[Sides, Bools]]) -> Iterator[tuple[Layout, Ints, Floats]]:
+        """For contrasts and who is kept in each: a layout of those people alone, its trials and the weights.
+
+        Small contrasts share a layout, which saves time. Each has its own cells, examiners and items there.
+        """
         layout = self.cells.layout
-        trials = [
-            each[people[layout.examiner[layout.unit[each]]]]
-            for each, people in zip((self._trials[cell] for cell in sides.cells), kept, strict=True)
-        ]
-        side, chosen = np.repeat(np.arange(len(trials)), list(map(len, trials))), np.concatenate(trials)
-        item = None if layout.item is None else layout.item[chosen]
-        return Layout.of_trials(layout.examiner[layout.unit[chosen]], item, side), chosen
+        trials: list[Ints] = []
+        weights: list[Floats] = []
+        for sides, kept in subsets:
+            weights.append(sides.weights)
+            for cell, people in zip(sides.cells, kept, strict=True):
+                trials.append(self._trials[cell][people[layout.examiner[layout.unit[self._trials[cell]]]]])
+            if len(trials) >= _BATCH_CELLS or sum(map(len, trials)) >= _BATCH_TRIALS:
+                yield self._side_by_side(trials, block_diag(*weights))
+                trials, weights = [], []
+        if trials:
+            yield self._side_by_side(trials, block_diag(*weights))
+
+    def _side_by_side(self, trials: list[Ints], weights: Floats) -> tuple[Layout, Ints, Floats]:
+        layout, chosen = self.cells.layout, np.concatenate(trials)
+        side = np.repeat(np.arange(len(trials)), list(map(len, trials)))
+        contrast = [(weights != 0).argmax(axis=0)[side]] if len(weights) > 1 else []
+        examiner = combined([*contrast, layout.examiner[layout.unit[chosen]]])
+        item = None if layout.item is None else combined([*contrast, layout.item[chosen]])
+        return Layout.of_trials(examiner, item, side), chosen, weights
 
     @cached_property
     def _trials(self) -> list[Ints]:
