@@ -137,6 +137,22 @@ def test_a_minus_is_part_of_the_answer_even_on_an_image(lab, page):
         assert_refused(page, lab, keys, "not one of the choices")
 
 
+def test_enter_confirms_the_answer_after_a_button_was_clicked(lab, page):
+    carry_on(opened(lab.write(time_limit=600).start(), page), "The clock starts")
+    at(page, "Trial 1 of 4")
+    for key, button in (("1", "Zoom in"), ("2", "Instructions"), ("3", "Pause after")):
+        page.keyboard.type(key)
+        page.get_by_role("button", name=button).first.click()
+        if button == "Instructions":
+            page.get_by_role("button", name="Back to the trial").click()
+        with page.expect_response("**/answer"):
+            page.keyboard.press("Enter")
+        if button != "Pause after":
+            at(page, f"Trial {int(key) + 1} of 4")
+    expect(page.locator("#message")).to_contain_text("Paused")
+    assert stored(lab) == ["1", "2", "3"]
+
+
 def test_changes_of_mind_held_keys_and_the_number_pad(lab, page):
     form = started(lab, page)
     press(page, "1", "2", "Backspace")

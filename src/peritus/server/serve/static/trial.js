@@ -190,7 +190,16 @@ function press(event) {
   }
 }
 
+// A button that was clicked would keep the focus, and take the Enter that is meant for the answer.
+function leaveButton({ target, detail }) {
+  if (!detail || !target.closest(".tools button, .bar button")) return;
+  const image = target.closest(".viewer")?.querySelector(".window");
+  (image ?? entry ?? element("pause").querySelector("button")).focus();
+}
+
 addEventListener("keydown", press);
+// Before the button acts, so that the instructions give the focus back to the answer when they close.
+addEventListener("click", leaveButton, { capture: true });
 for (const each of viewers) each.section.addEventListener("focusin", () => (viewer = each));
 element("desk").addEventListener("submit", (event) => event.preventDefault());
 // The second half of a double click must not land on what comes after the first.
