@@ -16,13 +16,13 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def csv_bytes(table: pl.DataFrame, *, always_marked: bool = False) -> bytes:
+def csv_bytes(table: pl.DataFrame) -> bytes:
     """A table as UTF-8, with the byte order mark without which Excel garbles d′ and accents.
 
-    ASCII needs no mark, and some programs that are fed trials would take one for part of the first heading.
+    ASCII needs no mark, and some programs would take one for part of the first heading.
     """
     text = table.write_csv()
-    return text.encode("utf-8-sig" if always_marked or not text.isascii() else "ascii")
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def check_folder(folder: Path, option: str = "output") -> None:

@@ -32,9 +32,10 @@ def test_one_csv_name_loses_no_table(result, tmp_path):
     assert sorted(path.name for path in tmp_path.glob("*.csv")) == ["r-about.csv", "r-none.csv", "r.csv"]
 
 
-def test_csv_is_marked_as_utf_8_for_excel_and_reads_back(result, tmp_path):
+def test_csv_is_marked_as_utf_8_where_excel_needs_it_and_reads_back(result, tmp_path):
     result.save(tmp_path)
-    assert all(path.read_bytes().startswith(b"\xef\xbb\xbf") for path in tmp_path.glob("*.csv"))
+    assert (tmp_path / "people.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    assert (tmp_path / "none.csv").read_bytes().isascii()
     for read in (pl.read_csv, pd.read_csv):
         assert read(tmp_path / "people.csv")["examiner"][7] == "鑑定人"
 

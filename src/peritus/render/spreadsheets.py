@@ -54,10 +54,7 @@ def save_csv(result: Result, path: Path, inputs: Sequence[Path]) -> list[Path]:
     """Every table in a folder; or, for NAME.csv, the first table there and the rest as NAME-TABLE.csv."""
     tables = {**result.tables, ABOUT: about(result)}
     return table_files(path, result.analysis, inputs).write(
-        (
-            table_name(path, name, first=place == 0),
-            csv_bytes(without_formulas(_flat(table)), always_marked=True),
-        )
+        (table_name(path, name, first=place == 0), csv_bytes(without_formulas(_flat(table))))
         for place, (name, table) in enumerate(tables.items())
     )
 
