@@ -54,7 +54,7 @@ class Roster:
         }
         images = prepare_images(files, self.cache)
         self.gallery = Gallery(images)
-        self.notes = [*self._list_notes(), *image_notes(study.items, images)]
+        self.notes = [*study.notes, *self._list_notes(), *image_notes(study.items, images)]
 
         stored = study_values(database)
         self.seed = int(stored.get("seed", secrets.randbits(128)))

@@ -34,6 +34,8 @@ class StudyFile:
     questions: tuple[Question, ...]
     listed: list[Person] | None
     """The examiners in its file of lists, if it has one."""
+    notes: list[str]
+    """What the organiser should settle before the first answer fixes it."""
 
     @property
     def database(self) -> Path:
@@ -49,12 +51,12 @@ class StudyFile:
 def read_study(path: Path) -> StudyFile:
     settings = read_settings(path)
     with _as_settings(path):
-        _check_scale(settings, path)
+        notes = _check_scale(settings, path)
         items = read_items(path, settings)
         listed = read_lists(beside(path, settings.lists), items) if settings.lists else None
         if listed is None:
             plan_of(settings, items, seed=0)
-    return StudyFile(path, settings, items, questions_of(settings), listed)
+    return StudyFile(path, settings, items, questions_of(settings), listed, notes)
 
 
 @contextmanager
@@ -69,10 +71,10 @@ def _as_settings(path: Path) -> Iterator[None]:
         raise InputError(f"{error}\n{hint}", option=error.option) from None
 
 
-def _check_scale(settings: Settings, path: Path) -> None:
-    """Read every possible answer now, so that the real ones cannot turn out to be unreadable."""
+def _check_scale(settings: Settings, path: Path) -> list[str]:
+    """Read every possible answer now, so that the real ones cannot turn out to be unreadable or in doubt."""
     if settings.kind != "comparison":
-        return
+        return []
     answers = [*settings.scale, *settings.no_value]
     trials = pl.DataFrame({"response": answers}).join(
         pl.DataFrame({"truth": ["same", "different"]}), how="cross"
@@ -86,3 +88,6 @@ def _check_scale(settings: Settings, path: Path) -> None:
         raise InputError(f"{path.name}: answers on this scale could not be analysed. {error}") from None
     if settings.sufficiency and 0 in ComparisonStudy.require(study, "serve").scale.sides:
         raise InputError(f"{path.name}: with sufficiency asked apart, the scale may have no inconclusive.")
+    hint = f'Before the first answer, it can be a setting in {path.name}, such as inconclusive = ["A", "B"].'
+    doubts = (doubt for doubt in study.reading.doubts if doubt.code == "inconclusive")
+    return [f"{doubt.message.rstrip('.')}. {hint}" for doubt in doubts]
