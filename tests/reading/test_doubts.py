@@ -1,5 +1,7 @@
 """Each question beside the clean file that looks like it, and the answers that settle it."""
 
+import shlex
+
 import numpy as np
 import polars as pl
 import pytest
@@ -154,7 +156,7 @@ def test_any_table_raises_the_questions_of_a_study():
         "y": y,
     }
     model = {"outcome": "y", "fixed": "group", "random": "person,item"}
-    with pytest.raises(peritus.InputError, match="--examiner 'group,person'"):
+    with pytest.raises(peritus.InputError, match="--examiner group,person"):
         peritus.bayes_factor(table, **model)
     result = peritus.bayes_factor(table, examiner="group,person", **model)
     assert result.tables["models"]["bayes_factor"].item() == pytest.approx(1.778, abs=1e-3)
@@ -164,3 +166,101 @@ def test_an_export_opens_and_carries_what_another_file_would_be_asked():
     frame = clean().with_columns(E.replace({"E1": "test"}))
     assert refusal(frame).option == "where"
     assert '"test"' in load(describe(frame, kind="comparison")).reading.doubts[0].message
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["25jan2024", "03feb2024"],
+        ["25.01.24, 09:15", "03.02.24, 09:15"],
+        ["9:15 AM", "1:15 PM"],
+        ["2024/01/05 9:15:00 AM GMT+1", "2024/01/05 1:15:00 PM GMT+1"],
+        ["2024-01-05T10:00:00+10:00", "2024-01-05T09:00:00+00:00"],
+        ["25 janvier 2024", "3 février 2024", "unknown"],
+        ["Spring 2024", "Autumn 2024", "unknown"],
+        ["December", "January", "unknown"],
+    ],
+)
+def test_times_are_never_ordered_by_their_bare_digits(times):
+    frame = one_examiner(["same", "different"], ["same"] * 2, item=["P"] * 2, date=times[:2])
+    assert load(frame).presentation.tolist() == [0, 1]
+    if "unknown" in times:
+        assert "from the earliest" in str(refusal(frame, sequence="date"))
+    else:
+        assert load(frame | {"date": times[::-1]}, sequence="date").presentation.tolist() == [1, 0]
+
+
+def test_the_scale_that_a_question_offers_joins_both_sides():
+    words = {"Exclusion": "Definitely different", "Identification": "Definitely same"}
+    frame = clean().with_columns(response=pl.when(E == "E3").then(R.replace(words)).otherwise(R))
+    scale = shlex.split(str(refusal(frame)).split("--scale")[1].split(";")[0])[0]
+    assert (load(frame, scale=scale).response == load(clean()).response).all()
+
+
+def counts(**labels):
+    kinds = [("same", "ID"), ("same", "Exclusion"), ("different", "ID"), ("different", "Exclusion")]
+    rows = [(label, *kind, n) for label, own in labels.items() for kind, n in zip(kinds, own, strict=True)]
+    return pl.DataFrame(rows, schema=["part", "truth", "response", "n"], orient="row")
+
+
+def test_only_a_named_total_that_adds_up_is_left_out_unasked():
+    a, b, both = (20, 1, 2, 17), (15, 4, 1, 22), (35, 5, 3, 39)
+    assert load(counts(a=a, b=b, Total=both)).count.sum() == 82
+    assert refusal(counts(a=a, b=b, North=both, c=a, d=(9, 1, 1, 9))).option == "where"
+    assert refusal(counts(a=a, b=b, Total=(35, 5, 3, 40))).option == "where"
+    assert load(counts(easy=a, average=(40, 5, 3, 39), hard=b)).count.sum() == 169
+    assert load(counts(visual=a, combined=a)).count.sum() == 80
+
+
+def test_counts_under_any_name_are_not_single_trials():
+    frame = counts(A=(20, 1, 2, 17), B=(15, 4, 1, 22)).rename({"part": "examiner", "n": "Anzahl"})
+    assert '--count "Anzahl"' in str(refusal(frame))
+
+
+def test_copies_are_not_dropped_where_real_trials_are_alike_too():
+    assert "needs the examiner and the item" in str(refusal(clean().drop("item"), duplicates="drop"))
+
+
+ROW, ITEM = pl.int_range(pl.len()), pl.col("item").str.slice(1).cast(int)
+PEOPLE = {f"E{at}": name for at, name in enumerate(["Anna Müller", "John Smith"], 1)}
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"examiner": pl.when(ITEM == 1).then(E).otherwise(pl.lit('"'))}, "several people"),
+        ({"examiner": E.replace({"E1": "TEST_01"})}, "rehearsal"),
+        (
+            {"response": pl.when(ROW < 300).then(R), "resp": pl.when(ROW >= 300).then(R)},
+            '"resp" holds answers',
+        ),
+        ({"filter_$": (E != "E1").cast(int)}, "SPSS"),
+        ({"item": pl.col("item").replace({"P2": "P1"})}, "share a name"),
+        *(
+            (
+                {
+                    "examiner": pl.when(ITEM > 24)
+                    .then(E.replace(PEOPLE | {"E2": other}))
+                    .otherwise(E.replace(PEOPLE))
+                },
+                "merge",
+            )
+            for other in ("Smith, John", "J. Smith", "John Smtih")
+        ),
+    ],
+)
+def test_further_mistakes_name_their_cause(change, said):
+    assert said in str(refusal(clean().with_columns(**change)))
+
+
+def test_a_code_on_the_scale_of_estimates_is_asked_about():
+    frame = clean("estimates").with_columns(response=pl.when(ROW % 7 == 0).then(pl.lit("99")).otherwise(R))
+    assert "--missing 99" in str(refusal(frame))
+
+
+def test_a_block_that_ran_backwards_is_doubted_but_not_a_column_of_marks():
+    frame = clean("ratings").with_columns(R.cast(int), block=1 + (ITEM > 24))
+    marked = frame.with_columns(correct=(R > 4) == (pl.col("truth") == "same"))
+    assert not load(marked, scale="1..7").reading.doubts
+    turned = frame.with_columns(response=pl.when(ITEM > 24).then(8 - R).otherwise(R))
+    assert 'column "block" is "2"' in load(turned, scale="1..7").reading.doubts[0].message

@@ -71,3 +71,12 @@ def test_an_option_can_claim_a_label_that_is_declared_missing(declared, label):
 
 def test_a_label_for_no_answer_is_not_asked_about(declared):
     assert responses(load(declared("Not answered")))[2:] == [UNANSWERED] * 2
+
+
+def test_a_value_labelled_as_no_answer_is_not_an_estimate(tmp_path):
+    frame = pd.DataFrame(one_examiner([20, 99, 70], [25.5, 40, 60]))
+    pyreadstat.write_sav(
+        frame, path := tmp_path / "a.sav", variable_value_labels={"response": {99: "Refused"}}
+    )
+    assert "would be scored as 99" in str(refusal(path))
+    assert load(path, missing="Refused").answered.tolist() == [True, False, True]

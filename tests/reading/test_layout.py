@@ -142,3 +142,8 @@ def test_a_row_of_dashes_is_no_trial(write):
 def test_ditto_marks_do_not_swallow_a_row(write):
     rows = [(*HEADER, "note"), *((*row, '"' if at in (1, 2) else "ok") for at, row in enumerate(ROWS))]
     assert "row 3" in str(refusal(write(text(rows)), scale="1..12"))
+
+
+def test_a_second_header_in_another_order_is_refused(write):
+    swapped = ("examiner", "group", "item", "response", "truth")
+    assert "row 4 is the header again" in str(refusal(write(text([HEADER, *ROWS[:2], swapped, *ROWS[2:]]))))

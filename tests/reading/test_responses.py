@@ -194,3 +194,13 @@ def test_a_step_may_have_several_spellings():
         [3, 0, 1, 3, 0, 2],
     )
     assert refusal(frame, scale="Out|Hit,Unclear,Hit").option == "scale"
+
+
+def test_bars_may_be_part_of_the_responses():
+    scale = ["Different|sure", "Different|unsure", "Same|unsure", "Same|sure"]
+    study = load(one_examiner(["Same|sure"]), scale=scale)
+    assert (study.scale.labels, study.response.tolist()) == (
+        ("Different|sure", "Different|unsure", "Same|unsure", "Same|sure"),
+        [3],
+    )
+    assert refusal(one_examiner([0, 5]), scale=list(range(-2, 6))).option == "inconclusive"

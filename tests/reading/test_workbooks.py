@@ -75,3 +75,12 @@ def test_a_far_cell_is_passed_over_and_moves_no_row(saved, far):
 def test_cells_scattered_over_a_huge_span_are_refused(saved):
     path = saved([HEADER], lambda sheet: [sheet.cell(at, at, "x") for at in range(3, 4000)])
     assert "scattered" in str(refusal(path))
+
+
+def test_hidden_rows_are_read_and_pointed_out(saved):
+    def hide(sheet):
+        sheet.row_dimensions[3].hidden = sheet.column_dimensions["A"].hidden = True
+
+    study = load(saved([HEADER, *ROWS], hide), scale="1..12")
+    assert trials(study) == EXPECTED
+    assert "1 hidden row," in study.reading.doubts[0].message

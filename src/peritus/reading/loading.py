@@ -63,8 +63,9 @@ def load(source: Any, **options: Any) -> Study:
     """
     table, settled = _read(source, options)
     table, roles = assign_roles(table)
-    table = without_totals(without_unshown(without_empty_trials(table, roles), roles), roles)
     table.prepare(set(roles.values()))
+    for tidy in (without_empty_trials, without_copies, without_unshown, without_totals):
+        table = tidy(table, roles)
     table = with_one_spelling(table, roles)
     table = table.with_reading(doubts=settle(Draft(table, roles, settled), OF_CELLS))
     if is_estimation(table, roles, settled):
@@ -79,14 +80,14 @@ def load(source: Any, **options: Any) -> Study:
 def read_table(source: Any, **options: Any) -> Table:
     """Read any table as text cells, with no need of roles.
 
-    It takes the options of `load`, and applies `sheet`, `wide`, `key`, `duplicates` and `where`.
+    It takes the options of `load`, and applies `sheet`, `wide`, `key` and `where`.
     """
     return _read(source, options)[0]
 
 
 def examined(table: Table, roles: Mapping[str, str]) -> Table:
     """A table that is not a study, after the checks of who answered what. Its outcome is the `response`."""
-    table = with_one_spelling(table, roles)
+    table = with_one_spelling(without_copies(table, roles), roles)
     draft = Draft(table, dict(roles), FileOptions.of(table.reading.options))
     return table.with_reading(doubts=settle(draft, OF_ANY_TABLE))
 
@@ -102,7 +103,7 @@ def _read(source: Any, keywords: dict[str, Any]) -> tuple[Table, FileOptions]:
     )
     table = _open(source, request)
     options = options.over(carried_options(table.cells, table.reading.source))
-    table = without_copies(without_previews(table.noted(**options.keywords())))
+    table = without_previews(table.noted(**options.keywords()))
     table = with_joint_name(with_joint_name(table, "examiner"), "item")
     key_source = options.key if key_source is None else key_source
     key = None
@@ -133,7 +134,7 @@ def _open(source: Any, request: Request) -> Table:
     table = tabulate(sheet, request)
     # In a file that describes itself, an empty response is unanswered whatever else NA may mean.
     typed = sheet.header is not None and not describes_itself(table.cells)
-    table = replace(table, typed=typed, encoding=sheet.encoding)
+    table = replace(table, typed=typed, encoding=sheet.encoding, hidden_rows=sheet.hidden_rows)
     marks = table.column("simulated") if table.lookup("simulated") else None
     simulated = marks is not None and len(marks.match(["true", "yes", "1"])) == len(marks.values)
     where = f", sheet {quoted(sheet.name)}" if sheet.name else ""

@@ -1,6 +1,7 @@
 """When two pieces of text are the same, what number one spells, and how to show one in a message."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -72,6 +73,11 @@ def quoted(text: str) -> str:
     return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'
 
 
+def argument(text: str) -> str:
+    """An option's value for a message, as a shell must be given it."""
+    return shlex.quote(text)
+
+
 def quoted_list(texts: Iterable[str], most: int = 8) -> str:
     """The first few texts, for a message."""
     texts = list(texts)
@@ -79,8 +85,8 @@ def quoted_list(texts: Iterable[str], most: int = 8) -> str:
     return ", ".join(map(quoted, texts[:most])) + more
 
 
-def nearest(text: str, known: Sequence[str]) -> str | None:
+def nearest(text: str, known: Sequence[str], likeness: float = 0.75) -> str | None:
     """The known text that this one may be a slip for."""
     folded = {fold(each): each for each in known[:5000]}
-    close = get_close_matches(fold(text), folded, n=1, cutoff=0.75)
+    close = get_close_matches(fold(text), folded, n=1, cutoff=likeness)
     return folded[close[0]] if close else None

@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -29,17 +31,18 @@ _OCCASION = re.compile(
     r"date|stage|attempt|sitting|semester|term|season|when|pre ?post)s?\b"
 )
 _POSITION = re.compile(
-    r"\b(presentation|repe[at]\w*|retest|block|order|seq|sequence|position|trial|index|rep|run|\w*stamp|"
+    r"\b(presentation|repe[at]\w*|retest|block|order|seq|sequence|trial|index|rep|run|\w*stamp|"
     r"(start|end)date)s?\b"
 )
 _LENGTH = re.compile(r"\b(rt|ms|sec|seconds|type|kind|resp\w*|react\w*|duration|taken|spent)\b")
 _NUMBERED = re.compile(r"\b(t|tp|s|w|r|q|test|block|run|trial) \d")
 _DURATION = re.compile(r"\d (ms|s|sec\w*|min\w*)\b|\b(limit|unlimited|exposure|viewing|pressure)")
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
-_DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d %B %Y", "%B %d, %Y")
-_DAY_FIRST = ("%d/%m/%Y", "%d/%m/%y", "%d-%m-%Y")
-_MONTH_FIRST = ("%m/%d/%Y", "%m/%d/%y", "%m-%d-%Y")
-_CLOCKS = ("", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p")
+_DATE = re.compile(r"\d+\D\d+\D\d|\d:\d\d|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-])(\d\d?)\2\d")
+_MOST_DATES = 100_000
+"""That are not written as 2024-01-31. Each takes some 50 microseconds."""
+_NO_YEAR = datetime(1904, 1, 1, tzinfo=UTC)
 _MOST_LABELS = 2_000
 
 
@@ -63,7 +66,9 @@ def may_order_trials(labels: Sequence[str], column: str) -> bool:
     """Whether a column may say when each trial was, as `trial_index` does and `response time` does not."""
     name = _words(column)
     if _OCCASION.search(name) or _POSITION.search(name):
-        return not _LENGTH.search(name) or bool(_dates(labels[:20]))
+        # A bare `time` holds seconds taken, unless it counts a few occasions or is a Unix time.
+        seconds = name == "time" and len(labels) > 12 and len(labels[0].partition(".")[0]) < 10
+        return not (_LENGTH.search(name) or seconds) or bool(_dates(labels[:20]))
     return time_order(labels[:20]) is not None
 
 
@@ -75,7 +80,14 @@ def time_keys(labels: Sequence[str]) -> list[Floats]:
     numbers = pl.Series(labels, dtype=pl.String).str.replace(",", ".").cast(pl.Float64, strict=False)
     if not numbers.has_nulls():
         return [numbers.to_numpy()]
-    return _dates(labels) or (_keys(list(map(_words, labels)), True) if len(labels) <= _MOST_LABELS else [])
+    if (dates := _dates(labels)) or len(labels) > _MOST_LABELS:
+        return dates
+    words = list(map(_words, labels))
+    # Numbers give an order where the words around them are alike, and one at most is not a year.
+    alike = len({re.sub(r"\d+", "", text) for text in words}) == 1
+    if any(len(_numbers(_YEAR.sub("", text))) > 1 for text in words):
+        return []
+    return [keys for keys in _keys(words, alike) if len(set(keys)) == len(labels)]
 
 
 def _keys(words: list[str], numbered: bool) -> list[Floats]:
@@ -93,22 +105,37 @@ def _keys(words: list[str], numbered: bool) -> list[Floats]:
 
 
 def _dates(labels: Sequence[str]) -> list[Floats]:
-    if not all(re.search(r"\d\D+\w+\W+\d\d|\d, \d{4}", label) for label in labels[:20]):
+    """The ranks of dates or clock times, under each reading that the labels leave open."""
+    if not all(_DATE.search(label) and len(label) < 80 for label in labels[:20]):
         return []
-    texts = pl.Series(labels, dtype=pl.String).str.replace(r"(\d)T(\d)", "$1 $2")
-    texts = texts.str.replace(r"(:\d\d(\.\d+)?) ?(Z|UTC|[+-]\d\d:?\d\d)$", "$1")
-    found = []
-    for slashed in (_DAY_FIRST, _MONTH_FIRST):
-        formats = [day + clock for day in (*_DAYS, *slashed) for clock in _CLOCKS]
-        times = pl.Series([None] * len(texts), dtype=pl.Datetime("us"))
-        for each in formats:
-            if (left := texts.filter(times.is_null()).head(1)).is_empty():
-                break
-            if left.str.to_datetime(each, time_unit="us", strict=False).item() is not None:
-                times = times.fill_null(texts.str.to_datetime(each, time_unit="us", strict=False))
-        if not times.has_nulls():
-            found.append(times.rank("dense").to_numpy().astype(float))
-    return found[:1] if len(found) == 2 and (found[0] == found[1]).all() else found
+    if all(re.match(r"\d{4}-\d\d-\d\d", label) for label in labels[:20]):
+        with suppress(pl.exceptions.PolarsError):
+            return [pl.Series(labels).str.to_datetime(time_zone="UTC").rank("dense").to_numpy().astype(float)]
+    if len(labels) > _MOST_DATES:
+        return []
+    numeric = list(filter(None, map(_DAY_AND_MONTH.search, labels)))
+    day_first = bool(numeric) and all(int(each[3]) <= 12 for each in numeric)
+    month_first = all(int(each[1]) <= 12 and each[2] != "." for each in numeric)
+    try:
+        found = [_parsed(labels, first) for first, may in ((True, day_first), (False, month_first)) if may]
+    except (ValueError, OverflowError):
+        return []
+    # With no year, December may come before January.
+    if found and (days := (found[0] - _NO_YEAR.timestamp()) / 86_400).max() < 366 and np.ptp(days) > 184:
+        found.append(days + 366 * (days < 183))
+    ranks = [np.unique(times, return_inverse=True)[1].astype(float) for times in found]
+    return ranks[:1] if all((each == ranks[0]).all() for each in ranks) else ranks
+
+
+def _parsed(labels: Sequence[str], day_first: bool) -> Floats:
+    from dateutil.parser import parse
+
+    # A zone's name says too little to use, and one file seldom has two.
+    times = [
+        parse(label, dayfirst=day_first, default=_NO_YEAR, tzinfos=lambda name, offset: offset)
+        for label in labels
+    ]
+    return np.array([time.replace(tzinfo=time.tzinfo or UTC).timestamp() for time in times])
 
 
 def _words(text: str) -> str:

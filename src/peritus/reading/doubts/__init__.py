@@ -9,7 +9,19 @@ from dataclasses import replace
 
 from peritus.problems import InputError
 from peritus.reading.described import describes_itself
-from peritus.reading.doubts import cells, direction, names, repeats, rows, steps, task, truths, units
+from peritus.reading.doubts import (
+    blanks,
+    cells,
+    copies,
+    direction,
+    names,
+    repeats,
+    rows,
+    steps,
+    task,
+    truths,
+    units,
+)
 from peritus.reading.doubts.draft import Draft as Draft
 from peritus.reading.doubts.draft import Question
 from peritus.reading.options import CONFIRMABLE, split_values
@@ -23,12 +35,14 @@ OF_CELLS: Sequence[Check] = (
     rows.named_key,
     rows.summaries,
     rows.rehearsals,
-    rows.open_blanks,
+    rows.set_aside,
+    cells.answers_elsewhere,
+    blanks.undecided,
     names.spellings,
 )
 """Before any value is given its meaning, as these faults would otherwise be refused for a wrong cause."""
 OF_STUDY: Sequence[Check] = (
-    cells.declared_missing,
+    cells.coded_answers,
     task.fillers,
     task.positions,
     steps.surest,
@@ -36,12 +50,14 @@ OF_STUDY: Sequence[Check] = (
     steps.unworded_sides,
     steps.range_and_use,
     units.mixed,
+    units.code_for_no_answer,
     rows.perfect_stranger,
     rows.averages,
-    rows.events,
+    blanks.events,
+    names.placeholders,
     names.shared_by_people,
     names.which_items,
-    repeats.copies,
+    copies.pasted,
     repeats.told_apart,
     repeats.order,
     truths.under_both,
@@ -51,9 +67,10 @@ OF_ANY_TABLE: Sequence[Check] = (
     cells.spreadsheet_errors,
     rows.summaries,
     rows.rehearsals,
+    rows.set_aside,
     names.spellings,
     names.shared_by_people,
-    repeats.copies,
+    copies.pasted,
 )
 """Those that need no truth and no scale."""
 _NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence")
@@ -75,7 +92,7 @@ def settle(draft: Draft, checks: Sequence[Check]) -> tuple[Doubt, ...]:
         message = found.message + advice * (found.code in CONFIRMABLE)
         if isinstance(found, Doubt):
             doubts.append(replace(found, message=message))
-        elif exported and found.option not in _NOT_FROM_A_TEST:
+        elif exported and (found.code or found.option not in _NOT_FROM_A_TEST):
             doubts.append(Doubt(found.code or found.option, message, ()))
         else:
             raise InputError(message, option=found.option)

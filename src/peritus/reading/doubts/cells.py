@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.formats.sheet import UNCALCULATED
 from peritus.reading.meaning.responses import named_values
-from peritus.reading.spelling import letters, quoted
+from peritus.reading.spelling import argument, letters, quoted, quoted_list
+from peritus.reading.words import strength
 from peritus.study import UNANSWERED
 
 _ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0_]{2,15}!|#+)")
+_MOST_ANSWERS = 2_001
 _SHORTENED = re.compile(r"\d[.,]\d{1,5}E\+1[1-9]")
 _NO_ANSWER = re.compile(
     r"miss|^no(t|ne)?(answer|respon|given|shown|seen|asked|data|appl|reach)|^n/?a$|refus|skip|timed?out|unanswer|omit|blank"
@@ -30,10 +32,14 @@ def spreadsheet_errors(draft: Draft) -> Iterator[Question]:
                 if value == UNCALCULATED
                 else f"the spreadsheet error {value}. Mend its formula"
             )
-            other = f"--where '{name}!={value}'" if role != "response" else f"--missing '{value}'"
+            leave = (
+                f"--missing '{value}'" if role == "response" else f"--where {argument(f'{name}!={value}')}"
+            )
             yield Question(
-                f"{place}: column {quoted(name)} holds {cause}; or if there was no answer, add {other}",
+                f"{place}: column {quoted(name)} holds {cause}; or if there was no answer, add {leave}"
+                + "." * named,
                 "missing",
+                "rows" if named else "",
             )
         if named and (
             cut := [value for value in column.values if "E+" in value and _SHORTENED.fullmatch(value)]
@@ -47,19 +53,70 @@ def spreadsheet_errors(draft: Draft) -> Iterator[Question]:
             )
 
 
-def declared_missing(draft: Draft) -> Iterator[Question]:
-    """In SPSS and Stata, an inconclusive is often declared missing to keep it out of a mean."""
-    column, study = draft.response, draft.comparison
-    if study is None or not column.labels.missing:
+def coded_answers(draft: Draft) -> Iterator[Question]:
+    """Where a file's labels and its missing codes disagree about what is an answer.
+
+    An inconclusive is often declared missing to keep it out of a mean, and "No answer" is often not.
+    """
+    column, study = draft.response, draft.study
+    if study is None:
         return
     settled = column.match(named_values(draft.options.missing, column))
-    for label in sorted(column.labels.missing.intersection(column.values) - settled.keys()):
-        if study.response[column.rows_of([label]).argmax()] == UNANSWERED and not _NO_ANSWER.search(
-            letters(label)
-        ):
+    for label in sorted(set(column.labels.codes).intersection(column.values) - settled.keys()):
+        row = int(column.rows_of([label]).argmax())
+        place, says_none = column.place(row), _NO_ANSWER.search(letters(label))
+        if (comparison := draft.comparison) and comparison.response[row] == UNANSWERED and not says_none:
             yield Question(
-                f"{column.first([label])[0]}: the file declares response {quoted(label)} missing, but it "
-                f"may be an answer. Say which with --inconclusive {quoted(label)}, --no-value "
-                f"{quoted(label)} or --missing {quoted(label)}",
+                f"{place}: the file declares response {quoted(label)} missing, but it may be an answer. Say "
+                f"which with --inconclusive {quoted(label)}, --no-value {quoted(label)} or --missing "
+                f"{quoted(label)}",
                 "missing",
             )
+        elif study.answered[row] and (says_none or (draft.estimation and strength(label) == 0)):
+            yield Question(
+                f"{place}: response {quoted(label)} would be scored as {column.labels.codes[label]}. If it "
+                f"means no answer, add --missing {quoted(label)}.",
+                "missing",
+                "units",
+            )
+    steps = draft.comparison.scale.labels if draft.comparison else ()
+    if lost := sorted(column.labels.emptied.intersection(steps)):
+        yield Question(
+            f"The file declares {quoted_list(lost)} missing in column {quoted(column.name)}, though it is on "
+            "--scale, so those trials would be unanswered. Remove that declaration, or correct --scale.",
+            "scale",
+            "scale",
+        )
+
+
+def answers_elsewhere(draft: Draft) -> Iterator[Question]:
+    """Answers in a column that is not read: under another header in a stacked file, or outside --wide."""
+    table, column = draft.table, draft.response
+    if len(column.values) > _MOST_ANSWERS or not (table.unused_key_items or "" in column.values):
+        return
+    empty = column.rows_of([""])
+    for name in draft.unused:
+        values = table.cells[name]
+        filled = values.is_not_null().to_numpy()
+        if not filled.any() or values.is_in(column.values).sum() < 0.9 * filled.sum():
+            continue
+        if not (filled & ~empty).any() and filled.sum() > 0.5 * empty.sum():
+            yield Question(
+                f"{table.place(int(filled.argmax()))}: column {quoted(name)} holds answers just where column "
+                f"{quoted(column.name)} is empty. Put them all in one column.",
+                "response",
+                "rows",
+            )
+        elif table.rows_were_people and (
+            near := [each for each in table.unused_key_items if _digits(each) == _digits(name)]
+        ):
+            yield Question(
+                f"Column {quoted(name)} holds answers but does not fit --wide, and the key's item "
+                f"{quoted(near[0])} has no column. If they are one, correct the header.",
+                "wide",
+                "rows",
+            )
+
+
+def _digits(name: str) -> list[str]:
+    return re.findall(r"[1-9]\d*", name)

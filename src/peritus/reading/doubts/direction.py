@@ -9,10 +9,13 @@ from peritus.arrays import Floats, Ints
 from peritus.phrases import counted, listed, named
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
 from peritus.reading.spelling import number, quoted, quoted_list
-from peritus.reading.tables.combinations import combine
+from peritus.reading.tables.column import Column
+from peritus.reading.tables.combinations import combine, varies_within
+from peritus.reading.times import may_order_trials
 from peritus.reading.words import source_side, strength
-from peritus.study import Doubt, Study
+from peritus.study import ComparisonStudy, Doubt, EstimationStudy, Study
 
+_SAMPLED = 20_000
 _WITHHELD = "No verdict is given on {} until this is settled."
 
 
@@ -27,7 +30,7 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
     unit = cell if study.examiner is None else combine([study.examiner.codes, cell])
     if unit.max() > 2 * len(unit):
         unit = np.unique(unit, return_inverse=True)[1]
-    sums = _sums(draft, unit)
+    sums = _sums(study, unit)
     row = np.zeros(sums.shape[1], np.intp)
     row[unit] = np.arange(len(unit))
     (r,), (z,) = _correlation(sums.sum(axis=1, keepdims=True))
@@ -39,6 +42,7 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
         return
     r, z = _correlation(np.array([np.bincount(cell[row], each) for each in sums]))
     cells = (r < -0.2) & (z < _limit(r))
+    yield from _in_blocks(draft)
     people = np.zeros(len(row), bool)
     if study.examiner is not None:
         r, z = _correlation(sums)
@@ -64,6 +68,32 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
             names,
             urgent=len(names) > FEW_EXAMINERS * len(study.examiner or ()),
         )
+
+
+def _in_blocks(draft: Draft) -> Iterator[Doubt]:
+    """In one session or set of items, which a column with no role marks. A large study is sampled."""
+    study, items = draft.study, draft.column("item")
+    if study is None or study.count is not None or not draft.unused:
+        return
+    kept = np.random.default_rng(0).random(len(study)) < _SAMPLED / len(study)
+    some = study.select(kept)
+    for name in draft.unused:
+        values = draft.table.cells[name].filter(kept).fill_null("")
+        if not 1 < values.n_unique() <= 12:
+            continue
+        block = Column.of(values, str)
+        # A column such as `correct` goes with the answer, and one of its values always runs backwards.
+        of_items = items is not None and not varies_within(block.codes, items.codes[kept]).any()
+        if (of_items and len(some) > 3 * len(some.item or ())) or may_order_trials(block.values, name):
+            r, z = _correlation(_sums(some, block.codes))
+            for at in np.flatnonzero((r < -0.4) & (z < _limit(r))):
+                yield Doubt(
+                    "direction",
+                    f"The answers run against the truths where column {quoted(name)} is "
+                    f"{quoted(block.values[at])}, as if the scale had been reversed there. If it was, turn "
+                    "those answers round in the file. " + _WITHHELD.format("those who gave them"),
+                    _examiners(study, np.flatnonzero(draft.table.column(name).rows_of([block.values[at]]))),
+                )
 
 
 def _guessed(draft: Draft, r: float, z: float) -> Iterator[Question]:
@@ -94,9 +124,9 @@ def _guessed(draft: Draft, r: float, z: float) -> Iterator[Question]:
         )
 
 
-def _sums(draft: Draft, unit: Ints) -> Floats:
+def _sums(study: Study, unit: Ints) -> Floats:
     """For each unit, the sums of 1, x, x², y, y² and xy, with x the truth and y the answer."""
-    if study := draft.comparison:
+    if isinstance(study, ComparisonStudy):
         weight = study.answered if study.count is None else np.nan_to_num(study.count) * study.answered
         index, size, scored = (
             2 * unit + study.same,
@@ -108,9 +138,9 @@ def _sums(draft: Draft, unit: Ints) -> Floats:
             for each in (weight, scored, scored * study.response)
         )
         return np.array([n.sum(axis=0), n[1], n[1], y.sum(axis=0), yy.sum(axis=0), y[1]])
-    assert draft.estimation is not None
-    known = ~np.isnan(draft.estimation.truth + draft.estimation.response)
-    x, y = (np.where(known, each, 0) for each in (draft.estimation.truth, draft.estimation.response))
+    assert isinstance(study, EstimationStudy)
+    known = ~np.isnan(study.truth + study.response)
+    x, y = (np.where(known, each, 0) for each in (study.truth, study.response))
     return np.array([np.bincount(unit, each) for each in (known, x, x * x, y, y * y, x * y)])
 
 

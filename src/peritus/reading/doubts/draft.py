@@ -8,8 +8,8 @@ import numpy as np
 from peritus.arrays import Floats, Ints
 from peritus.reading.described import PREFIX
 from peritus.reading.meaning.roles import Roles
-from peritus.reading.options import FileOptions
-from peritus.reading.spelling import fold
+from peritus.reading.options import FileOptions, join_values
+from peritus.reading.spelling import argument, fold
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine
 from peritus.reading.tables.identifiers import NAMED
@@ -45,6 +45,10 @@ class Draft:
 
     def column(self, role: str) -> Column | None:
         return self.table.column(self.roles[role]) if role in self.roles else None
+
+    def joint(self, name: str, column: Column) -> str:
+        """The option's value that names examiners or items by one more column."""
+        return argument(join_values([name, *self.table.parts(column.name)]))
 
     @cached_property
     def response(self) -> Column:

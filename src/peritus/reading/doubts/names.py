@@ -8,7 +8,6 @@ import numpy as np
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.names import ends_like, is_affiliation
-from peritus.reading.options import join_values
 from peritus.reading.spelling import fold, letters, natural, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine, distinct, varies_within
@@ -33,6 +32,24 @@ def spellings(draft: Draft) -> Iterator[Question]:
             )
 
 
+def placeholders(draft: Draft) -> Iterator[Question]:
+    """A ditto mark, a dash or "anonymous" would make one examiner of many, and repeats of their trials."""
+    people, study = draft.column("examiner"), draft.study
+    if people is None or study is None or draft.options.sequence or len(people.values) < 3:
+        return
+    thrice = np.flatnonzero(np.bincount(people.codes[study.presentation > 1], minlength=1) >= 4)
+    alone = len(thrice) == 1 and (people.codes[study.presentation > 0] == thrice[0]).all()
+    marks = [name for name in people.values[:20] if (not letters(name) and name.isascii()) or name == "〃"]
+    for name in [people.values[thrice[0]]] if alone else marks:
+        yield Question(
+            f"{people.first([name])[0]}: examiner {quoted(name)} has "
+            f"{counted(people.rows_of([name]).sum(), 'row')}, and may stand for several people. Write each "
+            "person's own name in each row.",
+            "examiner",
+            "rows",
+        )
+
+
 def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
     """One name in several groups or laboratories is one person in several conditions, or several people."""
     people = draft.column("examiner")
@@ -46,7 +63,7 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
             continue
         if not (mixed := varies_within(column.codes[stated], holders)).any():
             continue
-        if name == draft.roles.get("group") and mixed.mean() < 0.25:
+        if name == draft.roles.get("group") and mixed.mean() <= 0.5:
             yield from _stray_row(people, column, np.flatnonzero(mixed))
         if name in factors and time_order(column.values[:200], name):
             continue
@@ -57,7 +74,7 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
         message = (
             f"Examiner {quoted(example)} is under both {a} and {b} in column {quoted(name)}{more}, and is "
             "taken as one person. If people are numbered within it, add --examiner "
-            f"'{join_values([name, *draft.table.parts(people.name)])}'."
+            f"{draft.joint(name, people)}."
         )
         grouping = letters(name) in ("group", "grp")
         unnamed = all(len(re.sub(r"\W|\d|gro?u?p|_", "", fold(value))) <= 1 for value in column.values)

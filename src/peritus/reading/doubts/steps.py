@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from peritus.arrays import Floats
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
-from peritus.reading.meaning.scales import step_words
+from peritus.reading.limits import MAX_STEPS
+from peritus.reading.meaning.scales import declared_steps, step_words
 from peritus.reading.options import join_values, split_values
-from peritus.reading.spelling import letters, number, parse_range, quoted, quoted_list
+from peritus.reading.spelling import argument, letters, number, parse_range, quoted, quoted_list
 from peritus.reading.words import DEFINITIVE, leaning, strength
 from peritus.study import ComparisonStudy
 
 _MOST_WORDED = 30
+_MOST_TALLIED = 1_000_000
 
 
 def _strengths(draft: Draft) -> list[float | None]:
@@ -25,12 +27,14 @@ def _strengths(draft: Draft) -> list[float | None]:
     return [strength(each) for each in step_words(draft.response, study.scale.labels)]
 
 
-def _joined(draft: Draft, low: int) -> str:
-    """The scale, with two neighbouring steps as one."""
+def _joined(draft: Draft) -> str:
+    """The scale, with all the definite steps of each side as one."""
     assert draft.study is not None
-    steps = split_values(draft.study.reading.options.get("scale"))
-    steps[low : low + 2] = ["|".join(steps[low : low + 2])]
-    return f"'{join_values(steps)}'"
+    steps = zip(split_values(draft.study.reading.options.get("scale")), _strengths(draft), strict=False)
+    joined = groupby(steps, key=lambda step: np.clip(step[1] or 0, -DEFINITIVE, DEFINITIVE))
+    return argument(
+        join_values("|".join(sorted((label for label, _ in alike), key=len)) for _, alike in joined)
+    )
 
 
 def surest(draft: Draft) -> Iterator[Question]:
@@ -59,8 +63,8 @@ def surest(draft: Draft) -> Iterator[Question]:
             f"{draft.response.place(int(both[rare].argmax()))}: response "
             f"{quoted(study.scale.labels[low + rare])} ({counted(trials[rare], 'trial')}) may be another "
             f"way to write {quoted(study.scale.labels[low + 1 - rare])} ({trials[1 - rare]:,.0f}), or a "
-            f"step of its own. If they are one, add --scale {_joined(draft, low)}; if two, put a comma for "
-            "that bar.",
+            f"step of its own. If they are one, add --scale {_joined(draft)}; if not, put a comma for each "
+            "bar.",
             "scale",
         )
 
@@ -121,16 +125,26 @@ def unworded_sides(draft: Draft) -> Iterator[Question]:
         narrow = join_values(labels[step] for step in middle) or "none"
         yield Question(
             f"On --scale, {quoted_list(labels[step] for step in unsaid)} would count as decisions, but "
-            f"their words do not say so. If they decide nothing, add --inconclusive '{join_values(band)}'; "
-            f"if they are decisions, --inconclusive '{narrow}'",
+            "their words do not say so. If they decide nothing, add --inconclusive "
+            f"{argument(join_values(band))}; if they are decisions, --inconclusive {argument(narrow)}",
             "inconclusive",
         )
 
 
 def range_and_use(draft: Draft) -> Iterator[Question]:
     """A declared range puts the cut in its middle, which is wrong if the answers were given on another."""
-    study, ends = draft.comparison, parse_range(draft.options.scale or "")
-    if study is None or ends is None or "confidence" in draft.roles or draft.options.inconclusive:
+    study = draft.comparison
+    if study is None or not draft.options.scale or "confidence" in draft.roles or draft.options.inconclusive:
+        return
+    listed = f"{study.scale.labels[0]}..{study.scale.labels[-1]}"
+    if (
+        not (ends := parse_range(listed))
+        or ends[0] % 1
+        or ends[1] % 1
+        or abs(ends[1] - ends[0]) > MAX_STEPS - 1
+    ):
+        return
+    if not parse_range(draft.options.scale) and list(study.scale.labels) != declared_steps(listed):
         return
     if ends[0] * ends[1] < 0 and ends[0] != -ends[1]:
         yield Question(
@@ -141,6 +155,8 @@ def range_and_use(draft: Draft) -> Iterator[Question]:
         )
     place = (np.array(study.scale.labels, float) - ends[0]) / (ends[1] - ends[0])
     steps, groups = len(place), len(study.group)
+    if groups * steps > _MOST_TALLIED:
+        return
     cell = (study.group.codes * 2 + study.same) * (steps + 2) + (study.response + 2)
     weights = None if study.count is None else np.nan_to_num(study.count)
     tally = np.bincount(cell, weights, groups * 2 * (steps + 2)).reshape(groups, 2, -1)[..., 2:]

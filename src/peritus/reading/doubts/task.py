@@ -33,7 +33,13 @@ def choices(draft: Draft) -> Iterator[Question]:
 def positions(draft: Draft) -> Iterator[Question]:
     """Which of eight images matches: small whole numbers on both sides, which would pass for percentages."""
     study = draft.estimation
-    if study is None or draft.options.kind or study.top != 100 or names_estimates(draft.response.name):
+    if (
+        study is None
+        or draft.options.kind
+        or draft.options.scale
+        or study.top != 100
+        or names_estimates(draft.response.name)
+    ):
         return
     known = ~np.isnan(study.response + study.truth)
     if (

@@ -8,6 +8,7 @@ from peritus.arrays import Bools, Floats, Ints
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.spelling import quoted
+from peritus.reading.tables.combinations import distinct
 
 _FAIR_SHARE = 0.15
 
@@ -36,6 +37,8 @@ def under_both(draft: Draft) -> Iterator[Question]:
     effect, error, between = _effects(item, same, draft.sides)
     if not common and stray.any():
         odd, why = odd & stray[item], "That looks like a typing mistake"
+    elif mixed.mean() < 0.25 and distinct(people[mixed[item]], item[mixed[item]]) < 0.6 * mixed[item].sum():
+        why = "The same examiners had it both ways, so two items may have come to share a name"
     elif share < _FAIR_SHARE and holders < 0.25 * (people.max() + 1) and not effect > 3 * error:
         why = f"Only {counted(holders, 'examiner')} had such truths, which may be the wrong way round"
     elif effect < 3 * error and effect + 2 * error < between / 2:

@@ -47,17 +47,37 @@ def mixed(draft: Draft) -> Iterator[Question | Doubt]:
         return
     rows = small & marked[people] if (always | often).any() else common & marked[people]
     row = int(rows.argmax())
+    by = listed([names[at] for at in np.flatnonzero(marked)])
     message = (
         f"{draft.response.place(row)}: estimate {quoted(draft.response.values[draft.response.codes[row]])} "
-        f"is read as a percentage, like the rest, but seems to be out of {1 if small[row] else 10}. So do "
-        f"{counted(rows.sum(), 'estimate')} in all, by "
-        f"{listed([names[at] for at in np.flatnonzero(marked)])}. {_MEND}"
+        f"is read as a percentage, like the rest, but seems to be out of {1 if small[row] else 10}. The "
+        f"file has {counted(rows.sum(), 'such estimate')}, by {by}. {_MEND}"
     )
     # A few people's slips in a large study were their answers, and the study's author may have kept them.
     if (always | tenths).any() or marked.mean() > FEW_EXAMINERS:
         yield Question(message, "scale", "units")
     else:
         yield Doubt("units", message, tuple(names[at] for at in np.flatnonzero(marked)), urgent=False)
+
+
+def code_for_no_answer(draft: Draft) -> Iterator[Question]:
+    """0 and 99 are on the scale, but a code is given as often where the truth is far from it."""
+    study = draft.estimation
+    if study is None or study.top != 100 or study.has_outcomes:
+        return
+    for code in (0, 99):
+        far = np.flatnonzero(study.truth < 50 if code else study.truth > 50)
+        distance = np.abs(study.response[far] - code)
+        if (coded := np.count_nonzero(distance == 0)) >= max(
+            5, 0.03 * len(far), 0.75 * (distance <= 20).sum()
+        ):
+            yield Question(
+                f"{draft.response.place(int(far[(distance == 0).argmax()]))}: estimate {code} is given "
+                f"{coded:,} times where the truth is far from it. If it means no answer, add --missing "
+                f"{code}.",
+                "missing",
+                "units",
+            )
 
 
 def _crowd(study: EstimationStudy) -> Floats:
@@ -71,7 +91,7 @@ def _crowd(study: EstimationStudy) -> Floats:
 def _truths(draft: Draft, study: EstimationStudy, crowd: Floats) -> Iterator[Question]:
     """Rare features are overestimated, but not so that a hundred times the truth fits the estimates."""
     column = draft.column("truth")
-    if column is None or study.item is None or not (np.nanmax(study.truth, initial=0) > 1):
+    if column is None or study.item is None or study.has_outcomes:
         return
     signed = column.rows_of(value for value in column.values if value.endswith("%"))
     small = (study.truth > 0) & (study.truth < 1) & ~signed & (crowd > 2 * _COMMON)

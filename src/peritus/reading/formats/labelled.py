@@ -40,6 +40,7 @@ def _sheet(variables: Iterable[_Variable], format: str, name: str | None = None)
         labels[variable.name] = Labels(
             {label: code for code, label in texts.items()},
             frozenset(texts[code] for code in missing if code in texts),
+            frozenset(missing - texts.keys()),
         )
     return from_columns(columns, format, labels=labels, name=name)
 
@@ -130,19 +131,16 @@ class _RFrames(NamedTuple):
             name, classes = prefix + name, self.attribute(node, "class")
             if "data.frame" in classes:
                 yield from self.variables(node, f"{name}.")
-            elif node.info.type.name == "VEC":
-                continue
-            elif (values := np.asanyarray(self._plain(node))).ndim == 1 or values.shape[1] == 1:
-                yield self._variable(name, values.ravel(), node, classes)
-            else:
-                for at, column in enumerate(values.T, 1):
-                    yield self._variable(f"{name}.{at}", column, node, classes)
-
-    def _plain(self, node: Any) -> Any:
-        # A vector with names becomes an xarray, which has lost the mask of its missing values.
-        if isinstance(node.value, np.ndarray):
-            return node.value.reshape(self.attribute(node, "dim") or -1, order="F")
-        return self.convert(node)
+            elif node.info.type.name in ("LGL", "INT", "REAL", "STR"):
+                # Converting a vector with names would lose the mask of its missing values.
+                values = (
+                    node.value
+                    if isinstance(node.value, np.ndarray)
+                    else np.array(list(map(self.convert, node.value)), object)
+                )
+                columns = values.reshape(-1, (self.attribute(node, "dim") or [len(values)])[0])
+                for at, column in enumerate(columns, 1):
+                    yield self._variable(f"{name}.{at}" if len(columns) > 1 else name, column, node, classes)
 
     def _variable(self, name: str, array: Any, node: Any, classes: list[str]) -> _Variable:
         if "integer64" in classes:
@@ -154,7 +152,7 @@ class _RFrames(NamedTuple):
             )
         elif "Date" in classes or "POSIXct" in classes:
             seconds = values.cast(float).fill_nan(None) * (86_400 if "Date" in classes else 1)
-            values = (seconds * 1e6).cast(int).cast(pl.Datetime("us"))
+            values = (seconds * 1e6).cast(int, strict=False).cast(pl.Datetime("us"))
             values = values.dt.date() if "Date" in classes else values
         attributes = self.pairs(node.attributes)
         coded = None if "factor" in classes else attributes.get("labels") or attributes.get("value.labels")

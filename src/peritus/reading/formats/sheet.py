@@ -24,6 +24,8 @@ class Labels:
     """The code behind each label."""
     missing: frozenset[str] = frozenset()
     """The labels whose codes the file declares missing."""
+    emptied: frozenset[str] = frozenset()
+    """The codes that it declares missing, and that have no label of their own to show."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,7 @@ class Sheet:
     """Each row's number in the file, where they do not simply count up."""
     name: str | None = None
     """Which of the file's sheets or tables this is, if it has several."""
+    hidden_rows: int = 0
     encoding: str | None = None
     separator: str | None = None
     record_widths: tuple[int, ...] = ()

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -38,8 +39,11 @@ def read_workbook(data: bytes, request: Request) -> Sheet:
         cells = _unrounded(cells, load(name, "float").to_polars())
     if markup is not None and cells.width:
         cells = _as_shown(cells, sheet.selected_columns[0].absolute_index, markup)
-    rows = None if markup is None or markup.rows is None else markup.rows[: cells.height]
-    return Sheet(trimmed(cells.lazy()), "a workbook", name=name if len(names) > 1 else None, rows=rows)
+    read = Sheet(trimmed(cells.lazy()), "a workbook", name=name if len(names) > 1 else None)
+    if markup is None:
+        return read
+    rows = None if markup.rows is None else markup.rows[: cells.height]
+    return replace(read, rows=rows, hidden_rows=markup.hidden_rows)
 
 
 def _unrounded(cells: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:

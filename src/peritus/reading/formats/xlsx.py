@@ -29,6 +29,7 @@ class Markup:
     errors: dict[int, dict[int, str]]
     merged: dict[int, list[tuple[int, int]]]
     """The first and last row of each cell that spans several."""
+    hidden_rows: int
     rows: Ints | None
     """If empty rows were taken out, the number that each remaining row had."""
 
@@ -64,7 +65,8 @@ class Package:
             xml = pl.Series([archive.read(self._members[sheet])]).cast(pl.String)
             found = _percentages(xml, _percent_styles(archive)), _errors(xml), _merged(xml)
         long = any(xml.str.contains(each).item() for each in (r"\.[0-9]{10}", "E-[0-9]+<", "e-[0-9]+<"))
-        return Markup(long, *found, self._rows.get(sheet))
+        hidden = xml.str.extract_all(r' hidden="(?:1|true)"(?:[^>]*[^/>])?>').list.len().item()
+        return Markup(long, *found, hidden, self._rows.get(sheet))
 
 
 def _percentages(xml: pl.Series, percent_styles: list[int]) -> dict[int, list[int]]:

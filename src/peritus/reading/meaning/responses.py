@@ -9,7 +9,7 @@ from peritus.problems import InputError
 from peritus.reading.meaning.scales import (
     declared_steps,
     infer_steps,
-    label_of,
+    labels_of,
     slider_steps,
     step_words,
     with_sides,
@@ -83,7 +83,7 @@ def read_responses(column: Column, options: FileOptions) -> Responses:
         spelt = {(word(each), step) for step, label in enumerate(labels) for each in spellings_of(label)}
         if len(at := dict(spelt)) == len(spelt) and not any(map(str.isdigit, "".join(labels))):
             steps |= {v: at[word(v)] for v in values if v not in steps and word(v) in at and len(word(v)) > 3}
-        labels = [label_of(label, column) for label in labels]
+        labels = labels_of(labels, column)
     if unknown := [value for value in values if value not in steps and value not in undecided]:
         raise _not_on_scale(column, unknown, labels)
     declaration = None if options.scale else scale_text or _declaration(column, labels, steps)
@@ -185,6 +185,11 @@ def _not_on_scale(column: Column, unknown: list[str], labels: list[str]) -> Inpu
     shown = quoted_list(labels) if len(labels) <= 8 else f"{labels[0]} to {labels[-1]}"
     return InputError(
         f"{place}: response {quoted(value)} is not on the scale ({shown}). "
+        + (
+            "If some answers were given on another scale, put them all on one. "
+            if number(value) is not None
+            else ""
+        )
         + (f"Is it a slip for {quoted(near)}? " if near else "")
         + f"If it means inconclusive, add --inconclusive {quoted(value)}; if it means no answer, "
         f"--missing={quoted(value)}; if it means unsuitable evidence, --no-value {quoted(value)}"

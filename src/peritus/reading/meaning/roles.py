@@ -4,9 +4,10 @@ import numpy as np
 
 from peritus.arrays import Ints
 from peritus.problems import InputError
+from peritus.reading.names import customary
 from peritus.reading.options import ROLES, flag
 from peritus.reading.spelling import fold, quoted, quoted_list
-from peritus.reading.tables.combinations import combine, presentations
+from peritus.reading.tables.combinations import combine, distinct, presentations
 from peritus.reading.tables.table import MAIN_ROLES, Table
 from peritus.reading.words import source_side
 
@@ -82,10 +83,14 @@ def _trial_codes(table: Table, roles: Roles) -> list[Ints]:
 def _count(table: Table, roles: Roles) -> Roles:
     """A column of counts. Read as single trials, such a table would give wrong rates without a word."""
     found = table.candidates("count", roles.values())
-    if not found:
+    if not (found := found or _may_be_counts(table, roles)):
         return {}
     plainly = fold(found[0]).startswith("count")
-    if len(found) == 1 and ("examiner" not in roles or (plainly and "item" not in roles)):
+    if (
+        customary("count", found)
+        and len(found) == 1
+        and ("examiner" not in roles or (plainly and "item" not in roles))
+    ):
         return {"count": found[0]}
     if "item" in roles and not plainly:
         return {}
@@ -97,6 +102,23 @@ def _count(table: Table, roles: Roles) -> Roles:
         f"If so add --count {quoted(found[0])}; if each row is one trial, add --count none",
         option="count",
     )
+
+
+def _may_be_counts(table: Table, roles: Roles) -> list[str]:
+    """Under any name, whole numbers beside one row for each of several responses to each truth."""
+    if "item" in roles or "truth" not in roles or len(table) > 100_000:
+        return []
+    unused = [name for name in table.cells.columns[:20] if name not in roles.values()]
+    whole = [name for name in unused if table.cells[name].str.contains(r"^\d+$").all()]
+    if len(whole) != 1 or (table.cells[whole[0]].is_unique().all() and table.cells[whole[0]].is_sorted()):
+        return []
+    holders = [
+        table.column(name).codes
+        for name in table.cells.columns[:20]
+        if name not in (*whole, roles["response"])
+    ]
+    several = len(table) >= 1.8 * distinct(*holders) and len(table.column(roles["response"]).values) <= 12
+    return whole if several and len(table) >= 6 else []
 
 
 def _condition(table: Table, roles: Roles, may_be_group: bool) -> Roles:

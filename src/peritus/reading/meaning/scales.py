@@ -28,8 +28,9 @@ def declared_steps(text: str) -> list[str]:
     else:
         labels = split_values(text)
         check_steps(len(labels))
-    spelt = [each for label in labels for each in set(map(canonical, spellings_of(label)))]
-    if len(labels) < 2 or "" in labels or len(set(spelt)) < len(spelt):
+    wholes = set(map(canonical, labels))
+    parts = {canonical(each) for label in labels if "|" in label for each in spellings_of(label)}
+    if len(labels) < 2 or "" in labels or len(wholes) < len(labels) or wholes & parts:
         raise InputError(
             "--scale takes two or more different responses, from surest different to surest same, as in "
             f"1..12 or Exclusion,Inconclusive,Identification. It cannot be {quoted(text)}.",
@@ -38,9 +39,11 @@ def declared_steps(text: str) -> list[str]:
     return labels
 
 
-def label_of(step: str, column: Column) -> str:
-    """A step's first spelling, unless its bar is part of a response."""
-    return step if step in column.values else spellings_of(step)[0]
+def labels_of(steps: list[str], column: Column) -> list[str]:
+    """Each step's first spelling, unless bars are part of the responses, as in `Same|sure`."""
+    firsts = [step if step in column.values else spellings_of(step)[0] for step in steps]
+    parts = [each for step in steps for each in spellings_of(step)]
+    return firsts if len(set(parts)) == len(parts) else steps
 
 
 def check_steps(steps: float) -> None:

@@ -40,7 +40,7 @@ def in_sequence(table: Table, trial: Ints) -> Ints:
     if not orders or (orders[0] != orders[-1]).any():
         labels = [column.values[code] for code in np.unique(column.codes[repeated])]
         cause = (
-            "dates that may put the day or the month first. Write them as 2024-01-31, or list"
+            "dates that can be put in order in two ways. Write them as 2024-01-31, or list"
             if orders
             else (f"{quoted_list(labels)}, which do not say which came first. List")
         )

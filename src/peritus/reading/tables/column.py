@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -93,7 +94,9 @@ class Column:
 
     def match(self, named: Sequence[str], among: Iterable[str] | None = None) -> dict[str, int]:
         """For each value that an option names, its position in that option's list."""
-        at = {canonical(each): index for index, name in enumerate(named) for each in spellings_of(name)}
+        parts = {(canonical(each), index) for index, name in enumerate(named) for each in spellings_of(name)}
+        uses = Counter(part for part, _ in parts)
+        at = {part: index for part, index in parts if uses[part] == 1}
         at |= {canonical(name): index for index, name in enumerate(named)}
         if not at:
             return {}

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import polars as pl
 
+from peritus.reading.described import describes_itself
 from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
@@ -16,7 +17,6 @@ from peritus.reading.tables.table import Table
 
 NAMED = ("group", "condition", "examiner", "item")
 """The roles whose values are names."""
-_MOST_PAIRS = 2_000
 
 
 def with_joint_name(table: Table, role: str) -> Table:
@@ -51,7 +51,7 @@ def with_one_spelling(table: Table, roles: Mapping[str, str]) -> Table:
     for role in (role for role in NAMED if role in roles):
         values = table.column(roles[role]).values
         wholes = {value: value.rstrip("0")[:-1] for value in values if value.endswith((".0", ",0", ".00"))}
-        present = set(values) if wholes else set()
+        present = set(values) if wholes and not describes_itself(table.cells) else set()
         floats = {a: b for a, b in wholes.items() if b in present and is_float_of(a, b)}
         table = respelt(table, roles[role], floats)
         if table.reading.options.get("spellings") == "merge":
@@ -64,6 +64,15 @@ def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, 
     column = table.column(roles[role])
     written = _written_alike(column, table.encoding)
     pairs = _mistyped(column, role) | written
+    if role in ("group", "condition") and "examiner" in roles:
+        # Trainer and trainee are two groups if several people are in each.
+        people = table.column(roles["examiner"]).codes
+        plural = {a for a, b in pairs.items() if column.values[a].rstrip("s") == column.values[b].rstrip("s")}
+        pairs = {
+            a: b
+            for a, b in pairs.items()
+            if a in written or a in plural or np.ptp(people[column.codes == a]) == 0
+        }
     if not pairs or role in ("group", "condition"):
         return {column.values[rare]: column.values[usual] for rare, usual in pairs.items()}
     others = {other: table.column(roles[other]).codes for other in NAMED if other in roles and other != role}
@@ -72,20 +81,22 @@ def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, 
     met = others["item" if role == "examiner" else "examiner"] if crossed else trial
     truth = table.column(roles["truth"]) if role == "item" and "truth" in roles else None
     order, ends = np.argsort(column.codes, kind="stable"), np.r_[0, column.sizes.cumsum()]
-    found = {}
-    for rare, usual in list(pairs.items())[:_MOST_PAIRS]:
+    found, usual_size = {}, np.median(column.sizes)
+    complete = np.mean(column.sizes == usual_size) >= 0.5
+    for rare, usual in pairs.items():
         a, b = (order[ends[code] : ends[code + 1]] for code in (rare, usual))
         if truth is not None and np.isin(truth.codes[a], truth.codes[b]).sum() == 0:
             continue
         names = column.values[rare], column.values[usual]
         # Two names that met the same trials are two people, or two items.
         if _digits(names[0]) == _digits(names[1]) and rare in written:
-            apart = bool(np.isin(trial[a], trial[b]).mean() > 0.5 and len(a) >= np.median(column.sizes) / 2)
+            apart = bool(np.isin(trial[a], trial[b]).mean() > 0.5 and len(a) >= usual_size / 2)
         else:
             # 007 and 7, or Smith and Smyth, are one only if together they make one whole.
-            size = len(a) + len(b)
-            whole = size >= 4 and (size <= column.sizes.max() if crossed else size in column.sizes)
-            whole |= crossed and len(pairs) > 2
+            whole = bool(complete and len(a) + len(b) == usual_size >= 4)
+            if crossed and rare in written:
+                whole |= len(written) > 2 or 4 <= len(a) + len(b) <= int(column.sizes.max())
+            whole |= crossed and len(a) <= 2 and len(b) >= 10 and not _digits(names[0] + names[1])
             apart = bool(np.isin(met[a], met[b]).any()) or not whole
         if not apart:
             found[names[0]] = names[1]
@@ -123,18 +134,38 @@ def _decoded(name: str, encoding: str | None) -> str:
 
 
 def _mistyped(column: Column, role: str) -> dict[int, int]:
-    """Rare names that are a letter or so from a usual one. E10 is no slip for E11, nor Lab A for Lab B."""
+    """Rarer names that are close to a commoner one. E10 is no slip for E11, nor Lab A for Lab B."""
     sizes = column.sizes
-    rare = np.flatnonzero(sizes <= (sizes.max() if role in ("group", "condition") else np.median(sizes)) / 4)
+    rare = np.flatnonzero(
+        sizes <= (sizes.max() / 3 if role in ("group", "condition") else np.median(sizes) / 2)
+    )
     if not 0 < len(rare) * len(sizes) <= 200_000:
         return {}
-    shapes = [re.sub(r"\d+|(?<![^\W\d])[^\W\d]{1,2}(?![^\W\d])", "#", fold(name)) for name in column.values]
-    found = {}
+    names = [" ".join(sorted(re.findall(r"[^\W_]+", fold(name)))) for name in column.values]
+    shapes = [re.sub(r"\d+|\b[^\W\d]{1,2}(?![^\W\d])", "#", name) for name in names]
+    found: dict[int, int] = {}
     for at in rare:
-        matcher = SequenceMatcher(b=fold(column.values[at]))
-        for other in np.flatnonzero(sizes >= 3 * sizes[at]):
-            if shapes[at] != shapes[other] and abs(len(column.values[at]) - len(column.values[other])) < 2:
-                matcher.set_seq1(fold(column.values[other]))
-                if matcher.quick_ratio() >= 0.8 and matcher.ratio() >= 0.8:
+        matcher = SequenceMatcher(b=names[at])
+        for other in np.flatnonzero(sizes >= sizes[at]):
+            if (
+                (shapes[at] != shapes[other] or (names[at] == names[other] and "#" not in shapes[at]))
+                and other != at
+                and found.get(int(other)) != at
+            ):
+                matcher.set_seq1(names[other])
+                close = (
+                    abs(len(names[at]) - len(names[other])) < 2
+                    and matcher.quick_ratio() >= 0.8
+                    and matcher.ratio() >= 0.8
+                )
+                if close or (role == "examiner" and _abbreviates(names[at], names[other])):
                     found[int(at)] = int(other)
     return found
+
+
+def _abbreviates(a: str, b: str) -> bool:
+    """Whether two names have the same words in any order, with some of them as initials."""
+    words = a.split(), b.split()
+    return len(words[0]) == len(words[1]) > 1 and all(
+        x in (y, y[0]) or y == x[0] for x, y in zip(*words, strict=True)
+    )

@@ -12,7 +12,7 @@ from peritus.problems import InputError
 from peritus.reading.described import PREFIX
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.names import customary
-from peritus.reading.spelling import canonical, fold, loosely, quoted, quoted_list
+from peritus.reading.spelling import canonical, fold, loosely, nearest, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.identifiers import is_float_of, respelt
 from peritus.reading.tables.table import Table
@@ -85,7 +85,10 @@ def _near_matches(column: Column, known: Collection[str]) -> dict[str, str]:
     """For each item that the key lacks, the key's item that is spelt almost like it."""
     absent = [label for label in column.values if label and label not in known]
     near = {loosely(label): label for label in sorted(known) if label} if absent else {}
-    return {label: near[loosely(label)] for label in absent if loosely(label) in near}
+    found = {label: near[loosely(label)] for label in absent if loosely(label) in near}
+    spare = sorted(set(known) - set(column.values)) if 0 < len(absent) <= 50 else []
+    worded = (label for label in absent if spare and not any(map(str.isdigit, label)))
+    return {label: slip for label in worded if (slip := nearest(label, spare, 0.9))} | found
 
 
 def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
@@ -122,11 +125,16 @@ def join_key(table: Table, key: Table, item: str, key_item: str) -> Table:
         key_rows=np.append(key.rows, 0)[at],
         from_key=frozenset(values.name for values in columns),
         made={**table.made, "item": item},
+        unused_key_items=sorted(set(key.column(key_item).values) - set(table.column(item).values)),
     )
     name = f" {key.reading.source}" if key.reading.paths else ""
     skipped = sum(key.reading.left_out.values())
     without = f", without {counted(skipped, 'row')} of it that held no data" if skipped else ""
-    return joined.noted(f"The key{name} was joined on {quoted_list(on.values())}{without}.")
+    spare = joined.unused_key_items
+    return joined.noted(
+        f"The key{name} was joined on {quoted_list(on.values())}{without}.",
+        f"No trial has {counted(len(spare), 'item')} of the key: {quoted_list(spare, 4)}." if spare else None,
+    )
 
 
 def _key_rows(table: Table, key: Table, on: dict[str, str]) -> Ints:

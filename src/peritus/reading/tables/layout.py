@@ -193,11 +193,24 @@ def _without_units(table: Table) -> Table:
 
 def _without_repeated_headers(table: Table) -> Table:
     """Files that were pasted together keep their headers."""
-    names = [(at, name) for at, name in enumerate(table.cells.columns) if "(column " not in name][:3]
+    names = [(at, name) for at, name in enumerate(table.cells.columns) if "(column " not in name][:100]
     if len(names) < 2:
         return table
-    repeats = table.cells.select(pl.all_horizontal(pl.nth(at).eq_missing(name) for at, name in names))
-    return table.keep(~repeats.to_series().to_numpy(), "the header again")
+    first = table.cells.to_series(names[0][0])
+    maybe = first.is_in(table.cells.columns[:100]).arg_true()
+    headers, repeats = set(table.cells.columns), np.zeros(len(table), bool)
+    for row, cells in zip(maybe, table.cells[maybe][:, [at for at, _ in names]].iter_rows(), strict=True):
+        repeats[row] = cells[:3] == tuple(name for _, name in names[:3])
+        if (
+            set(cells) <= headers
+            and len(set(cells)) == len(cells)
+            and cells != tuple(name for _, name in names)
+        ):
+            raise InputError(
+                f"{table.place(row)} is the header again, with its columns in another order. Put the columns "
+                "below it in the order of the first header."
+            )
+    return table.keep(~repeats, "the header again")
 
 
 def _without_footer(table: Table) -> Table:

@@ -47,6 +47,8 @@ class Table:
     typed: bool = False
     """Whether the source has a missing value of its own, which R and pandas call NA."""
     encoding: str | None = None
+    hidden_rows: int = 0
+    unused_key_items: Sequence[str] = ()
     _columns: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import polars as pl
 
-from peritus.arrays import Bools
+from peritus.arrays import Bools, Floats, Ints
+from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
@@ -15,7 +16,8 @@ from peritus.reading.tables.identifiers import NAMED
 from peritus.reading.tables.numbers import parse_numbers
 from peritus.reading.tables.table import Table
 
-SUMMARY = re.compile(r"\b((sub|grand)?-?totals?|sum|all|overall|combined|pooled|mean|average|median)\b")
+_TOTAL = re.compile(r"(grand |overall |sub-?)?(totals?|sum)\W*|all|overall")
+_PARTIAL_TOTAL = re.compile(r"\b(sub-?)?totals?\b")
 _FEW_BLANKS = 0.2
 
 
@@ -36,9 +38,15 @@ def is_copy(table: Table) -> Bools:
     return ~table.cells.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
 
 
-def without_copies(table: Table) -> Table:
+def without_copies(table: Table, roles: Mapping[str, str]) -> Table:
     if table.reading.options.get("duplicates") != "drop":
         return table
+    if "count" not in roles and not {"examiner", "item"} <= roles.keys():
+        raise InputError(
+            "--duplicates drop needs the examiner and the item: without them, real trials are alike too. "
+            "Name their columns, or delete the second copy from the file.",
+            option="duplicates",
+        )
     return table.keep(~is_copy(table), "a copy of an earlier row")
 
 
@@ -69,27 +77,46 @@ def without_unshown(table: Table, roles: Mapping[str, str]) -> Table:
 
 
 def totals(table: Table, roles: Mapping[str, str]) -> Iterator[tuple[Column, str, bool]]:
-    """Among counts, each label that is called a total or that adds up the others, and whether both."""
+    """Among counts, each label that is called a total or that adds up others, and whether both."""
     if "count" not in roles:
         return
     counts = table.column(roles["count"])
-    count = np.nan_to_num(parse_numbers(counts, size="whole").value)[counts.codes]
+    count = np.nan_to_num(parse_numbers(counts, size="whole").value)[counts.codes].clip(0, 2**53)
     for name in (name for name in table.cells.columns[:50] if name != counts.name):
         column = table.column(name)
         beside = [roles[role] for role in ("truth", "response") if role in roles and roles[role] != name]
         if len(column.values) < 2 or not beside:
             continue
         kind = np.unique(combine([table.column(each).codes for each in beside]), return_inverse=True)[1]
-        whole, own = np.bincount(kind, count), np.bincount(column.codes, count)
-        called = {at for at, value in enumerate(column.values) if SUMMARY.search(fold(value))}
-        for at in sorted({*called, *np.flatnonzero(2 * own == count.sum())}):
-            adds_up = bool((2 * np.bincount(kind, count * (column.codes == at)) == whole).all())
-            # Two laboratories may have the same counts, and small counts may add up by chance.
-            telling = np.count_nonzero(own) > 2 and np.count_nonzero(whole) > 2 and own[at] >= 20
-            if (adds_up and telling) or (at in called and own[at] > own.sum() / len(own)):
-                yield column, column.values[at], adds_up and at in called
-            elif at in called and adds_up:
-                yield column, column.values[at], True
+        adding = _sums_of_neighbours(column, kind, count)
+        own, filled = np.bincount(column.codes, count), np.bincount(column.codes, count > 0)
+        for at, label in enumerate(column.values):
+            called = _TOTAL.fullmatch(fold(label))
+            if called and (at in adding or 2 * own[at] == own.sum()):
+                yield column, label, at in adding
+            # Small counts may add up by chance.
+            elif (at in adding and filled[at] >= 4 and own[at] >= 30) or (
+                (called or _PARTIAL_TOTAL.search(fold(label))) and own[at] > own.mean()
+            ):
+                yield column, label, False
+
+
+def _sums_of_neighbours(column: Column, kind: Ints, count: Floats) -> set[int]:
+    """The labels whose counts of every kind are the sum of all others', or of a run just before or after.
+
+    Each label's counts are hashed by a random linear form, so that sums of runs are differences of totals.
+    """
+    weights = np.random.default_rng(0).integers(2**63, size=kind.max() + 1, dtype=np.uint64)
+    hashes = np.zeros(len(column.values), np.uint64)
+    np.add.at(hashes, column.codes, weights[kind] * count.astype(np.uint64))
+    order = np.argsort(np.unique(column.codes, return_index=True)[1])
+    order = order[hashes[order] > 0]
+    found = set(order[2 * hashes[order] == hashes.sum()].tolist()) if len(order) > 2 else set()
+    for way in (order, order[::-1]):
+        before = np.cumsum(hashes[way]) - hashes[way]
+        start = before - hashes[way]
+        found |= set(way[np.isin(start, before) & (start != np.roll(before, 1))].tolist())
+    return found
 
 
 def without_totals(table: Table, roles: Mapping[str, str]) -> Table:

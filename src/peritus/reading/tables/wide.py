@@ -28,6 +28,12 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
     people = {role: name for role in roles if (name := table.guess(role))}
     taken = {part for name in (*people.values(), options.item or "") for part in (name, *table.parts(name))}
     parts = _matches(table, options.wide or "", "wide", taken)
+    if twice := [header for header in parts if re.search(r". \(column \d+\)$", header)]:
+        raise InputError(
+            f"{table.reading.source} has several columns of one name: {quoted_list(twice, 4)}. Give each "
+            "its own.",
+            option="wide",
+        )
     nameless = "examiner" not in people and not table.candidates("examiner")
     if nameless and table.guess("item") and table.guess("truth"):
         return _by_examiner(table, list(parts), options)
@@ -231,4 +237,8 @@ def _shared_labels(table: Table, headers: list[str]) -> Labels:
                     f"and {codes[label]} in another item's column. Give the items the same value labels.",
                     option="wide",
                 )
-    return Labels(codes, frozenset().union(*(labels.missing for labels in each.values())))
+    missing, emptied = (
+        frozenset().union(*(getattr(labels, part) for labels in each.values()))
+        for part in ("missing", "emptied")
+    )
+    return Labels(codes, missing, emptied)

@@ -1,0 +1,119 @@
+"""Rows that were pasted twice."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from peritus.arrays import Bools, Floats, Ints
+from peritus.phrases import counted
+from peritus.reading.doubts.draft import Draft, Question
+from peritus.reading.tables.combinations import combine, varies_within
+from peritus.reading.tables.tidying import is_copy
+from peritus.study import Doubt
+
+_UNLIKELY = 1e-3
+
+
+def pasted(draft: Draft) -> Iterator[Question | Doubt]:
+    """Rows that were pasted twice agree in every column, for longer than honest repeats would."""
+    if draft.options.duplicates:
+        return
+    if "count" in draft.roles:
+        copied = _copied_counts(draft)
+    else:
+        copied = (
+            _copied_trials(draft) if {"examiner", "item"} <= draft.roles.keys() else _copied_blocks(draft)
+        )
+    if len(copied):
+        repeats = "count" not in draft.roles and "item" in draft.roles
+        yield Question(
+            f"{draft.table.place(int(copied.min()))} is like an earlier row in every column, and so are "
+            f"{counted(len(copied) - 1, 'other')}. If they were pasted twice, "
+            + ("add --duplicates drop" if repeats or "count" in draft.roles else "delete the second copy")
+            + f"; if they are real {'repeats' if repeats else 'trials'}, add --duplicates keep",
+            "duplicates",
+        )
+    earlier, later = draft.pairs
+    always = len(later) and (draft.response.codes[earlier] == draft.response.codes[later]).all()
+    if always and not len(copied) and _evidence(draft).sum() > -2 * np.log(_UNLIKELY):
+        message = (
+            f"All {len(later):,} repeats have the answer of the first presentation. If they are a second "
+            "copy of it, the repeatability is not real: leave them out."
+        )
+        yield Doubt("rows", message, ())
+
+
+def _copied_counts(draft: Draft) -> Ints:
+    counts = draft.table.column(draft.roles["count"])
+    telling = ~counts.rows_of({"0", "1", "2", "3", *counts.blanks()})
+    copied = np.flatnonzero(is_copy(draft.table) & telling)
+    return copied if len(copied) >= min(4, max(2, telling.sum() / 3)) else copied[:0]
+
+
+def _evidence(draft: Draft) -> Floats:
+    """For each repeat, −log of the chance that an honest one gives the same answer again.
+
+    That chance is taken as half-way between 1 and the share of other examiners who gave the answer.
+    """
+    later, response, items = (
+        draft.pairs[1],
+        draft.response.codes,
+        draft.table.column(draft.roles["item"]).codes,
+    )
+    first = np.ones(len(items), bool)
+    first[later] = False
+    answer = np.unique(combine([items, response]), return_inverse=True)[1]
+    agreeing, answering = np.bincount(answer, first)[answer[later]], np.bincount(items, first)[items[later]]
+    by_chance = np.bincount(response)[response[later]] / len(items)
+    return -np.log((1 + (np.maximum(agreeing - 1, 0) + by_chance) / answering) / 2)
+
+
+def _copied_trials(draft: Draft) -> Ints:
+    (earlier, later), cells = draft.pairs, draft.table.cells
+    alike = draft.response.codes[earlier] == draft.response.codes[later]
+    for name in draft.unused:
+        alike[alike] = (
+            cells[name].gather(earlier[alike]).eq_missing(cells[name].gather(later[alike])).to_numpy()
+        )
+    if not alike.any():
+        return later[alike]
+    people, items = (draft.table.column(draft.roles[role]).codes for role in ("examiner", "item"))
+    # No two presentations take the same time to the millisecond.
+    measured = [
+        name for name in draft.unused if cells[name].n_unique() > 0.5 * (len(cells) - len(later)) > 10
+    ]
+    if any(varies_within(draft.table.column(name).codes, items).any() for name in measured):
+        return later[alike & (alike.sum() > 1)]
+    evidence = _evidence(draft)
+    if alike.all() and evidence.sum() > -np.log(10 * _UNLIKELY):
+        return later
+    # Among honest repeats, one examiner's may still be copies. A perfect examiner's would agree as well.
+    person = people[later]
+    flawless = np.zeros(person.max() + 1, bool)
+    if study := draft.comparison:
+        flawless = np.bincount(person, draft.sides[later] != np.where(study.same[later], 1, -1)) == 0
+    always = (np.bincount(person, ~alike) == 0) & ~flawless
+    suspect = always & (np.bincount(person, evidence) > -np.log(_UNLIKELY / len(np.unique(person))))
+    return later[suspect[person]]
+
+
+def _copied_blocks(draft: Draft) -> Ints:
+    """With no items to go by: an examiner whose rows are one varied run, and then that run again."""
+    people, truth = draft.column("examiner"), draft.column("truth")
+    if people is None or truth is None:
+        return np.empty(0, np.intp)
+    order = np.argsort(people.codes, kind="stable")
+    value, person = combine([truth.codes, draft.response.codes])[order], people.codes[order]
+    place, size = np.arange(len(order)) - (people.sizes.cumsum() - people.sizes)[person], people.sizes[person]
+
+    def repeating(lag: Ints | int) -> Bools:
+        differs = (place >= lag) & (value != value[np.arange(len(value)) - np.minimum(lag, place)])
+        return np.bincount(person, differs) == 0
+
+    doubled = (people.sizes >= 24) & (people.sizes % 2 == 0) & repeating(size // 2)
+    if doubled.any():
+        doubled &= np.bincount(np.unique(combine([person, value])) // (value.max() + 1)) > 3
+        for lag in range(1, 11):
+            doubled &= ~repeating(lag)
+    rows = order[doubled[person] & (place >= size // 2)]
+    return rows[is_copy(draft.table)[rows]] if len(rows) else rows
