@@ -74,11 +74,10 @@ PEOPLE = re.compile(
 )
 """Labels of groups that a person belongs to, and does not move between."""
 
-_UNDECIDED = re.compile(
-    r"inconcl|\binc\b|insuff|unsuit|undecid|undeterm|unclear|unsure|not sure|neutral|no (value|opinion|concl)"
-)
+_UNDECIDED = re.compile(r"inconcl|\binc\b|insuff|unsuit|undecid|undeterm|unclear|no (value|opinion|concl)")
 _LEANING = re.compile(
-    r"prob|likel|lean|possib|perhaps|maybe|support|guess|sure|certain|defin|think|suggest|indicat|believe|weak|strong|confiden|slight|somewhat|fairly|rather|moderate"
+    r"prob|likel|lean|possib|perhaps|maybe|support|guess|sure|certain|defin|think|suggest|indicat|believe|"
+    r"weak|strong|confiden|slight|somewhat|fairly|rather|moderate"
 )
 _NEGATIVE_HEADER = re.compile(r"diff|mismatch|non_?-?mat|no_?match|exclu|insuff|inconcl|unsuit|\bnot\b|^not_")
 
