@@ -68,3 +68,8 @@ def test_a_wrong_forced_choice_that_was_called_insufficient_is_in_the_headline()
     result = peritus.errors(peritus.load(frame, sufficient="enough", inconclusive="no"))
     assert result.findings[0].endswith("Among all forced choices, sufficient or not: 1 of 3 (33.3%).")
     assert "false positive" not in next(each.message for each in result.cautions if each.code == "no_errors")
+
+
+def test_a_bound_is_not_told_twice():
+    frame = pl.DataFrame({"examiner": list("abcdefgh"), "truth": [0, 1] * 4, "response": [1, 1] + [0, 1] * 3})
+    assert peritus.errors(peritus.load(frame)).findings[0].endswith("independent would give the same.")

@@ -84,9 +84,10 @@ def _confidence(tally: Tally, row: Row, level: float) -> str:
     start = f"With {100 * level:g}% confidence the true rate is at most {_bounds(tally, row)}"
     if row["upper"] is None:
         return f"{start}; it may be higher if they are not."
+    binomial = _limits(tally, row, "upper_binomial")
     return (
         f"{start}, allowing for differences among {tally.sampled}; taking every trial as independent would "
-        f"give {_limits(tally, row, 'upper_binomial')}."
+        f"give {'the same' if binomial == _bounds(tally, row) else binomial}."
     )
 
 
