@@ -5,7 +5,10 @@ A check looks at a draft and yields a `Question`, where another reading would gi
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+
+import polars as pl
 
 from peritus.problems import InputError
 from peritus.reading.described import describes_itself
@@ -73,8 +76,17 @@ OF_ANY_TABLE: Sequence[Check] = (
     copies.pasted,
 )
 """Those that need no truth and no scale."""
+_MANY_ROWS = 100_000
 _NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence")
 """The questions that no file raises as `export` wrote it."""
+
+
+def _findings(draft: Draft, checks: Sequence[Check]) -> Iterator[Question | Doubt]:
+    """In the order of the checks. On a large table they run side by side, as NumPy releases the GIL."""
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        each = map if len(draft.table) < _MANY_ROWS else pool.map
+        for found in each(lambda check: list(check(draft)), checks):
+            yield from found
 
 
 def settle(draft: Draft, checks: Sequence[Check]) -> tuple[Doubt, ...]:
@@ -85,7 +97,7 @@ def settle(draft: Draft, checks: Sequence[Check]) -> tuple[Doubt, ...]:
     confirmed = split_values(draft.options.confirm)
     exported = describes_itself(draft.table.cells)
     doubts = list(draft.table.reading.doubts)
-    for found in (found for check in checks for found in check(draft)):
+    for found in _findings(draft, checks):
         if found.code in confirmed:
             continue
         advice = f" If it is right as it stands, add --confirm {found.code}"

@@ -31,8 +31,8 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
     if unit.max() > 2 * len(unit):
         unit = np.unique(unit, return_inverse=True)[1]
     sums = _sums(study, unit)
-    row = np.zeros(sums.shape[1], np.intp)
-    row[unit] = np.arange(len(unit))
+    row = np.zeros(sums.shape[1], np.int32)
+    row[unit] = np.arange(len(unit), dtype=np.int32)
     (r,), (z,) = _correlation(sums.sum(axis=1, keepdims=True))
     yield from _guessed(draft, r, z)
     check = "Check --scale and --same." if draft.comparison else "Check what was asked, and the truths."
@@ -127,21 +127,27 @@ def _guessed(draft: Draft, r: float, z: float) -> Iterator[Question]:
 def _sums(study: Study, unit: Ints) -> Floats:
     """For each unit, the sums of 1, x, x², y, y² and xy, with x the truth and y the answer."""
     if isinstance(study, ComparisonStudy):
-        weight = study.answered if study.count is None else np.nan_to_num(study.count) * study.answered
-        index, size, scored = (
-            2 * unit + study.same,
-            2 * (unit.max() + 1),
-            weight * study.response.astype(float),
+        size, steps = 2 * (int(unit.max()) + 1), len(study.scale) + 2
+        # A long scale is counted in bands, which is enough to see its direction.
+        step = (
+            study.response + 2
+            if steps < 15
+            else np.where(study.answered, study.response * 12 // steps + 2, 0)
         )
-        n, y, yy = (
-            np.bincount(index, each, size).reshape(-1, 2).T
-            for each in (weight, scored, scored * study.response)
-        )
+        steps, count = min(steps, 14), None if study.count is None else np.nan_to_num(study.count)
+        index = combine([unit]) * (2 * steps)
+        index += study.same * np.int32(steps) + step
+        tally = np.bincount(index, count, size * steps).reshape(-1, 2, steps)[..., 2:]
+        n, y, yy = (tally @ np.arange(steps - 2.0)[:, None] ** [0, 1, 2]).T
         return np.array([n.sum(axis=0), n[1], n[1], y.sum(axis=0), yy.sum(axis=0), y[1]])
     assert isinstance(study, EstimationStudy)
-    known = ~np.isnan(study.truth + study.response)
-    x, y = (np.where(known, each, 0) for each in (study.truth, study.response))
-    return np.array([np.bincount(unit, each) for each in (known, x, x * x, y, y * y, x * y)])
+    x, y, size = study.truth, study.response, int(unit.max()) + 1
+    if not (known := ~(np.isnan(x) | np.isnan(y))).all():
+        x, y, unit = x[known], y[known], unit[known]
+    product = np.empty(len(x))
+    squares = [np.bincount(unit, np.multiply(a, b, out=product), size) for a, b in ((x, x), (y, y), (x, y))]
+    n, total_x, total_y = (np.bincount(unit, each, size) for each in (None, x, y))
+    return np.array([n, total_x, squares[0], total_y, *squares[1:]])
 
 
 def _correlation(sums: Floats) -> tuple[Floats, Floats]:

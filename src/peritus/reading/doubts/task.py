@@ -16,7 +16,7 @@ _SMALL_ARRAY = 12
 def choices(draft: Draft) -> Iterator[Question]:
     """Three or more truths in words or letters, each of which is also a response."""
     truth = draft.column("truth")
-    if truth is None or len(truth.values) > LONGEST_RATING:
+    if truth is None or not 2 < len(truth.values) <= LONGEST_RATING:
         return
     common = [v for v, size in zip(truth.values, truth.sizes, strict=True) if size > len(truth.codes) / 50]
     worded = {canonical(v) for v in set(common) - truth.blanks() if number(v.rstrip("%")) is None}

@@ -9,7 +9,7 @@ from peritus.arrays import Bools, Floats, Ints
 from peritus.phrases import counted
 from peritus.reading.meaning.sequence import in_sequence, sequence_column
 from peritus.reading.spelling import quoted, quoted_list
-from peritus.reading.tables.combinations import combine, presentations, varies_within
+from peritus.reading.tables.combinations import combine, distinct, presentations, varies_within
 from peritus.reading.tables.identifiers import NAMED
 from peritus.reading.tables.numbers import impossible, parse_numbers
 from peritus.reading.tables.table import Table
@@ -100,6 +100,6 @@ def _repeat_note(table: Table, roles: Mapping[str, str], cell: Ints, repeats: in
 def _telling_apart(table: Table, roles: Mapping[str, str], cell: Ints, repeats: int) -> list[str]:
     """The unused columns with a few values that separate most of the rows that are otherwise alike."""
     unused = [name for name in table.cells.columns[:50] if name not in roles.values()]
-    few = [name for name in unused if 1 < table.cells[name].n_unique() <= 12]
-    left = {name: np.count_nonzero(presentations(combine([cell, table.column(name).codes]))) for name in few}
-    return [name for name in few if left[name] <= repeats / 10]
+    few = [name for name in unused if table.cells[name].head(1000).n_unique() <= 12]
+    few = [name for name in few if 1 < len(table.column(name).values) <= 12]
+    return [name for name in few if len(cell) - distinct(cell, table.column(name).codes) <= repeats / 10]

@@ -46,7 +46,7 @@ class Column:
         physical = distinct.to_physical().to_numpy()
         position = np.zeros(physical.max(initial=0) + 1, np.int32)
         position[physical] = np.arange(len(physical))
-        codes, values = position[coded.to_physical().to_numpy()], distinct.cast(pl.String).to_list()
+        codes, values = position.take(coded.to_physical().to_numpy()), distinct.cast(pl.String).to_list()
         if not all(map(str.isascii, values)):
             composed = [unicodedata.normalize("NFC", value) for value in values]
             at = {value: index for index, value in enumerate(sorted(set(composed)))}
@@ -120,4 +120,9 @@ class Column:
         """The values as labels, in natural order (E2 before E10) or plain sorted order."""
         labels = sorted(self.values, key=None if plain_order else natural)
         at = {label: index for index, label in enumerate(labels)}
-        return Factor(np.array([at[value] for value in self.values], np.int32)[self.codes], tuple(labels))
+        codes = (
+            self.codes
+            if labels == self.values
+            else np.array([at[v] for v in self.values], np.int32).take(self.codes)
+        )
+        return Factor(codes, tuple(labels))

@@ -9,8 +9,8 @@ from peritus.arrays import Bools, Floats, Ints
 
 def combine(codes: Sequence[Ints | Bools]) -> Ints:
     """One code for each combination of several columns' codes."""
-    combined, span = np.zeros(len(codes[0]), np.int64), 1
-    for each in codes:
+    combined, span = codes[0].astype(np.int64), int(codes[0].max(initial=0)) + 1
+    for each in codes[1:]:
         size = int(each.max(initial=0)) + 1
         if span * size >= 2**62:
             combined, span = np.unique(combined, return_inverse=True)[1], len(combined)
@@ -23,8 +23,13 @@ def combine(codes: Sequence[Ints | Bools]) -> Ints:
 
 def distinct(*codes: Ints | Bools) -> int:
     """How many combinations occur."""
-    ordered = np.sort(combine(codes))
+    ordered = _sorted(combine(codes))
     return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
+
+
+def _sorted(codes: Ints) -> Ints:
+    """In 32 bits where they fit, which takes half the time."""
+    return np.sort(codes.astype(np.int32) if codes.max(initial=0) < 2**31 else codes)
 
 
 def varies_within(codes: Ints | Bools, holder: Ints) -> Bools:
@@ -37,7 +42,7 @@ def varies_within(codes: Ints | Bools, holder: Ints) -> Bools:
 def presentations(trial: Ints, time: Floats | None = None) -> Ints:
     """For each entry, how many earlier entries have the same code: earlier in time, or else in the file."""
     earlier = np.zeros(len(trial), np.int32)
-    ordered = np.sort(trial)
+    ordered = _sorted(trial)
     repeated = ordered[1:] == ordered[:-1]
     if repeated.any():
         position = np.arange(len(trial))
