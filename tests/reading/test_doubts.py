@@ -234,7 +234,7 @@ PEOPLE = {f"E{at}": name for at, name in enumerate(["Anna Müller", "John Smith"
             {"response": pl.when(ROW < 300).then(R), "resp": pl.when(ROW >= 300).then(R)},
             '"resp" holds answers',
         ),
-        ({"filter_$": (E != "E1").cast(int)}, "SPSS"),
+        ({"filter_$": (E != "E1").cast(int)}, "to be left out"),
         ({"item": pl.col("item").replace({"P2": "P1"})}, "share a name"),
         *(
             (
@@ -264,3 +264,49 @@ def test_a_block_that_ran_backwards_is_doubted_but_not_a_column_of_marks():
     assert not load(marked, scale="1..7").reading.doubts
     turned = frame.with_columns(response=pl.when(ITEM > 24).then(8 - R).otherwise(R))
     assert 'column "block" is "2"' in load(turned, scale="1..7").reading.doubts[0].message
+
+
+SECOND = pl.int_range(pl.len()).over("examiner", "item") == 1
+
+
+@pytest.mark.parametrize(
+    ("design", "change", "said"),
+    [
+        ("plain", {"examiner": E.replace({"E2": "E1"})}, "answers the items again"),
+        ("plain", {"examiner": E.replace({"E2": "TEST - delete me"})}, "not a trial"),
+        ("plain", {"examiner": pl.when(E == "E2").then("X" + ITEM.cast(str)).otherwise(E)}, "dragged"),
+        ("plain", {"examiner.1": E + "b", "response.1": R}, "second table"),
+        ("plain", {"final_response": R.shuffle(0)}, "Choose one with --response"),
+        ("plain", {"exclude": (E == "E1").cast(int)}, "exclude!=1"),
+        ("groups", {"group": pl.when(ROW < 200).then(pl.col("group") + "s").otherwise("group")}, "merge"),
+        ("repeats", {"item": pl.when(SECOND).then(pl.col("item") + "_repeat").otherwise("item")}, "merge"),
+        ("repeats", {"session": pl.when(ROW > 0).then(2 - SECOND)}, "the other order"),
+    ],
+)
+def test_mistakes_of_stacking_and_naming_are_asked_about(design, change, said):
+    assert said in str(refusal(clean(design=design).with_columns(**change)))
+
+
+def test_dropping_copies_spares_honest_repeats_that_agree():
+    frame = clean(design="repeats")
+    for pasted in (frame, frame.filter(E == "E1")):
+        assert refusal(doubled := pl.concat([frame, pasted])).option == "duplicates"
+        assert (load(doubled, duplicates="drop").response == load(frame).response).all()
+
+
+def test_percentages_are_not_counts():
+    others = {"b": (85, 15, 50, 50), "c": (70, 30, 9, 91), "d": (60, 40, 5, 95)}
+    assert refusal(counts(a=(90, 10, 3, 96), **others)).option == "count"
+    assert load(counts(a=(90, 10, 3, 97), **others)).count.sum() == 800
+
+
+def test_a_small_table_of_estimates_is_no_array_of_images():
+    assert load(one_examiner([10, 25, 30], [10, 20, 30])).kind == "estimation"
+
+
+def test_a_key_that_slipped_a_row_and_a_copied_examiner_are_doubted():
+    truth = pl.col("truth")
+    slipped = clean().with_columns(truth=pl.when(ITEM > 24).then(truth.shift()).otherwise(truth))
+    assert "Check those truths" in load(slipped).reading.doubts[0].message
+    copied = pl.concat([clean(), clean().filter(E == "E2").with_columns(examiner=pl.lit("E99"))])
+    assert '"E2" and "E99" gave the same answer' in load(copied).reading.doubts[0].message

@@ -147,3 +147,10 @@ def test_ditto_marks_do_not_swallow_a_row(write):
 def test_a_second_header_in_another_order_is_refused(write):
     swapped = ("examiner", "group", "item", "response", "truth")
     assert "row 4 is the header again" in str(refusal(write(text([HEADER, *ROWS[:2], swapped, *ROWS[2:]]))))
+
+
+def test_trials_are_not_taken_for_a_footer_or_for_units(write):
+    rows = [("item", "truth", "A", "B"), *((f"Generated image {at}", "same", "ID", "ID") for at in range(6))]
+    assert len(read_table(write(text(rows)))) == 6
+    people = [("who", "Q1", "Q2"), ("Ann", "I", "E"), *((f"E{at}", "ID", "Exclusion") for at in range(6))]
+    assert len(read_table(write(text(people)))) == 7

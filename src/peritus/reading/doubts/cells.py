@@ -11,7 +11,6 @@ from peritus.reading.words import strength
 from peritus.study import UNANSWERED
 
 _ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0_]{2,15}!|#+)")
-_MOST_ANSWERS = 2_001
 _SHORTENED = re.compile(r"\d[.,]\d{1,5}E\+1[1-9]")
 _NO_ANSWER = re.compile(
     r"miss|^no(t|ne)?(answer|respon|given|shown|seen|asked|data|appl|reach)|^n/?a$|refus|skip|timed?out|unanswer|omit|blank"
@@ -87,36 +86,3 @@ def coded_answers(draft: Draft) -> Iterator[Question]:
             "scale",
             "scale",
         )
-
-
-def answers_elsewhere(draft: Draft) -> Iterator[Question]:
-    """Answers in a column that is not read: under another header in a stacked file, or outside --wide."""
-    table, column = draft.table, draft.response
-    if len(column.values) > _MOST_ANSWERS or not (table.unused_key_items or "" in column.values):
-        return
-    empty = column.rows_of([""])
-    for name in draft.unused:
-        values = table.cells[name]
-        filled = values.is_not_null().to_numpy()
-        if not filled.any() or values.is_in(column.values).sum() < 0.9 * filled.sum():
-            continue
-        if not (filled & ~empty).any() and filled.sum() > 0.5 * empty.sum():
-            yield Question(
-                f"{table.place(int(filled.argmax()))}: column {quoted(name)} holds answers just where column "
-                f"{quoted(column.name)} is empty. Put them all in one column.",
-                "response",
-                "rows",
-            )
-        elif table.rows_were_people and (
-            near := [each for each in table.unused_key_items if _digits(each) == _digits(name)]
-        ):
-            yield Question(
-                f"Column {quoted(name)} holds answers but does not fit --wide, and the key's item "
-                f"{quoted(near[0])} has no column. If they are one, correct the header.",
-                "wide",
-                "rows",
-            )
-
-
-def _digits(name: str) -> list[str]:
-    return re.findall(r"[1-9]\d*", name)

@@ -6,12 +6,14 @@ import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.phrases import counted
-from peritus.reading.doubts.draft import Draft, Question
+from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
+from peritus.reading.spelling import quoted
 from peritus.reading.tables.combinations import combine, varies_within
-from peritus.reading.tables.tidying import is_copy
+from peritus.reading.tables.tidying import copies_among_repeats, is_copy
 from peritus.study import Doubt
 
 _UNLIKELY = 1e-3
+_MOST_TWINS = 1_000
 
 
 def pasted(draft: Draft) -> Iterator[Question | Doubt]:
@@ -41,6 +43,34 @@ def pasted(draft: Draft) -> Iterator[Question | Doubt]:
             "copy of it, the repeatability is not real: leave them out."
         )
         yield Doubt("rows", message, ())
+
+
+def twins(draft: Draft) -> Iterator[Doubt]:
+    """Two examiners whose every answer is alike, unusual ones included."""
+    people, items, response = draft.column("examiner"), draft.column("item"), draft.response
+    if people is None or items is None or "count" in draft.roles or not 3 < len(people.values) <= _MOST_TWINS:
+        return
+    answer = np.unique(combine([items.codes, response.codes]), return_inverse=True)[1]
+    marks = np.bincount(people.codes, np.random.default_rng(0).integers(2**30, size=answer.max() + 1)[answer])
+    # The chance of each answer, from the other examiners', and at least that of a random pick among three.
+    share = ((np.bincount(answer)[answer] - 1) / items.sizes[items.codes]).clip(1 / 3)
+    surprise = np.bincount(people.codes, -np.log(share))
+    varied = varies_within(response.codes, people.codes) & (np.bincount(people.codes, share < 0.4) >= 3)
+    _, first, twin = np.unique(marks, return_index=True, return_inverse=True)
+    later = np.flatnonzero(
+        (first[twin] != np.arange(len(marks))) & varied & (surprise > np.log(len(marks) ** 2 / _UNLIKELY))
+    )
+    if study := draft.comparison:
+        errs = np.bincount(people.codes, draft.sides != np.where(study.same, 1, -1)) > 1
+        later = later[errs[later]]
+    if len(later):
+        a, b = (quoted(people.values[at]) for at in (first[twin[later[0]]], later[0]))
+        more = f", and likewise for {counted(len(later) - 1, 'other')}" if len(later) > 1 else ""
+        message = (
+            f"Examiners {a} and {b} gave the same answer on every item, unusual ones included{more}. If one "
+            "is a copy of the other, leave it out with --where."
+        )
+        yield Doubt("rows", message, (), urgent=len(later) > FEW_EXAMINERS * len(marks))
 
 
 def _copied_counts(draft: Draft) -> Ints:
@@ -89,6 +119,11 @@ def _copied_trials(draft: Draft) -> Ints:
         return later
     # Among honest repeats, one examiner's may still be copies. A perfect examiner's would agree as well.
     person = people[later]
+    if draft.study is not None and draft.study.presentation.max() > 2 and not alike.all():
+        doubled = copies_among_repeats(draft.table, draft.table.column(draft.roles["examiner"]))
+        varied = np.bincount(person, ~alike, people.max() + 1) > 0
+        if (doubled := doubled & varied[people]).sum() >= 8:
+            return np.flatnonzero(doubled)
     flawless = np.zeros(person.max() + 1, bool)
     if study := draft.comparison:
         flawless = np.bincount(person, draft.sides[later] != np.where(study.same[later], 1, -1)) == 0

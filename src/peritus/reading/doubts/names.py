@@ -50,6 +50,23 @@ def placeholders(draft: Draft) -> Iterator[Question]:
         )
 
 
+def dragged(draft: Draft) -> Iterator[Question]:
+    """A name that was dragged down a spreadsheet counts up: one person's trials go to a new name each."""
+    people, items = draft.column("examiner"), draft.column("item")
+    if people is None or items is None or not (single := people.sizes == 1).any() or single.all():
+        return
+    rows, usual = np.flatnonzero(single[people.codes]), np.median(people.sizes[~single])
+    complete = usual >= 8 and np.mean(people.sizes[~single] == usual) > 0.5
+    if complete and len(rows) >= usual / 2 and distinct(items.codes[rows]) == len(rows) == np.ptp(rows) + 1:
+        yield Question(
+            f"{people.place(int(rows[0]))} and the {len(rows) - 1:,} rows after it each have an examiner of "
+            f"their own, where others have {usual:,.0f} trials. If one name was dragged down, write it in "
+            "each.",
+            "examiner",
+            "rows",
+        )
+
+
 def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
     """One name in several groups or laboratories is one person in several conditions, or several people."""
     people = draft.column("examiner")
@@ -77,7 +94,7 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
             f"{draft.joint(name, people)}."
         )
         grouping = letters(name) in ("group", "grp")
-        unnamed = all(len(re.sub(r"\W|\d|gro?u?p|_", "", fold(value))) <= 1 for value in column.values)
+        unnamed = all(re.fullmatch(r"(gro?u?p|g)?[ _-]?([a-z]|\d+)", fold(value)) for value in column.values)
         kinds = sum(bool(PEOPLE.search(fold(value))) for value in column.values[:200]) > 1
         if is_affiliation(name) or kinds or (grouping and unnamed and _counted_afresh(people, column)):
             yield Question(message, "examiner", "within")

@@ -6,11 +6,12 @@ import numpy as np
 
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
-from peritus.reading.meaning.sequence import sequence_column, times_of
+from peritus.reading.meaning.sequence import times_of
 from peritus.reading.spelling import number, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import distinct, varies_within
 from peritus.reading.times import may_order_trials
+from peritus.study import Doubt
 
 _FEW_LABELS = 12
 
@@ -34,7 +35,7 @@ def told_apart(draft: Draft) -> Iterator[Question]:
             continue
         if (column.codes[earlier] == column.codes[later]).mean() > 0.02:
             continue
-        if distinct(people.codes, column.codes) > rows / 2 or "" in column.values:
+        if distinct(people.codes, column.codes) > rows / 2 or column.rows_of([""]).mean() > 0.05:
             continue
         joint = {each.name: draft.joint(column.name, each) for each in (people, items)}
         name, place = quoted(column.name), draft.table.place(int(later.min()))
@@ -54,25 +55,25 @@ def told_apart(draft: Draft) -> Iterator[Question]:
                 f"{place}: {counted(len(later), 'trial')} would be repeats and not be scored, but column "
                 f"{name} tells them apart. If it parts people, add --examiner {joint[people.name]}; if "
                 f"items, --item {joint[items.name]}; if conditions, --condition {name}; if they are "
-                f"repeats, --sequence {name} or --sequence none",
+                f"repeats, --sequence {name} or --sequence none; if some are no trials, --where",
                 "sequence",
             )
 
 
-def order(draft: Draft) -> Iterator[Question]:
+def order(draft: Draft) -> Iterator[Question | Doubt]:
     """The first presentation is scored, so a column that contradicts the file's order matters."""
-    earlier, later = draft.pairs
-    if not len(later) or draft.options.sequence or sequence_column(draft.table)[0]:
+    if not len(draft.pairs[1]) or draft.options.sequence:
         return
-    changed = draft.response.codes[earlier] != draft.response.codes[later]
-    repeated = np.zeros(len(draft.table), bool)
-    repeated[earlier] = repeated[later] = True
     # Sessions come before trial numbers, which may start again in each.
     for column in sorted(draft.parting, key=lambda each: (not _is_time(each), len(each.values))):
+        stated = ~column.rows_of(_no_time(column))
+        earlier, later = (rows[stated[draft.pairs[0]] & stated[draft.pairs[1]]] for rows in draft.pairs)
+        changed = draft.response.codes[earlier] != draft.response.codes[later]
+        repeated = np.zeros(len(draft.table), bool)
+        repeated[earlier] = repeated[later] = True
         a, b = column.codes[earlier], column.codes[later]
-        if (a == b).any() if not _is_time(column) else column.rows_of(column.blanks())[repeated].any():
-            continue
-        if not _is_time(column) and (len(later) < 6 or len(np.unique(column.codes[repeated])) > 2):
+        flag = len(later) >= 6 and (a != b).all() and len(np.unique(column.codes[repeated])) == 2
+        if not len(later) or not (flag or _is_time(column)):
             continue
         times = times_of(column, repeated)
         if not times and _is_time(column) and len(column.values) <= _FEW_LABELS:
@@ -92,3 +93,44 @@ def order(draft: Draft) -> Iterator[Question]:
             )
         if (a != b).all():
             return
+    earlier, later = draft.pairs
+    rise = np.sign(draft.response.codes[later] - draft.response.codes[earlier])
+    if not draft.parting and abs(rise.sum()) == np.count_nonzero(rise) >= 15:
+        message = (
+            f"Wherever a repeat has another answer ({np.count_nonzero(rise):,} times), the two stand in the "
+            f"same order, as if the file had been sorted by column {quoted(draft.response.name)}. The first "
+            "in the file is scored: restore the order, or name it with --sequence."
+        )
+        yield Doubt("rows", message, ())
+
+
+def _no_time(column: Column) -> set[str]:
+    """The blanks, and the odd word such as "unknown" among numbers or dates."""
+    worded = (
+        [value for value in column.values if not any(map(str.isdigit, value))]
+        if len(column.values) < 1000
+        else []
+    )
+    return column.blanks() | set(worded if column.rows_of(worded).mean() < 0.05 else ())
+
+
+def unexplained(draft: Draft) -> Iterator[Question]:
+    """A whole test again, by a few names or under a second header, with no column to say when."""
+    later, people = draft.pairs[1], draft.column("examiner")
+    if not len(later) or people is None or draft.options.sequence or draft.options.duplicates:
+        return
+    again = np.bincount(people.codes[later], minlength=len(people.values))
+    whole = (again >= 6) & (again >= 0.4 * people.sizes)
+    few = np.count_nonzero(again) <= len(again) / 4
+    if (
+        whole.any()
+        and (few or "the header again" in draft.table.reading.left_out)
+        and not any(map(_is_time, draft.parting))
+    ):
+        row = int(later[whole[people.codes[later]]].min())
+        yield Question(
+            f"{draft.table.place(row)}: examiner {quoted(people.values[people.codes[row]])} answers the "
+            "items again, and those answers would not be scored. If this is another person, give them a "
+            "name of their own; if they are repeats, add --sequence none",
+            "sequence",
+        )

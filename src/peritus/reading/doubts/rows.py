@@ -1,6 +1,8 @@
 """Rows that may be no trial: the key, totals and means, and rehearsals."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -10,6 +12,7 @@ from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.spelling import argument, fold, letters, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import varies_within
+from peritus.reading.tables.filters import parse_filter
 from peritus.reading.tables.tidying import totals
 from peritus.study import Doubt
 
@@ -17,15 +20,19 @@ _KEY = (
     r"(the|item)?(answer|scoring|marking|correct|true|ground|expected|gold|reference|master)*"
     r"(key|truths?|answers?|values?|frequency|responses?|results?|standard|solutions?|correct|true|actual|expected)"
 )
-_SUMMARY = (
-    r"(group|grand|sub)?(totals?|all|overall|mean|average|avg|median|consensus|majority(vote)?)(score)?"
-)
-_STATISTIC = r"sum|m|sd|std|stdev|se|min|max"
-"""Beside numbered examiners; elsewhere they may be names or initials."""
+_SUMMARY = r"(group|grand|sub)?(totals?|all|overall|average|avg|median|consensus|majority(vote)?)(score)?"
 _REHEARSAL = (
-    r"(is)?(practi[cs]e|warmup|preview|dryrun|attentioncheck|catch)(trials?|block|phase|items?)?[0-9]*"
+    r"(is)?(practi[cs]e|warmup|(survey)?preview|dryrun|attentioncheck|catch)"
+    r"(trials?|block|phase|round|items?)?[0-9]*"
 )
 _NOBODY = r"(test|testing|tester|testuser|testrun|pilot|demo|dummy|debug|preview|example)[0-9]*"
+_MAIN = r"test(ing)?|main|experiment(al)?"
+# These count only in a name that is unlike the others: elsewhere they may be surnames or initials.
+_KEY_WORD = re.compile(r"\b(key|true|truth|answers?)\b", re.IGNORECASE)
+_OTHER_WORD = re.compile(
+    r"\b(mean|average|median|total|sum|m|sd|std|stdev|se|min|max|test|delete|dummy|ignore)\b", re.IGNORECASE
+)
+_SAMPLED = 50_000
 
 
 def _leave_out(column: Column, value: str, what: str) -> Question:
@@ -52,10 +59,12 @@ def _called(names: Sequence[str], pattern: str) -> list[str]:
     return texts.filter(plain.str.contains(f"^(?:{pattern})$")).to_list()
 
 
-def _unnumbered(people: Column) -> list[str]:
-    """The few names without a number, where the others have one."""
-    plain = _called(people.values, "[^0-9]+")
-    return plain if len(plain) <= min(4, len(people.values) / 4) else []
+def _odd(column: Column) -> list[str]:
+    """The few names that have no number, or more words than the others, where the others are codes."""
+    names = pl.Series(column.values, dtype=pl.String)
+    words = names.str.count_matches("[A-Za-z]+")
+    odd = names.filter(~names.str.contains("[0-9]") | (words > words.median()))
+    return odd.to_list() if len(odd) <= min(4, len(names) / 4) else []
 
 
 def named_key(draft: Draft) -> Iterator[Question]:
@@ -73,8 +82,8 @@ def perfect_stranger(draft: Draft) -> Iterator[Question | Doubt]:
     people = draft.column("examiner")
     if people is None or draft.options.key_row or len(people.values) < 3:
         return
-    odd = _unnumbered(people)
-    keys = _called(people.values, "key|true")
+    odd = _odd(people)
+    keys = _called(people.values, "key|true") + list(filter(_KEY_WORD.search, odd))
     if draft.estimation and not draft.estimation.has_outcomes and draft.table.origin is not None:
         odd = _called(people.values, "[^0-9]{3,}")
     if not odd and not keys:
@@ -95,12 +104,12 @@ def perfect_stranger(draft: Draft) -> Iterator[Question | Doubt]:
 
 
 def summaries(draft: Draft) -> Iterator[Question]:
-    for column, label, _ in totals(draft.table, draft.roles):
+    for column, label, _ in islice(totals(draft.table, draft.roles), 1):
         yield _leave_out(column, label, "seems to be a total of other rows, which would be counted twice")
     for column in filter(None, map(draft.column, () if "count" in draft.roles else ("examiner", "item"))):
-        named = _called(column.values, _SUMMARY) + _called(_unnumbered(column), _STATISTIC)
-        for name in named if len(column.values) > 2 else ():
-            yield _leave_out(column, name, "seems to be a summary of other rows")
+        named = _called(column.values, _SUMMARY) + list(filter(_OTHER_WORD.search, _odd(column)))
+        for name in named[:1] if len(column.values) > 2 else ():
+            yield _leave_out(column, name, "seems to be a summary or a try, and not a trial")
 
 
 def averages(draft: Draft) -> Iterator[Question]:
@@ -108,7 +117,7 @@ def averages(draft: Draft) -> Iterator[Question]:
     study, people = draft.estimation, draft.column("examiner")
     if study is None or study.item is None or people is None or len(people.values) < 5:
         return
-    plain = set(_called(people.values, "[^0-9]+"))
+    plain = {*_called(people.values, "[^0-9]+"), *_odd(people)}
     if not plain:
         return
     order = np.argsort(np.unique(people.codes, return_index=True)[1])
@@ -131,35 +140,42 @@ def averages(draft: Draft) -> Iterator[Question]:
 def rehearsals(draft: Draft) -> Iterator[Question]:
     """Practice trials that a column marks, and the organiser's own try."""
     cells, people = draft.table.cells, draft.column("examiner")
-    for name in draft.unused:
-        sample = {*cells[name].head(200), *cells[name].gather_every(len(cells) // 200 + 1)}
-        texts = sorted(filter(None, sample)) if 1 < len(sample) <= 60 else []
-        marks = _called(texts, _REHEARSAL + "|training" * bool(_called(texts, "test|main|experiment(al)?")))
+    factors = [draft.roles[role] for role in ("group", "condition") if role in draft.roles]
+    for name in (*draft.unused, *factors):
+        sample = cells[name].head(_SAMPLED).drop_nulls().unique()
+        texts = sorted(sample) if len(sample) <= 60 else []
+        beside_main = bool(_called(texts, _MAIN))
+        marks = (
+            _called(texts, _REHEARSAL + "|training" * beside_main)
+            if beside_main or name not in factors
+            else []
+        )
         if _called([name], _REHEARSAL):
             marks += _called(texts, "1|true|yes|y")
+        if not marks or len((column := draft.table.column(name)).values) < 2:
+            continue
         # What never changes within an examiner is their background, such as being in practice.
-        if marks and (
-            people is None
-            or varies_within(draft.table.column(name).codes, people.codes).any()
-            or fold(marks[0]) == "preview"
-        ):
-            yield _leave_out(
-                draft.table.column(name), marks[0], "seems to mark trials that are not to be scored"
-            )
+        if people is None or varies_within(column.codes, people.codes).any() or "preview" in fold(marks[0]):
+            yield _leave_out(column, marks[0], "seems to mark trials that are not to be scored")
     for role, words in (("examiner", _NOBODY), ("item", _REHEARSAL)):
-        if column := draft.column(role):
+        if role in draft.roles:
+            column = draft.table.column(draft.roles[role])
             marks = _called(column.values, words)
-            for mark in marks if len(marks) < len(column.values) / 2 else ():
+            for mark in marks[:1] if len(marks) < len(column.values) / 2 else ():
                 yield _leave_out(column, mark, "seems to be a rehearsal or a check, which would be scored")
 
 
 def set_aside(draft: Draft) -> Iterator[Question | Doubt]:
-    """Rows that the program which saved the file was leaving out."""
+    """Rows that are flagged, as by SPSS's filter_$, or hidden."""
     table = draft.table
-    if "filter_$" in draft.unused and not any("filter_$" in rule for rule in draft.options.where):
-        column = table.column("filter_$")
-        for value in column.match(["0"]) if len(column.values) > 1 else ():
-            yield _leave_out(column, value, "marks the cases that SPSS was leaving out")
+    filtered = {table.lookup(parse_filter(rule)[0]) for rule in draft.options.where}
+    for pattern, marks in (
+        ("filter|included?|valid", "0|false|no"),
+        ("excluded?|invalid|omit", "1|true|yes|x"),
+    ):
+        for column in map(table.column, set(_called(draft.unused, pattern)) - filtered):
+            for value in _called(column.values, marks) if 1 < len(column.values) <= 3 else ():
+                yield _leave_out(column, value, "seems to mark rows that were to be left out")
     if table.hidden_rows:
         message = (
             f"The sheet has {counted(table.hidden_rows, 'hidden row')}, and all were read. If they are "

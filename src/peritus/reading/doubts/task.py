@@ -50,7 +50,8 @@ def positions(draft: Draft) -> Iterator[Question]:
     response, truth = study.response[known], study.truth[known]
     if (response % 1).any() or (truth % 1).any() or any("%" in value for value in draft.response.values):
         return
-    if largest <= _SMALL_ARRAY or (response == truth).mean() > 0.3:
+    every_place = len(np.unique(np.r_[response, truth])) >= 0.6 * largest and len(response) >= 20
+    if every_place and (largest <= _SMALL_ARRAY or (response == truth).mean() > 0.3):
         yield Question(
             f"The truths in column {quoted(draft.roles['truth'])} and the responses are whole numbers up to "
             f"{largest:g}, as when examiners choose one of several images. {_NOT_SCORED} If they are "

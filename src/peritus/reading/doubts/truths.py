@@ -1,14 +1,15 @@
-"""Items under both truths: a counterbalanced design, or truths that were entered wrongly."""
+"""Truths that may have been entered wrongly: items under both, and items that nearly all get wrong."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.phrases import counted
+from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.spelling import quoted
 from peritus.reading.tables.combinations import distinct
+from peritus.study import Doubt
 
 _FAIR_SHARE = 0.15
 
@@ -57,6 +58,30 @@ def under_both(draft: Draft) -> Iterator[Question]:
         "truth",
         "counterbalanced",
     )
+
+
+def contradicted(draft: Draft) -> Iterator[Doubt]:
+    """Items on which nearly all are wrong, with few between them and those on which most are right.
+
+    Hard items shade into easy ones. A key with wrong entries, or that has slipped a row, leaves a gap.
+    """
+    study = draft.comparison
+    if study is None or study.item is None or study.count is not None or len(study) < 5 * len(study.item):
+        return
+    index = 2 * study.item.codes + study.same
+    decided, net = (np.bincount(index, each, 2 * len(study.item)) for each in (draft.sides != 0, draft.sides))
+    judged = decided >= 5
+    wrong = 0.5 - 0.5 * net * np.tile([-1, 1], len(study.item)) / decided.clip(1)
+    against, between = judged & (wrong >= 0.8), judged & (wrong >= 0.45) & (wrong < 0.8)
+    right = judged & (wrong < 0.45)
+    telling = against.sum() >= 4 or (against & (decided >= 10) & (wrong >= 0.95)).any()
+    if telling and between.sum() <= against.sum() / 3 and right.sum() >= max(8, against.sum() / 2):
+        names = [study.item.labels[at // 2] for at in np.flatnonzero(against)]
+        message = (
+            f"On {counted(len(names), 'item')} ({listed(names)}) nearly every decision is against the "
+            "truth, while the other items are mostly right. Check those truths in the key."
+        )
+        yield Doubt("direction", message, (), urgent=len(names) > 0.1 * judged.sum())
 
 
 def _effects(item: Ints, same: Bools, side: Floats) -> tuple[float, float, float]:

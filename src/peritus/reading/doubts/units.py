@@ -8,6 +8,8 @@ from peritus.arrays import Bools, Floats
 from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
 from peritus.reading.spelling import quoted
+from peritus.reading.tables.combinations import combine
+from peritus.reading.tables.identifiers import NAMED
 from peritus.study import Doubt, EstimationStudy
 
 _COMMON = 10
@@ -78,6 +80,26 @@ def code_for_no_answer(draft: Draft) -> Iterator[Question]:
                 "missing",
                 "units",
             )
+
+
+def counts_in_per_cent(draft: Draft) -> Iterator[Question]:
+    """Rounded percentages add up to about 100 for every truth, and not always exactly."""
+    study = draft.comparison
+    if study is None or study.count is None or "count" not in draft.roles:
+        return
+    held = [name for name in draft.unused[:20] if 1 < draft.table.cells[name].n_unique() <= len(study) / 2]
+    held += [draft.roles[role] for role in NAMED if role in draft.roles]
+    holder = np.unique(
+        combine([study.same, *(draft.table.column(name).codes for name in held)]), return_inverse=True
+    )[1]
+    sums = np.bincount(holder, study.count)
+    if len(sums) >= 8 and (np.abs(sums - 100) <= 1).all() and (sums != 100).any():
+        yield Question(
+            f"The counts in column {quoted(draft.roles['count'])} add up to about 100 for every truth, as "
+            "percentages would. Bounds need the numbers of trials: give those.",
+            "count",
+            "units",
+        )
 
 
 def _crowd(study: EstimationStudy) -> Floats:

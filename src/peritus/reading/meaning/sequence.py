@@ -38,7 +38,7 @@ def in_sequence(table: Table, trial: Ints) -> Ints:
     times = _as_listed(column, repeated, listed) if listed else times_of(column, repeated)
     orders = [presentations(trial, time) for time in times]
     if not orders or (orders[0] != orders[-1]).any():
-        labels = [column.values[code] for code in np.unique(column.codes[repeated])]
+        labels = [column.values[code] for code in dict.fromkeys(column.codes[repeated][:1000].tolist())]
         cause = (
             "dates that can be put in order in two ways. Write them as 2024-01-31, or list"
             if orders

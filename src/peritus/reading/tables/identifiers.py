@@ -17,6 +17,14 @@ from peritus.reading.tables.table import Table
 
 NAMED = ("group", "condition", "examiner", "item")
 """The roles whose values are names."""
+_AGAIN = r"[ _.(-]+(repeat|rep|retest|again|dup|duplicate|copy)\)?"
+_ENDINGS = {
+    "group": r"\Bs",
+    "condition": r"\Bs",
+    "examiner": r"\.",
+    "item": rf"\.(png|jpe?g|tiff?|bmp|gif|wav|mp3|pdf)|{_AGAIN}",
+}
+"""What a name may end in and still be the same name."""
 
 
 def with_joint_name(table: Table, role: str) -> Table:
@@ -62,17 +70,12 @@ def with_one_spelling(table: Table, roles: Mapping[str, str]) -> Table:
 def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, str]:
     """Each name that may be a slip, with the commoner name that it may stand for."""
     column = table.column(roles[role])
-    written = _written_alike(column, table.encoding)
+    written = _written_alike(column, table.encoding, _ENDINGS[role])
     pairs = _mistyped(column, role) | written
     if role in ("group", "condition") and "examiner" in roles:
         # Trainer and trainee are two groups if several people are in each.
         people = table.column(roles["examiner"]).codes
-        plural = {a for a, b in pairs.items() if column.values[a].rstrip("s") == column.values[b].rstrip("s")}
-        pairs = {
-            a: b
-            for a, b in pairs.items()
-            if a in written or a in plural or np.ptp(people[column.codes == a]) == 0
-        }
+        pairs = {a: b for a, b in pairs.items() if a in written or np.ptp(people[column.codes == a]) == 0}
     if not pairs or role in ("group", "condition"):
         return {column.values[rare]: column.values[usual] for rare, usual in pairs.items()}
     others = {other: table.column(roles[other]).codes for other in NAMED if other in roles and other != role}
@@ -89,7 +92,9 @@ def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, 
             continue
         names = column.values[rare], column.values[usual]
         # Two names that met the same trials are two people, or two items.
-        if _digits(names[0]) == _digits(names[1]) and rare in written:
+        if rare in written and any(re.search(f"(?i){_AGAIN}$", name) for name in names):
+            apart = False
+        elif _digits(names[0]) == _digits(names[1]) and rare in written:
             apart = bool(np.isin(trial[a], trial[b]).mean() > 0.5 and len(a) >= usual_size / 2)
         else:
             # 007 and 7, or Smith and Smyth, are one only if together they make one whole.
@@ -108,13 +113,13 @@ def _digits(name: str) -> str:
     return re.sub(r"\D+", " ", name).strip()
 
 
-def _written_alike(column: Column, encoding: str | None) -> dict[int, int]:
-    """Names that differ only in case, accents, spacing, leading zeros, a file's ending or encoding."""
+def _written_alike(column: Column, encoding: str | None, ending: str) -> dict[int, int]:
+    """Names that differ only in case, accents, spacing, leading zeros, their ending or encoding."""
     names = pl.Series([each if each.isascii() else _decoded(each, encoding) for each in column.values])
     keys = (
         names.str.normalize("NFKD")
         .str.to_lowercase()
-        .str.replace_all(r"[\u0300-\u036f]|\.(png|jpe?g|tiff?|bmp|gif|wav|mp3|pdf)$|\.$", "")
+        .str.replace_all(rf"[\u0300-\u036f]|({ending}|[.*?]+)$", "")
         .str.replace_all(r"([a-z])[ _.\-'’]+|[ _.\-'’]+([a-z])", "$1$2")
         .str.replace_all(r"(^|[^0-9.,])0+([0-9])", "$1$2")
         .str.replace_all(r"  +", " ")
@@ -135,10 +140,8 @@ def _decoded(name: str, encoding: str | None) -> str:
 
 def _mistyped(column: Column, role: str) -> dict[int, int]:
     """Rarer names that are close to a commoner one. E10 is no slip for E11, nor Lab A for Lab B."""
-    sizes = column.sizes
-    rare = np.flatnonzero(
-        sizes <= (sizes.max() / 3 if role in ("group", "condition") else np.median(sizes) / 2)
-    )
+    sizes, usual = column.sizes, np.median(column.sizes)
+    rare = np.flatnonzero(sizes <= (sizes.max() / 3 if role in ("group", "condition") else usual / 2))
     if not 0 < len(rare) * len(sizes) <= 200_000:
         return {}
     names = [" ".join(sorted(re.findall(r"[^\W_]+", fold(name)))) for name in column.values]
@@ -153,10 +156,12 @@ def _mistyped(column: Column, role: str) -> dict[int, int]:
                 and found.get(int(other)) != at
             ):
                 matcher.set_seq1(names[other])
+                # In a short code such as EO3, one slip is much; but then the two make exactly one whole.
+                least = 0.6 if len(names[at]) < 5 and sizes[at] + sizes[other] == usual else 0.8
                 close = (
                     abs(len(names[at]) - len(names[other])) < 2
-                    and matcher.quick_ratio() >= 0.8
-                    and matcher.ratio() >= 0.8
+                    and matcher.quick_ratio() >= least
+                    and matcher.ratio() >= least
                 )
                 if close or (role == "examiner" and _abbreviates(names[at], names[other])):
                     found[int(at)] = int(other)

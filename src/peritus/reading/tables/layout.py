@@ -21,6 +21,7 @@ SEARCHED_ROWS = 60
 Row = Sequence[str | None]
 
 _SUMMARY = re.compile(r"((grand|overall) )?(totals?|sum|mean|average|median):?")
+_ODD_ANSWER = re.compile(r"[^%#]|[^\d(\[]*\d+([.,]\d+)?\D*")
 _SPREADS = ("sd", "std", "stdev", "se", "n", "min", "max")
 _REMARK = re.compile(r"end of (file|data|report)|(notes?|source):|exported |generated |```|# ")
 
@@ -188,6 +189,9 @@ def _without_units(table: Table) -> Table:
         numeric = sum(number(value.rstrip("%")) is not None for value in values) > len(values) / 2
         telling += numeric or 0 < len(values) <= len(below) / 2
     unnamed = head.columns[0] not in cells
+    # A person's answers may be misspelt too, as I, E and ~35 are.
+    if not unnamed and any(_ODD_ANSWER.fullmatch(cell) for cell in list(cells.values())[1:]):
+        return table
     return table.skip(1, "units under the header") if telling >= 2 - unnamed else table
 
 
@@ -232,6 +236,11 @@ def _is_footer(cells: pl.DataFrame, at: int) -> bool:
         return at > max(1, cells.height - SEARCHED_ROWS) and _is_footer(cells, at - 1)
     sentence = len(filled) == 1 and cells.width > 2 and len(text.split()) > 3
     if not (_SUMMARY.fullmatch(text) or _REMARK.match(text) or sentence):
+        return False
+    # A trial may begin like a remark, and then its other cells stand in the rows above it too.
+    others = [(column, cell) for column, cell in enumerate(row[:50]) if cell][1:]
+    recurring = sum(cell in cells.to_series(column).head(at).tail(1000) for column, cell in others)
+    if _REMARK.match(text) and recurring >= max(1, len(others) / 2):
         return False
     # An examiner may be called Mean or Sum, and then has other rows.
     return text == "```" or (cells.to_series(row.index(filled[0])).head(at) == filled[0]).sum() == 0

@@ -11,7 +11,7 @@ from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.combinations import combine
+from peritus.reading.tables.combinations import combine, distinct, presentations
 from peritus.reading.tables.identifiers import NAMED
 from peritus.reading.tables.numbers import parse_numbers
 from peritus.reading.tables.table import Table
@@ -38,6 +38,17 @@ def is_copy(table: Table) -> Bools:
     return ~table.cells.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
 
 
+def copies_among_repeats(table: Table, people: Column) -> Bools:
+    """The rows past the first copy, for each examiner whose every row stands twice, or more often.
+
+    An honest repeat that agrees is like an earlier row as well, and stands four times in a doubled file.
+    """
+    row = table.cells.select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy().astype(np.int64)
+    times, copies = np.bincount(row)[row], np.zeros(len(people.values), np.int64)
+    np.gcd.at(copies, people.codes, times)
+    return presentations(row) >= times // copies[people.codes]
+
+
 def without_copies(table: Table, roles: Mapping[str, str]) -> Table:
     if table.reading.options.get("duplicates") != "drop":
         return table
@@ -47,7 +58,15 @@ def without_copies(table: Table, roles: Mapping[str, str]) -> Table:
             "Name their columns, or delete the second copy from the file.",
             option="duplicates",
         )
-    return table.keep(~is_copy(table), "a copy of an earlier row")
+    copied = is_copy(table)
+    if "count" not in roles:
+        trials = distinct(*(table.column(roles[role]).codes for role in (*NAMED, "truth") if role in roles))
+        if (
+            trials < np.count_nonzero(~copied)
+            and (whole := copies_among_repeats(table, table.column(roles["examiner"]))).any()
+        ):
+            copied = whole
+    return table.keep(~copied, "a copy of an earlier row")
 
 
 def blanks_of(table: Table, roles: Mapping[str, str]) -> str | None:
