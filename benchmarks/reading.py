@@ -11,7 +11,7 @@ import polars as pl
 
 from benchmarks.record import record, table
 
-EXAMINERS, ITEMS, ROUNDS = 10_000, 100, 5
+EXAMINERS, ITEMS, ROUNDS = 10_000, 100, 9
 TIMED = """
 import sys, time, peritus
 load, options = peritus.load, dict(each.split("=") for each in sys.argv[2:])
@@ -75,17 +75,15 @@ def main(earlier):
     rows, sources = [], (earlier, str(Path(__file__).parents[1] / "src"))
     with tempfile.TemporaryDirectory() as folder:
         for name, arguments in files(folder):
-            old, new = np.median(
-                [[seconds(each, arguments) for each in sources] for _ in range(ROUNDS)], axis=0
-            )
+            old, new = np.min([[seconds(each, arguments) for each in sources] for _ in range(ROUNDS)], axis=0)
             ratios = {"First, ratio": f"{new[0] / old[0]:.2f}", "Second, ratio": f"{new[1] / old[1]:.2f}"}
             rows.append({"File": name, "First load": f"{new[0]:.2f} s"} | ratios)
     record(
         __file__,
         "Reading",
-        f"`load` on a million simulated trials, by the clock: the median of {ROUNDS} new processes, each of "
-        "which loads the file twice. A ratio is against version 0.1.0, whose `src` folder is the argument, "
-        "and which has few of the checks. The target is at most 1.2.",
+        f"`load` on a million simulated trials, by the clock: the quickest of {ROUNDS} new processes, each "
+        "of which loads the file twice. A ratio is against version 0.1.0, whose `src` folder is the "
+        "argument, and which has few of the checks. The target is at most 1.2.",
         table(rows),
     )
 

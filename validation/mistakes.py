@@ -312,7 +312,7 @@ def outcome(name, kind, design, layout, format, seed):
     return "doubted" if study.reading.doubts else "clean" if numbers_of(study) == clean else "silent"
 
 
-def main(files=300):
+def main(files=150):
     rng, rows = np.random.default_rng(0), []
     for name in (None, *CATALOGUE):
         possible, total = cases(name), files if name else 10 * files

@@ -63,7 +63,7 @@ def load(source: Any, **options: Any) -> Study:
     """
     table, settled = _read(source, options)
     table, roles = assign_roles(table)
-    table.prepare(set(roles.values()))
+    table.prepare(roles)
     for tidy in (without_empty_trials, without_copies, without_unshown, without_totals):
         table = tidy(table, roles)
     table = with_one_spelling(table, roles)

@@ -101,6 +101,8 @@ def _evidence(draft: Draft) -> Floats:
 def _copied_trials(draft: Draft) -> Ints:
     (earlier, later), cells = draft.pairs, draft.table.cells
     alike = draft.response.codes[earlier] == draft.response.codes[later]
+    for column in draft.parting:
+        alike &= column.codes[earlier] == column.codes[later]
     for name in draft.unused:
         alike[alike] = (
             cells[name].gather(earlier[alike]).eq_missing(cells[name].gather(later[alike])).to_numpy()

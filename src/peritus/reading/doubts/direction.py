@@ -75,15 +75,18 @@ def _in_blocks(draft: Draft) -> Iterator[Doubt]:
     study, items = draft.study, draft.column("item")
     if study is None or study.count is not None or not draft.unused:
         return
-    kept = np.random.default_rng(0).random(len(study)) < _SAMPLED / len(study)
-    some = study.select(kept)
+    kept = np.zeros(len(study), bool)
+    kept[np.random.default_rng(0).integers(len(study), size=_SAMPLED) if len(study) > _SAMPLED else ...] = (
+        True
+    )
+    rows, some = np.flatnonzero(kept), study.select(kept)
     for name in draft.unused:
-        values = draft.table.cells[name].filter(kept).fill_null("")
+        values = draft.table.cells[name].gather(rows).fill_null("")
         if not 1 < values.n_unique() <= 12:
             continue
         block = Column.of(values, str)
         # A column such as `correct` goes with the answer, and one of its values always runs backwards.
-        of_items = items is not None and not varies_within(block.codes, items.codes[kept]).any()
+        of_items = items is not None and not varies_within(block.codes, items.codes[rows]).any()
         if (of_items and len(some) > 3 * len(some.item or ())) or may_order_trials(block.values, name):
             r, z = _correlation(_sums(some, block.codes))
             for at in np.flatnonzero((r < -0.4) & (z < _limit(r))):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from peritus.arrays import Floats, Ints
+from peritus.arrays import Ints
 from peritus.reading.described import PREFIX
 from peritus.reading.meaning.roles import Roles
 from peritus.reading.options import FileOptions, join_values
@@ -72,10 +72,10 @@ class Draft:
         ]
 
     @cached_property
-    def sides(self) -> Floats:
+    def sides(self) -> Ints:
         """For each trial of a comparison study: 1 says same source, -1 different, and 0 neither."""
         assert self.comparison is not None
-        return np.array([*self.comparison.scale.sides, 0, 0], float)[self.comparison.response]
+        return np.array([*self.comparison.scale.sides, 0, 0], np.int8).take(self.comparison.response)
 
     @cached_property
     def pairs(self) -> tuple[Ints, Ints]:
@@ -86,8 +86,9 @@ class Draft:
         codes = [self.table.column(self.roles[role]).codes for role in NAMED if role in self.roles]
         trial = combine([*codes, self.comparison.same] if self.comparison else codes)
         order = np.argsort(trial, kind="stable")
-        again = np.flatnonzero(trial[order][1:] == trial[order][:-1])
-        return order[again], order[again + 1]
+        ordered = trial.take(order)
+        again = ordered[1:] == ordered[:-1]
+        return order[:-1][again], order[1:][again]
 
     @cached_property
     def parting(self) -> list[Column]:

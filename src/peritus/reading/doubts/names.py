@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
@@ -74,6 +75,8 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
         return
     factors = [draft.roles[role] for role in ("group", "condition") if role in draft.roles]
     for name in (*factors, *filter(is_affiliation, draft.unused)):
+        if name not in factors and not _may_vary(draft.table.cells[name], people):
+            continue
         column = draft.table.column(name)
         stated = ~column.rows_of(column.blanks()) if name not in factors else slice(None)
         if len(column.values) < 2 or not len(holders := people.codes[stated]):
@@ -100,6 +103,13 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
             yield Question(message, "examiner", "within")
         elif grouping and (unnamed or mixed.mean() < 0.25):
             yield Doubt("within", message, ())
+
+
+def _may_vary(values: pl.Series, people: Column) -> bool:
+    """False if each examiner's rows stand together and the value never changes among them."""
+    new_person = people.codes[1:] != people.codes[:-1]
+    changes = values.slice(1).ne_missing(values.slice(0, len(values) - 1)).to_numpy()
+    return bool(new_person.sum() >= len(people.values) or (changes & ~new_person).any())
 
 
 def _counted_afresh(people: Column, group: Column) -> bool:

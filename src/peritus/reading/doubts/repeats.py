@@ -28,7 +28,7 @@ def told_apart(draft: Draft) -> Iterator[Question]:
     people, items = (draft.table.column(draft.roles[role]) for role in ("examiner", "item"))
     columns, rows = draft.parting, len(draft.table)
     truth = draft.comparison.same if draft.comparison else np.zeros(rows, bool)
-    mixed = varies_within(truth, items.codes).any()
+    mixed = varies_within(truth, items.codes).any() if columns else False
     sessions = [each for each in columns if _is_time(each) and len(each.values) <= _FEW_LABELS]
     for column in columns:
         if (_is_time(column) and not mixed) or len(later) < 4:
@@ -66,13 +66,16 @@ def order(draft: Draft) -> Iterator[Question | Doubt]:
         return
     # Sessions come before trial numbers, which may start again in each.
     for column in sorted(draft.parting, key=lambda each: (not _is_time(each), len(each.values))):
-        stated = ~column.rows_of(_no_time(column))
-        earlier, later = (rows[stated[draft.pairs[0]] & stated[draft.pairs[1]]] for rows in draft.pairs)
+        earlier, later = draft.pairs
+        if (unstated := column.rows_of(_no_time(column))).any():
+            earlier, later = (rows[~(unstated[earlier] | unstated[later])] for rows in draft.pairs)
         changed = draft.response.codes[earlier] != draft.response.codes[later]
         repeated = np.zeros(len(draft.table), bool)
         repeated[earlier] = repeated[later] = True
         a, b = column.codes[earlier], column.codes[later]
-        flag = len(later) >= 6 and (a != b).all() and len(np.unique(column.codes[repeated])) == 2
+        flag = (
+            len(later) >= 6 and (a != b).all() and np.count_nonzero(np.bincount(column.codes[repeated])) == 2
+        )
         if not len(later) or not (flag or _is_time(column)):
             continue
         times = times_of(column, repeated)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Ints
 from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.spelling import quoted
@@ -20,8 +20,8 @@ def under_both(draft: Draft) -> Iterator[Question]:
     if study is None or study.item is None:
         return
     item, same = study.item.codes, study.same
-    trials = np.bincount(item, minlength=len(study.item))
-    same_trials = np.bincount(item[same], minlength=len(trials))
+    tally = np.bincount(2 * item + same, minlength=2 * len(study.item)).reshape(-1, 2)
+    trials, same_trials = tally.sum(axis=1), tally[:, 1]
     fewer = np.minimum(same_trials, trials - same_trials)
     if not (mixed := fewer > 0).any():
         return
@@ -69,9 +69,10 @@ def contradicted(draft: Draft) -> Iterator[Doubt]:
     if study is None or study.item is None or study.count is not None or len(study) < 5 * len(study.item):
         return
     index = 2 * study.item.codes + study.same
-    decided, net = (np.bincount(index, each, 2 * len(study.item)) for each in (draft.sides != 0, draft.sides))
+    tally = np.bincount(3 * index + draft.sides + 1, minlength=6 * len(study.item)).reshape(-1, 2, 3)
+    decided, errors = (tally[..., 0] + tally[..., 2]).ravel(), tally[:, (0, 1), (2, 0)].ravel()
     judged = decided >= 5
-    wrong = 0.5 - 0.5 * net * np.tile([-1, 1], len(study.item)) / decided.clip(1)
+    wrong = errors / decided.clip(1)
     against, between = judged & (wrong >= 0.8), judged & (wrong >= 0.45) & (wrong < 0.8)
     right = judged & (wrong < 0.45)
     telling = against.sum() >= 4 or (against & (decided >= 10) & (wrong >= 0.95)).any()
@@ -84,7 +85,7 @@ def contradicted(draft: Draft) -> Iterator[Doubt]:
         yield Doubt("direction", message, (), urgent=len(names) > 0.1 * judged.sum())
 
 
-def _effects(item: Ints, same: Bools, side: Floats) -> tuple[float, float, float]:
+def _effects(item: Ints, same: Bools, side: Ints) -> tuple[float, float, float]:
     """The truth's effect on the answers within items, its standard error, and twice the SD between items."""
     trials = np.bincount(item)
     means = np.bincount(item, side) / trials

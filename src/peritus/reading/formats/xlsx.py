@@ -3,7 +3,7 @@
 import io
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from zipfile import ZipFile
 
 import numpy as np
@@ -17,21 +17,49 @@ from peritus.reading.limits import check_bytes
 _BUILT_IN_PERCENTAGES = ("9", "10")
 _SPARSE_CELLS = 5_000_000
 _TAG = r"<(?:\w+:)?"
+_FORMULA = rf"{_TAG}f(?: [^>]*)?(?:/>|>[^<]*</[\w:]+>)"
+_ERROR = rf'{_TAG}c [^>]*t="e"[^>]*>(?:{_FORMULA})?{_TAG}v>[^<]+'
+_WITHOUT_VALUE = rf"{_TAG}c [^>]*>{_FORMULA}(?:{_TAG}v ?/>|{_TAG}v></[\w:]+>)?</"
+_PART_BYTES = 4 * 1024**2
 _REFERENCE = re.compile(r'( r="| ref="|(?<=\d):(?=[A-Z]+\d+"))([A-Z]{1,3})([1-9]\d*)(?=[":])')
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Markup:
     """Of one sheet, by column. Rows and columns are counted from 0."""
 
-    has_long_numbers: bool
-    percentages: dict[int, list[int]]
-    errors: dict[int, dict[int, str]]
-    merged: dict[int, list[tuple[int, int]]]
-    """The first and last row of each cell that spans several."""
-    hidden_rows: int
     rows: Ints | None
     """If empty rows were taken out, the number that each remaining row had."""
+    has_long_numbers: bool = False
+    hidden_rows: int = 0
+    percentages: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    errors: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    merged: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    """The first and last row of each cell that spans several."""
+
+    def add(self, xml: pl.Series, percent_styles: list[int]) -> None:
+        """Take in some whole rows of the sheet's XML."""
+
+        def has(pattern: str) -> bool:
+            return bool(xml.str.contains(pattern).item())
+
+        self.has_long_numbers = self.has_long_numbers or any(
+            map(has, (r"\.[0-9]{10}", "E-[0-9]+<", "e-[0-9]+<"))
+        )
+        self.hidden_rows += len(xml.str.extract_all(r' hidden="(?:1|true)"(?:[^>]*[^/>])?>').item())
+        if styles := "|".join(map(str, percent_styles)):
+            for at, row, _ in _cells(xml, rf'{_TAG}c [^>]*\bs="(?:{styles})"(?:[^>]*[^/>])?>'):
+                self.percentages[at].append(row)
+        for at, row, cell in _cells(xml, _ERROR) if has('t="e"') else ():
+            self.errors[at][row] = cell.rpartition(">")[2]
+        for at, row, cell in _cells(xml, _WITHOUT_VALUE) if has("[<:]f[ >/]") else ():
+            # A formula whose value is empty text has been calculated.
+            if 't="str"' not in cell:
+                self.errors[at][row] = UNCALCULATED
+        for span in xml.str.extract_all(r'mergeCell ref="[A-Z]+\d+:[A-Z]+\d+"').item():
+            (_, column, top), (_, _, bottom) = _REFERENCE.findall(span)
+            if top != bottom:
+                self.merged[_position(column)].append((int(top) - 1, int(bottom) - 1))
 
 
 class Package:
@@ -61,43 +89,14 @@ class Package:
     def markup(self, sheet: str) -> Markup | None:
         if sheet not in self._members:
             return None
-        with ZipFile(io.BytesIO(self.data)) as archive:
-            xml = pl.Series([archive.read(self._members[sheet])]).cast(pl.String)
-            found = _percentages(xml, _percent_styles(archive)), _errors(xml), _merged(xml)
-        long = any(xml.str.contains(each).item() for each in (r"\.[0-9]{10}", "E-[0-9]+<", "e-[0-9]+<"))
-        hidden = xml.str.extract_all(r' hidden="(?:1|true)"(?:[^>]*[^/>])?>').list.len().item()
-        return Markup(long, *found, hidden, self._rows.get(sheet))
-
-
-def _percentages(xml: pl.Series, percent_styles: list[int]) -> dict[int, list[int]]:
-    found = defaultdict(list)
-    if styles := "|".join(map(str, percent_styles)):
-        for at, row, _ in _cells(xml, rf'{_TAG}c [^>]*\bs="(?:{styles})"(?:[^>]*[^/>])?>'):
-            found[at].append(row)
-    return found
-
-
-def _errors(xml: pl.Series) -> dict[int, dict[int, str]]:
-    found: dict[int, dict[int, str]] = defaultdict(dict)
-    formula = rf"{_TAG}f(?: [^>]*)?(?:/>|>[^<]*</[\w:]+>)"
-    if xml.str.contains('t="e"', literal=True).item():
-        for at, row, cell in _cells(xml, rf'{_TAG}c [^>]*t="e"[^>]*>(?:{formula})?{_TAG}v>[^<]+'):
-            found[at][row] = cell.rpartition(">")[2]
-    if xml.str.contains(r"[<:]f[ >/]").item():
-        for at, row, cell in _cells(xml, rf"{_TAG}c [^>]*>{formula}(?:{_TAG}v ?/>|{_TAG}v></[\w:]+>)?</"):
-            # A formula whose value is empty text has been calculated.
-            if 't="str"' not in cell:
-                found[at][row] = UNCALCULATED
-    return found
-
-
-def _merged(xml: pl.Series) -> dict[int, list[tuple[int, int]]]:
-    found = defaultdict(list)
-    for span in xml.str.extract_all(r'mergeCell ref="[A-Z]+\d+:[A-Z]+\d+"').item():
-        (_, column, top), (_, _, bottom) = _REFERENCE.findall(span)
-        if top != bottom:
-            found[_position(column)].append((int(top) - 1, int(bottom) - 1))
-    return found
+        markup, rest = Markup(self._rows.get(sheet)), b""
+        with ZipFile(io.BytesIO(self.data)) as archive, archive.open(self._members[sheet]) as stream:
+            styles = _percent_styles(archive)
+            while part := stream.read(_PART_BYTES):
+                rows, _, rest = (rest + part).rpartition(b"row>")
+                markup.add(pl.Series([rows]).cast(pl.String), styles)
+        markup.add(pl.Series([rest]).cast(pl.String), styles)
+        return markup
 
 
 def _cells(xml: pl.Series, pattern: str) -> list[tuple[int, int, str]]:

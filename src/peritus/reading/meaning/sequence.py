@@ -54,7 +54,7 @@ def in_sequence(table: Table, trial: Ints) -> Ints:
 
 def times_of(column: Column, repeated: Bools) -> list[Floats]:
     """Each row's time under each reading of the column, as far as it matters among the repeated trials."""
-    used = np.unique(column.codes[repeated])
+    used = np.flatnonzero(np.bincount(column.codes[repeated]))
     labels = [column.values[code] for code in used]
     orders = time_keys(labels)
     if not orders and "repe" in fold(column.name) and (pair := paired(labels, "")):
@@ -67,8 +67,8 @@ def times_of(column: Column, repeated: Bools) -> list[Floats]:
         and single.max() > max(4 * single.min(), np.count_nonzero(~repeated) / 2)
     ):
         orders = [-single.astype(float)]
-    position = np.searchsorted(used, column.codes).clip(max=len(used) - 1)
-    return [order[position] for order in orders]
+    position = np.searchsorted(used, np.arange(len(column.values))).clip(max=len(used) - 1)
+    return [order[position].take(column.codes) for order in orders]
 
 
 def _as_listed(column: Column, repeated: Bools, listed: list[str]) -> list[Floats]:

@@ -58,10 +58,14 @@ class Column:
         """How many rows hold each value."""
         return np.bincount(self.codes, minlength=len(self.values))
 
+    @cached_property
+    def in_natural_order(self) -> list[str]:
+        return sorted(self.values, key=natural)
+
     def rows_of(self, values: Iterable[str]) -> Bools:
         """The rows that hold any of these values."""
         wanted = set(values)
-        return np.array([value in wanted for value in self.values], bool)[self.codes]
+        return np.array([value in wanted for value in self.values], bool).take(self.codes)
 
     def first(self, values: Iterable[str]) -> tuple[str, str]:
         """The place and value of the first row that holds any of these values."""
@@ -118,7 +122,7 @@ class Column:
 
     def factor(self, *, plain_order: bool = False) -> Factor:
         """The values as labels, in natural order (E2 before E10) or plain sorted order."""
-        labels = sorted(self.values, key=None if plain_order else natural)
+        labels = sorted(self.values) if plain_order else self.in_natural_order
         at = {label: index for index, label in enumerate(labels)}
         codes = (
             self.codes

@@ -115,6 +115,9 @@ def _digits(name: str) -> str:
 
 def _written_alike(column: Column, encoding: str | None, ending: str) -> dict[int, int]:
     """Names that differ only in case, accents, spacing, leading zeros, their ending or encoding."""
+    prefix = re.escape(column.values[0].rstrip("0123456789"))
+    if all(map(re.compile(rf"{prefix}(0|[1-9][0-9]*)").fullmatch, column.values)):
+        return {}
     names = pl.Series([each if each.isascii() else _decoded(each, encoding) for each in column.values])
     keys = (
         names.str.normalize("NFKD")

@@ -201,7 +201,7 @@ def _without_repeated_headers(table: Table) -> Table:
     if len(names) < 2:
         return table
     first = table.cells.to_series(names[0][0])
-    maybe = first.is_in(table.cells.columns[:100]).arg_true()
+    maybe = first.eq_missing(names[0][1]).arg_true()
     headers, repeats = set(table.cells.columns), np.zeros(len(table), bool)
     for row, cells in zip(maybe, table.cells[maybe][:, [at for at, _ in names]].iter_rows(), strict=True):
         repeats[row] = cells[:3] == tuple(name for _, name in names[:3])

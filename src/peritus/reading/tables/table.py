@@ -142,10 +142,15 @@ class Table:
             )
         return self._columns[name]
 
-    def prepare(self, names: Collection[str]) -> None:
-        """Find the distinct values of several columns side by side, as polars releases the GIL."""
+    def prepare(self, roles: Mapping[str, str]) -> None:
+        """Find the distinct values of the roles' columns side by side, as polars releases the GIL."""
+
+        def prepared(name: str) -> object:
+            column = self.column(name)
+            return column.in_natural_order if name == roles.get("examiner") else None
+
         with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
-            list(pool.map(self.column, names))
+            list(pool.map(prepared, dict.fromkeys(roles.values())))
 
     def numbers(self, name: str) -> Floats:
         """A column as numbers, NaN where blank or declared missing. 0,5 is 0.5 and 40% is 40."""
@@ -210,5 +215,5 @@ class Table:
 
     def with_reading(self, **changes: Any) -> Table:
         table = replace(self, reading=replace(self.reading, **changes))
-        table._columns.update(self._columns)
+        object.__setattr__(table, "_columns", self._columns)
         return table
