@@ -66,6 +66,9 @@ class Doubt:
     """Those whose answers may not mean what they seem to, and so get no verdict. None is everybody."""
     urgent: bool = True
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "urgent", bool(self.urgent))
+
 
 @dataclass(frozen=True)
 class Reading:

@@ -1,5 +1,6 @@
 """Each question beside the clean file that looks like it, and the answers that settle it."""
 
+import json
 import shlex
 
 import numpy as np
@@ -130,7 +131,9 @@ def test_honest_repeats_may_have_times_and_trial_numbers_that_start_again():
     frame = clean(design="repeats").with_columns(session=pl.int_range(pl.len()).over("examiner", "item") + 1)
     shuffled = pl.int_range(pl.len()).shuffle(1)
     assert load(
-        frame.with_columns(trial=shuffled.over("session"), rt=shuffled, response_time=shuffled)
+        frame.with_columns(
+            trial=shuffled.over("session"), rt=shuffled, decision_time=shuffled, id=E + pl.col("item")
+        )
     ).presentation.any()
 
 
@@ -260,7 +263,7 @@ def test_a_code_on_the_scale_of_estimates_is_asked_about():
 
 def test_a_block_that_ran_backwards_is_doubted_but_not_a_column_of_marks():
     frame = clean("ratings").with_columns(R.cast(int), block=1 + (ITEM > 24))
-    marked = frame.with_columns(correct=(R > 4) == (pl.col("truth") == "same"))
+    marked = frame.with_columns(correct_trial=(R > 4) == (pl.col("truth") == "same"))
     assert not load(marked, scale="1..7").reading.doubts
     turned = frame.with_columns(response=pl.when(ITEM > 24).then(8 - R).otherwise(R))
     assert 'column "block" is "2"' in load(turned, scale="1..7").reading.doubts[0].message
@@ -272,7 +275,6 @@ SECOND = pl.int_range(pl.len()).over("examiner", "item") == 1
 @pytest.mark.parametrize(
     ("design", "change", "said"),
     [
-        ("plain", {"examiner": E.replace({"E2": "E1"})}, "answers the items again"),
         ("plain", {"examiner": E.replace({"E2": "TEST - delete me"})}, "not a trial"),
         ("plain", {"examiner": pl.when(E == "E2").then("X" + ITEM.cast(str)).otherwise(E)}, "dragged"),
         ("plain", {"examiner.1": E + "b", "response.1": R}, "second table"),
@@ -307,6 +309,22 @@ def test_a_small_table_of_estimates_is_no_array_of_images():
 def test_a_key_that_slipped_a_row_and_a_copied_examiner_are_doubted():
     truth = pl.col("truth")
     slipped = clean().with_columns(truth=pl.when(ITEM > 24).then(truth.shift()).otherwise(truth))
-    assert "Check those truths" in load(slipped).reading.doubts[0].message
+    assert "Check those truths" in json.dumps(peritus.errors(load(slipped)).to_dict())
     copied = pl.concat([clean(), clean().filter(E == "E2").with_columns(examiner=pl.lit("E99"))])
     assert '"E2" and "E99" gave the same answer' in load(copied).reading.doubts[0].message
+
+
+def test_an_option_for_something_else_switches_off_no_check():
+    shared = clean().with_columns(examiner=E.replace({"E2": "E1"}), trial=ITEM)
+    assert "answers the items again" in load(shared, sequence="trial").reading.doubts[0].message
+    assert not load(shared, sequence="none").reading.doubts
+    assert refusal(clean("ratings"), scale="1..12", inconclusive=4).option == "scale"
+    tried = load(clean().with_columns(E.replace({"E1": "test"})), confirm="rows")
+    assert any(note.startswith("Confirmed") and '"test"' in note for note in tried.reading.notes)
+
+
+def test_two_who_left_early_are_not_copies():
+    answered = ~E.is_in(["E1", "E2"]) | (ITEM < 5)
+    right = pl.col("truth").replace({"same": "Identification", "different": "Exclusion"})
+    frame = clean().with_columns(response=pl.when(ITEM < 5).then(right).when(answered).then(R))
+    assert not load(frame).reading.doubts

@@ -67,14 +67,13 @@ def load(source: Any, **options: Any) -> Study:
     for tidy in (without_empty_trials, without_copies, without_unshown, without_totals):
         table = tidy(table, roles)
     table = with_one_spelling(table, roles)
-    table = table.with_reading(doubts=settle(Draft(table, roles, settled), OF_CELLS))
+    table = table.with_reading(**vars(settle(Draft(table, roles, settled), OF_CELLS)))
     if is_estimation(table, roles, settled):
         study: Study = estimation_study(table.noted(kind="estimation"), roles, settled)
     else:
         table = with_truths(table, roles, settled)
         study = comparison_study(table.noted(kind="comparison"), roles, settled)
-    doubts = settle(Draft(table, roles, settled, study), OF_STUDY)
-    return replace(study, reading=replace(study.reading, doubts=doubts))
+    return replace(study, reading=settle(Draft(table, roles, settled, study), OF_STUDY))
 
 
 def read_table(source: Any, **options: Any) -> Table:
@@ -89,7 +88,7 @@ def examined(table: Table, roles: Mapping[str, str]) -> Table:
     """A table that is not a study, after the checks of who answered what. Its outcome is the `response`."""
     table = with_one_spelling(without_copies(table, roles), roles)
     draft = Draft(table, dict(roles), FileOptions.of(table.reading.options))
-    return table.with_reading(doubts=settle(draft, OF_ANY_TABLE))
+    return replace(table, reading=settle(draft, OF_ANY_TABLE))
 
 
 def _read(source: Any, keywords: dict[str, Any]) -> tuple[Table, FileOptions]:

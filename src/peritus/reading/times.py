@@ -34,7 +34,10 @@ _POSITION = re.compile(
     r"\b(presentation|repe[at]\w*|retest|block|order|seq|sequence|trial|index|rep|run|\w*stamp|"
     r"(start|end)date)s?\b"
 )
-_LENGTH = re.compile(r"\b(rt|ms|sec|seconds|type|kind|resp\w*|react\w*|duration|taken|spent)\b")
+_MEASURED = re.compile(
+    r"\b(rt|ms|sec|seconds|type|kind|resp\w*|react\w*|duration|taken|spent|"
+    r"conf\w*|correct|score|acc\w*|outcome|difficulty)\b"
+)
 _NUMBERED = re.compile(r"\b(t|tp|s|w|r|q|test|block|run|trial) \d")
 _DURATION = re.compile(r"\d (ms|s|sec\w*|min\w*)\b|\b(limit|unlimited|exposure|viewing|pressure)")
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
@@ -66,9 +69,9 @@ def may_order_trials(labels: Sequence[str], column: str) -> bool:
     """Whether a column may say when each trial was, as `trial_index` does and `response time` does not."""
     name = _words(column)
     if _OCCASION.search(name) or _POSITION.search(name):
-        # A bare `time` holds seconds taken, unless it counts a few occasions or is a Unix time.
-        seconds = name == "time" and len(labels) > 12 and len(labels[0].partition(".")[0]) < 10
-        return not (_LENGTH.search(name) or seconds) or bool(_dates(labels[:20]))
+        # A `time` holds seconds taken, unless it counts a few occasions or is a Unix time.
+        seconds = "time" in name.split() and len(labels) > 12 and len(labels[0].partition(".")[0]) < 10
+        return not (_MEASURED.search(name) or seconds) or bool(_dates(labels[:20]))
     return time_order(labels[:20]) is not None
 
 

@@ -29,7 +29,7 @@ from peritus.reading.doubts import (
 from peritus.reading.doubts.draft import Draft as Draft
 from peritus.reading.doubts.draft import Question
 from peritus.reading.options import CONFIRMABLE, split_values
-from peritus.study import Doubt
+from peritus.study import Doubt, Reading
 
 Check = Callable[[Draft], Iterator[Question | Doubt]]
 
@@ -96,16 +96,19 @@ def _findings(draft: Draft, checks: Sequence[Check]) -> Iterator[Question | Doub
             yield from found
 
 
-def settle(draft: Draft, checks: Sequence[Check]) -> tuple[Doubt, ...]:
-    """The doubts that the study carries, after raising the first question that has not been answered.
+def settle(draft: Draft, checks: Sequence[Check]) -> Reading:
+    """The reading with its doubts, after raising the first question that has not been answered.
 
     A test's export must always open, and declares all that it can. So there a question becomes a doubt.
     """
     confirmed = split_values(draft.options.confirm)
     exported = describes_itself(draft.table.cells)
-    doubts = list(draft.table.reading.doubts)
+    reading = (draft.table if draft.study is None else draft.study).reading
+    doubts, notes = list(reading.doubts), list(reading.notes)
     for found in _findings(draft, checks):
         if found.code in confirmed:
+            # One word may answer several questions, so each is shown.
+            notes.append(f"Confirmed as right: {found.message.split('. ')[0].rstrip('.')}.")
             continue
         advice = f" If it is right as it stands, add --confirm {found.code}"
         message = found.message + advice * (found.code in CONFIRMABLE)
@@ -115,4 +118,4 @@ def settle(draft: Draft, checks: Sequence[Check]) -> tuple[Doubt, ...]:
             doubts.append(Doubt(found.code or found.option, message, ()))
         else:
             raise InputError(message, option=found.option)
-    return tuple(dict.fromkeys(doubts))
+    return replace(reading, doubts=tuple(dict.fromkeys(doubts)), notes=tuple(notes))

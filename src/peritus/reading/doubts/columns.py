@@ -49,7 +49,8 @@ def second_response(draft: Draft) -> Iterator[Question]:
 def _is_variant(name: str, header: str) -> bool:
     """`final_response` and `response 2` are; `response_time` and `response_correct` say something else."""
     whole, part = letters(name), letters(header)
-    return whole.endswith(part) or bool(
+    other_trial = whole.startswith(("prev", "last", "prior", "next", "lag"))
+    return (whole.endswith(part) and not other_trial) or bool(
         re.fullmatch(rf"{re.escape(part)}(\d+|final|revised|new|corrected)", whole)
     )
 
@@ -65,7 +66,11 @@ def answers_elsewhere(draft: Draft) -> Iterator[Question]:
         filled = values.is_not_null().to_numpy()
         if not filled.any() or values.is_in(column.values).sum() < 0.9 * filled.sum():
             continue
-        if not (filled & ~empty).any() and filled.sum() > 0.5 * empty.sum():
+        if (
+            values.drop_nulls().n_unique() > 1
+            and not (filled & ~empty).any()
+            and filled.sum() > 0.5 * empty.sum()
+        ):
             yield Question(
                 f"{table.place(int(filled.argmax()))}: column {quoted(name)} holds answers just where column "
                 f"{quoted(column.name)} is empty. Put them all in one column.",

@@ -1,5 +1,6 @@
 """Rows that were pasted twice."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -54,6 +55,7 @@ def twins(draft: Draft) -> Iterator[Doubt]:
     marks = np.bincount(people.codes, np.random.default_rng(0).integers(2**30, size=answer.max() + 1)[answer])
     # The chance of each answer, from the other examiners', and at least that of a random pick among three.
     share = ((np.bincount(answer)[answer] - 1) / items.sizes[items.codes]).clip(1 / 3)
+    share[response.rows_of(response.blanks())] = 1
     surprise = np.bincount(people.codes, -np.log(share))
     varied = varies_within(response.codes, people.codes) & (np.bincount(people.codes, share < 0.4) >= 3)
     _, first, twin = np.unique(marks, return_index=True, return_inverse=True)
@@ -63,6 +65,8 @@ def twins(draft: Draft) -> Iterator[Doubt]:
     if study := draft.comparison:
         errs = np.bincount(people.codes, draft.sides != np.where(study.same, 1, -1)) > 1
         later = later[errs[later]]
+    elif estimates := draft.estimation:
+        later = later[np.bincount(people.codes, estimates.response != estimates.truth)[later] > 1]
     if len(later):
         a, b = (quoted(people.values[at]) for at in (first[twin[later[0]]], later[0]))
         more = f", and likewise for {counted(len(later) - 1, 'other')}" if len(later) > 1 else ""
@@ -109,12 +113,10 @@ def _copied_trials(draft: Draft) -> Ints:
         )
     if not alike.any():
         return later[alike]
-    people, items = (draft.table.column(draft.roles[role]).codes for role in ("examiner", "item"))
+    people = draft.table.column(draft.roles["examiner"]).codes
     # No two presentations take the same time to the millisecond.
-    measured = [
-        name for name in draft.unused if cells[name].n_unique() > 0.5 * (len(cells) - len(later)) > 10
-    ]
-    if any(varies_within(draft.table.column(name).codes, items).any() for name in measured):
+    timed = [name for name in draft.unused if re.search(r"(?i)time|(^|[^a-z])(rt|ms)($|[^a-z])", name)]
+    if any(cells[name].n_unique() > 0.5 * (len(cells) - len(later)) > 10 for name in timed):
         return later[alike & (alike.sum() > 1)]
     evidence = _evidence(draft)
     if alike.all() and evidence.sum() > -np.log(10 * _UNLIKELY):

@@ -8,10 +8,10 @@ import numpy as np
 from peritus.arrays import Floats, Ints
 from peritus.phrases import counted, listed, named
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
-from peritus.reading.spelling import number, quoted, quoted_list
+from peritus.reading.spelling import letters, number, quoted, quoted_list
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.combinations import combine, varies_within
-from peritus.reading.times import may_order_trials
+from peritus.reading.tables.combinations import combine
+from peritus.reading.times import may_order_trials, time_order
 from peritus.reading.words import source_side, strength
 from peritus.study import ComparisonStudy, Doubt, EstimationStudy, Study
 
@@ -71,8 +71,8 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
 
 
 def _in_blocks(draft: Draft) -> Iterator[Doubt]:
-    """In one session or set of items, which a column with no role marks. A large study is sampled."""
-    study, items = draft.study, draft.column("item")
+    """In one session or block, which a column with no role marks. A large study is sampled."""
+    study = draft.study
     if study is None or study.count is not None or not draft.unused:
         return
     kept = np.zeros(len(study), bool)
@@ -86,8 +86,9 @@ def _in_blocks(draft: Draft) -> Iterator[Doubt]:
             continue
         block = Column.of(values, str)
         # A column such as `correct` goes with the answer, and one of its values always runs backwards.
-        of_items = items is not None and not varies_within(block.codes, items.codes[rows]).any()
-        if (of_items and len(some) > 3 * len(some.item or ())) or may_order_trials(block.values, name):
+        if letters(name).rstrip("0123456789") in ("block", "part", "set") or (
+            may_order_trials(block.values, name) and time_order(block.values, name)
+        ):
             r, z = _correlation(_sums(some, block.codes))
             for at in np.flatnonzero((r < -0.4) & (z < _limit(r))):
                 yield Doubt(

@@ -8,6 +8,7 @@ import numpy as np
 from peritus.arrays import Ints
 from peritus.reading.described import PREFIX
 from peritus.reading.meaning.roles import Roles
+from peritus.reading.meaning.sequence import sequence_column
 from peritus.reading.options import FileOptions, join_values
 from peritus.reading.spelling import argument, fold
 from peritus.reading.tables.column import Column
@@ -89,6 +90,14 @@ class Draft:
         ordered = trial.take(order)
         again = ordered[1:] == ordered[:-1]
         return order[:-1][again], order[1:][again]
+
+    @cached_property
+    def sequenced(self) -> bool:
+        """Whether --sequence vouches for the repeats. A column in which they tie says nothing of them."""
+        column, (earlier, later) = sequence_column(self.table)[0], self.pairs
+        if column is None:
+            return bool(self.options.sequence)
+        return bool(np.count_nonzero(column.codes[earlier] == column.codes[later]) <= len(later) / 2)
 
     @cached_property
     def parting(self) -> list[Column]:

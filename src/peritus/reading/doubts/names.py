@@ -36,10 +36,12 @@ def spellings(draft: Draft) -> Iterator[Question]:
 def placeholders(draft: Draft) -> Iterator[Question]:
     """A ditto mark, a dash or "anonymous" would make one examiner of many, and repeats of their trials."""
     people, study = draft.column("examiner"), draft.study
-    if people is None or study is None or draft.options.sequence or len(people.values) < 3:
+    if people is None or study is None or len(people.values) < 3:
         return
     thrice = np.flatnonzero(np.bincount(people.codes[study.presentation > 1], minlength=1) >= 4)
-    alone = len(thrice) == 1 and (people.codes[study.presentation > 0] == thrice[0]).all()
+    alone = (
+        not draft.sequenced and len(thrice) == 1 and (people.codes[study.presentation > 0] == thrice[0]).all()
+    )
     marks = [name for name in people.values[:20] if (not letters(name) and name.isascii()) or name == "〃"]
     for name in [people.values[thrice[0]]] if alone else marks:
         yield Question(
@@ -98,7 +100,10 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
         )
         grouping = letters(name) in ("group", "grp")
         unnamed = all(re.fullmatch(r"(gro?u?p|g)?[ _-]?([a-z]|\d+)", fold(value)) for value in column.values)
-        kinds = sum(bool(PEOPLE.search(fold(value))) for value in column.values[:200]) > 1
+        kinds = (
+            name == draft.roles.get("group")
+            and sum(bool(PEOPLE.search(fold(value))) for value in column.values[:200]) > 1
+        )
         if is_affiliation(name) or kinds or (grouping and unnamed and _counted_afresh(people, column)):
             yield Question(message, "examiner", "within")
         elif grouping and (unnamed or mixed.mean() < 0.25):

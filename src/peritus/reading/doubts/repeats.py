@@ -23,7 +23,7 @@ def _is_time(column: Column) -> bool:
 def told_apart(draft: Draft) -> Iterator[Question]:
     """A column that parts the repeats in blocks, and is no time, may part people, items or conditions."""
     earlier, later = draft.pairs
-    if not len(later) or draft.options.sequence:
+    if not len(later) or draft.sequenced:
         return
     people, items = (draft.table.column(draft.roles[role]) for role in ("examiner", "item"))
     columns, rows = draft.parting, len(draft.table)
@@ -117,23 +117,24 @@ def _no_time(column: Column) -> set[str]:
     return column.blanks() | set(worded if column.rows_of(worded).mean() < 0.05 else ())
 
 
-def unexplained(draft: Draft) -> Iterator[Question]:
+def unexplained(draft: Draft) -> Iterator[Question | Doubt]:
     """A whole test again, by a few names or under a second header, with no column to say when."""
     later, people = draft.pairs[1], draft.column("examiner")
-    if not len(later) or people is None or draft.options.sequence or draft.options.duplicates:
+    if not len(later) or people is None or draft.sequenced or draft.options.duplicates:
         return
     again = np.bincount(people.codes[later], minlength=len(people.values))
     whole = (again >= 6) & (again >= 0.4 * people.sizes)
-    few = np.count_nonzero(again) <= len(again) / 4
-    if (
-        whole.any()
-        and (few or "the header again" in draft.table.reading.left_out)
-        and not any(map(_is_time, draft.parting))
-    ):
-        row = int(later[whole[people.codes[later]]].min())
-        yield Question(
-            f"{draft.table.place(row)}: examiner {quoted(people.values[people.codes[row]])} answers the "
-            "items again, and those answers would not be scored. If this is another person, give them a "
-            "name of their own; if they are repeats, add --sequence none",
-            "sequence",
-        )
+    few, stacked = (
+        np.count_nonzero(again) <= len(again) / 4,
+        "the header again" in draft.table.reading.left_out,
+    )
+    if not whole.any() or not (few or stacked) or any(map(_is_time, draft.parting)):
+        return
+    row = int(later[whole[people.codes[later]]].min())
+    message = f"{draft.table.place(row)}: examiner {quoted(people.values[people.codes[row]])} answers the items again, and those answers are not scored. If this is another person, give them a name of their own; if the rows were pasted twice, add --duplicates drop; if they are repeats, --sequence none"
+    # A list of trials has a place for a retest. A grid has one row for each person.
+    yield (
+        Question(message, "sequence")
+        if stacked or draft.table.rows_were_people
+        else Doubt("sequence", message, ())
+    )

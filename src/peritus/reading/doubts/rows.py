@@ -30,7 +30,8 @@ _MAIN = r"test(ing)?|main|experiment(al)?"
 # These count only in a name that is unlike the others: elsewhere they may be surnames or initials.
 _KEY_WORD = re.compile(r"\b(key|true|truth|answers?)\b", re.IGNORECASE)
 _OTHER_WORD = re.compile(
-    r"\b(mean|average|median|total|sum|m|sd|std|stdev|se|min|max|test|delete|dummy|ignore)\b", re.IGNORECASE
+    r"\b(mean|average|median|total|sum|test|delete|dummy|ignore)\b|^(m|sd|std|stdev|se|min|max)$",
+    re.IGNORECASE,
 )
 _SAMPLED = 50_000
 

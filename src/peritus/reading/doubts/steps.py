@@ -134,7 +134,9 @@ def unworded_sides(draft: Draft) -> Iterator[Question]:
 def range_and_use(draft: Draft) -> Iterator[Question]:
     """A declared range puts the cut in its middle, which is wrong if the answers were given on another."""
     study = draft.comparison
-    if study is None or not draft.options.scale or "confidence" in draft.roles or draft.options.inconclusive:
+    if study is None or not draft.options.scale or "confidence" in draft.roles:
+        return
+    if None in map(number, study.scale.labels):
         return
     listed = f"{study.scale.labels[0]}..{study.scale.labels[-1]}"
     if (
@@ -146,7 +148,7 @@ def range_and_use(draft: Draft) -> Iterator[Question]:
         return
     if not parse_range(draft.options.scale) and list(study.scale.labels) != declared_steps(listed):
         return
-    if ends[0] * ends[1] < 0 and ends[0] != -ends[1]:
+    if ends[0] * ends[1] < 0 and ends[0] != -ends[1] and not draft.options.inconclusive:
         yield Question(
             f"--scale={draft.options.scale} turns from different source to same source at its middle, "
             f"{sum(ends) / 2:g}, and not at 0. If it turns at 0, add --inconclusive 0.",

@@ -12,7 +12,7 @@ import polars as pl
 from peritus.problems import InputError
 from peritus.reading.formats.sheet import Labels, Request, Sheet, as_text, from_columns, objects_as_text
 from peritus.reading.limits import check_shape
-from peritus.reading.spelling import spell
+from peritus.reading.spelling import number, spell
 
 
 class _Variable(NamedTuple):
@@ -50,7 +50,8 @@ def _spelt(code: Any) -> str:
 
 
 def _within(code: str, low: Any, high: Any) -> bool:
-    return code == low if isinstance(low, str) else bool(low <= float(code) <= high)
+    value = None if isinstance(low, str) else number(code)
+    return code == low if value is None else bool(low <= value <= high)
 
 
 def _read_stat(reader: Callable[..., Any], data: bytes, format: str, source: str) -> Sheet:
@@ -138,7 +139,7 @@ class _RFrames(NamedTuple):
                     if isinstance(node.value, np.ndarray)
                     else np.array(list(map(self.convert, node.value)), object)
                 )
-                columns = values.reshape(-1, (self.attribute(node, "dim") or [len(values)])[0])
+                columns = values.reshape(int(np.prod(self.attribute(node, "dim")[1:])), -1)
                 for at, column in enumerate(columns, 1):
                     yield self._variable(f"{name}.{at}" if len(columns) > 1 else name, column, node, classes)
 

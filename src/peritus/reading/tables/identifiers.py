@@ -123,7 +123,7 @@ def _written_alike(column: Column, encoding: str | None, ending: str) -> dict[in
         names.str.normalize("NFKD")
         .str.to_lowercase()
         .str.replace_all(rf"[\u0300-\u036f]|({ending}|[.*?]+)$", "")
-        .str.replace_all(r"([a-z])[ _.\-'’]+|[ _.\-'’]+([a-z])", "$1$2")
+        .str.replace_all(r"([a-z])[ _.\-'’]+([0-9])|[ _.\-'’]+([a-z])", "$1$2$3")
         .str.replace_all(r"(^|[^0-9.,])0+([0-9])", "$1$2")
         .str.replace_all(r"  +", " ")
     )
@@ -165,6 +165,11 @@ def _mistyped(column: Column, role: str) -> dict[int, int]:
                     abs(len(names[at]) - len(names[other])) < 2
                     and matcher.quick_ratio() >= least
                     and matcher.ratio() >= least
+                )
+                close |= (
+                    role == "group"
+                    and len(names[at]) > 2
+                    and re.fullmatch(rf"{names[at]}[a-z]+", names[other]) is not None
                 )
                 if close or (role == "examiner" and _abbreviates(names[at], names[other])):
                     found[int(at)] = int(other)
