@@ -131,7 +131,11 @@ def unexplained(draft: Draft) -> Iterator[Question | Doubt]:
     if not whole.any() or not (few or stacked) or any(map(_is_time, draft.parting)):
         return
     row = int(later[whole[people.codes[later]]].min())
-    message = f"{draft.table.place(row)}: examiner {quoted(people.values[people.codes[row]])} answers the items again, and those answers are not scored. If this is another person, give them a name of their own; if the rows were pasted twice, add --duplicates drop; if they are repeats, --sequence none"
+    message = (
+        f"{draft.table.place(row)}: examiner {quoted(people.values[people.codes[row]])} answers the items "
+        "again, and those answers are not scored. If this is another person, give them a name of their "
+        "own; if the rows were pasted twice, add --duplicates drop; if they are repeats, --sequence none"
+    )
     # A list of trials has a place for a retest. A grid has one row for each person.
     yield (
         Question(message, "sequence")
