@@ -328,3 +328,9 @@ def test_two_who_left_early_are_not_copies():
     right = pl.col("truth").replace({"same": "Identification", "different": "Exclusion"})
     frame = clean().with_columns(response=pl.when(ITEM < 5).then(right).when(answered).then(R))
     assert not load(frame).reading.doubts
+
+
+def test_a_short_list_of_trials_with_a_column_of_numbers_is_no_table_of_counts():
+    frame = one_examiner([12, 1, 11, 2, 10, 3], rt=[900, 450, 700, 820, 610, 500], form=[0] * 6)
+    del frame["item"]
+    assert load(frame, scale="1..12").count is None

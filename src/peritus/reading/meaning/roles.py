@@ -9,6 +9,7 @@ from peritus.reading.options import ROLES, flag
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.combinations import combine, distinct, presentations
 from peritus.reading.tables.table import MAIN_ROLES, Table
+from peritus.reading.times import may_order_trials
 from peritus.reading.words import source_side
 
 Roles = dict[str, str]
@@ -105,20 +106,19 @@ def _count(table: Table, roles: Roles) -> Roles:
 
 
 def _may_be_counts(table: Table, roles: Roles) -> list[str]:
-    """Under any name, whole numbers beside one row for each of several responses to each truth."""
-    if "item" in roles or "truth" not in roles or len(table) > 100_000:
+    """Under any name, whole numbers beside a grid that has a row for each truth and response."""
+    if "item" in roles or "truth" not in roles or not 6 <= len(table) <= 100_000:
         return []
-    unused = [name for name in table.cells.columns[:20] if name not in roles.values()]
-    whole = [name for name in unused if table.cells[name].str.contains(r"^\d+$").all()]
-    if len(whole) != 1 or (table.cells[whole[0]].is_unique().all() and table.cells[whole[0]].is_sorted()):
+    names = table.cells.columns[:20]
+    varying = [name for name in names if name not in roles.values() and table.cells[name].n_unique() > 1]
+    whole = [name for name in varying if table.cells[name].str.contains(r"^\d+$").all()]
+    if len(whole) != 1 or may_order_trials([], whole[0]):
         return []
-    holders = [
-        table.column(name).codes
-        for name in table.cells.columns[:20]
-        if name not in (*whole, roles["response"])
-    ]
-    several = len(table) >= 1.8 * distinct(*holders) and len(table.column(roles["response"]).values) <= 12
-    return whole if several and len(table) >= 6 else []
+    holders = distinct(
+        *(table.column(name).codes for name in names if name not in (*whole, roles["response"]))
+    )
+    responses = len(table.column(roles["response"]).values)
+    return whole if len(table) >= holders * max(1.8, 0.7 * responses) else []
 
 
 def _condition(table: Table, roles: Roles, may_be_group: bool) -> Roles:
