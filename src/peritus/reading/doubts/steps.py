@@ -32,9 +32,8 @@ def _joined(draft: Draft) -> str:
     assert draft.study is not None
     steps = zip(split_values(draft.study.reading.options.get("scale")), _strengths(draft), strict=False)
     joined = groupby(steps, key=lambda step: np.clip(step[1] or 0, -DEFINITIVE, DEFINITIVE))
-    return argument(
-        join_values("|".join(sorted((label for label, _ in alike), key=len)) for _, alike in joined)
-    )
+    plainest_first = (sorted(alike, key=lambda step: abs(step[1] or 0)) for _, alike in joined)
+    return argument(join_values("|".join(label for label, _ in alike) for alike in plainest_first))
 
 
 def surest(draft: Draft) -> Iterator[Question]:
