@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from peritus.analyses.cells import Cells
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.comparison.means import Ratings
 from peritus.comparison.rates import ResponseRates, response_rates
-from peritus.inference.bayes_factors.terms import combined
 from peritus.inference.bounds import clustered_bound
 from peritus.inference.intervals import Interval, ratio_interval
 from peritus.phrases import listed

@@ -7,7 +7,6 @@ MAX_BYTES = 2 * 1024**3
 MAX_JSON_BYTES = 256 * 1024**2
 MAX_CELLS = 200_000_000
 MAX_COLUMNS = 50_000
-MAX_CELL_CHARACTERS = 16 * 1024**2
 MAX_STEPS = 2_001
 """Of a comparison study's scale."""
 

@@ -8,9 +8,10 @@ from math import prod
 import numpy as np
 
 from peritus.analyses.bayes_factor.variables import Variables
+from peritus.arrays import combined
 from peritus.inference.bayes_factors.evidence import WIDE
 from peritus.inference.bayes_factors.likelihood import NEGLIGIBLE, split_for_elimination
-from peritus.inference.bayes_factors.terms import Term, combined, factor_term, standardised
+from peritus.inference.bayes_factors.terms import Term, factor_term, standardised
 from peritus.problems import InputError
 
 MOST_MODELS = 255

@@ -7,8 +7,8 @@ import polars as pl
 
 from peritus.analyses.bayes_factor.models import Plan
 from peritus.analyses.bayes_factor.variables import Variables
+from peritus.arrays import combined
 from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Scales
-from peritus.inference.bayes_factors.terms import combined
 from peritus.phrases import listed
 from peritus.result import Caution
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.comparison.inconclusives import treat
 from peritus.comparison.means import Ratings
-from peritus.inference.bayes_factors.terms import combined
 from peritus.inference.layout import totals
 from peritus.phrases import listed
 from peritus.problems import InputError

@@ -8,8 +8,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from peritus.analyses.cells import Cells
-from peritus.arrays import Bools, Floats, Ints
-from peritus.inference.bayes_factors.terms import combined
+from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.inference.layout import Layout
 
 ENOUGH_OVER_TIME = 5

@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from peritus.arrays import Floats, Ints
+from peritus.arrays import Floats, Ints, combined
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +36,6 @@ def sum_to_zero(levels: int) -> Floats:
     size = np.arange(1, levels)
     row = np.arange(levels)[:, None]
     return ((row < size) - size * (row == size)) / np.sqrt(size * (size + 1))
-
-
-def combined(factors: Sequence[Ints]) -> Ints:
-    """Codes for the combinations of levels that occur."""
-    codes = factors[0].astype(np.int64)
-    for factor in factors[1:]:
-        codes = np.unique(codes * (int(factor.max()) + 1) + factor, return_inverse=True)[1]
-    return codes
 
 
 def factor_term(fixed: Sequence[Ints] = (), random: Sequence[Ints] = ()) -> Term:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
 from peritus.reading.spelling import quoted
@@ -51,7 +51,7 @@ def twins(draft: Draft) -> Iterator[Doubt]:
     people, items, response = draft.column("examiner"), draft.column("item"), draft.response
     if people is None or items is None or "count" in draft.roles or not 3 < len(people.values) <= _MOST_TWINS:
         return
-    answer = np.unique(combine([items.codes, response.codes]), return_inverse=True)[1]
+    answer = combined([items.codes, response.codes])
     marks = np.bincount(people.codes, np.random.default_rng(0).integers(2**30, size=answer.max() + 1)[answer])
     # The chance of each answer, from the other examiners', and at least that of a random pick among three.
     share = ((np.bincount(answer)[answer] - 1) / items.sizes[items.codes]).clip(1 / 3)
@@ -62,11 +62,7 @@ def twins(draft: Draft) -> Iterator[Doubt]:
     later = np.flatnonzero(
         (first[twin] != np.arange(len(marks))) & varied & (surprise > np.log(len(marks) ** 2 / _UNLIKELY))
     )
-    if study := draft.comparison:
-        errs = np.bincount(people.codes, draft.sides != np.where(study.same, 1, -1)) > 1
-        later = later[errs[later]]
-    elif estimates := draft.estimation:
-        later = later[np.bincount(people.codes, estimates.response != estimates.truth)[later] > 1]
+    later = later[np.bincount(people.codes, ~draft.right)[later] > 1]
     if len(later):
         a, b = (quoted(people.values[at]) for at in (first[twin[later[0]]], later[0]))
         more = f", and likewise for {counted(len(later) - 1, 'other')}" if len(later) > 1 else ""
@@ -96,7 +92,7 @@ def _evidence(draft: Draft) -> Floats:
     )
     first = np.ones(len(items), bool)
     first[later] = False
-    answer = np.unique(combine([items, response]), return_inverse=True)[1]
+    answer = combined([items, response])
     agreeing, answering = np.bincount(answer, first)[answer[later]], np.bincount(items, first)[items[later]]
     by_chance = np.bincount(response)[response[later]] / len(items)
     return -np.log((1 + (np.maximum(agreeing - 1, 0) + by_chance) / answering) / 2)
@@ -129,8 +125,8 @@ def _copied_trials(draft: Draft) -> Ints:
         if (doubled := doubled & varied[people]).sum() >= 8:
             return np.flatnonzero(doubled)
     flawless = np.zeros(person.max() + 1, bool)
-    if study := draft.comparison:
-        flawless = np.bincount(person, draft.sides[later] != np.where(study.same[later], 1, -1)) == 0
+    if draft.comparison:
+        flawless = np.bincount(person, ~draft.right[later]) == 0
     always = (np.bincount(person, ~alike) == 0) & ~flawless
     suspect = always & (np.bincount(person, evidence) > -np.log(_UNLIKELY / len(np.unique(person))))
     return later[suspect[person]]

@@ -48,7 +48,7 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
         r, z = _correlation(sums)
         # Where most are skilled, few are guessing, and it takes less to stand out.
         skilled = np.count_nonzero(r > 0.3) > np.count_nonzero(~np.isnan(r)) / 2
-        people = ((r < -0.4) & (z < _limit(r))) | (skilled & (r < -0.4) & (z < -2.3))
+        people = (r < -0.4) & ((z < _limit(r)) | (skilled & (z < -2.3)))
     in_cells = cells[cell[row]] & (sums[0] > 0)
     if in_cells.any():
         where = listed(sorted({_cell_name(study, at) for at in row[in_cells]}))
@@ -75,11 +75,10 @@ def _in_blocks(draft: Draft) -> Iterator[Doubt]:
     study = draft.study
     if study is None or study.count is not None or not draft.unused:
         return
-    kept = np.zeros(len(study), bool)
-    kept[np.random.default_rng(0).integers(len(study), size=_SAMPLED) if len(study) > _SAMPLED else ...] = (
-        True
-    )
-    rows, some = np.flatnonzero(kept), study.select(kept)
+    kept = np.full(len(study), len(study) <= _SAMPLED)
+    if len(study) > _SAMPLED:
+        kept[np.random.default_rng(0).integers(len(study), size=_SAMPLED)] = True
+    rows = np.flatnonzero(kept)
     for name in draft.unused:
         values = draft.table.cells[name].gather(rows).fill_null("")
         if not 1 < values.n_unique() <= 12:
@@ -89,7 +88,7 @@ def _in_blocks(draft: Draft) -> Iterator[Doubt]:
         if letters(name).rstrip("0123456789") in ("block", "part", "set") or (
             may_order_trials(block.values, name) and time_order(block.values, name)
         ):
-            r, z = _correlation(_sums(some, block.codes))
+            r, z = _correlation(_sums(study.select(kept), block.codes))
             for at in np.flatnonzero((r < -0.4) & (z < _limit(r))):
                 yield Doubt(
                     "direction",
@@ -139,7 +138,7 @@ def _sums(study: Study, unit: Ints) -> Floats:
             else np.where(study.answered, study.response * 12 // steps + 2, 0)
         )
         steps, count = min(steps, 14), None if study.count is None else np.nan_to_num(study.count)
-        index = combine([unit]) * (2 * steps)
+        index = unit.astype(np.int64) * (2 * steps)
         index += study.same * np.int32(steps) + step
         tally = np.bincount(index, count, size * steps).reshape(-1, 2, steps)[..., 2:]
         n, y, yy = (tally @ np.arange(steps - 2.0)[:, None] ** [0, 1, 2]).T

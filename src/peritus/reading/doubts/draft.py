@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from peritus.arrays import Ints
+from peritus.arrays import Bools, Ints
 from peritus.reading.described import PREFIX
 from peritus.reading.meaning.roles import Roles
 from peritus.reading.meaning.sequence import sequence_column
@@ -77,6 +77,14 @@ class Draft:
         """For each trial of a comparison study: 1 says same source, -1 different, and 0 neither."""
         assert self.comparison is not None
         return np.array([*self.comparison.scale.sides, 0, 0], np.int8).take(self.comparison.response)
+
+    @cached_property
+    def right(self) -> Bools:
+        """The trials whose answer is the truth: a decision on its side, or an estimate that equals it."""
+        if self.comparison is not None:
+            return self.sides == np.where(self.comparison.same, 1, -1)
+        assert self.estimation is not None
+        return self.estimation.response == self.estimation.truth
 
     @cached_property
     def pairs(self) -> tuple[Ints, Ints]:

@@ -89,11 +89,7 @@ def perfect_stranger(draft: Draft) -> Iterator[Question | Doubt]:
         odd = _called(people.values, "[^0-9]{3,}")
     if not odd and not keys:
         return
-    if study := draft.comparison:
-        right = draft.sides == np.where(study.same, 1, -1)
-    elif estimates := draft.estimation:
-        right = estimates.response == estimates.truth
-    shares = dict(zip(people.values, np.bincount(people.codes, right) / people.sizes, strict=True))
+    shares = dict(zip(people.values, np.bincount(people.codes, draft.right) / people.sizes, strict=True))
     for name in dict.fromkeys([*keys, *odd]):
         if shares[name] >= (0.9 if name in keys else 1) and (rows := people.rows_of([name])).sum() >= 6:
             question = _offer_as_key(

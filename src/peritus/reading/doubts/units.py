@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from peritus.arrays import Bools, Floats
+from peritus.arrays import Bools, Floats, combined
 from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
 from peritus.reading.spelling import quoted
-from peritus.reading.tables.combinations import combine
 from peritus.reading.tables.identifiers import NAMED
 from peritus.study import Doubt, EstimationStudy
 
@@ -89,9 +88,7 @@ def counts_in_per_cent(draft: Draft) -> Iterator[Question]:
         return
     held = [name for name in draft.unused[:20] if 1 < draft.table.cells[name].n_unique() <= len(study) / 2]
     held += [draft.roles[role] for role in NAMED if role in draft.roles]
-    holder = np.unique(
-        combine([study.same, *(draft.table.column(name).codes for name in held)]), return_inverse=True
-    )[1]
+    holder = combined([study.same, *(draft.table.column(name).codes for name in held)])
     sums = np.bincount(holder, study.count)
     if len(sums) >= 8 and (np.abs(sums - 100) <= 1).all() and (sums != 100).any():
         yield Question(

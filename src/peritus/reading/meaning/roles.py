@@ -1,13 +1,11 @@
 """Which column plays which role."""
 
-import numpy as np
-
 from peritus.arrays import Ints
 from peritus.problems import InputError
 from peritus.reading.names import customary
 from peritus.reading.options import ROLES, flag
 from peritus.reading.spelling import fold, quoted, quoted_list
-from peritus.reading.tables.combinations import combine, distinct, presentations
+from peritus.reading.tables.combinations import distinct
 from peritus.reading.tables.table import MAIN_ROLES, Table
 from peritus.reading.times import may_order_trials
 from peritus.reading.words import source_side
@@ -96,7 +94,7 @@ def _count(table: Table, roles: Roles) -> Roles:
     if "item" in roles and not plainly:
         return {}
     others = [table.column(name).codes for name in table.cells.columns if name not in found]
-    if presentations(combine(others)).any():
+    if distinct(*others) < len(table):
         return {}
     raise InputError(
         f"{table.reading.source}: column {quoted(found[0])} may say how many trials each row stands for. "
@@ -132,12 +130,10 @@ def _condition(table: Table, roles: Roles, may_be_group: bool) -> Roles:
     role = "group" if "group" not in roles and may_be_group else "condition"
     if "group" in roles and fold(roles["group"]) == "group" and fold(column.name) == "condition":
         group = table.column(roles["group"])
-        cells = np.unique(combine([group.codes, column.codes]))
-        if len(cells) == len(group.values) * len(column.values):
+        if distinct(group.codes, column.codes) == len(group.values) * len(column.values):
             return {role: column.name}
     if "examiner" in roles and "item" in roles:
         trial = _trial_codes(table, roles)
-        repeats, left = (np.count_nonzero(presentations(combine(t))) for t in (trial, [*trial, column.codes]))
-        if left < repeats:
+        if distinct(*trial, column.codes) > distinct(*trial):
             return {role: column.name}
     return {}

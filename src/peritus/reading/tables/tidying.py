@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import polars as pl
 
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.combinations import combine, distinct, presentations
+from peritus.reading.tables.combinations import distinct, presentations
 from peritus.reading.tables.identifiers import NAMED
 from peritus.reading.tables.numbers import parse_numbers
 from peritus.reading.tables.table import Table
@@ -106,7 +106,7 @@ def totals(table: Table, roles: Mapping[str, str]) -> Iterator[tuple[Column, str
         beside = [roles[role] for role in ("truth", "response") if role in roles and roles[role] != name]
         if len(column.values) < 2 or not beside:
             continue
-        kind = np.unique(combine([table.column(each).codes for each in beside]), return_inverse=True)[1]
+        kind = combined([table.column(each).codes for each in beside])
         adding = _sums_of_neighbours(column, kind, count)
         own, filled = np.bincount(column.codes, count), np.bincount(column.codes, count > 0)
         for at, label in enumerate(column.values):
