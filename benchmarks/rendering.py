@@ -9,7 +9,7 @@ import polars as pl
 
 import peritus
 from benchmarks.record import record, table
-from peritus.render.sheets import write_sheets
+from peritus.analyses.sheets.run import write_sheets
 
 ITEMS = 100
 

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from peritus.cli.main import COMMANDS, parser
+from peritus import commands
+from peritus.cli.main import parser
 
+COMMANDS = {name.replace("_", "-"): each.summary for name, each in commands.COMMANDS.items()}
 PAGE = Path(__file__).with_name("commands.md")
 
 

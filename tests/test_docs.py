@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import peritus
-from docs.make_commands import PAGE, options_of, reference
+from docs.make_commands import COMMANDS, PAGE, options_of, reference
 from peritus.analyses.demo import simulated_comparison, simulated_estimation
-from peritus.cli.main import COMMANDS, parser
+from peritus.cli.main import parser
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -1,8 +1,7 @@
 import numpy as np
-import pytest
 
-from peritus import InputError
 from peritus.draws import Draws, Variable
+from tests.refusals import refused
 
 VALUES = np.arange(24, dtype=np.float32).reshape(4, 3, 2)
 DRAWS = Draws(
@@ -20,7 +19,7 @@ def test_saved_draws_are_a_posterior_group_as_arviz_reads_it(tmp_path):
 
 
 def test_draws_never_replace_a_spreadsheet(tmp_path):
-    with pytest.raises(InputError, match=r"\.nc"):
+    with refused(r"\.nc"):
         DRAWS.save(tmp_path / "trials.csv")
     assert not list(tmp_path.iterdir())
 

@@ -9,6 +9,7 @@ from peritus.cli import shared
 from peritus.cli.main import run
 from peritus.folders import FileSet
 from peritus.output import writing
+from tests.refusals import refused
 from tests.trials import comparison_trials
 
 FIRST, SECOND = [("a.csv", b"1"), ("b.csv", b"2")], [("a.csv", b"3"), ("c.csv", b"4")]
@@ -45,13 +46,13 @@ def test_a_rerun_replaces_the_run_and_nothing_else(files, tmp_path):
 def test_a_file_that_is_the_user_s_stops_the_run(files, tmp_path, name, message):
     (tmp_path / name).write_bytes(b"mine")
     before = held(tmp_path)
-    with pytest.raises(peritus.InputError, match=message):
+    with refused(message):
         files.write(SECOND)
     assert held(tmp_path) == before
 
 
 def test_two_analyses_do_not_mix(files, tmp_path):
-    with pytest.raises(peritus.InputError, match="tables of peritus measures"):
+    with refused("tables of peritus measures"):
         FileSet(tmp_path, "tables", "errors").check()
 
 
@@ -104,7 +105,7 @@ def test_tables_without_a_record_are_replaced_unless_they_are_newer_than_about(t
     written = (tmp_path / "about.csv").stat().st_mtime
     result = peritus.measures(peritus.load(comparison_trials(), scale="1..12"))
     os.utime(bands, (written, written + 5))
-    with pytest.raises(peritus.InputError, match=r"bands\.csv may have been changed"):
+    with refused(r"bands\.csv may have been changed"):
         result.save(tmp_path)
     os.utime(bands, (written, written - 1))
     result.save(tmp_path)

@@ -11,7 +11,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from peritus.cli.main import BAD_INPUT, COMMANDS, INTERRUPTED, run
+from docs.make_commands import COMMANDS
+from peritus.cli.main import BAD_INPUT, INTERRUPTED, run
 from peritus.server.serve.roster import open_roster
 
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=1+1"

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
-from peritus.study import EstimationStudy, Factor, Reading
+from peritus.study import EstimateScale, EstimationStudy, Factor, Reading
 
 
 def cut_normal(rng, mean, sd, lowest, highest, size=None):
@@ -31,9 +31,9 @@ def study_of(response, truth, group):
         reading=Reading("simulated", simulated=True),
         examiner=factor(examiner),
         item=factor(item),
-        group=factor(group[examiner]),
+        factors=(factor(group[examiner]),),
         presentation=np.zeros(len(item), dtype=int),
-        top=1.0,
+        scale=EstimateScale(1.0),
         response=response[examiner, item],
         truth=truth[item],
     )

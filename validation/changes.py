@@ -9,11 +9,13 @@ import numpy as np
 
 from benchmarks.record import record, table
 from peritus.analyses.cells import Cells
-from peritus.analyses.measures.contrasts import Measured, contrasts_table
-from peritus.analyses.measures.estimation import EstimationTables
-from peritus.analyses.measures.scoring import Scoring
-from peritus.inference.intervals import contrast
-from peritus.study import ComparisonStudy, EstimationStudy, Factor, Reading, Scale
+from peritus.analyses.measures.comparison.scoring import Scoring
+from peritus.analyses.measures.differences import difference_tables
+from peritus.analyses.measures.differences.testing import Measured
+from peritus.analyses.measures.estimation.tables import EstimationTables
+from peritus.inference.comparing import Sampled
+from peritus.reading.times import time_order
+from peritus.study import ComparisonStudy, EstimateScale, EstimationStudy, Factor, Reading, Scale
 from validation.studies import SIDES
 
 
@@ -84,15 +86,17 @@ def draw(scenario, rng):
         "reading": Reading("simulated"),
         "examiner": Factor(examiner, tuple(map(str, range(people)))),
         "item": Factor(shown, tuple(map(str, range(item.max() + 1)))),
-        "group": Factor(1 * trained[examiner], ("control", "trained"))
-        if scenario.trained
-        else Factor(0 * time, ("all",)),
-        "condition": Factor(1 - time, scenario.labels[::-1]),
+        "factors": (
+            Factor(1 * trained[examiner], ("control", "trained"))
+            if scenario.trained
+            else Factor(0 * time, ("all",)),
+            Factor(1 - time, scenario.labels[::-1], in_time=tuple(time_order(scenario.labels) or ())),
+        ),
         "presentation": 0 * time,
         "response": response,
     }
     if scenario.kind == "estimates":
-        study = EstimationStudy(**common, top=100.0, truth=truth[shown])
+        study = EstimationStudy(**common, scale=EstimateScale(100.0), truth=truth[shown])
     else:
         study = ComparisonStudy(**common, scale=Scale(tuple(map(str, range(12))), SIDES), same=truth[shown])
     return study.select((time == 0) | stays[examiner])
@@ -101,24 +105,27 @@ def draw(scenario, rng):
 def p_values(study):
     """For each contrast: ours, and that of the plain contrast of everybody's means. The headline measure."""
     cells = Cells.of(study)
-    weights = cells.contrasts[1]
     if study.kind == "estimation":
         scoring, name = EstimationTables(study, cells, 0.95), "absolute_error"
         error = np.abs(study.response - study.truth)
-        plain = contrast(scoring.crossing.mean(error), weights, (0.0, 100.0))
-        measured = {name: Measured(plain, scoring.crossing.unit_means(error)[0])}
+        measured = {
+            name: Measured(
+                Sampled(scoring.crossing.mean(error), (0.0, 100.0)), scoring.crossing.unit_means(error)[0]
+            )
+        }
     else:
         scoring, name = Scoring(study, cells, "half", "guarded", None, 0.95), "auc"
         rated = scoring.ratings
         measured = {
-            each: Measured(contrast(rated.means(each), weights, (0.0, 1.0)), rated.scores[each])
-            for each in ("auc", "proportion_correct")[: 1 if cells.times[1] else 2]
+            each: Measured(Sampled(rated.means(each), (0.0, 1.0)), rated.scores[each])
+            for each in ("auc", "proportion_correct")[: 1 if study.factors[1].in_time else 2]
         }
-    rows = contrasts_table(scoring.pairing, measured, scoring.retest, np.zeros(cells.layout.units), 0.95)
-    later = study.condition.labels[0]
+    tables = difference_tables(scoring.pairing, measured, scoring.retest, np.zeros(cells.layout.units), 0.95)
+    everybody = measured[name].means.contrasts(cells.contrast_weights, 0.95)
+    later = study.factors[1].labels[0]
     columns = {"trained": "Own change", "all": "Own change", later: "Afterwards"}
     found = {}
-    for row, plain in zip(rows.iter_rows(named=True), measured[name].contrasts.p, strict=False):
+    for row, plain in zip(tables["contrasts"].iter_rows(named=True), everybody.p, strict=False):
         column = "Interaction" if row["contrast"] == "interaction" else columns.get(row["within"])
         found[column] = row["p"], plain
     return found

@@ -13,6 +13,7 @@ import polars as pl
 
 from benchmarks.record import record, table
 from peritus import InputError
+from peritus.mentions import as_flag, spelled
 from peritus.reading.options import CONFIRMABLE
 from validation.clean_files import DESIGNS, FORMATS, KINDS, LAYOUTS, WORDS, numbers_of, read, simulated, suits
 
@@ -299,7 +300,7 @@ def outcome(name, kind, design, layout, format, seed):
     try:
         study = read(spoilt, layout, format)
     except InputError as error:
-        if not (error.option and "--" in str(error)):
+        if not (error.option and "--" in spelled(error.message, as_flag)):
             return "unsettled"
         try:
             return (

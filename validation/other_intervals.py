@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 
 from benchmarks.record import record, table
-from peritus.comparison.means import AVERAGED, Ratings
+from peritus.comparison.means import Ratings
+from peritus.comparison.measures import AVERAGED, MEASURES
 from peritus.comparison.rates import response_rates
-from peritus.comparison.single import single_interval
-from peritus.estimation import scores
+from peritus.estimation.measures import TrialScores
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import bounded, contrast, independent_contrast, symmetric, unit_interval
 from peritus.inference.reliability import reliability
@@ -33,11 +33,12 @@ def estimation_scores(layout, population, studies, rng):
     truth, response = estimates(layout, population, studies, rng)
     response = np.round(response, 2)
     outcome = 1.0 * (rng.random((studies, layout.item.max() + 1))[:, layout.item] < truth)
+    forecasts = TrialScores(response, outcome)
     return {
-        "absolute_error": (scores.absolute_error(response, truth), (0.0, 1.0)),
-        "absolute_error on outcomes": (scores.absolute_error(response, outcome), (0.0, 1.0)),
-        "brier": (scores.brier_score(response, outcome), (0.0, 1.0)),
-        "log_score": (scores.log_score(response, outcome, LEAST), (0.0, -np.log(LEAST))),
+        "absolute_error": (TrialScores(response, truth).absolute_error, (0.0, 1.0)),
+        "absolute_error on outcomes": (forecasts.absolute_error, (0.0, 1.0)),
+        "brier": (forecasts.brier, (0.0, 1.0)),
+        "log_score": (forecasts.log_score, (0.0, -np.log(LEAST))),
         "gain over a constant": (np.abs(0.5 - truth) - np.abs(response - truth), None),
     }
 
@@ -81,7 +82,7 @@ def singles(items, population, studies, rng):
     truths = true_values(items, population, rng)
     rated, crossing, estimated = simulate(1, items, population, studies, rng)
     for name in AVERAGED:
-        interval = single_interval(rated.scores, name)
+        interval = MEASURES[name].usual_interval(rated.scores, 0.95)
         yield ("examiner", name), covered(interval, truths[name][0])
     for name, (values, limits) in estimated.items():
         if limits is not None:
@@ -91,7 +92,7 @@ def singles(items, population, studies, rng):
     population = replace(population, item_sd=0.0, interaction_sd=0.0, noise_sd=1.05)
     rated = simulate(1, items, population, studies, rng)[0]
     for name in AVERAGED:
-        interval = independent_contrast(single_interval(rated.scores, name), DIFFERENCE)
+        interval = independent_contrast(MEASURES[name].usual_interval(rated.scores, 0.95), DIFFERENCE)
         yield ("counts", name), covered(interval, truths[name] @ DIFFERENCE[0])
 
 

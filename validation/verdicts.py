@@ -8,12 +8,11 @@ import polars as pl
 from scipy.special import expit, logit
 
 from benchmarks.record import record, table
+from peritus.analyses.measure_list import MEASURES
 from peritus.analyses.verdicts import PassMark, with_verdicts
-from peritus.analyses.verdicts.marks import LOWER_IS_BETTER
-from peritus.comparison.measures import MEASURES, Scores
-from peritus.comparison.shares import RATES, tally
+from peritus.comparison.measures import OF_GROUPS, RATES, Scores
 from peritus.result import Result
-from peritus.study import ComparisonStudy, EstimationStudy, Factor, Reading, Scale
+from peritus.study import ComparisonStudy, EstimateScale, EstimationStudy, Factor, Reading, Scale
 
 SCALE = Scale(tuple("1234567"), (-1, -1, -1, 0, 1, 1, 1))
 BINARY = Scale(("no", "yes"), (-1, 1))
@@ -40,8 +39,7 @@ def trials(people, items, design, rng):
         "reading": Reading("simulated"),
         "examiner": factor(person),
         "item": factor(item if shared else item + items * condition),
-        "group": factor(0 * person),
-        "condition": factor(condition),
+        "factors": (factor(0 * person), factor(condition)),
         "presentation": np.zeros(item.size, dtype=int),
     }
     return factors, shift
@@ -62,7 +60,7 @@ def estimates(people, items, design, skill, outcomes, rng):
     truth = 1.0 * (rng.random(frequency.shape) < frequency) if outcomes else frequency
     own = factors["examiner"].codes, factors["item"].codes
     response = expit(logit(frequency[own]) + 1.5 * shift.ravel() / skill).round(2)
-    return EstimationStudy(**factors, top=1.0, response=response, truth=truth[own])
+    return EstimationStudy(**factors, scale=EstimateScale(1.0), response=response, truth=truth[own])
 
 
 def true_scores(study):
@@ -72,19 +70,19 @@ def true_scores(study):
         if not study.has_outcomes:
             return {"absolute_error": error.mean()}
         return {"brier": (error**2).mean(), "log_score": -np.log(np.maximum(1 - error, 0.01)).mean()}
-    counts = np.zeros((len(study.condition), 2, len(study.scale)))
-    np.add.at(counts, (study.condition.codes, 1 * study.same, study.response), 1)
+    counts = np.zeros((len(study.cell), 2, len(study.scale)))
+    np.add.at(counts, (study.cell.codes, 1 * study.same, study.response), 1)
     apart, pooled = Scores(counts, study.scale.sides), Scores(counts.sum(axis=0), study.scale.sides)
-    truths = {name: apart[name].mean() for name in MEASURES}
+    truths = {name: apart[name].mean() for name in OF_GROUPS}
     truths |= {name: float(pooled[name]) for name in ("ppv", "npv", "diagnosticity")}
-    return truths | {name: share for name in RATES if (share := np.divide(*tally(pooled, name)))}
+    return truths | {name: share for name in RATES if (share := float(pooled[name]))}
 
 
 def verdicts(study, measure, mark):
     examiners = pl.DataFrame({"examiner": study.examiner.labels})
     result = Result(analysis="measures", tables={"examiners": examiners}, options={"level": 0.95})
-    limits = (None, mark) if measure in LOWER_IS_BETTER else (mark, None)
-    return with_verdicts(result, study, PassMark(measure, *limits)).tables["verdicts"]["verdict"]
+    limits = (None, mark) if MEASURES[measure].lower_is_better else (mark, None)
+    return with_verdicts(result, study, PassMark(MEASURES[measure], *limits)).tables["verdicts"]["verdict"]
 
 
 def wrong_verdicts(people, lengths, skills, designs, rng):

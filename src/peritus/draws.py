@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from peritus.arrays import Floats
+from peritus.mentions import option
 from peritus.output import check_destination, writing
 from peritus.problems import InputError
 from peritus.version import __version__
@@ -50,7 +51,10 @@ class Draws(dict[str, Variable]):
 def check_draws_file(path: Path, inputs: Iterable[Path] = ()) -> None:
     """Refuse a name that draws cannot be saved under. Cheap enough to ask before sampling."""
     if path.suffix.lower() != ".nc":
-        message = f"Draws are saved as netCDF, so give --save-draws a name that ends in .nc, not {path.name}."
+        message = (
+            f"Draws are saved as netCDF, so give {option('save_draws')} a name that ends in .nc, not "
+            f"{path.name}."
+        )
         raise InputError(message, option="save_draws")
     check_destination(path, inputs)
 

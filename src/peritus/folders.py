@@ -15,6 +15,7 @@ from functools import partial
 from hashlib import file_digest, sha256
 from pathlib import Path
 
+from peritus.mentions import option
 from peritus.output import check_destination, check_folder, copy_access, drafting, hidden_beside
 from peritus.phrases import listed
 from peritus.problems import InputError
@@ -114,7 +115,7 @@ class FileSet:
         return Earlier()
 
     def _refusal(self, problem: str) -> InputError:
-        flag = "-o" if self.option == "output" else f"--{self.option}"
+        flag = "-o" if self.option == "output" else option(self.option)
         return InputError(f"{problem}, or give {flag} another name.", option=self.option)
 
 

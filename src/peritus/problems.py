@@ -1,6 +1,8 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
+
+from peritus import mentions
 
 
 class InputError(ValueError):
@@ -11,20 +13,23 @@ class InputError(ValueError):
     """
 
     def __init__(self, message: str, *, option: str | None = None) -> None:
-        super().__init__(message)
-        self.option = option
+        self.message, self.option = mentions.message(message), option
+        super().__init__(self.message)
+
+
+def refusal(option: str, problem: str) -> InputError:
+    """The error whose sentence starts with the option at fault."""
+    return InputError(f"{mentions.option(option)} {problem}", option=option)
 
 
 def check_share(value: float, option: str) -> None:
     """Refuse a level, prevalence or other share that is not strictly between 0 and 1."""
     if not 0 < value < 1:
         hint = f" For {value:g}%, write {value / 100:g}." if 1 < value < 100 else ""
-        flag = option.replace("_", "-")
-        raise InputError(f"--{flag} must be above 0 and below 1, not {value:g}.{hint}", option=option)
+        raise refusal(option, f"must be above 0 and below 1, not {value:g}.{hint}")
 
 
-def check_choice(value: object, choices: Sequence[str], option: str) -> None:
+def check_choice(value: object, choices: Collection[str], option: str) -> None:
     """Refuse a value that is not one of an option's choices."""
-    if value not in choices:
-        flag = option.replace("_", "-")
-        raise InputError(f"--{flag} must be one of {', '.join(choices)}, not {value!r}.", option=option)
+    if value not in tuple(choices):
+        raise refusal(option, f"must be one of {', '.join(choices)}, not {value!r}.")

@@ -3,6 +3,8 @@
 _WORKS = {
     "brier1950": "Brier, G. W. (1950). Verification of forecasts expressed in terms of probability. Monthly "
     "Weather Review, 78, 1–3.",
+    "box1954": "Box, G. E. P. (1954). Some theorems on quadratic forms applied in the study of analysis of "
+    "variance problems, I. Annals of Mathematical Statistics, 25, 290–302.",
     "brummer2006": "Brümmer, N., & du Preez, J. (2006). Application-independent evaluation of speaker "
     "detection. Computer Speech & Language, 20, 230–275.",
     "cameron2011": "Cameron, A. C., Gelbach, J. B., & Miller, D. L. (2011). Robust inference with multiway "
@@ -51,6 +53,9 @@ _WORKS = {
     "feature-comparison methods. President's Council of Advisors on Science and Technology.",
     "pollack1964": "Pollack, I., & Norman, D. A. (1964). A non-parametric analysis of recognition "
     "experiments. Psychonomic Science, 1, 125–126.",
+    "pustejovsky2018": "Pustejovsky, J. E., & Tipton, E. (2018). Small-sample methods for cluster-robust "
+    "variance estimation and hypothesis testing in fixed effects models. Journal of Business & Economic "
+    "Statistics, 36, 672–683.",
     "robson2024": "Robson, S. G., Searston, R. A., Thompson, M. B., & Tangen, J. M. (2024). A guide to "
     "measuring expert performance in forensic pattern matching. Behavior Research Methods, 56, 6223–6247.",
     "rubin1987": "Rubin, D. B. (1987). Multiple imputation for nonresponse in surveys. Wiley.",

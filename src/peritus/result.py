@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 import polars.selectors as cs
 
-from peritus.study import Reading
+from peritus.mentions import Spelling, message, spelled
+from peritus.study import Design, EstimateScale, Reading, Scale
 from peritus.version import __version__
 
 if TYPE_CHECKING:
@@ -28,6 +30,9 @@ class Caution:
     message: str
     urgent: bool = False
     """The numbers may be wrong, not merely limited: shown above the findings."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "message", message(self.message))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,18 +53,48 @@ class Result:
     options: Mapping[str, Any] = field(default_factory=dict)
     """The analysis's keywords, with the seed and without any that cannot change it. Plain JSON values."""
     reading: Reading | None = None
+    design: Design | None = None
+    """That of the trials that were analysed. Its `keys` are the columns that give a row's cell."""
+    scale: Scale | EstimateScale | None = None
     parts: tuple[Result, ...] = ()
     """The results that a report is made of."""
+    omitted: Mapping[str, str] = field(default_factory=dict)
+    """The analyses that a report does not hold, each with the reason."""
     draws: Draws | None = None
     """The posterior draws, where a model was sampled. `draws.save("draws.nc")` writes them for ArviZ."""
 
     def __post_init__(self) -> None:
         defined = pl.when(cs.float().is_finite()).then(cs.float())
         tables = {name: table.with_columns(defined) for name, table in self.tables.items()}
+        if (given := self.design) and len(given.factors) > 2:
+            design = given.with_own_keys({column for table in tables.values() for column in table.columns})
+            keys = dict(zip(given.keys, design.keys, strict=True))
+            tables = {name: table.rename(keys, strict=False) for name, table in tables.items()}
+            object.__setattr__(self, "design", design)
         object.__setattr__(self, "tables", tables)
         doubts = self.reading.doubts if self.reading else ()
         carried = [Caution(doubt.code, doubt.message, doubt.urgent) for doubt in doubts]
         object.__setattr__(self, "cautions", tuple(dict.fromkeys([*carried, *self.cautions])))
+        for name, value in self._wording(message).items():
+            object.__setattr__(self, name, value)
+
+    def spelled(self, spelling: Spelling) -> Result:
+        """The result, with the options that its sentences mention as another interface writes them."""
+        respell = partial(spelled, spelling=spelling)
+        return replace(
+            self,
+            **self._wording(respell),
+            cautions=tuple(replace(each, message=respell(each.message)) for each in self.cautions),
+            reading=self.reading and self.reading.spelled(spelling),
+            parts=tuple(part.spelled(spelling) for part in self.parts),
+        )
+
+    def _wording(self, change: Callable[[str], str]) -> dict[str, Any]:
+        return {
+            "findings": tuple(map(change, self.findings)),
+            "methods": tuple(map(change, self.methods)),
+            "omitted": {name: change(reason) for name, reason in self.omitted.items()},
+        }
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from peritus.render.page import page_html
 from peritus.render.view import view_of
 from tests.ability_trials import EXPERTS, ability_trials, study_of
 from tests.published import load_published
+from tests.refusals import refused
 from tests.trials import the_row
 
 NOVICES = replace(EXPERTS, discrimination=1.0, group_item_sd=0.5)
@@ -177,7 +178,7 @@ def test_the_page_draws_every_figure():
     ],
 )
 def test_a_bad_option_is_refused(options, message):
-    with pytest.raises(peritus.InputError, match=message):
+    with refused(message):
         quick(ability_trials(), **options)
 
 
@@ -189,13 +190,13 @@ def test_a_bad_option_is_refused(options, message):
     ],
 )
 def test_a_study_that_cannot_show_ability_is_refused(change, message):
-    with pytest.raises(peritus.InputError, match=message):
+    with refused(message):
         quick(change(ability_trials()))
 
 
 def test_counts_are_refused():
     counts = ability_trials().group_by("truth", "response").len("n")
-    with pytest.raises(peritus.InputError, match="a row for each trial"):
+    with refused("a row for each trial"):
         quick(counts, reading={"count": "n"})
 
 

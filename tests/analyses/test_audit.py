@@ -64,8 +64,8 @@ def test_the_same_people_twice_need_a_control_only_over_time(labels, expected):
 def test_conditions_with_different_people_control_each_other():
     result = peritus.measures(peritus.load(SOUND.rename({"group": "arm"}), scale=(1, 12), condition="arm"))
     assert not result.cautions
-    assert "for condition A" in result.findings[0]
-    assert result.findings[1].startswith("The AUC was higher for condition")
+    assert "for arm A" in result.findings[0]
+    assert result.findings[1].startswith("The AUC was higher for arm")
 
 
 def test_present_is_not_a_time():

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import peritus
-from peritus import InputError
 from peritus.analyses.bayes_factor.models import plan_of
 from peritus.analyses.bayes_factor.variables import variables_of
 from peritus.analyses.bayes_factor.wording import written
@@ -17,6 +16,7 @@ from peritus.analyses.demo import simulated_comparison, simulated_estimation
 from peritus.cli.main import run
 from tests.mixed_tables import WANDERER, noise, unbalanced
 from tests.published import arguments_for, load_published
+from tests.refusals import refused
 from validation.bayes_factor_prior import Case, denials, log_bayes_factor
 
 ROWS = unbalanced()
@@ -218,14 +218,14 @@ def test_bad_input_is_refused_with_a_way_to_mend_it(options, message):
     rows = ROWS.with_columns(
         one=1, copy=2 * pl.col("x"), word=pl.when(pl.col("B") == 0).then(pl.lit("NA")).otherwise(pl.lit("EU"))
     )
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         peritus.bayes_factor(rows, **{"outcome": "y", "fixed": "A", "random": "person,item"} | options)
 
 
 def test_random_terms_past_the_limit_are_refused():
     row = np.arange(12_000)
     rows = pl.DataFrame({"a": row % 4000, "b": row // 3, "g": row % 2, "y": noise(row, 1)})
-    with pytest.raises(InputError, match="too large"):
+    with refused("too large"):
         peritus.bayes_factor(rows, outcome="y", fixed="g", random="a,b")
 
 

@@ -9,6 +9,7 @@ import peritus
 from peritus.cli.main import run
 from peritus.render.view import view_of
 from tests.published import load_published
+from tests.refusals import refused
 from validation.calibrate import CONTRASTS, agreement, contrast_limits
 from validation.calibrate_studies import answers
 
@@ -201,7 +202,7 @@ def test_forecasts_of_events_get_the_parts_of_the_brier_score():
     ],
 )
 def test_what_cannot_be_fitted_is_explained(change, options, flag):
-    with pytest.raises(peritus.InputError, match=flag):
+    with refused(flag):
         fit(trials().with_columns(**change), **options)
 
 

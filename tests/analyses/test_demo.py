@@ -1,12 +1,11 @@
-import pytest
-
 import peritus
-from peritus.analyses import report
+from peritus.analyses.report import run as report
 from peritus.cli.main import run
+from tests.refusals import refused
 
 
 def test_the_demo_writes_simulated_studies_that_need_no_options(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(report, "PARTS", report.PARTS[:1])
+    monkeypatch.setattr(report, "PARTS", {"measures": report.PARTS["measures"]})
     monkeypatch.chdir(tmp_path)
     assert run(["demo"]) == 0
     printed = capsys.readouterr().out
@@ -20,12 +19,12 @@ def test_the_demo_writes_simulated_studies_that_need_no_options(tmp_path, monkey
     peritus.demo()
     with (tmp_path / "peritus-demo/comparison.csv").open("a") as trials:
         trials.write("a row of my own")
-    with pytest.raises(peritus.InputError, match=r"comparison\.csv may have been changed"):
+    with refused(r"comparison\.csv may have been changed"):
         peritus.demo()
 
 
 def test_the_demo_does_not_replace_real_trials(tmp_path):
     (tmp_path / "estimation.csv").write_text("examiner,item,truth,response\n")
-    with pytest.raises(peritus.InputError, match="no record of writing"):
+    with refused("no record of writing"):
         peritus.demo(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["estimation.csv"]

@@ -5,12 +5,12 @@ import polars as pl
 import pytest
 
 import peritus
-from peritus import InputError
 from peritus.analyses.demo import simulated_estimation
 from peritus.cli.main import run
 from peritus.estimation.pooling import FIXED_RULES, Crowd
 from peritus.render.view import view_of
 from tests.published import load_published, options_for
+from tests.refusals import refused
 
 QUICK = [*FIXED_RULES, "anchored"]
 TRIALS = simulated_estimation().select("examiner", "group", "item", "truth", "response")
@@ -164,7 +164,7 @@ def test_every_shape_of_study_gives_estimates_and_a_view(frame):
     ],
 )
 def test_bad_input_is_refused(frame, options, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         pool(frame, **options)
 
 

@@ -14,6 +14,7 @@ from peritus.planning.goals import Significance
 from peritus.planning.populations import Raters
 from peritus.planning.variation import Variation
 from peritus.planning.workers import Workers
+from tests.refusals import refused
 from validation.power import CASES, compared
 
 ONE_SIZE = {"examiners": 12, "trials": 24, "experiments": 400}
@@ -222,7 +223,7 @@ def test_changing_a_pilots_variation_leaves_its_scores():
 def test_which_session_of_a_pilot_came_first_is_never_guessed():
     frame = simulated_comparison().with_columns(pl.col("group").replace({"expert": "post", "novice": "pre"}))
     plan = {"control": True, "pilot": peritus.load(frame), "examiners": 4, "trials": 8, "experiments": 1}
-    with pytest.raises(peritus.InputError, match="BEFORE,AFTER"):
+    with refused("BEFORE,AFTER"):
         peritus.power(**plan)
     before, after, *control = peritus.power(compare="pre,post", **plan).tables["scores"]["score"]
     assert control == [before, before] and before < after
@@ -230,7 +231,7 @@ def test_which_session_of_a_pilot_came_first_is_never_guessed():
 
 def test_a_pilot_of_many_groups_must_say_which(shared):
     pilot = peritus.load(shared / "data" / "martire2018.csv", response="est", truth="true", group="Condition")
-    with pytest.raises(peritus.InputError, match="--compare"):
+    with refused("--compare"):
         peritus.power(pilot=pilot)
     chosen = pilot.group.labels[:0:-2]
     scores = peritus.power(pilot=pilot, compare=chosen, **ONE_SIZE).tables["scores"]

@@ -5,11 +5,14 @@ import polars as pl
 import pytest
 
 import peritus
-from peritus.analyses import report as reporting
+from peritus.analyses import Analysis, InReport
 from peritus.analyses.demo import simulated_estimation
-from peritus.analyses.report import Part
+from peritus.analyses.report import run as reporting
+from peritus.analyses.shared_options import Seeded
+from peritus.options import Options
 from peritus.render.view import Table, View, view_of
 from peritus.result import Caution, Result
+from tests.refusals import refused
 
 
 def second(study, *, seed=0):
@@ -33,13 +36,18 @@ def refusing(study):
 def study(monkeypatch):
     for analysis in (second, refusing):
         module = SimpleNamespace(**{analysis.__name__: analysis})
-        monkeypatch.setitem(sys.modules, f"peritus.analyses.{analysis.__name__}", module)
+        monkeypatch.setitem(sys.modules, f"peritus.analyses.{analysis.__name__}.run", module)
     view = SimpleNamespace(
         view=lambda r: View("Second part", [Table("Seed", "", lambda: r.tables["groups"])])
     )
-    monkeypatch.setitem(sys.modules, "peritus.render.views.second", view)
-    parts = [Part("second", takes=("seed",)), Part("refusing", takes=()), Part("other_kind", "comparison")]
-    monkeypatch.setattr(reporting, "PARTS", [reporting.PARTS[0], *parts])
+    monkeypatch.setitem(sys.modules, "peritus.analyses.second.view", view)
+    parts = {
+        "measures": reporting.PARTS["measures"],
+        "second": Analysis(Seeded, {}, (), in_report=InReport()),
+        "refusing": Analysis(Options, {}, (), in_report=InReport()),
+        "other_kind": Analysis(Options, {}, (), in_report=InReport("comparison")),
+    }
+    monkeypatch.setattr(reporting, "PARTS", parts)
     return peritus.load(simulated_estimation().filter(pl.col("item") < "feature-09"))
 
 
@@ -84,7 +92,7 @@ def test_jobs_is_not_a_setting(study):
     ],
 )
 def test_a_faulty_request_stops_the_run(study, options, message):
-    with pytest.raises(peritus.InputError, match=message):
+    with refused(message):
         peritus.report(study, **options)
 
 

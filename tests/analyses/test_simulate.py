@@ -11,10 +11,10 @@ import peritus
 from peritus.analyses.demo import simulated_comparison, simulated_estimation
 from peritus.analyses.simulate.scenarios import SCENARIOS
 from peritus.cli.main import run
-from peritus.comparison.means import AVERAGED
-from peritus.comparison.measures import MEASURES
+from peritus.comparison.measures import AVERAGED, OF_GROUPS
 from peritus.planning.experiments import Setting, run_batch
 from peritus.planning.ratings import PRESET, PRESET_GROUPS, even_sides
+from tests.refusals import refused
 
 LEADING = ["proportion_correct", "d_prime", "a", "auc"]
 
@@ -109,7 +109,7 @@ def test_an_experiment_is_scored_as_measures_scores_it_and_tested_as_scipy_does(
         )
     for group, result in enumerate(each):
         found = dict(result.tables["groups"].select("measure", "estimate").rows())
-        assert estimates[0, group] == pytest.approx([found[measure] for measure in MEASURES])
+        assert estimates[0, group] == pytest.approx([found[measure] for measure in OF_GROUPS])
     test = stats.ttest_ind(*(result.tables["examiners"].select(AVERAGED).to_numpy() for result in each))
     assert (t[0], p[0]) == (pytest.approx(test.statistic), pytest.approx(test.pvalue))
 
@@ -215,13 +215,13 @@ def test_memory_does_not_grow_with_the_experiments():
     ],
 )
 def test_an_impossible_simulation_is_refused(options, option, message):
-    with pytest.raises(peritus.InputError, match=message) as error:
+    with refused(message) as error:
         peritus.simulate(**options)
     assert error.value.option == option
 
 
 def test_a_pilot_of_estimates_is_refused():
-    with pytest.raises(peritus.InputError, match="comparison studies"):
+    with refused("comparison studies"):
         peritus.simulate(pilot=peritus.load(simulated_estimation()))
 
 

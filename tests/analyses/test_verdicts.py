@@ -9,6 +9,7 @@ import peritus
 from peritus.analyses.demo import simulated_estimation
 from peritus.render.page import page_html
 from peritus.study import Doubt
+from tests.refusals import refused
 from tests.trials import comparison_trials, one_examiner, the_row
 
 TRIALS = comparison_trials()
@@ -96,7 +97,7 @@ def test_a_percentage_is_of_the_measure_s_range():
     assert in_points["verdict"].equals(in_shares["verdict"])
     assert in_points.filter(verdict="meets")["upper"].max() <= 14
     assert in_points.filter(verdict="falls short")["lower"].min() > 14
-    with pytest.raises(peritus.InputError, match=r"write 20; .* write 0\.2%"):
+    with refused(r"write 20; .* write 0\.2%"):
         verdicts(peritus.load(points), 0.2)
     assert "lenient_mark" in [
         each.code for each in peritus.measures(peritus.load(points), pass_mark="80%").cautions
@@ -119,7 +120,7 @@ def test_a_percentage_is_of_the_measure_s_range():
     ],
 )
 def test_a_mark_that_means_nothing_certain_is_refused(mark, measure, message):
-    with pytest.raises(peritus.InputError, match=message):
+    with refused(message):
         verdicts(study_of(), mark, measure)
 
 

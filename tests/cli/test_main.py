@@ -8,8 +8,9 @@ import pytest
 
 import peritus
 from peritus.analyses.demo import simulated_comparison
-from peritus.cli import progress_bar, shared
-from peritus.cli.main import COMMANDS, run
+from peritus.cli import generated, progress_bar
+from peritus.cli.main import run
+from peritus.commands import COMMANDS
 from peritus.progress import report_progress
 
 
@@ -43,7 +44,7 @@ def test_each_path_imports_only_what_it_needs(arguments, unwanted):
     assert not modules & unwanted
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", [name.replace("_", "-") for name in COMMANDS])
 def test_every_command_has_help(command, capsys):
     assert run(["--help"]) == run([command, "--help"]) == 0
     printed = capsys.readouterr().out
@@ -81,7 +82,7 @@ def test_a_bad_destination_or_flag_is_refused_before_the_file_is_read(
     flags, message, tmp_path, monkeypatch, capsys
 ):
     (tmp_path / "key.csv").touch()
-    monkeypatch.setattr(shared, "load_study", lambda *_: pytest.fail("the file was read"))
+    monkeypatch.setattr(generated, "load_study", lambda *_: pytest.fail("the file was read"))
     assert run(["measures", "trials.csv", *flags.split()]) == 2
     printed = capsys.readouterr()
     assert (printed.out, message in printed.err) == ("", True)

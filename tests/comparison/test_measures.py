@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy.stats import mannwhitneyu
 
-from peritus.comparison.means import AVERAGED, jackknife
-from peritus.comparison.measures import MEASURES, Scores, a_prime, delong_variance, roc_curve, zhang_mueller_a
+from peritus.comparison.areas import a_prime, zhang_mueller_a
+from peritus.comparison.counts import delong_variance, roc_curve
+from peritus.comparison.measures import AVERAGED, MEASURES, Scores
 
 TWELVE = (-1,) * 6 + (1,) * 6
 FIVE = (-1, -1, 0, 1, 1)
@@ -134,6 +135,10 @@ def test_proportion_correct_has_the_variance_of_a_stratified_mean(counts):
     assert (counts * jackknife(Scores(counts, FIVE), "proportion_correct") ** 2).sum() == pytest.approx(
         variance, abs=1e-12
     )
+
+
+def jackknife(scores, measure):
+    return MEASURES[measure].deviations(scores, measure)
 
 
 @given(tables, st.sampled_from(AVERAGED[1:]))

@@ -3,13 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peritus.estimation.scores import best_constant, brier_score, log_score, resolution
+from peritus.estimation.measures import TrialScores, best_constant, resolution
 
 
 def test_proper_scores_by_hand():
     response, outcome = np.array([0.8, 0.8, 1.0, 1.0]), np.array([1.0, 0, 1, 0])
-    assert brier_score(response, outcome) == pytest.approx([0.04, 0.64, 0, 1])
-    assert log_score(response, outcome, 0.01) == pytest.approx([0.223144, 1.609438, 0, 4.605170], abs=1e-6)
+    assert TrialScores(response, outcome).brier == pytest.approx([0.04, 0.64, 0, 1])
+    assert TrialScores(response, outcome).log_score == pytest.approx(
+        [0.223144, 1.609438, 0, 4.605170], abs=1e-6
+    )
 
 
 def test_resolution_follows_rare_answers():

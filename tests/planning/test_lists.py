@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peritus import InputError
 from peritus.planning.lists import is_repeat, plan_lists
+from tests.refusals import refused
 
 ORDERS = ["yoked", "random", "fixed", "counterbalanced"]
 
@@ -120,5 +120,5 @@ def test_prevalence_sets_the_mix():
     ],
 )
 def test_an_impossible_request_says_what_is_short(asked, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         plan_lists(*pool(20, 9), **asked)

@@ -13,6 +13,7 @@ import peritus
 from peritus.planning import workers
 from peritus.planning.workers import Workers
 from peritus.progress import watched_by
+from tests.refusals import refused
 
 
 def same_tables(one, other):
@@ -114,6 +115,6 @@ def test_a_cluster_that_does_not_answer_is_an_input_error(monkeypatch):
     monkeypatch.setattr(workers, "PATIENCE", 0.6)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
-        with pytest.raises(peritus.InputError, match="did not answer") as error:
+        with refused("did not answer") as error:
             peritus.simulate(cluster=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
     assert error.value.option == "cluster"

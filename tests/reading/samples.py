@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from peritus import InputError, load
+from tests.refusals import with_flags
 
 HEADER = ("examiner", "group", "item", "truth", "response")
 ROWS = [
@@ -45,8 +46,9 @@ def one_examiner(response, truth=None, **columns):
 def refusal(source, **options):
     with pytest.raises(InputError) as caught:
         load(source, **options)
-    return caught.value
+    assert "`" not in with_flags(caught.value), "A mention of an option was forgotten."
+    return InputError(with_flags(caught.value), option=caught.value.option)
 
 
 def notes(study):
-    return " ".join(study.reading.notes)
+    return " ".join(map(with_flags, study.reading.notes))

@@ -11,6 +11,7 @@ import peritus
 from peritus import load
 from peritus.reading.described import describe
 from tests.reading.samples import labels, one_examiner, refusal
+from tests.refusals import refused
 from validation.clean_files import simulated
 
 E, R = pl.col("examiner"), pl.col("response")
@@ -159,7 +160,7 @@ def test_any_table_raises_the_questions_of_a_study():
         "y": y,
     }
     model = {"outcome": "y", "fixed": "group", "random": "person,item"}
-    with pytest.raises(peritus.InputError, match="--examiner group,person"):
+    with refused("--examiner group,person"):
         peritus.bayes_factor(table, **model)
     result = peritus.bayes_factor(table, examiner="group,person", **model)
     assert result.tables["models"]["bayes_factor"].item() == pytest.approx(1.778, abs=1e-3)
@@ -217,7 +218,7 @@ def test_only_a_named_total_that_adds_up_is_left_out_unasked():
 
 def test_counts_under_any_name_are_not_single_trials():
     frame = counts(A=(20, 1, 2, 17), B=(15, 4, 1, 22)).rename({"part": "examiner", "n": "Anzahl"})
-    assert '--count "Anzahl"' in str(refusal(frame))
+    assert "--count Anzahl" in str(refusal(frame))
 
 
 def test_copies_are_not_dropped_where_real_trials_are_alike_too():

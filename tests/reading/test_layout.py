@@ -10,6 +10,7 @@ from peritus.reading.loading import read_table
 from peritus.reading.meaning.truths import truths_in
 from peritus.reading.tables.table import Table
 from tests.reading.samples import EXPECTED, HEADER, ROWS, labels, refusal, text, trials
+from tests.refusals import refused
 
 overwrites_its_file = settings(suppress_health_check=list(HealthCheck))
 TITLES = [
@@ -104,7 +105,7 @@ def test_a_column_settles_its_own_decimal_mark(cells, numbers):
 
 @pytest.mark.parametrize(("cell", "message"), [("1,234", "thousands mark"), ("inf", "not a number")])
 def test_a_doubtful_number_names_its_row(cell, message):
-    with pytest.raises(InputError, match=f"row 2: .*{message}"):
+    with refused(f"row 2: .*{message}"):
         read_table({"x": ["7", cell]}).numbers("x")
 
 

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from peritus import InputError, load
+from tests.refusals import refused
 from validation.clean_files import FORMATS
 from validation.mistakes import CATALOGUE, cases, outcome
 
@@ -62,10 +63,10 @@ COUNTED = [
 @pytest.mark.parametrize(("line", "answer", "expected"), COUNTED)
 def test_the_shared_examples_give_their_counts(shared, line, answer, expected):
     if answer:
-        with pytest.raises(InputError, match="--" + answer.strip("'").split("=")[0].replace("_", "-")):
+        with refused("--" + answer.strip("'").split("=")[0].replace("_", "-")):
             read(shared, line)
     study = read(shared, f"{line} {answer or ''}").scored()
-    count = (1 if study.count is None else study.count) * ~study.same
+    count = study.weights * ~study.same
     decided = np.array(study.scale.sides)[study.response] != 0
     assert (count @ (1.0 * (study.response == len(study.scale) - 1)), count @ (1.0 * decided)) == expected
 

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peritus import InputError, load
+from peritus import load
 from peritus.reading.described import describe
 from peritus.reading.options import FileOptions, join_values, split_values
 from peritus.study import UNANSWERED
 from tests.reading.samples import EXPECTED, FRAME, one_examiner, refusal, responses, text, trials
+from tests.refusals import refused
 
 
 def test_python_values_take_the_form_of_flags():
@@ -31,7 +32,7 @@ def test_lists_of_values_survive_joining(values):
 
 @pytest.mark.parametrize(("options", "message"), [({"examinr": "x"}, "examiner"), ({"kind": "x"}, "--kind")])
 def test_a_wrong_option_is_an_input_error(options, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         FileOptions.of(options)
 
 

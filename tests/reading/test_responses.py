@@ -114,7 +114,7 @@ def test_the_advice_for_a_response_off_the_scale_works():
     )
     message = str(refusal(frame, scale=scale))
     assert 'row 2: response "inc." is not on the scale' in message
-    assert '--inconclusive "inc."' in message
+    assert "--inconclusive inc." in message
     assert load(frame, scale=scale, inconclusive="inc.").response.tolist() == [0, 1, 1]
 
 

@@ -1,10 +1,9 @@
 """Tables as laboratories and survey tools lay them out."""
 
 import polars as pl
-import pytest
 
 import peritus
-from peritus.problems import InputError
+from tests.refusals import refused
 
 KEY = pl.DataFrame({"item": ["Q3", "Q4"], "truth": ["same", "different"]})
 ANSWERS = {"participant": ["A", "B"], "Q3": [6, 4], "Q4": [1, 5]}
@@ -30,7 +29,7 @@ def test_consent_and_age_are_not_items():
 
 
 def test_an_item_that_the_key_forgot_is_still_an_error():
-    with pytest.raises(InputError, match='"Q5" has no truth'):
+    with refused('"Q5" has no truth'):
         peritus.load(pl.DataFrame(ANSWERS | {"Q5": [2, 3]}), wide="Q*", key=KEY, scale="1..6")
 
 
@@ -72,7 +71,7 @@ def rated(decision, confidence):
 
 
 def test_levels_of_confidence_are_not_taken_for_the_decisions():
-    with pytest.raises(InputError, match=r"--scale=1\.\.2"):
+    with refused(r"--scale 1\.\.2"):
         peritus.load(rated([1, 2, 2], [1, 2, 3]), confidence="confidence", scale="1..3")
 
 
@@ -81,12 +80,12 @@ def test_words_for_confidence_are_never_merged():
     assert peritus.load(rated(["same"] * 5, levels), confidence="confidence").response.tolist() == [
         *range(5, 10)
     ]
-    with pytest.raises(InputError, match="lowest up"):
+    with refused("lowest up"):
         peritus.load(rated(["same"] * 2, ["Sure", "Confident"]), confidence="confidence")
 
 
 def test_an_unused_confidence_is_pointed_out():
-    assert "--confidence" in " ".join(peritus.load(rated(["same"], [3])).reading.notes)
+    assert "`confidence`" in " ".join(peritus.load(rated(["same"], [3])).reading.notes)
 
 
 def test_examiners_in_several_groups_are_stated_and_one_stray_row_is_an_error():
@@ -95,5 +94,5 @@ def test_examiners_in_several_groups_are_stated_and_one_stray_row_is_an_error():
     within = frame.with_columns(group=pl.int_range(60) % 2)
     assert "6 examiners of 6 appeared under several groups" in " ".join(peritus.load(within).reading.notes)
     frame[3, "group"] = "B"
-    with pytest.raises(InputError, match='row 4: examiner "E0" is in group "B"'):
+    with refused('row 4: examiner "E0" is in group "B"'):
         peritus.load(frame)

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peritus import InputError, load
+from peritus import load
 from peritus.reading.loading import read_table
 from tests.reading.samples import FRAME, labels, notes, one_examiner, refusal
+from tests.refusals import refused
 
 
 def crossed(examiners, items, is_same):
@@ -52,7 +53,7 @@ def test_a_code_for_no_answer_does_not_remove_a_truth():
 def test_an_answer_with_no_truth_stops_the_run_until_filtered():
     frame = one_examiner(["same", "same", "different"], ["same", None, "different"])
     assert "row 2" in str(refusal(frame))
-    assert load(frame, where="truth!=").reading.left_out == {"--where truth!=": 1}
+    assert load(frame, where="truth!=").reading.left_out == {"where truth!=": 1}
 
 
 def test_identifiers_are_labels_in_natural_order(write):
@@ -89,7 +90,7 @@ def test_a_condition_is_not_a_repeat():
         load(both, scale="1..12", condition="when"),
         load(both.rename({"when": "condition"}), scale="1..12"),
     ):
-        assert study.condition.labels == ("after", "before")
+        assert study.factors[1].labels == ("after", "before")
         assert not study.presentation.any()
 
 
@@ -146,7 +147,7 @@ def test_filters_keep_the_rows_for_which_all_hold(rules):
         where.append(f"{name.upper()} {'=' if wanted else '!='} {', '.join(values).swapcase()}")
         keep &= np.isin(FRAME[name].to_list(), values) == wanted
     if not keep.any():
-        with pytest.raises(InputError, match="No row"):
+        with refused("No row"):
             read_table(FRAME, where=where)
         return
     table = read_table(FRAME, where=where)

@@ -1,5 +1,7 @@
 """A workbook reads as a person sees it."""
 
+import shlex
+
 import openpyxl
 import pytest
 from openpyxl.styles import PatternFill
@@ -55,7 +57,12 @@ def test_a_failed_formula_is_not_an_unanswered_trial(saved, cell, cause):
     path = saved([HEADER, *ROWS[:5], (*ROWS[5][:4], cell)])
     message = str(refusal(path, scale="1..12"))
     assert message.startswith("a.xlsx row 8") and cause in message
-    assert load(path, scale="1..12", missing=message.split("'")[-2]).answered.sum() == 5
+    assert (
+        load(
+            path, scale="1..12", missing=shlex.split(message.split("--missing")[1].lstrip("="))[0].rstrip(".")
+        ).answered.sum()
+        == 5
+    )
     unused = saved([(*HEADER, "check"), *((*row, cell) for row in ROWS)])
     assert trials(load(unused, scale="1..12")) == EXPECTED
 

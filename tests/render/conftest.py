@@ -31,7 +31,11 @@ def awkward_view(result):
 @pytest.fixture
 def result(monkeypatch):
     """A result whose labels would do harm if any renderer took them for anything but text."""
-    monkeypatch.setitem(sys.modules, "peritus.render.views.awkward", SimpleNamespace(view=awkward_view))
+    monkeypatch.setitem(sys.modules, "peritus.analyses.awkward.view", SimpleNamespace(view=awkward_view))
+    declared = SimpleNamespace(
+        ANALYSIS=SimpleNamespace(tables=["people", "none"], figures=["scores", "again"])
+    )
+    monkeypatch.setitem(sys.modules, "peritus.analyses.awkward", declared)
     scores = [0.5, 2e-5, float("nan"), float("inf"), -0.25, 0.99999, 0.0, 1.0]
     return Result(
         analysis="awkward",

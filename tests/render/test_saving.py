@@ -7,8 +7,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from peritus import InputError
 from peritus.render.saving import save_figures
+from tests.refusals import refused
 
 
 def test_json_is_strict_and_equals_to_dict(result, tmp_path):
@@ -46,7 +46,7 @@ def test_a_name_takes_any_analysis_whole_but_not_over_a_neighbour(result, tmp_pa
         result, analysis="other", tables={"first": result.tables["none"], "more": result.tables["none"]}
     )
     (tmp_path / "r-more.csv").write_text("mine")
-    with pytest.raises(InputError, match=r"r-more\.csv would be replaced"):
+    with refused(r"r-more\.csv would be replaced"):
         other.save(tmp_path / "r.csv")
     (tmp_path / "r-more.csv").unlink()
     other.save(tmp_path / "r.csv")
@@ -62,7 +62,7 @@ def test_a_workbook_keeps_text_as_text(result, tmp_path):
 
 
 def test_a_table_too_long_for_excel_is_refused_and_nothing_is_written(result, tmp_path):
-    with pytest.raises(InputError, match="more than Excel holds"):
+    with refused("more than Excel holds"):
         replace(result, tables={"long": pl.DataFrame({"n": pl.int_range(2**20, eager=True)})}).save(
             tmp_path / "r.xlsx"
         )
@@ -81,11 +81,11 @@ def test_figures_are_written_in_each_format(result, tmp_path, ending, start):
 def test_no_table_replaces_an_input(result, tmp_path):
     source = tmp_path / "none.csv"
     source.write_text("trials")
-    with pytest.raises(InputError, match="is an input"):
+    with refused("is an input"):
         replace(result, reading=replace(result.reading, paths=(source,))).save(tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["trials"]
 
 
 def test_an_unknown_ending_lists_the_known_ones(result, tmp_path):
-    with pytest.raises(InputError, match=r"\.docx.*\.html"):
+    with refused(r"\.docx.*\.html"):
         result.save(tmp_path / "r.docx")

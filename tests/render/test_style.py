@@ -18,7 +18,7 @@ def texts_of(figure):
 
 def test_nothing_imports_matplotlib_before_it_draws():
     code = (
-        "import sys, peritus.render.page, peritus.render.views.measures; print('matplotlib' in sys.modules)"
+        "import sys, peritus.render.page, peritus.analyses.measures.view; print('matplotlib' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 

@@ -2,9 +2,9 @@ import httpx
 import pytest
 from starlette.responses import PlainTextResponse
 
-from peritus.problems import InputError
 from peritus.server.listening import LOOPBACK, is_local, listen
 from peritus.server.pages import new_app
+from tests.refusals import refused
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def test_a_taken_port_is_named():
     with listen(LOOPBACK, 0) as first:
         assert is_local(first)
         port = first.getsockname()[1]
-        with pytest.raises(InputError, match=f"Port {port} is taken.*--port"):
+        with refused(f"Port {port} is taken.*--port"):
             listen(LOOPBACK, port)
-    with pytest.raises(InputError, match="--port must be"):
+    with refused("--port must be"):
         listen(LOOPBACK, 70_000)

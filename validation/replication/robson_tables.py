@@ -5,7 +5,7 @@ from itertools import product
 import polars as pl
 
 import peritus
-from peritus.analyses.measures.names import NAMES
+from peritus.comparison.measures import MEASURES
 from validation.replication import reported
 from validation.replication.exhibit import Claim, Exhibit, number, table_of
 
@@ -81,7 +81,9 @@ def _estimate(result, measure):
 
 def _two_way(label, group, result, note):
     claims = [
-        number(f"{group.capitalize()}s' {NAMES[name]}", printed, _estimate(result, name), fitted=True)
+        number(
+            f"{group.capitalize()}s' {MEASURES[name].in_text}", printed, _estimate(result, name), fitted=True
+        )
         for name, printed in reported.RATES[group].items()
     ]
     return Exhibit(
@@ -103,7 +105,7 @@ def _three_way(forced, tables):
     for name, change in CHANGES.items():
         before, after = _estimate(forced, name), _estimate(result, name)
         ours, holds = f"{before:.1%} to {after:.1%}", (after > before) == (change == "rises")
-        claims.append(Claim(f"From Table 1, {NAMES[name]}", change, ours, holds, fitted=True))
+        claims.append(Claim(f"From Table 1, {MEASURES[name].in_text}", change, ours, holds, fitted=True))
     note = (
         f"The text fixes the shares, but not how many ratings were 6 or 7: {len(tables):,} tables fit, with "
         f"{_inconclusives(tables[0])} to {_inconclusives(tables[-1])} inconclusives. This is the middle one, "

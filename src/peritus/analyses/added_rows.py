@@ -13,6 +13,7 @@ from peritus.comparison.means import Ratings
 from peritus.comparison.rates import ResponseRates, response_rates
 from peritus.inference.bounds import clustered_bound
 from peritus.inference.intervals import Interval, ratio_interval
+from peritus.mentions import option
 from peritus.phrases import listed
 from peritus.reading.tables.table import Table
 from peritus.result import Caution
@@ -34,14 +35,14 @@ class AddedRows:
         study, layout = cells.study, cells.layout
         if not isinstance(study, ComparisonStudy) or study.count is None or study.examiner is not None:
             return None
-        if study.cells is None or study.row is None:
+        if study.columns is None or study.row is None:
             return None
         cell = layout.cell[layout.unit]
         table = Table.of(study)
         roles = {
             table.lookup(str(name)) for role in _ROLES for name in (role, study.reading.options.get(role))
         }
-        factors = {name: table.column(name).factor() for name in study.cells.columns if name not in roles}
+        factors = {name: table.column(name).factor() for name in study.columns.columns if name not in roles}
         factors = {name: factor for name, factor in factors.items() if _spans_responses(factor, study)}
         key, chosen = combined([cell, 1 * study.same, study.response - study.response.min()]), {}
         while factors:
@@ -66,7 +67,7 @@ class AddedRows:
             f"The counts are sums over {self.named}. Those are taken as a sample, so the bounds and "
             "intervals allow for differences among them, and are wide where they are few. A measure that is "
             f"not a rate, such as AUC, has no interval.{lone} To see each apart, use "
-            f'--group "{next(iter(self.columns))}".',
+            f'{option("group")} "{next(iter(self.columns))}".',
         )
 
     def upper(self, values: Floats, counted: Floats, level: float) -> Floats:

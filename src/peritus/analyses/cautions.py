@@ -2,6 +2,7 @@
 
 from peritus.analyses.cells import Cells
 from peritus.arrays import Bools
+from peritus.mentions import option
 from peritus.result import Caution
 
 COUNTS_ONLY = Caution(
@@ -13,7 +14,7 @@ NO_ITEMS = Caution(
     "no_items",
     "The file does not say which item each trial showed, so nothing here allows for differences among items. "
     "If examiners saw the same items, the bounds and intervals are too hopeful for any others; if they did "
-    "not, those given easy ones look more able. Name the column with --item if there is one.",
+    f"not, those given easy ones look more able. Name the column with {option('item')} if there is one.",
 )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from scipy.special import expit, logit
 
-from peritus.analyses.report import report
+from peritus.analyses.report.run import report
 from peritus.folders import Earlier, FileSet
 from peritus.output import csv_bytes
 from peritus.reading.described import describe

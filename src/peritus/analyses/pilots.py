@@ -12,12 +12,14 @@ from peritus.analyses.cells import Cells
 from peritus.arrays import Floats
 from peritus.comparison.inconclusives import treat
 from peritus.comparison.means import Ratings
-from peritus.estimation.scores import absolute_error
+from peritus.estimation.measures import TrialScores
 from peritus.inference.layout import Layout
-from peritus.planning.checks import MOST_POINTS, refusal
+from peritus.mentions import option
+from peritus.planning.checks import MOST_POINTS
 from peritus.planning.fitting import fit_variation
 from peritus.planning.ratings import cuts_of
 from peritus.planning.variation import ERRORS, ESTIMATES, GRID, Variation, error_table, step_tables
+from peritus.problems import refusal
 from peritus.study import ComparisonStudy, EstimationStudy, Study
 
 _FITTED = ("item_sd", "interaction_sd", "examiner_sd")
@@ -27,7 +29,7 @@ _FEWEST_ERRORS = 20
 def only(pilot: Study, names: Sequence[str]) -> Study:
     """The scored trials of the cells with these names."""
     cells = Cells.of(pilot.scored())
-    return cells.study.select(np.isin(cells.names, names)[cells.layout.cell[cells.layout.unit]])
+    return cells.study.select(np.isin(cells.design.labels, names)[cells.layout.cell[cells.layout.unit]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +56,15 @@ class ComparisonPilot:
             response, sides = treated.response, treated.sides
         scored = Ratings(cells.layout, study.same, response, sides, counted=study.count)
         for truth, cell in np.argwhere(scored.pooled.trials == 0):
-            lacking = f"has no {('different', 'same')[truth]}-source trial for {cells.names[cell]}"
-            raise refusal("pilot", f"{pilot.reading.source} {lacking}. Leave that group out with --where")
+            lacking = f"has no {('different', 'same')[truth]}-source trial for {cells.design.labels[cell]}"
+            raise refusal(
+                "pilot", f"{pilot.reading.source} {lacking}. Leave that group out with {option('where')}"
+            )
         return cls(study, cells, scored)
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(self.cells.names)
+        return tuple(self.cells.design.labels)
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -120,11 +124,11 @@ class EstimationPilot:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(self.cells.names)
+        return tuple(self.cells.design.labels)
 
     @cached_property
     def _errors(self) -> Floats:
-        return absolute_error(self.study.response, self.study.truth) / self.study.top
+        return TrialScores(self.study.response, self.study.truth).absolute_error / self.study.top
 
     @cached_property
     def tables(self) -> Floats:

@@ -7,32 +7,16 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from peritus.commands import COMMANDS
+from peritus.mentions import as_flag, spelled
 from peritus.problems import InputError
 from peritus.version import __version__
 
 if TYPE_CHECKING:
     from cyclopts import App
-
-COMMANDS = {
-    "demo": "Write and analyse a simulated study of each kind.",
-    "report": "Each analysis that fits the study, in one self-contained page.",
-    "measures": "Performance by examiner, item and group, and the contrasts.",
-    "errors": "Error rates, upper bounds, likelihood ratios and agreement.",
-    "ability": "Examiner skill and caution, separated from item difficulty.",
-    "calibrate": "Miscalibration against imprecision, by examiner and group.",
-    "pool": "One estimate for each item, from many examiners.",
-    "bayes-factor": "Default Bayes factors for linear mixed models.",
-    "simulate": "How a design choice distorts each measure.",
-    "power": "How many examiners and trials a study needs.",
-    "design": "Trial lists from a table of items, with a draft preregistration.",
-    "starter": "Write a test with generated images, to try and then edit.",
-    "serve": "Run a blind test in the browser.",
-    "export": "A test's answers as a trial file.",
-    "app": "A local page: drop a file, check the columns, get the report.",
-    "sheets": "A sheet for each examiner, which names nobody else.",
-}
 
 SUMMARY = "Measure how good experts are, and how sure that measurement is."
 NO_PERCENT = "Leave out the % sign. Write a share of 70% as 0.7, and an error of 10 points in 100 as 10."
@@ -42,7 +26,9 @@ BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 def overview() -> str:
     """What `peritus --help` prints. It needs no parser, and so is quick."""
     width = max(map(len, COMMANDS))
-    commands = "\n".join(f"  {name:<{width}}  {summary}" for name, summary in COMMANDS.items())
+    commands = "\n".join(
+        f"  {name.replace('_', '-'):<{width}}  {each.summary}" for name, each in COMMANDS.items()
+    )
     return (
         f"Usage: peritus COMMAND [OPTIONS]\n\n{SUMMARY}\n\nCommands:\n{commands}\n\n"
         "Start with:  peritus demo\n"
@@ -64,14 +50,21 @@ def parser() -> App:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for position, (name, summary) in enumerate(COMMANDS.items()):
-        function = name.replace("-", "_")
-        app.command(f"peritus.cli.commands.{function}:{function}", name=name, help=summary, sort_key=position)
+    for position, (name, command) in enumerate(COMMANDS.items()):
+        written = f"peritus.cli.commands.{name}"
+        module = written if find_spec(written) else "peritus.cli.generated"
+        app.command(f"{module}:{name}", name=name.replace("_", "-"), help=command.summary, sort_key=position)
     return app
 
 
 def _shown_default(value: object) -> str | None:
-    return None if value is None or value is False or value == () else str(value)
+    return (
+        None
+        if value is None or value is False or value == ()
+        else f"{value:.4g}"
+        if isinstance(value, float)
+        else str(value)
+    )
 
 
 def _dispatch(arguments: list[str]) -> None:
@@ -86,7 +79,7 @@ def _dispatch(arguments: list[str]) -> None:
             parser()(arguments, exit_on_error=False, print_error=False)
         except CycloptsError as error:
             error.verbose = False
-            command = f" {arguments[0]}" if arguments[0] in COMMANDS else ""
+            command = f" {arguments[0]}" if arguments[0].replace("-", "_") in COMMANDS else ""
             percent = isinstance(error, CoercionError) and error.token and error.token.value.endswith("%")
             hint = f"\n{NO_PERCENT}" if percent else ""
             raise InputError(f"{error}{hint}\nFor help: peritus{command} --help") from None
@@ -105,7 +98,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         from peritus.render.printable import printable
 
-        print("peritus:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        said = spelled(error.message, as_flag) if isinstance(error, InputError) else str(error)
+        print("peritus:", "\n".join(map(printable, said.split("\n"))), file=sys.stderr)
         return BAD_INPUT
     return 0
 

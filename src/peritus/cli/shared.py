@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
+from peritus.cli.flags import OUTPUT, group
 from peritus.cli.progress_bar import progress_bar
+from peritus.mentions import as_flag
+from peritus.options import REQUIRED, Option
 from peritus.problems import InputError
-from peritus.reading.options import FileOptions
 from peritus.render.destinations import check_figures
 from peritus.render.saving import check_output, save, save_figures, write_json
 
 if TYPE_CHECKING:
     from peritus.result import Result
     from peritus.study import Study
-
-OUTPUT = Group("Output", sort_key=1)
-READING = Group("Describing the file", sort_key=2)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,46 +41,36 @@ class OutputOptions:
     ] = None
 
 
-TrialFile = Annotated[Path, Parameter(help="The trials: CSV, Excel, SPSS, Stata, R, Parquet or JSON.")]
-FileFlags = Annotated[FileOptions | None, Parameter(name="*", group=READING, allow_leading_hyphen=True)]
-OutputFlags = Annotated[OutputOptions | None, Parameter(name="*", group=OUTPUT)]
-Level = Annotated[float, Parameter(help="The confidence level of intervals.")]
-Seed = Annotated[int, Parameter(help="The seed of the random numbers.")]
-Jobs = Annotated[int | None, Parameter(help="How many cores to use. The result does not depend on it.")]
+OutputFlags = Annotated[OutputOptions | None, Parameter(name="*", group=group(OUTPUT))]
+TRIALS = Option(
+    "file", REQUIRED, "The trials: CSV, Excel, SPSS, Stata, R, Parquet or JSON.", (Path,), "", positional=True
+)
 
 
-def load_study(file: Path, reading: FileOptions | None) -> Study:
+def taken(given: dict[str, Any], names: Container[str]) -> dict[str, Any]:
+    """Take these options out of those that were given."""
+    return {name: given.pop(name) for name in list(given) if name in names}
+
+
+def load_study(file: Path, reading: dict[str, Any]) -> Study:
     from peritus.reading.loading import load
 
-    return load(file, **(reading.keywords() if reading else {}))
+    return load(file, **reading)
 
 
-def input_files(file: Path, reading: FileOptions | None) -> list[Path]:
+def input_files(file: Path | None, reading: dict[str, Any]) -> list[Path]:
     """The files that a command line names, which no output may replace."""
-    named = (file, reading.key, reading.config) if reading else (file,)
-    return [path for path in named if path]
-
-
-def analyse_file(
-    file: Path, reading: FileOptions | None, output: OutputOptions | None, analysis: Callable[[Study], Result]
-) -> Result:
-    """Read a study, analyse it and send the result where the flags say."""
-    inputs = input_files(file, reading)
-    return deliver(analysis, output, inputs, lambda: analysis(load_study(file, reading)))
+    return [path for path in (file, *reading.values()) if isinstance(path, Path)]
 
 
 def deliver(
-    analysis: Callable[..., Result],
-    output: OutputOptions | None,
-    inputs: Iterable[Path] = (),
-    work: Callable[[], Result] | None = None,
+    name: str, work: Callable[[], Result], output: OutputOptions | None, inputs: Sequence[Path]
 ) -> Result:
     """Check the destinations, run an analysis under a progress bar, then write and print its result.
 
-    `analysis` is its function, or a `partial` of that. `work` calls it, if it still lacks an argument.
+    JSON is for programs, and is the same as in Python. All else mentions options by their flags.
     """
-    output, inputs = output or OutputOptions(), tuple(inputs)
-    name = getattr(analysis, "func", analysis).__name__
+    output = output or OutputOptions()
     if output.output:
         check_output(output.output, name, inputs)
     if output.figures:
@@ -89,19 +78,23 @@ def deliver(
     elif output.format:
         raise InputError("--format is the format of figures. Add --figures FOLDER to write them.")
     with progress_bar():
-        result = (work or analysis)()
+        result = work()
+        for_people = result.spelled(as_flag)
+        is_json = output.output and output.output.suffix.lower() == ".json"
         # Figures go first, since only when they are drawn can it be known whether they may be written.
         figures = (
             save_figures(result, output.figures, output.format or "svg", inputs) if output.figures else []
         )
-        written = (save(result, output.output, inputs) if output.output else []) + figures
+        written = (
+            save(result if is_json else for_people, output.output, inputs) if output.output else []
+        ) + figures
     if output.json:
         sys.stdout.flush()
         write_json(result, sys.stdout.buffer)
     else:
         from peritus.render.terminal import as_text
 
-        print(as_text(result, brief=bool(written)))
+        print(as_text(for_people, brief=bool(written)))
     announce(written)
     return result
 

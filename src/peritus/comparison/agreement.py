@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.comparison.measures import ratio
-from peritus.comparison.rates import complement
+from peritus.comparison.counts import ratio
+from peritus.comparison.predictive import complement
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import Interval, bounded, ratio_interval
 from peritus.inference.layout import Layout

@@ -3,7 +3,7 @@
 import numpy as np
 
 from peritus.arrays import Floats
-from peritus.comparison.measures import ratio
+from peritus.comparison.counts import ratio
 
 
 def cllr(counts: Floats, likelihood_ratio: Floats) -> Floats:

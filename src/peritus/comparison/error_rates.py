@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from peritus.arrays import Floats
-from peritus.comparison.measures import ratio
+from peritus.comparison.counts import ratio
 
 ERRORS = ("false_positive", "false_negative")
 """In the order of the truths on which they can be made: different source, then same source."""

@@ -7,15 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.comparison.measures import Correction, Scores, placements, ratio
+from peritus.comparison.counts import Correction, ratio
+from peritus.comparison.measures import MEASURES, Scores
 from peritus.inference.crossed import CellMeans, Crossing
 from peritus.inference.intervals import Limits
 from peritus.inference.layout import Layout, totals
 
-POOLED = ("ppv", "npv", "diagnosticity")
-"""Often undefined or infinite for one examiner, so a group's is that of its pooled counts."""
-AVERAGED = ("proportion_correct", "sensitivity", "specificity", "d_prime", "criterion", "a", "a_prime", "auc")
-CORRECTED = ("d_prime", "criterion")
 _TOLERATED_BIAS = 0.1  # in d′
 
 
@@ -77,27 +74,28 @@ class Ratings:
 
     def means(self, measure: str) -> CellMeans:
         """Each cell's mean of one of the AVERAGED measures, over the examiners for whom it is defined."""
-        crossing, deviations = self.crossing(measure), jackknife(self.scores, measure)
+        defined, crossing = MEASURES[measure], self.crossing(measure)
+        deviations = defined.deviations(self.scores, measure)
         # Leaving out a lone trial, or one of two that are then corrected alike, says nothing of its effect.
         # Its effect on the pooled score stands in.
         trials = np.moveaxis(self.scores.trials, 0, -1)[..., None]
-        short = (trials > 0) & (trials <= (2 if measure in CORRECTED else 1))
+        short = (trials > 0) & (trials <= (2 if defined.cap else 1))
         if short.any():
-            pooled = jackknife(self.pooled, measure) * crossing.examiners[..., None, None]
+            pooled = defined.deviations(self.pooled, measure) * crossing.examiners[..., None, None]
             stand_in = pooled[..., self.layout.cell, :, :] * (crossing.trials > 1)[..., None, None]
             deviations = np.where(short, stand_in, deviations)
         means = crossing.average(self.scores[measure], np.take(deviations, self._slot))
-        if measure in ("proportion_correct", "sensitivity", "specificity"):
+        if defined.tally:
             return means
         return replace(means, evenness=np.nan_to_num(1 - np.abs(2 * self.pooled.prevalence - 1), nan=1.0))
 
     def within(self, measure: str) -> Floats:
         """Each trial's jackknife deviation."""
-        return np.take(jackknife(self.scores, measure), self._slot)
+        return np.take(MEASURES[measure].deviations(self.scores, measure), self._slot)
 
     def crossing(self, measure: str) -> Crossing:
         """The weights of the trials that a measure is made from. Most measures share them."""
-        truth = {"sensitivity": 1, "specificity": 0}.get(measure)
+        truth = MEASURES[measure].truth
         defined = np.isfinite(self.scores[measure])
         if (key := (truth, defined.tobytes())) not in self._crossings:
             counted = self.counted if truth is None else self._counted_by_truth[truth]
@@ -112,18 +110,22 @@ class Ratings:
         A corrected d′ cannot pass that of a perfect score, which grows with the number of trials. The bias is
         at most about the contrast of those caps, times the share of examiners who were corrected.
         """
-        caps = np.asarray(self.limits("d_prime")[1])[..., None, :]
-        corrected = np.nan_to_num(self.cell_means(self.scores.at_extreme.astype(np.float64)))[..., None, :]
+        caps, corrected = (each[..., None, :] for each in self._caps)
         most = np.where(weights != 0, corrected, 0.0).max(axis=-1)
         return np.abs((weights * caps).sum(axis=-1)) * most > _TOLERATED_BIAS
 
+    @cached_property
+    def _caps(self) -> tuple[Floats, Floats]:
+        corrected = self.cell_means(self.scores.at_extreme.astype(np.float64))
+        return np.asarray(self.limits("d_prime")[1]), np.nan_to_num(corrected)
+
     def limits(self, measure: str) -> Limits:
         """The least and greatest that each cell's mean could be."""
-        if measure not in CORRECTED:
-            return 0.0, 1.0
+        if not (cap := MEASURES[measure].cap):
+            return MEASURES[measure].limits
         crossing = self.crossing(measure)
         best = np.where(crossing.trials > 0, greatest_d_prime(self.scores), 0.0)
-        greatest = self.layout.by_cell(crossing.share * best) / (1 if measure == "d_prime" else 2)
+        greatest = self.layout.by_cell(crossing.share * best) * cap
         return -greatest, greatest
 
 
@@ -131,26 +133,3 @@ def greatest_d_prime(scores: Scores) -> Floats:
     """The corrected d′ of a perfect score on the same numbers of trials."""
     perfect = np.moveaxis(scores.trials, 0, -1)[..., None] * np.eye(2)
     return Scores(perfect, (-1, 1), scores.finite_correction).d_prime
-
-
-def jackknife(scores: Scores, measure: str) -> Floats:
-    """How far a trial in each cell of the counts moves the score: (..., truth, response).
-
-    Same-source and different-source trials are separate samples, as a test fixes their numbers. The
-    deviations of an examiner's trials sum to 0, and their squares to the jackknife variance; for AUC that is
-    DeLong's.
-    """
-    n = np.moveaxis(scores.trials, 0, -1)[..., None]
-    if measure == "auc":
-        deviation = ratio(placements(scores.counts) - scores.auc[..., None, None], np.sqrt(n * (n - 1)))
-        return np.where(np.isfinite(deviation), deviation, 0.0)
-    outcomes = np.moveaxis(scores.outcomes, (0, 1), (-2, -1))
-    without = scores.less_one_trial[measure]
-    without = np.where(np.isfinite(without), without, 0.0)
-    centre = ratio((outcomes * without).sum(axis=-1, keepdims=True), n)
-    deviation = (centre - without) * np.sqrt(ratio(np.maximum(n - 1, 0), n))
-    if measure == "proportion_correct":
-        # Leaving a trial out also shifts the mix of truths, which a test does not do.
-        total = n.sum(axis=-2, keepdims=True)
-        deviation *= ratio((total - 1) * n, total * np.maximum(n - 1, 1))
-    return np.where(n > 1, deviation, 0.0)[..., np.add(scores.sides, 1)]

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peritus.arrays import Bools, Floats
+from peritus.arrays import Bools
+from peritus.comparison.counts import ratio
 from peritus.comparison.means import Ratings
-from peritus.comparison.measures import ratio
+from peritus.comparison.measures import MEASURES
 from peritus.comparison.single import from_rates
 from peritus.inference.intervals import Interval, bounded, clopper_pearson, ratio_interval
 
@@ -44,19 +45,4 @@ def pooled_interval(ratings: Ratings, measure: str, level: float) -> Interval:
         bounded(each.mean(called_same).estimate(), (0.0, 1.0), level) for each in ratings.pooled_crossings
     ]
     limits = np.stack([(rate.estimate, rate.lower, rate.upper) for rate in rates], axis=1)
-    return from_rates(ratings.pooled, measure, Interval(*limits))
-
-
-def probability_of_same(likelihood_ratio: Interval, prevalence: Floats | float) -> Interval:
-    """Bayes' rule: how often a pair that got the response is same source, at this prevalence."""
-
-    def posterior(value: Floats) -> Floats:
-        return 1 / (1 + ratio(ratio(1 - prevalence, prevalence), value))
-
-    return Interval(
-        *map(posterior, (likelihood_ratio.estimate, likelihood_ratio.lower, likelihood_ratio.upper))
-    )
-
-
-def complement(interval: Interval) -> Interval:
-    return Interval(1 - interval.estimate, 1 - interval.upper, 1 - interval.lower)
+    return from_rates(ratings.pooled, MEASURES[measure], Interval(*limits))

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from peritus.arrays import Floats, Ints
-from peritus.estimation.scores import resolution
+from peritus.estimation.measures import resolution
 
 FIXED_RULES = ("mean", "median", "geometric", "extremized")
 

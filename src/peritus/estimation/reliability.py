@@ -3,7 +3,7 @@
 import numpy as np
 
 from peritus.arrays import Floats
-from peritus.estimation.scores import brier_score
+from peritus.estimation.measures import TrialScores
 
 PARTS = ("brier", "calibration", "resolution", "uncertainty")
 
@@ -21,6 +21,6 @@ def brier_split(forecast: Floats, outcome: Floats) -> tuple[float, float, float,
     relabelled = isotonic_regression(np.bincount(step, outcome) / count, weights=count).x[step]
     base_rate = np.full_like(outcome, outcome.mean(), dtype=np.float64)
     brier, best, base = (
-        float(brier_score(each, outcome).mean()) for each in (forecast, relabelled, base_rate)
+        float(TrialScores(each, outcome).brier.mean()) for each in (forecast, relabelled, base_rate)
     )
     return brier, max(brier - best, 0.0), max(base - best, 0.0), base

@@ -30,6 +30,11 @@ def _quadratic(weights: Floats, matrix: Floats) -> Floats:
     return ((weights @ matrix) * weights).sum(axis=-1)
 
 
+def items_df(items: Floats) -> Floats:
+    """Items' effects have heavy tails, so they count for less than their number."""
+    return np.maximum((items - 2) * 2 / 3, 1.0)
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """A value for each cell or contrast. The variance is NaN with one examiner, or one item of a truth."""
@@ -131,6 +136,20 @@ class CellMeans:
     """For a score that weighs two truths alike: twice the rarer truth's share of each cell's trials. The
     score is then known only as well as that truth's items allow."""
 
+    @cached_property
+    def among(self) -> Floats:
+        """(..., cells, cells): the covariance of the means that the spread of examiners shows."""
+        return _gram(self.by_examiner)
+
+    @cached_property
+    def between(self) -> Floats:
+        """The covariance that shared items add to that."""
+        crossing = self.crossing
+        if self.by_item is None or self.own is None:
+            return np.zeros_like(self.among)
+        # The last term returns what centring examiners on their cell's mean took from the item totals.
+        return (_gram(self.by_item) - self.own) * crossing.between_factor + self.among * crossing.item_overlap
+
     def estimate(self, weights: Floats | None = None) -> Estimate:
         """Each row of `weights` (contrasts, cells) applied to the means; by default, each cell alone."""
         crossing = self.crossing
@@ -138,12 +157,11 @@ class CellMeans:
         involved = weights != 0
         examiners = np.where(involved, crossing.examiners[..., None, :], np.inf)
         value = np.where(involved, weights * self.means[..., None, :], 0.0).sum(axis=-1)
-        among = _gram(self.by_examiner)
 
         # Separate sets of examiners have their own variances: Welch's degrees of freedom.
         spread, looseness = np.zeros_like(value), np.zeros_like(value)
         for block in crossing.layout.blocks:
-            part = np.maximum(_quadratic(weights * block, among), 0.0)
+            part = np.maximum(_quadratic(weights * block, self.among), 0.0)
             spread += part
             looseness += _over(part**2, np.where(block > 0, examiners, np.inf).min(axis=-1) - 1)
         fewest = examiners.min(axis=-1)
@@ -153,12 +171,11 @@ class CellMeans:
         items = _over(1.0, _quadratic(halves, crossing.item_overlap))
         if self.evenness is not None:
             items = items * np.where(involved, self.evenness[..., None, :], 1.0).min(axis=-1)
-        shared = self._shared(weights, among, spread)
+        shared = self._shared(weights, spread)
         variance = spread + shared
         # Weighting 1/df by each part's share (as Cochran and Cox weight t) holds its level with five
-        # examiners, where Satterthwaite's rule does not. Items' effects have heavy tails, so they count for
-        # less.
-        df_items = np.maximum((items - 2) * 2 / 3, 1.0)
+        # examiners, where Satterthwaite's rule does not.
+        df_items = items_df(items)
         df = np.where(
             shared > 0,
             _over(variance, _over(spread, df_examiners) + shared / df_items),
@@ -172,13 +189,12 @@ class CellMeans:
         trials = crossing.layout.by_cell(crossing.trials) @ involved.T
         return Estimate(value, variance * known, np.maximum(df, 1.0) * known, items, trials)
 
-    def _shared(self, weights: Floats, among: Floats, spread: Floats) -> Floats:
+    def _shared(self, weights: Floats, spread: Floats) -> Floats:
         """What shared items add to the examiners' spread."""
         if self.by_item is None or self.own is None:
             return np.zeros_like(spread)
         crossing = self.crossing
-        # The last term returns what centring examiners on their cell's mean took from the item totals.
-        between = (_gram(self.by_item) - self.own) * crossing.between_factor + among * crossing.item_overlap
+        between = self.between
         overlap = (crossing.item_overlap - crossing.own_overlap) * crossing.between_factor
         # Items can only add variance, unless yoking cancels some that the examiners' spread holds.
         size = np.abs(weights)

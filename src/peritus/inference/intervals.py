@@ -123,16 +123,16 @@ def contrast(means: CellMeans, weights: Floats, limits: Limits, level: float = 0
 
 
 def independent_contrast(cells: Interval, weights: Floats, level: float = 0.95) -> Contrast:
-    """Sums and differences of cells known only by their own intervals. Zou and Donner (2008)."""
+    """Weighted sums of cells known only by their own intervals. Zou and Donner (2008)."""
 
-    def summed(if_added: Floats, if_taken: Floats) -> Floats:
-        taken = np.where(weights < 0, if_taken[..., None, :], 0.0)
-        return np.where(weights > 0, if_added[..., None, :], taken).sum(axis=-1)
+    def summed(if_added: Floats, if_taken: Floats, power: int) -> Floats:
+        parts = np.where(weights > 0, if_added[..., None, :], if_taken[..., None, :])
+        return np.where(weights != 0, (weights * parts) ** power, 0.0).sum(axis=-1)
 
     with np.errstate(divide="ignore", invalid="ignore"):
-        down, up = (cells.estimate - cells.lower) ** 2, (cells.upper - cells.estimate) ** 2
-        value = summed(cells.estimate, -cells.estimate)
-        below, above = np.sqrt(summed(down, up)), np.sqrt(summed(up, down))
+        down, up = cells.estimate - cells.lower, cells.upper - cells.estimate
+        value = summed(cells.estimate, cells.estimate, 1)
+        below, above = np.sqrt(summed(down, up, 2)), np.sqrt(summed(up, down, 2))
         p = 2 * ndtr(-ndtri((1 + level) / 2) * np.abs(value) / np.where(value > 0, below, above))
     unknown = np.full_like(value, np.nan)
     return Contrast(value, value - below, value + above, unknown, unknown, p)

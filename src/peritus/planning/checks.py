@@ -6,12 +6,8 @@ from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
-from peritus.problems import InputError
-
-Numbers = str | float | Iterable[float]
-"""One number, several, or text such as `10,20,40`."""
-Named = str | Mapping[str, Any]
-"""A value for each name: a mapping, or text such as `expert=44,novice=44`."""
+from peritus.options import Named, Numbers
+from peritus.problems import InputError, refusal
 
 MOST_VALUES = 40
 MOST_EXAMINERS = MOST_TRIALS = 20_000
@@ -19,10 +15,6 @@ MOST_STUDY_TRIALS = 5_000_000
 MOST_EXPERIMENTS = 1_000_000_000
 MOST_SD = 5.0
 MOST_POINTS = 201
-
-
-def refusal(option: str, problem: str) -> InputError:
-    return InputError(f"--{option.replace('_', '-')} {problem}", option=option)
 
 
 def check_count(value: object, option: str, *, least: int = 1, most: float = math.inf) -> None:

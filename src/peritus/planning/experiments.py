@@ -10,8 +10,9 @@ from scipy.special import stdtr
 
 from peritus.arrays import Floats
 from peritus.comparison.ability.population import Population, simulate_responses
-from peritus.comparison.means import AVERAGED, POOLED, Ratings
-from peritus.comparison.measures import MEASURES, Scores, ratio
+from peritus.comparison.counts import ratio
+from peritus.comparison.means import Ratings
+from peritus.comparison.measures import AVERAGED, OF_GROUPS, POOLED, Scores
 from peritus.inference.layout import Layout
 from peritus.planning.lists import split_trials
 from peritus.planning.ratings import BetaRatings, FittedRatings, cuts_of
@@ -185,8 +186,8 @@ def _tally(rng: Generator, examiners: int, trials: int, chances: Floats) -> np.n
 def run_batch(recipe: Recipe, seed: int, batch: int, experiments: int) -> tuple[Floats, Floats, Floats]:
     """Each group's estimates (experiment, group, measure), then t and p (experiment, averaged measure)."""
     tables = recipe.counts(np.random.default_rng([seed, batch]), experiments)
-    estimates, scored = np.empty((experiments, len(tables), len(MEASURES))), []
-    averaged, pooled = ([MEASURES.index(measure) for measure in each] for each in (AVERAGED, POOLED))
+    estimates, scored = np.empty((experiments, len(tables), len(OF_GROUPS))), []
+    averaged, pooled = ([OF_GROUPS.index(measure) for measure in each] for each in (AVERAGED, POOLED))
     for group, (counts, sides) in enumerate(zip(tables, recipe.sides, strict=True)):
         scores, together = Scores(counts, sides), Scores(np.einsum("ertk->etk", counts), sides)
         values = np.stack([scores[measure] for measure in AVERAGED])

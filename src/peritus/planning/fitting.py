@@ -11,7 +11,7 @@ from numpy.polynomial.hermite_e import hermevander
 from scipy.special import factorial
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.comparison.measures import ratio
+from peritus.comparison.counts import ratio
 from peritus.inference.layout import Layout, totals
 from peritus.planning.ratings import solve
 from peritus.planning.variation import GRID, WEIGHTS, Variation

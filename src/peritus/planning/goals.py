@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from peritus.arrays import Bools, Floats
-from peritus.comparison.judging import verdict_interval
+from peritus.comparison.measures import MEASURES
 from peritus.inference.bounds import binomial_bound, clustered_bound
 from peritus.inference.crossed import CellMeans, Crossing
 from peritus.inference.intervals import Inference, bounded, contrast, unit_interval
@@ -121,7 +121,7 @@ class FairMark:
         population = self.population
         if isinstance(population, Raters):
             scores = population.draw(rng, studies, layout, same).scores
-            found = verdict_interval(scores, population.measure, self.level)
+            found = MEASURES[population.measure].verdict_interval(scores, self.level)
             margin, clearly_good, clearly_weak = (
                 found.estimate - self.mark,
                 found.lower > self.mark,

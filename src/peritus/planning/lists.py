@@ -14,6 +14,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.random import Generator
 
+from peritus import mentions
 from peritus.arrays import Bools, Ints
 from peritus.phrases import counted
 from peritus.planning.checks import check_count, check_size
@@ -151,7 +152,8 @@ def plan_lists(
     if same is None:
         if prevalence is not None:
             raise InputError(
-                "--prevalence is for same-source and different-source items.", option="prevalence"
+                f"{mentions.option('prevalence')} is for same-source and different-source items.",
+                option="prevalence",
             )
         truths, strata = [], {"item": by_name}
     else:
@@ -162,7 +164,8 @@ def plan_lists(
     _check_supply(strata, quotas, sessions)
     if repeats > sum(quotas):
         raise InputError(
-            f"--repeats is {repeats:,}, but a session has only {counted(sum(quotas), 'trial')} to repeat.",
+            f"{mentions.option('repeats')} is {repeats:,}, but a session has only "
+            f"{counted(sum(quotas), 'trial')} to repeat.",
             option="repeats",
         )
     digest = hashlib.sha256(json.dumps([sorted(items), truths]).encode()).digest()
@@ -186,8 +189,9 @@ def split_trials(trials: int, prevalence: float | None, option: str = "trials") 
     """The numbers of same-source and different-source trials: equal, or the nearest to a prevalence."""
     if prevalence is None and trials % 2:
         raise InputError(
-            f"{trials:,} trials cannot be half same source and half different source. Give --{option} an "
-            "even number, or set the share that is same source with --prevalence.",
+            f"{trials:,} trials cannot be half same source and half different source. Give "
+            f"{mentions.option(option)} an even number, or set the share that is same source with "
+            f"{mentions.option('prevalence')}.",
             option=option,
         )
     check_share(share := 0.5 if prevalence is None else prevalence, "prevalence")
@@ -211,6 +215,8 @@ def _check_supply(strata: Mapping[str, Ints], quotas: tuple[int, ...], sessions:
         each = f" in each of {sessions:,} sessions" if sessions > 1 else ""
         raise InputError(
             f"A list of {counted(sum(quotas), 'trial')}{each} needs {'; and '.join(short)}. Add items, or "
-            f"ask for fewer --trials{' or --sessions' if sessions > 1 else ''}.",
+            f"lower {mentions.option('trials')}"
+            + f" or {mentions.option('sessions')}" * (sessions > 1)
+            + ".",
             option="trials",
         )

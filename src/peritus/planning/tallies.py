@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from peritus.arrays import Floats
-from peritus.comparison.measures import ratio
+from peritus.comparison.counts import ratio
 
 
 def batches(experiments: int, size: int) -> Iterator[tuple[int, int]]:

@@ -14,7 +14,8 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from peritus.planning.checks import check_count, refusal
+from peritus.planning.checks import check_count
+from peritus.problems import refusal
 from peritus.progress import report_progress
 from peritus.version import __version__
 

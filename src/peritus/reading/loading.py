@@ -7,6 +7,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from peritus.mentions import option
+from peritus.options import with_options
 from peritus.phrases import counted
 from peritus.reading.described import carried_options, describes_itself
 from peritus.reading.doubts import OF_ANY_TABLE, OF_CELLS, OF_STUDY, Draft, settle
@@ -36,26 +38,14 @@ from peritus.reading.tables.wide import keyed_by_row, lengthen, lengthen_counts
 from peritus.study import Study
 
 
-def load(source: Any, **options: Any) -> Study:
+@with_options(FileOptions)
+def load(source: Any, options: FileOptions) -> Study:
     """Read a study from a file or a data frame.
 
     `source` is the path of a CSV, TSV, Excel, SPSS, Stata, R, Parquet or JSON file, or a pandas, polars or
-    other data frame. Customary column names and conclusions are recognised; the options say the rest:
-
-    - `examiner`, `item`, `truth`, `response`, `group`, `condition`, `confidence`, `sufficient`, `count`: the
-      column with that role. Several columns together may name an examiner or item: `["lab", "examiner"]`.
-    - `sequence`: the column that puts repeats in order, where the file does not.
-    - `same`: the truth value that means same source.
-    - `scale`: the responses from surest different to surest same, as `(1, 12)` or `["A", "B", "C|c"]`, where
-      a bar parts the spellings of one step; for estimates, `(0, 100)` or `(0, 1)`.
-    - `inconclusive`, `no_value`, `missing`: responses that decide nothing, that judge the evidence
-      unsuitable, and that stand for no answer.
-    - `where`: rows to keep, as `"phase=test"`, `["phase=test", "set!=A,B"]` or `{"phase": "test"}`.
-    - `key`: a file or data frame with the truth, joined on item. `key_row`: the examiner who is the key.
-    - `sheet`, `encoding`, `wide`, `kind`: the sheet; the text's encoding; a pattern for the columns that are
-      items, where each row is a person; `"comparison"` or `"estimation"`.
-    - `blanks`, `duplicates`, `spellings`, `confirm`: answers to questions, each of which names its own.
-    - `config`: a TOML file of these options.
+    other data frame. Customary column names and conclusions are recognised; the options say the rest. Where
+    an option's text is a list, a sequence will do: `examiner=["lab", "examiner"]`, `scale=(1, 12)`. `where`
+    may be a mapping, and `key` a data frame.
 
     `study.reading` says how the file was read, what was left out and what remains in doubt. Where two
     readings are plausible and would give different results, `InputError` names the row or column and the
@@ -81,7 +71,7 @@ def read_table(source: Any, **options: Any) -> Table:
 
     It takes the options of `load`, and applies `sheet`, `wide`, `key` and `where`.
     """
-    return _read(source, options)[0]
+    return _read(source, FileOptions.of(options))[0]
 
 
 def examined(table: Table, roles: Mapping[str, str]) -> Table:
@@ -91,10 +81,10 @@ def examined(table: Table, roles: Mapping[str, str]) -> Table:
     return replace(table, reading=settle(draft, OF_ANY_TABLE))
 
 
-def _read(source: Any, keywords: dict[str, Any]) -> tuple[Table, FileOptions]:
-    key_source = None if isinstance(keywords.get("key"), str | PathLike) else keywords.pop("key", None)
-    options = FileOptions.of(keywords).resolved()
+def _read(source: Any, options: FileOptions) -> tuple[Table, FileOptions]:
+    key_source, options = options.key, FileOptions.of(options.keywords()).resolved()
     names = [name for role in ROLES if (name := getattr(options, role))]
+    names += [*split_values(options.factors), *split_values(options.covariates)]
     names += [part for name in names if "," in name for part in split_values(name)]
     names += [parse_filter(rule)[0] for rule in options.where]
     request = Request(
@@ -139,5 +129,5 @@ def _open(source: Any, request: Request) -> Table:
     where = f", sheet {quoted(sheet.name)}" if sheet.name else ""
     note = f"Read as {sheet.format}{where}: {counted(len(table), 'row')}."
     if sheet.encoding not in (None, "UTF-8") and not request.encoding:
-        note += " The encoding is a guess: if names look wrong, give it with --encoding."
+        note += f" The encoding is a guess: if names look wrong, give it with {option('encoding')}."
     return table.with_reading(sha256=digest, paths=paths, simulated=simulated).noted(note, sheet=sheet.name)

@@ -7,27 +7,26 @@ Python or TOML are turned into that form, with double quotes around a value that
 import csv
 import tomllib
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from numbers import Real
+from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BeforeValidator, field_validator
 
-from peritus.problems import InputError
+from peritus.mentions import option, tokens
+from peritus.options import Options, described
+from peritus.problems import InputError, refusal
+from peritus.reading.spelling import fold
 
 ROLES = ("examiner", "item", "truth", "response", "group", "condition", "confidence", "sufficient", "count")
 """The options that name a column."""
+FACTORS = ("group", "condition", *(f"factor_{place}" for place in range(3, 17)))
+"""The roles of the design's factors. Those after the second are filled from the option `factors`."""
 NONE = "none"
 """As a column or a list of values: there is none, whatever would be guessed."""
 CONFIRMABLE = ("rows", "within", "counterbalanced", "scale", "task", "units", "direction")
 """The doubts that --confirm can lay to rest."""
-_TEXTS = ("sequence", "same", "inconclusive", "no_value", "missing", "key_row", "encoding", "sheet", "wide")
-
-
-def flag(option: str) -> str:
-    """An option as the command line spells it."""
-    return "--" + option.replace("_", "-")
 
 
 def split_values(text: str | None) -> list[str]:
@@ -55,73 +54,116 @@ def _as_text(value: Any) -> Any:
     return value
 
 
-def _option(description: str) -> Any:
-    return Field(default=None, description=description)
+def _text(value: Any) -> Any:
+    value = _as_text(value)
+    return (value.strip() or None) if isinstance(value, str) else value
 
 
-class FileOptions(BaseModel):
+def _rules(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        quoted = {name: [kept] if isinstance(kept, str) else kept for name, kept in value.items()}
+        return tuple(f"{name}={_as_text(kept)}" for name, kept in quoted.items())
+    return ((value,) if value.strip() else ()) if isinstance(value, str) else value
+
+
+def _source(value: Any) -> Any:
+    return Path(value) if isinstance(value, str | PathLike) else value
+
+
+_Values = str | float | Iterable[object] | None
+_Rules = str | Iterable[str] | Mapping[str, object]
+
+if TYPE_CHECKING:
+    Given = TypeVar("Given")
+    Kept = TypeVar("Kept")
+
+    class Converted(Generic[Given, Kept]):
+        """Tells a type checker that a field is given as one type and kept as another."""
+
+        def __get__(self, options: object, owner: object) -> Kept: ...
+        def __set__(self, options: object, value: Given) -> None: ...
+
+    Text = Converted[_Values, str | None]
+    Rules = Converted[_Rules, tuple[str, ...]]
+    Source = Any
+else:
+    Text = Annotated[str | None, BeforeValidator(_text, json_schema_input_type=_Values)]
+    Rules = Annotated[tuple[str, ...], BeforeValidator(_rules, json_schema_input_type=_Rules)]
+    Source = Annotated[Any, BeforeValidator(_source, json_schema_input_type=PathLike | Any | None)]
+
+
+class FileOptions(Options):
     """How to read a file of trials. What is left out is recognised from the file, where that is safe."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
-
-    examiner: str | None = _option("The column that names the examiner, or several: lab,examiner.")
-    item: str | None = _option("The column that names the item, or several, or none.")
-    truth: str | None = _option("The column of ground truth.")
-    response: str | None = _option("The column of conclusions, ratings or estimates.")
-    group: str | None = _option("The column of groups to compare, or none.")
-    condition: str | None = _option("A second factor crossed with group, such as before and after training.")
-    confidence: str | None = _option("A column of confidence beside a two-way decision.")
-    sequence: str | None = _option(
-        "The column that puts repeats in order; COLUMN=A,B to order its labels; none for the file's order."
+    examiner: Text = described(None, "The column that names the examiner, or several: lab,examiner.")
+    item: Text = described(None, "The column that names the item, or several, or none.")
+    truth: Text = described(None, "The column of ground truth.")
+    response: Text = described(None, "The column of conclusions, ratings or estimates.")
+    group: Text = described(None, "The column of groups to compare, or none.")
+    condition: Text = described(
+        None, "A second factor crossed with group, such as before and after training."
     )
-    same: str | None = _option("The truth value that means same source.")
-    scale: str | None = _option(
+    factors: Text = described(
+        None, "All the factors of the design, as A,B,C. The first two are the group and the condition."
+    )
+    covariates: Text = described(None, "Columns of numbers that may go with performance, as A,B.")
+    confidence: Text = described(None, "A column of confidence beside a two-way decision.")
+    sequence: Text = described(
+        None,
+        "The column that puts repeats in order; COLUMN=A,B to order its labels; none for the file's order.",
+    )
+    same: Text = described(None, "The truth value that means same source.", label="Same source")
+    scale: Text = described(
+        None,
         "The responses from surest different to surest same: 1..12, 12..1 or A,B,C. "
-        "A|a gives one step two spellings. For estimates, 0..100 or 0..1."
+        "A|a gives one step two spellings. For estimates, 0..100 or 0..1.",
     )
-    inconclusive: str | None = _option(
-        "Responses that decide nothing, or none. By default, the middle of an odd number of steps."
+    inconclusive: Text = described(
+        None, "Responses that decide nothing, or none. By default, the middle of an odd number of steps."
     )
-    sufficient: str | None = _option(
-        "A column with a separate answer beside a forced choice; --inconclusive then names its values."
+    sufficient: Text = described(
+        None,
+        "A column with a separate answer beside a forced choice; "
+        f"{option('inconclusive')} then names its values.",
+        label="Sufficiency",
     )
-    no_value: str | None = _option("Responses that judge the evidence unsuitable.")
-    missing: str | None = _option("Further codes for no answer.")
-    where: tuple[str, ...] = Field(
-        default=(), description="Keep rows with COLUMN=VALUE or COLUMN!=VALUE; A,B is either. Repeatable."
+    no_value: Text = described(None, "Responses that judge the evidence unsuitable.")
+    missing: Text = described(None, "Further codes for no answer.")
+    where: Rules = described(
+        (),
+        "Keep rows with COLUMN=VALUE or COLUMN!=VALUE; A,B is either. Repeatable.",
+        label="Rows to keep",
+        repeatable=True,
     )
-    key: Path | None = _option("A second file with the truth, joined on item.")
-    key_row: str | None = _option("The examiner whose answers are really the key, or none.")
-    encoding: str | None = _option("The encoding of a text file that is guessed wrongly, such as cp1250.")
-    sheet: str | None = _option("The sheet of a workbook, or the table in an R or JSON file.")
-    count: str | None = _option(
-        "The column that says how many trials each row stands for, or a list of one for each response."
+    key: Source = described(None, "A second file with the truth, joined on item.")
+    key_row: Text = described(None, "The examiner whose answers are really the key, or none.")
+    encoding: Text = described(None, "The encoding of a text file that is guessed wrongly, such as cp1250.")
+    sheet: Text = described(None, "The sheet of a workbook, or the table in an R or JSON file.")
+    count: Text = described(
+        None, "The column that says how many trials each row stands for, or a list of one for each response."
     )
-    wide: str | None = _option(
-        "With one row per person, the columns that are items, such as 'Q*'; with one per item, the examiners."
+    wide: Text = described(
+        None,
+        "With one row per person, the columns that are items, such as 'Q*'; with one per item, the "
+        "examiners.",
+        label="Item columns",
     )
-    kind: Literal["comparison", "estimation"] | None = _option(
-        "The kind of study, where the data leave it open."
+    kind: Literal["comparison", "estimation"] | None = described(
+        None, "The kind of study, where the data leave it open.", label="Kind of study"
     )
-    blanks: Literal["unanswered", "unshown"] | None = _option(
-        "Whether an empty response is an unanswered trial, or no trial at all."
+    blanks: Literal["unanswered", "unshown"] | None = described(
+        None, "Whether an empty response is an unanswered trial, or no trial at all."
     )
-    duplicates: Literal["drop", "keep"] | None = _option(
-        "Whether rows that are alike in every column are copies to drop, or trials to keep."
+    duplicates: Literal["drop", "keep"] | None = described(
+        None, "Whether rows that are alike in every column are copies to drop, or trials to keep."
     )
-    spellings: Literal["merge", "keep"] | None = _option(
-        "Whether names that are spelt almost alike are one examiner, item or group, or are kept apart."
+    spellings: Literal["merge", "keep"] | None = described(
+        None, "Whether names that are spelt almost alike are one examiner, item or group, or are kept apart."
     )
-    confirm: str | None = _option(
-        f"Doubts about which the file is right as it stands: any of {', '.join(CONFIRMABLE)}."
+    confirm: Text = described(
+        None, f"Doubts about which the file is right as it stands: any of {', '.join(CONFIRMABLE)}."
     )
-    config: Path | None = _option("A TOML file of these options. Those given here override it.")
-
-    @field_validator(*ROLES, *_TEXTS, mode="before")
-    @classmethod
-    def _text(cls, value: Any) -> Any:
-        value = _as_text(value)
-        return (value.strip() or None) if isinstance(value, str) else value
+    config: Source = described(None, "A TOML file of these options. Those given here override it.")
 
     @field_validator("scale", mode="before")
     @classmethod
@@ -129,17 +171,7 @@ class FileOptions(BaseModel):
         is_pair = isinstance(value, tuple | list) and len(value) == 2
         if is_pair and all(isinstance(end, Real) and not isinstance(end, bool) for end in value):
             return f"{value[0]:g}..{value[1]:g}"
-        return cls._text(value)
-
-    @field_validator("where", mode="before")
-    @classmethod
-    def _filters(cls, value: Any) -> Any:
-        if isinstance(value, Mapping):
-            quoted = {name: [kept] if isinstance(kept, str) else kept for name, kept in value.items()}
-            return tuple(f"{name}={_as_text(kept)}" for name, kept in quoted.items())
-        if isinstance(value, str):
-            return (value,) if value.strip() else ()
-        return () if value is None else value
+        return value
 
     @field_validator("kind", "blanks", "duplicates", "spellings", mode="before")
     @classmethod
@@ -155,23 +187,6 @@ class FileOptions(BaseModel):
         return text
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> Self:
-        """Options from keywords, a TOML table or a form, with an InputError for any that is wrong."""
-        named = {name.strip().lower().replace("-", "_"): value for name, value in values.items()}
-        for name in sorted(named.keys() - cls.model_fields.keys()):
-            near = get_close_matches(name, cls.model_fields, n=1)
-            hint = f"Did you mean {near[0]}?" if near else f"The options are {', '.join(cls.model_fields)}."
-            raise InputError(f'There is no option "{name}" for reading a file. {hint}')
-        try:
-            return cls(**named)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            option = str(fault["loc"][0])
-            cause = fault["msg"].removeprefix("Value error, ")
-            message = f"{flag(option)} cannot be {fault['input']!r}. {cause}."
-            raise InputError(message, option=option) from None
-
-    @classmethod
     def from_toml(cls, path: Path) -> Self:
         """The options saved in a file. A path in it is relative to that file."""
         try:
@@ -181,21 +196,30 @@ class FileOptions(BaseModel):
         except UnicodeDecodeError:
             raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.", option="config") from None
         except (tomllib.TOMLDecodeError, InputError) as error:
-            raise InputError(f"{path.name} is not a TOML file of options: {error}", option="config") from None
+            cause = tokens(error.message) if isinstance(error, InputError) else error
+            raise InputError(f"{path.name} is not a TOML file of options: {cause}", option="config") from None
         if saved.config:
             raise InputError(f"{path.name} names another file of options. Merge the two.", option="config")
         return saved.model_copy(update={"key": path.parent / saved.key}) if saved.key else saved
 
     def keywords(self) -> dict[str, Any]:
         """The options that were given, as plain JSON values: `load(file, **options.keywords())`."""
-        return self.model_dump(mode="json", exclude_defaults=True)
+        frames = {name for name, value in self if not isinstance(value, str | tuple | Path)}
+        return self.model_dump(mode="json", exclude_defaults=True, exclude=frames)
 
     def over(self, defaults: "FileOptions") -> Self:
         """These options, and for each that was not given, that of `defaults`."""
         return self.of(defaults.keywords() | self.keywords())
 
     def resolved(self) -> Self:
-        """These options with those of the `config` file filled in."""
-        if self.config is None:
-            return self
-        return self.model_copy(update={"config": None}).over(self.from_toml(self.config))
+        """These options with those of the `config` file filled in, and the first two factors named."""
+        own = self.model_copy(update={"config": None})
+        options = own.over(self.from_toml(self.config)) if self.config else own
+        if options.factors is None:
+            return options
+        named = {fold(name) for name in (options.group, options.condition) if name}
+        free = (name for name in split_values(options.factors) if name and fold(name) not in named)
+        first = {role: getattr(options, role) or next(free, NONE) for role in FACTORS[:2]}
+        if len(list(free)) > len(FACTORS) - 2:
+            raise refusal("factors", f"names more than {len(FACTORS)} columns, which is the limit.")
+        return options.model_copy(update=first)

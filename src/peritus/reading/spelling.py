@@ -1,7 +1,6 @@
 """When two pieces of text are the same, what number one spells, and how to show one in a message."""
 
 import re
-import shlex
 import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -71,11 +70,6 @@ def quoted(text: str) -> str:
     """A user's text for a message: in quotes, on one line, and not too long."""
     shown = "".join(each if each.isprintable() else " " for each in text[:60])
     return f'"{shown}…"' if len(text) > 60 else f'"{shown}"'
-
-
-def argument(text: str) -> str:
-    """An option's value for a message, as a shell must be given it."""
-    return shlex.quote(text)
 
 
 def quoted_list(texts: Iterable[str], most: int = 8) -> str:

@@ -3,42 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from peritus.commands import ANALYSES, module_of
 from peritus.folders import Earlier, FileSet
 
 ABOUT = "about"
 
-# These let a clash be refused before the work. One that they miss is refused before anything is written.
-_TABLES = {
-    "measures": "examiners groups contrasts outcomes predictive_values inconclusives corrections confidence "
-    "items reliability roc examiner_roc constant_guess bands",
-    "errors": "rates counts forced_rates non_response examiners items concentration conclusions "
-    "predictive_values cllr agreement",
-    "ability": "examiners groups items steps diagnostics",
-    "bayes_factor": "models sensitivity baseline terms means",
-    "calibrate": "examiners groups contrasts error_by_truth example_curves example_trials checks responses "
-    "diagnostics",
-    "pool": "headline items accuracy groups examiners blend diagnostics",
-    "power": "power smallest limits scores variation",
-    "simulate": "summary tests settings experiments",
-    "design": "trials groups items preregistration",
-    "report": "analyses",
-}
-_FIGURES = {
-    "measures": "raincloud roc confidence examiners items estimates bands inconclusives",
-    "errors": "forest sources ratios rates",
-    "ability": "examiners luck items",
-    "bayes_factor": "models",
-    "calibrate": "curves split examples accuracy error_by_truth check",
-    "pool": "accuracy truth items",
-    "power": "power",
-    "simulate": "scenario others",
-    "design": "lists use",
-}
-_REPORTED = ("errors", "ability", "calibrate", "pool", "bayes_factor")
 _SECONDS_TO_WRITE = 60
 
 
@@ -68,20 +41,13 @@ def check_tables(path: Path, analysis: str, inputs: Sequence[Path]) -> None:
 
 def check_figures(folder: Path, ending: str, analysis: str, inputs: Sequence[Path]) -> None:
     """A file of matplotlib's that is in no record may be the very figure, so it waits to be compared."""
-    paths = (folder / f"{name}.{ending}" for name in _names(_FIGURES, analysis))
+    paths = (folder / f"{name}.{ending}" for name in module_of(analysis).ANALYSIS.figures)
     others = [path.name for path in paths if path.is_file() and b"atplotlib" not in path.read_bytes()]
     figure_files(folder, ending, analysis, inputs).check(others)
 
 
-def _names(known: Mapping[str, str], analysis: str) -> Iterable[str]:
-    if analysis != "report":
-        return known.get(analysis, "").split()
-    parts = (f"{part}_{name}" for part in _REPORTED for name in known.get(part, "").split())
-    return [*known["measures"].split(), *parts, *known.get("report", "").split()]
-
-
 def _table_names(path: Path, analysis: str) -> list[str]:
-    tables = [*_names(_TABLES, analysis), ABOUT]
+    tables = [*module_of(analysis).ANALYSIS.tables, ABOUT]
     return [table_name(path, table, first=place == 0) for place, table in enumerate(tables)]
 
 
@@ -91,7 +57,7 @@ def _unrecorded(path: Path) -> Earlier:
     about = folder / table_name(path, ABOUT)
     text = about.read_bytes() if about.is_file() else b""
     settings = re.search(rb'\nsettings,"\{""version"": ""0\.1\.0"", ""analysis"": ""(\w+)"".*\}"\n\Z', text)
-    if not (settings and text.startswith(b"topic,text\n")):
+    if not (settings and text.startswith(b"topic,text\n") and settings[1].decode() in ANALYSES):
         return Earlier()
     analysis, written = settings[1].decode(), about.stat().st_mtime
     paths = filter(Path.is_file, (folder / name for name in _table_names(path, analysis)))

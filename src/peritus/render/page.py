@@ -13,8 +13,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from peritus.mentions import Message
 from peritus.progress import report_progress
-from peritus.render.cells import column_text, holds_numbers
+from peritus.render.columns import column_text, holds_numbers
 from peritus.render.preface import SIMULATED, is_simulated, left_out
 from peritus.render.printable import printable
 from peritus.render.style import drawn
@@ -91,7 +92,7 @@ def templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if type(value) in (str, Message) else value,
     )
     environment.filters["thousands"] = "{:,}".format
     environment.tests["picture"] = lambda block: isinstance(block, Picture)
@@ -128,7 +129,7 @@ def page_html(result: Result) -> str:
     return environment.get_template("page.html").render(
         _common(result),
         sections=_sections(result),
-        omitted=_omitted(result),
+        omitted=result.omitted.items(),
         settings=_settings(result),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -181,14 +182,6 @@ def _sections(result: Result) -> list[Section]:
         findings = (part.findings[:LEADING_FINDINGS], part.findings) if position else (part.findings, ())
         sections.append(Section(part.analysis, view.title, *findings, blocks, " ".join(part.methods)))
     return sections
-
-
-def _omitted(result: Result) -> list[tuple[str, str]]:
-    """The analyses that a report does not hold, each with the reason."""
-    if not result.parts:
-        return []
-    analyses = result.tables["analyses"]
-    return analyses.filter(~analyses["included"]).select("analysis", "reason").rows()
 
 
 def _settings(result: Result) -> dict[str, str]:

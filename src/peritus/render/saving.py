@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from peritus.mentions import option
 from peritus.output import check_destination, check_folder, writing
 from peritus.problems import InputError
 from peritus.render.destinations import check_tables, figure_files
@@ -92,7 +93,7 @@ def save_figures(
     from peritus.render.view import standalone, view_of
 
     if ending not in FIGURE_FORMATS:
-        raise InputError(f"--format must be svg, pdf or png, not {ending!r}.", option="format")
+        raise InputError(f"{option('format')} must be svg, pdf or png, not {ending!r}.", option="format")
     files = figure_files(folder, ending, result.analysis, inputs_of(result, inputs))
     return files.write(
         (f"{plot.name}.{ending}", standalone(plot, result).as_bytes(ending)) for plot in view_of(result).plots

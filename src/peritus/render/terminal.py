@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 import polars as pl
 from rich.cells import cell_len
 
-from peritus.render.cells import column_text, holds_numbers
+from peritus.render.columns import column_text, holds_numbers
 from peritus.render.preface import SIMULATED, how_read, is_simulated
 from peritus.render.printable import printable
 from peritus.render.style import shorten

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from peritus.commands import module_of
 from peritus.problems import InputError
 from peritus.render.preface import is_simulated
 from peritus.render.style import drawn, footnote
@@ -56,8 +56,8 @@ class View:
 
 
 def view_of(result: Result) -> View:
-    """The view that the module of the analysis's name in `views` makes."""
-    view: View = import_module(f"peritus.render.views.{result.analysis}").view(result)
+    """The view that the analysis's own package makes."""
+    view: View = module_of(result.analysis, "view").view(result)
     return view
 
 

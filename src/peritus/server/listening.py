@@ -14,6 +14,7 @@ from ipaddress import ip_address
 import uvicorn
 from starlette.types import ASGIApp
 
+from peritus.mentions import Placeholder, option
 from peritus.problems import InputError
 
 LOOPBACK = "127.0.0.1"
@@ -26,7 +27,7 @@ SHUTDOWN_SECONDS = 3
 def listen(host: str, port: int) -> socket.socket:
     """A socket that already accepts connections. Port 0 takes any free port."""
     if not 0 <= port <= 65535:
-        raise InputError(f"--port must be from 0 to 65535, not {port}.", option="port")
+        raise InputError(f"{option('port')} must be from 0 to 65535, not {port}.", option="port")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # With the protocol named, asyncio turns off Nagle's algorithm, which would delay a reply by 40 ms.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
@@ -42,13 +43,18 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def _refusal(error: Exception, host: str, port: int) -> InputError:
-    other = "Choose another with --port NUMBER, or let --port 0 find a free one."
+    other = (
+        f"Choose another with {option('port', Placeholder('NUMBER'))}, or let {option('port', 0)} find a "
+        "free one."
+    )
     code = getattr(error, "errno", None)
     if code == errno.EADDRINUSE:
         return InputError(f"Port {port} is taken by another program. {other}", option="port")
     if code == errno.EACCES:
         return InputError(f"You are not allowed to use port {port}. {other}", option="port")
-    return InputError(f'Cannot listen on "{host}". --host must be an address of this machine.', option="host")
+    return InputError(
+        f'Cannot listen on "{host}". {option("host")} must be an address of this machine.', option="host"
+    )
 
 
 def is_local(listener: socket.socket) -> bool:

@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 
 import peritus
 from peritus.render.page import page_html
+from tests.refusals import refused
 from tests.trials import comparison_trials, the_row
 
 WORDS = {"x": "exclusion", "?": "inconclusive", "i": "identification", "n": "no value", "-": None}
@@ -204,7 +205,7 @@ def test_thin_studies_are_shown_without_a_false_number(frame):
     ],
 )
 def test_bad_options(options, message):
-    with pytest.raises(peritus.InputError, match=message):
+    with refused(message):
         analysed(SMALL, **options)
 
 

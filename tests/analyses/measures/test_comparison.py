@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 from scipy.special import ndtri
 
 import peritus
+from tests.refusals import refused
 from tests.trials import comparison_trials, one_examiner, the_row
 
 
@@ -222,7 +223,7 @@ def test_any_ragged_study_gives_ordered_intervals_or_a_clear_error(rows, treatme
     ],
 )
 def test_bad_options_say_how_to_mend_them(options, message):
-    with pytest.raises(peritus.InputError, match=message):
+    with refused(message):
         measured(comparison_trials(), **options)
 
 

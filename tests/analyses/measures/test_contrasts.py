@@ -99,7 +99,7 @@ def test_training_the_worst_shows_no_effect(shared, roles):
     assert row["plain_p"] < 0.05 < row["p"] == row["same_start_p"]
     assert row["lower"] < 0 < row["upper"]
     assert (row["start"], row["differed_at_start"]) == ("before", "groups")
-    assert result.findings[1].startswith("The change in AUC (after − before) was higher for trained")
+    assert result.findings[1].startswith("From before to after, other lost and trained gained")
     assert "does not show an effect" in result.findings[1]
 
 
@@ -163,7 +163,7 @@ def picked(arms, later_first):
 def test_a_picked_group_is_noticed_whatever_the_order_of_the_rows(later_first):
     result = picked(("coached", "rest"), later_first)
     assert auc(result, contrast="interaction")["start"] == "x"
-    assert "look as if they were picked on their scores for condition x" in result.findings[1]
+    assert "look as if they were picked on their scores for step x" in result.findings[1]
 
 
 def test_novices_are_not_taken_for_a_picked_group():

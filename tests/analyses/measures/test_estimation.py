@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 import peritus
+from tests.refusals import refused
 from tests.trials import the_row
 
 
@@ -49,5 +50,5 @@ def test_outcomes_add_brier_and_log_scores():
 
 
 def test_no_truth_points_to_pool():
-    with pytest.raises(peritus.InputError, match="peritus pool"):
+    with refused("peritus pool"):
         peritus.measures(peritus.load(PERCENTS.drop("truth"), scale=(0, 100), kind="estimation"))

@@ -4,12 +4,12 @@ import threading
 import numpy as np
 import pytest
 
-from peritus import InputError
 from peritus.draws import Variable
 from peritus.inference.sampling import runner
 from peritus.inference.sampling.runner import Model, sample
 from peritus.inference.sampling.steps import blocks_around, decide, learn, propose
 from peritus.progress import watched_by
+from tests.refusals import refused
 
 LAYOUT = {"x": ("side", ("left", "right"))}
 
@@ -65,7 +65,7 @@ def test_a_derived_quantity_must_converge_too():
 def test_draws_fixes_the_length():
     posterior = sample(autoregression(0), draws=25)
     assert posterior.draws["x"].values.shape == (4, 25, 2)
-    assert "--draws 25" in posterior.cautions[0].message
+    assert "`draws=25`" in posterior.cautions[0].message
 
 
 def test_the_seed_decides_the_draws_and_jobs_do_not():
@@ -102,7 +102,7 @@ def test_ctrl_c_stops_every_thread():
     "options", [{"draws": 3}, {"draws": 10**10}, {"draws": 50.5}, {"seed": -1}, {"jobs": 0}]
 )
 def test_a_bad_option_is_named(options):
-    with pytest.raises(InputError, match=f"--{next(iter(options))}"):
+    with refused(f"--{next(iter(options))}"):
         sample(autoregression(0), **options)
 
 

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peritus.problems import InputError
 from peritus.reading.options import FileOptions
 from peritus.reading.tables.column import Column
 from peritus.server.app.ordering import (
@@ -16,6 +15,7 @@ from peritus.server.app.ordering import (
     options_of,
     rows_with,
 )
+from tests.refusals import refused
 
 WORDS = ["Red", "Amber, pale", 'A "b"', "Green", "Blue", "Grey", "Pink", "Teal", "NA", "7"]
 
@@ -56,7 +56,7 @@ def test_a_meaning_that_was_given_outweighs_the_words():
     [(["different", ""], 'Say what "Amber'), (["same", "different"], "Move"), (["same"], "needs a response")],
 )
 def test_a_list_that_is_no_scale_is_refused(meanings, message):
-    with pytest.raises(InputError, match=message):
+    with refused(message):
         options_of(listed(WORDS, meanings))
 
 

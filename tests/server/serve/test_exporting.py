@@ -9,8 +9,8 @@ import pytest
 
 import peritus
 from peritus.cli.main import run
-from peritus.problems import InputError
 from peritus.study import NO_VALUE, UNANSWERED
+from tests.refusals import refused
 
 NOTES = [{"name": "notes", "question": "Anything else?"}]
 
@@ -86,7 +86,7 @@ def test_sessions_become_a_condition_and_repeats_are_marked(lab):
     for examiner in (first, second):
         examiner.start().answer(*"12345")
     study = loaded(lab)
-    assert (len(study.condition), study.presentation.sum(), len(study.item)) == (2, 2, 8)
+    assert (len(study.factors[1]), study.presentation.sum(), len(study.item)) == (2, 2, 8)
     assert set(lab.export()["background_notes"]) == {"Hello"}
 
 
@@ -131,16 +131,16 @@ def test_declining_covers_later_sessions_and_outlasts_a_change_of_study(lab):
 
 
 def test_export_refuses_clearly(lab):
-    with pytest.raises(InputError, match="There is no database"):
+    with refused("There is no database"):
         lab.write().export()
-    with pytest.raises(InputError, match="no trials to export"):
+    with refused("no trials to export"):
         lab.start().export()
     lab.invite()
-    with pytest.raises(InputError, match="is an input"):
+    with refused("is an input"):
         lab.export(output=lab.folder / "items.csv")
-    with pytest.raises(InputError, match="written as CSV"):
+    with refused("written as CSV"):
         lab.export(output=lab.folder / "answers.sqlite")
-    with pytest.raises(InputError, match="cannot be used as a database"):
+    with refused("cannot be used as a database"):
         peritus.export(lab.folder / "items.csv")
 
 

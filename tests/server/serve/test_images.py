@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, PngImagePlugin
 
-from peritus.problems import InputError
 from peritus.server.serve import images
 from peritus.server.serve.images import prepare_images
+from tests.refusals import refused
 
 RNG = np.random.default_rng(1)
 GREY = RNG.integers(0, 256, (20, 30), np.uint8)
@@ -104,13 +104,13 @@ def test_a_deep_tiff_in_which_zero_is_white(tmp_path, kind):
 
 @pytest.mark.parametrize("kind", [">u4", "<f2", "<f8", "<i8"])
 def test_a_type_that_cannot_be_read_is_refused(tmp_path, kind):
-    with pytest.raises(InputError, match="of 8 or 16 bits"):
+    with refused("of 8 or 16 bits"):
         from_tiff(tmp_path, TWELVE_BITS.astype(kind))
 
 
 @pytest.mark.parametrize("level", [np.nan, np.inf])
 def test_a_pixel_that_is_no_number_is_refused(tmp_path, level):
-    with pytest.raises(InputError, match="not numbers"):
+    with refused("not numbers"):
         from_tiff(tmp_path, np.array([[0, level]], "<f4"))
 
 
@@ -172,11 +172,11 @@ def test_an_image_that_cannot_be_shown_is_named(tmp_path, monkeypatch):
         (dark, "is in 16-bit colour"),
     ]:
         path.write_bytes(content)
-        with pytest.raises(InputError, match=f"a.png {reason}"):
+        with refused(f"a.png {reason}"):
             prepare_images({"hash": path}, tmp_path)
     path.write_bytes(whole)
     monkeypatch.setattr(images, "MAX_PIXELS", 599)
-    with pytest.raises(InputError, match="more than 599 pixels"):
+    with refused("more than 599 pixels"):
         prepare_images({"hash": path}, tmp_path)
 
 

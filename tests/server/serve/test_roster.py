@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from peritus.cli.main import run
-from peritus.problems import InputError
 from peritus.server.serve.roster import open_roster
+from tests.refusals import refused
 
 
 def lists(lab):
@@ -101,7 +101,7 @@ def test_a_study_with_answers_cannot_change(lab, change, reason):
     lab.write().start().invite().start().answer("3")
     before = lab.export()
     change(lab)
-    with pytest.raises(InputError, match=reason):
+    with refused(reason):
         lab.start()
     assert lab.export().equals(before)
 
@@ -125,7 +125,7 @@ def test_before_any_answer_a_study_may_change_and_links_still_work(lab):
 
 def test_one_database_has_one_server(lab):
     examiner = lab.write().start().invite().start()
-    with pytest.raises(InputError, match="in use by another"), open_roster(lab.study):
+    with refused("in use by another"), open_roster(lab.study):
         pass
     assert examiner.answer("3")["position"] == 1
     if os.name == "posix":
@@ -144,7 +144,7 @@ def test_a_database_of_another_format_is_left_alone(lab, pragma, reason):
         database.execute(f"PRAGMA {pragma}")
     before = path.read_bytes()
     for attempt in (lab.start, lab.export):
-        with pytest.raises(InputError, match=reason):
+        with refused(reason):
             attempt()
     assert path.read_bytes() == before
 

@@ -12,6 +12,7 @@ import pytest
 
 import peritus
 from peritus.cli.main import run
+from tests.refusals import refused
 
 
 @contextmanager
@@ -53,5 +54,5 @@ def test_faults_are_found_before_serving(lab, capsys):
     lab.write().start()
     assert run(["serve", str(lab.study), "--port", lab.address.rpartition(":")[2]]) == 2
     assert "is taken" in capsys.readouterr().err
-    with pytest.raises(peritus.InputError, match="--url must be"):
+    with refused("--url must be"):
         peritus.serve(lab.study, url="lab.example")

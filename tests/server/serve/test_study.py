@@ -2,8 +2,8 @@
 
 import pytest
 
-from peritus.problems import InputError
 from peritus.server.serve.study import read_study
+from tests.refusals import refused
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ from peritus.server.serve.study import read_study
         ({"scale": "1..7", "sufficiency": "two-way"}, "forced choice"),
         ({"sufficiency_asked": "before"}, "needs sufficiency"),
         ({"truth_scale": "0..1"}, "only for a study whose kind is estimation"),
-        ({"trials": 6}, "1 short.*\nIn study.toml"),
+        ({"trials": 6}, "1 short.*"),
         ({"lists": "lists.csv", "trials": 2}, "already settles trials"),
         ({"practice": "items.csv"}, "would give it away"),
         ({"columns": {"left": "Print"}}, 'no column "Print"'),
@@ -30,7 +30,7 @@ from peritus.server.serve.study import read_study
     ],
 )
 def test_a_fault_in_the_study_file_is_explained(lab, settings, reason):
-    with pytest.raises(InputError, match=reason):
+    with refused(reason):
         read_study(lab.write(**settings).study)
 
 
@@ -51,7 +51,7 @@ def test_a_fault_in_the_items_names_its_row(lab, rows, reason):
     lab.image("a.png"), lab.image("b.png")
     if "B.PNG" in rows[1] and (lab.folder / "B.PNG").exists():
         pytest.skip("this file system ignores letter case")
-    with pytest.raises(InputError, match=reason):
+    with refused(reason):
         read_study(lab.write(items=lab.table("items.csv", "item,left,right,truth", *rows)).study)
 
 
@@ -85,5 +85,5 @@ def test_truths_of_estimates(lab, truths, expected):
     ("truths", "reason"), [((0.2, 0.5), "truth_scale"), ((20, 101), "row 3: the truth 101")]
 )
 def test_doubtful_truths_of_estimates_are_refused(lab, truths, reason):
-    with pytest.raises(InputError, match=reason):
+    with refused(reason):
         read_study(lab.write(kind="estimation", items=lab.shares(*truths)).study)

@@ -2,102 +2,43 @@
 
 from __future__ import annotations
 
-import numpy as np
-import polars as pl
+from typing import TYPE_CHECKING
 
-from peritus.analyses.ability import wording
-from peritus.analyses.ability.tables import examiner_tables, items_table, rates_of
-from peritus.analyses.cells import Cells
-from peritus.analyses.verdicts import PassMark, with_verdicts
-from peritus.comparison.ability.fitting import fit
-from peritus.inference.sampling.runner import check_sampling
-from peritus.problems import InputError, check_share
-from peritus.references import cited
-from peritus.result import Result
-from peritus.study import NO_VALUE, ComparisonStudy, Study
+from peritus.analyses import Analysis, InReport
+from peritus.analyses.shared_options import (
+    Level,
+    Marked,
+    Sampled,
+)
+from peritus.options import described
 
-
-def ability(
-    study: Study,
-    *,
-    level: float = 0.95,
-    pass_mark: float | str | None = None,
-    pass_measure: str | None = None,
-    forced: bool = False,
-    draws: int | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-) -> Result:
-    """Each examiner's discrimination, caution and willingness to decide, and each item's strength.
-
-    Where examiners saw different items, raw scores partly rank their luck. This fits a hierarchical ordinal
-    signal-detection model with crossed examiners and items, and scores everyone on the same items.
-
-    Args:
-        study: A comparison study with a row for each trial, from `peritus.load`.
-        level: The probability that each interval holds.
-        pass_mark: A score, such as 0.8 or "80%". The table `verdicts` is then that of `measures`.
-        pass_measure: What the mark is on: as for `measures`, or the model's `discrimination`.
-        forced: Model the forced choice, and disregard the separate answer on sufficiency.
-        draws: Keep exactly this many draws from each of four chains. By default, run until they settle.
-        seed: The seed of the random numbers.
-        jobs: How many cores to use. The result does not depend on it.
-
-    Returns:
-        A result with the tables `examiners`, `groups`, `items`, `steps` and `diagnostics`, and the `draws`.
-    """
-    whole = ComparisonStudy.require(study, "ability")
-    check_share(level, "level")
-    check_sampling(draws, seed, jobs)
-    mark = PassMark.of(whole, pass_mark, pass_measure, modelled=True)
-    if forced and whole.insufficient is None:
-        message = "--forced needs a separate answer on sufficiency. Name its column with --sufficient."
-        raise InputError(message, option="forced")
-    scored, one_sided = _with_both_truths(whole.scored())
-    cells = Cells.of(scored)
-    fitted = fit(scored, cells.layout, cells.names, forced=forced, draws=draws, seed=seed, jobs=jobs)
-    rates = rates_of(fitted.scale, whole.scale)
-    examiners, groups, steps = examiner_tables(fitted, cells, rates, level, mark, seed)
-    tables = {
-        "examiners": _with_no_value(examiners, whole),
-        "groups": groups,
-        "items": items_table(fitted, cells, level),
-        "steps": steps,
-        "diagnostics": fitted.posterior.diagnostics,
-    }
-    result = Result(
-        analysis="ability",
-        tables=tables,
-        findings=tuple(wording.findings(tables, cells, level)),
-        cautions=(*fitted.posterior.cautions, *wording.cautions(tables, whole, fitted, one_sided)),
-        methods=(*wording.methods(whole, fitted, cells, level, forced), fitted.posterior.method),
-        references=cited("decarlo1998", "vehtari2021", "yu2011"),
-        options={"level": level, "forced": forced, "draws": draws, "seed": seed},
-        reading=whole.reading,
-        draws=fitted.posterior.draws,
-    )
-    return with_verdicts(result, whole, mark)
+if TYPE_CHECKING:
+    from peritus.study import Study
 
 
-def _with_both_truths(scored: ComparisonStudy) -> tuple[ComparisonStudy, list[str]]:
-    """Without both truths, a cell's discrimination cannot be told from its caution. Also those left out."""
-    if len(scored):
-        cells = Cells.of(scored)
-        cell = cells.layout.cell[cells.layout.unit]
-        share = np.bincount(cell, weights=scored.same) / np.bincount(cell)
-        if (both := (share > 0) & (share < 1)).any():
-            return scored.select(both[cell]), [cells.names[c] for c in np.flatnonzero(~both)]
-    raise InputError(
-        f"The ability model needs a group that answered items of both truths, and {scored.reading.source} "
-        "has none. Check --truth, --group and --where."
+class AbilityOptions(Level, Marked, Sampled):
+    forced: bool = described(
+        False, "Model the forced choice, and disregard the separate answer on sufficiency."
     )
 
 
-def _with_no_value(examiners: pl.DataFrame, whole: ComparisonStudy) -> pl.DataFrame:
-    """Beside the trials that were modelled, those that each examiner judged of no value."""
-    first = whole.select(whole.presentation == 0)
-    cells = Cells.of(first)
-    judged = cells.unit_table(no_value=cells.layout.by_unit(first.response == NO_VALUE).astype(np.int64))
-    keys = judged.columns[:-1]
-    joined = examiners.join(judged, on=keys, how="left", maintain_order="left")
-    return joined.select(*keys, "trials", "no_value", pl.exclude(*keys, "trials", "no_value"))
+def _too_slow(study: Study) -> bool:
+    """An examiner costs the sampler about as much as 50 trials, and an item as much as 6."""
+    examiners, items = (0 if factor is None else len(factor) for factor in (study.examiner, study.item))
+    return len(study) + 50 * examiners + 6 * items * len(study.group) > 150_000
+
+
+ANALYSIS = Analysis(
+    AbilityOptions,
+    tables={
+        "examiners": "Each examiner's traits, and their expected scores on all the items.",
+        "groups": "Each cell's mean traits and scores.",
+        "items": "Each item's strength.",
+        "steps": "How often each response was given, and would be on all the items.",
+        "diagnostics": "R-hat and the effective sample size of each parameter.",
+        "verdicts": "With a pass mark, whether each person meets it.",
+    },
+    figures=("examiners", "luck", "items"),
+    samples=True,
+    in_report=InReport("comparison", _too_slow),
+)

@@ -13,8 +13,8 @@ from peritus.comparison.ability.design import step_counts
 from peritus.comparison.ability.expected import common_counts, rate
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.ability.ratios import log_ratios, rivals
-from peritus.comparison.measures import DECISIONS, Scores
-from peritus.comparison.shares import RATES
+from peritus.comparison.counts import DECISIONS
+from peritus.comparison.measures import RATES, Scores
 from peritus.study import TRUTHS, Scale
 
 _DRAWS_FOR_RATES, _DRAWS_FOR_RATIOS = 2000, 1000
@@ -55,7 +55,7 @@ def examiner_tables(
     """The tables `examiners`, `groups` and `steps`: traits, and what is expected on all the items."""
     sample, sides, units = fitted.sample(_DRAWS_FOR_RATES), fitted.scale.sides, cells.layout.units
     names = ["proportion_correct", "auc", *RATES]
-    names += [mark.measure] if mark and mark.measure not in (*names, MODELLED) else []
+    names += [mark.measure.key] if mark and mark.measure.key not in (*names, MODELLED.key) else []
     summaries = defaultdict[str, Floats](lambda: np.full((3, units), np.nan))
     means = {name: np.full((len(sample), len(cells.names)), np.nan) for name in names}
     short, correct = np.full(units, np.nan), np.empty((len(sample), units))
@@ -67,7 +67,7 @@ def examiner_tables(
             values = rate(name, scores)
             summaries[name][:, some] = _summary(values, level)
             means[name][:, cell] = np.nan_to_num(means[name][:, cell]) + values.sum(axis=1) / sizes[cell]
-            if mark and name == mark.measure and np.isfinite(values).all():
+            if mark and name == mark.measure.key and np.isfinite(values).all():
                 short[some] = _short(values, mark)
         correct[:, some] = scores.proportion_correct
         shares[:, cell] += (counts / counts.sum(axis=-1, keepdims=True)).sum(axis=1) / sizes[cell]

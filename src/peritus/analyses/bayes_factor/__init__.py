@@ -1,156 +1,51 @@
 """Default Bayes factors for linear mixed models, on a study or on any table."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-import polars as pl
+from peritus.analyses import Analysis, InReport
+from peritus.mentions import option
+from peritus.options import Names, described
+from peritus.reading.options import FileOptions
 
-from peritus.analyses.bayes_factor import wording
-from peritus.analyses.bayes_factor.models import Model, Plan, plan_of
-from peritus.analyses.bayes_factor.variables import Names, Variables, variables_of
-from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Evidence, Family, Scales
-from peritus.inference.bayes_factors.likelihood import ExactFitError
-from peritus.problems import InputError
-from peritus.progress import report_progress
-from peritus.reading.options import flag
-from peritus.references import cited
-from peritus.result import Result
-
-MULTIPLES = (0.5, math.sqrt(2), 2.0)
-"""Of the prior's scale. From the default, the last two give the scales known as wide and ultrawide."""
-_MOST_VARIED = 20
-_VARIED_TOLERANCE = 5e-3
-_POINTS = 5e6
-"""Shared among the models, so that very many of them cost precision, which is reported, and not hours."""
+if TYPE_CHECKING:
+    from peritus.study import Study
 
 
-def bayes_factor(
-    study: Any,
-    *,
-    outcome: str | None = None,
-    fixed: Names = None,
-    covariates: Names = None,
-    random: Names = None,
-    fixed_scale: float = Scales.fixed,
-    random_scale: float | None = None,
-    covariate_scale: float = Scales.covariate,
-    **reading: Any,
-) -> Result:
-    """Weigh the evidence that each fixed term matters, against a model with the random terms alone.
-
-    `study` is a study, or a path or data frame followed by any keywords of `load`. With an `outcome` column,
-    a table needs no truth and no roles. Otherwise the outcome is each trial's absolute error, or its
-    accuracy.
-
-    `fixed` names factors: every subset is tested, with and without interactions. It is the group and the
-    condition unless given. `covariates` names numeric columns. `random` names exactly the random terms, such
-    as "Participant,Feature,Condition:Feature"; unless given they are examiner, item and group × item. Each is
-    a list, a text such as "A,B", or "none". The three scales are those of the priors (Rouder et al. 2012).
-    Unless given, `random_scale` is 0.02 for the default random terms, which lets their variances be near 0,
-    and 1 for those named in `random`, as in R's `lmBF`.
-
-    The tables are `models`, `terms`, `sensitivity`, `means` and `baseline`. Nothing is left to chance: the
-    same input gives the same numbers, and `error` bounds their proportional numerical error.
-    """
-    if random_scale is None:
-        random_scale = SMALL_RANDOM_SCALE if random is None else Scales.random
-    scales = Scales(fixed_scale, random_scale, covariate_scale)
-    scale_options = {f"{kind}_scale": scale for kind, scale in asdict(scales).items()}
-    for option, scale in scale_options.items():
-        if not 0.01 <= scale <= 100:
-            raise InputError(f"{flag(option)} must be from 0.01 to 100, not {scale:g}.", option=option)
-    variables = variables_of(study, outcome, fixed, covariates, random, reading)
-    plan = plan_of(variables)
-    try:
-        tables = _evidence_tables(variables, plan, scales)
-    except ExactFitError:
-        raise InputError(
-            f"The terms predict {variables.outcome_name} exactly, or all but exactly, so there is no noise "
-            "to weigh an effect against. Leave out the term that determines it, or choose another "
-            "--outcome.",
-            option="outcome",
-        ) from None
-    tables |= {"terms": _terms(plan, tables["models"]), "means": _means(variables)}
-    return Result(
-        analysis="bayes_factor",
-        tables=tables,
-        findings=wording.findings(variables, tables),
-        cautions=wording.cautions(variables, plan, scales, tables),
-        methods=wording.methods(variables, plan, scales, _MOST_VARIED),
-        references=cited("rouder2012", *["rouder2012regression"] * bool(plan.covariates)),
-        options=variables.options | scale_options,
-        reading=variables.reading,
+class BayesFactorOptions(FileOptions):
+    outcome: str | None = described(
+        None, "A column of numbers to explain. By default, absolute error or accuracy."
     )
-
-
-def _evidence_tables(variables: Variables, plan: Plan, scales: Scales) -> dict[str, pl.DataFrame]:
-    steps = 1 + len(plan.models) + len(MULTIPLES) * min(len(plan.models), _MOST_VARIED)
-    done = iter(range(1, steps + 1))
-    report_progress("Integrating", 0, steps)
-    numbers = list(variables.covariates.values())
-    terms = (list(each.values()) for each in (plan.random, plan.fixed))
-    family = Family(variables.outcome, next(terms), next(terms), numbers, _POINTS / max(len(plan.models), 12))
-
-    def weigh(model: Model, multiple: float = 1, **precision: float) -> Evidence:
-        evidence = family.evidence(model.fixed, model.covariates, scales.stretched(multiple), **precision)
-        report_progress("Integrating", next(done), steps)
-        return evidence
-
-    null = weigh(Model("", (), ()))
-    weighed = {model: weigh(model) for model in plan.models}
-    best = sorted(weighed, key=lambda model: -weighed[model].log_bayes_factor)[:_MOST_VARIED]
-    varied = [
-        (model, each, weighed[model] if each == 1 else weigh(model, each, tolerance=_VARIED_TOLERANCE))
-        for model in plan.models
-        if model in best
-        for each in sorted((1.0, *MULTIPLES))
-    ]
-    models, multiples, evidences = zip(*varied, strict=True)
-    multiple = pl.Series("multiple", multiples)
-    baseline = {"model": " + ".join(plan.random) or "intercept", "trials": len(variables.outcome)}
-    return {
-        "models": _against(null, plan.models, list(weighed.values())),
-        "sensitivity": _against(null, models, evidences).with_columns(
-            multiple, fixed_scale=multiple * scales.fixed, covariate_scale=multiple * scales.covariate
-        ),
-        "baseline": pl.DataFrame([baseline | asdict(null)]),
-    }
-
-
-def _against(null: Evidence, models: Sequence[Model], evidences: Sequence[Evidence]) -> pl.DataFrame:
-    logs = pl.Series([each.log_bayes_factor - null.log_bayes_factor for each in evidences])
-    return pl.DataFrame(
-        {
-            "model": [model.name for model in models],
-            "bayes_factor": logs.exp(),
-            "log_bayes_factor": logs,
-            "error": [each.error + null.error for each in evidences],
-        }
+    fixed: Names | None = described(None, "The factors to test, as A,B, or none. By default, the study's.")
+    random: Names | None = described(
+        None, "Exactly the random terms, as A,B,C:B, or none. By default examiner, item and group × item."
     )
+    fixed_scale: float = described(0.5, "The scale of the prior on fixed effects.")
+    random_scale: float | None = described(
+        None, f"The scale of the prior on random effects: 0.02, or 1 with {option('random')}."
+    )
+    covariate_scale: float = described(2**0.5 / 4, "The scale of the prior on covariates' slopes.")
 
 
-def _terms(plan: Plan, models: pl.DataFrame) -> pl.DataFrame:
-    """Each term's inclusion Bayes factor across matched models: those that differ by that term alone."""
-    logs: dict[frozenset[str], float] = {frozenset(): 0.0}
-    logs |= zip(map(plan.terms_of, plan.models), models["log_bayes_factor"], strict=True)
-    rows = []
-    for term in (*plan.fixed, *plan.covariates):
-        pairs = [(logs[m], logs[m - {term}]) for m in logs if term in m and m - {term} in logs]
-        present, absent = np.logaddexp.reduce(pairs, axis=0)
-        rows.append({"term": term, "log_bayes_factor": float(present - absent)})
-    return pl.DataFrame(rows).select("term", pl.nth(1).exp().alias("bayes_factor"), pl.nth(1))
+def _too_slow(study: Study) -> bool:
+    conditions = math.prod(map(len, study.factors[1:]))
+    examiners, items = (0 if factor is None else len(factor) for factor in (study.examiner, study.item))
+    effects = examiners * conditions, items * len(study.group) * conditions
+    return bool(min(effects) ** 2 * max(effects) * conditions**2 > 2.5e9)
 
 
-def _means(variables: Variables) -> pl.DataFrame:
-    """A Bayes factor has no direction, so the outcome's mean at each level goes beside it."""
-    rows = []
-    for name in variables.fixed:
-        factor = variables.factors[name]
-        trials = np.bincount(factor.codes)
-        means = np.bincount(factor.codes, variables.outcome) / trials
-        rows += [(name, *row) for row in zip(factor.labels, trials.tolist(), means.tolist(), strict=True)]
-    schema = {"term": pl.String, "level": pl.String, "trials": pl.Int64, "mean": pl.Float64}
-    return pl.DataFrame(rows, schema=schema, orient="row")
+ANALYSIS = Analysis(
+    BayesFactorOptions,
+    tables={
+        "models": "Each model's Bayes factor against the random terms alone.",
+        "sensitivity": "The same under other priors.",
+        "baseline": "The random terms against the intercept alone.",
+        "terms": "Each term's Bayes factor.",
+        "means": "The outcome's mean at each level of each factor.",
+    },
+    figures=("models",),
+    reads="table",
+    in_report=InReport(too_slow=_too_slow),
+)

@@ -7,6 +7,7 @@ from math import prod
 
 import numpy as np
 
+from peritus import mentions
 from peritus.analyses.bayes_factor.variables import Variables
 from peritus.arrays import combined
 from peritus.inference.bayes_factors.evidence import WIDE
@@ -87,7 +88,8 @@ def _models(factors: Sequence[str], covariates: Sequence[str]) -> tuple[list[Par
     if len(factors) > 4 or len(hierarchies) * 2 ** len(covariates) - 1 > MOST_MODELS:
         raise InputError(
             f"{len(factors)} fixed factors and {len(covariates)} covariates make more than {MOST_MODELS} "
-            "models, which is the limit. Name fewer in --fixed or --covariates.",
+            f"models, which is the limit. Name fewer in {mentions.option('fixed')} or "
+            f"{mentions.option('covariates')}.",
             option="fixed" if len(factors) > 4 else "covariates",
         )
     parts = [tuple(factors[i] for i in term) for term in terms]
@@ -152,7 +154,8 @@ def _slopes(variables: Variables, units: Sequence[str]) -> list[Parts]:
 
 def _check_levels(variables: Variables, name: str, option: str) -> None:
     if len(labels := variables.factors[name].labels) == 1:
-        message = f'{name} is "{labels[0]}" in every trial that is analysed. Leave it out of --{option}.'
+        message = f'{name} is "{labels[0]}" in every trial that is analysed.'
+        message += f" Leave it out of {mentions.option(option)}."
         raise InputError(message, option=option)
 
 
@@ -164,7 +167,8 @@ def _check_fixed(variables: Variables) -> None:
         listed = ", ".join(f"{name} has {size:,}" for name, size in sizes.items())
         raise InputError(
             f"The fixed factors have more than {MOST_FIXED_COLUMNS} combinations of levels, which is the "
-            f"limit ({listed}). Name a quantity in --covariates, and an identifier in --random.",
+            f"limit ({listed}). Name a quantity in {mentions.option('covariates')}, and an identifier in "
+            f"{mentions.option('random')}.",
             option="fixed",
         )
 
@@ -173,33 +177,42 @@ def _check_covariates(variables: Variables) -> None:
     earlier: list[np.ndarray] = []
     for name, values in variables.covariates.items():
         if values.min() == values.max():
-            raise InputError(f"{name} never varies. Leave it out of --covariates.", option="covariates")
+            raise InputError(
+                f"{name} never varies. Leave it out of {mentions.option('covariates')}.", option="covariates"
+            )
         earlier.append(standardised(values))
         if len(earlier) > 1 and np.linalg.eigvalsh(np.corrcoef(earlier))[0] < 100 * NEGLIGIBLE:
-            message = f"{name} can be worked out from the covariates before it. Leave it out of --covariates."
+            message = (
+                f"{name} can be worked out from the covariates before it. Leave it out of "
+                f"{mentions.option('covariates')}."
+            )
             raise InputError(message, option="covariates")
 
 
 def _check_random(variables: Variables, terms: Sequence[Parts]) -> None:
     if len(terms) > MOST_RANDOM_TERMS:
         message = f"There are {len(terms)} random terms, and the limit is {MOST_RANDOM_TERMS}."
-        raise InputError(f"{message} Name fewer in --random.", option="random")
+        raise InputError(f"{message} Name fewer in {mentions.option('random')}.", option="random")
     for parts in terms:
         name, (fixed, random) = ":".join(parts), _split(variables, parts)
         for part in parts:
             _check_levels(variables, part, "random")
         if not random:
-            raise InputError(f"{name} is made of fixed factors. Leave it out of --random.", option="random")
+            raise InputError(
+                f"{name} is made of fixed factors. Leave it out of {mentions.option('random')}.",
+                option="random",
+            )
         if prod(len(variables.factors[part]) for part in fixed) > MOST_FIXED_COLUMNS:
             message = (
                 f"{name} takes {' and '.join(fixed)} as fixed, which makes over {MOST_FIXED_COLUMNS} levels."
             )
             raise InputError(
-                f"{message} If a factor is random, name it alone in --random too.", option="random"
+                f"{message} If a factor is random, name it alone in {mentions.option('random')} too.",
+                option="random",
             )
         if _cells(variables, parts) == len(variables.outcome):
             message = f"{name} has one trial at each level, so it cannot be told apart from the noise."
-            raise InputError(f"{message} Leave it out of --random.", option="random")
+            raise InputError(f"{message} Leave it out of {mentions.option('random')}.", option="random")
 
 
 def _check_size(random: Sequence[Term], fixed_columns: int) -> None:
@@ -210,6 +223,7 @@ def _check_size(random: Sequence[Term], fixed_columns: int) -> None:
         raise InputError(
             f"The random terms are too large: {largest:,} effects on the largest factor and {others:,} on "
             f"the others. The limits are {MOST_DENSE_COLUMNS:,} on the others, and {MOST_CROSSINGS:,} for "
-            "the two multiplied. Name fewer terms in --random, or keep part of the data with --where.",
+            f"the two multiplied. Name fewer terms in {mentions.option('random')}, or keep part of the data "
+            f"with {mentions.option('where')}.",
             option="random",
         )

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from peritus import mentions
 from peritus.arrays import Bools, Floats, Ints
 from peritus.problems import InputError
 from peritus.reading.loading import examined, load, read_table
-from peritus.reading.options import NONE, flag, split_values
+from peritus.reading.options import NONE, split_values
 from peritus.reading.tables.table import Table
 from peritus.study import ComparisonStudy, EstimationStudy, Factor, Reading, Study
 
@@ -51,11 +52,13 @@ class _Source:
         self.roles: dict[str, str] = {}
         self._given: dict[str, Factor] = {}
         guessed = {} if self.study else self.table.guess_roles()
+        own = (self.study.examiner, self.study.item, *self.study.factors) if self.study else ()
+        factors = dict(zip((*_UNITS, *_TESTED), own, strict=False))
         for role in (*_UNITS, *_TESTED):
             if self.study is None:
                 if name := self.table.declared(role) or guessed.get(role):
                     self.roles[role] = name
-            elif (factor := getattr(self.study, role)) is not None:
+            elif (factor := factors.get(role)) is not None:
                 declared = self.table.lookup(self.study.reading.options.get(role) or role)
                 self.roles[role] = declared or role
                 self._given[declared or role] = factor
@@ -93,7 +96,8 @@ class _Source:
             raise column.refuse(
                 doubtful,
                 f"{name} is {{value}}, which may be a level or may mean that it is unknown. To leave such "
-                "rows out, name it in --missing; to keep it as a level, rename it in the file.",
+                f"rows out, name it in {mentions.option('missing')}; to keep it as a level, rename it in "
+                "the file.",
                 "missing",
             )
         self.gaps[f"no {name}"] = column.rows_of({"", *column.labels.missing} if identifier else missing)
@@ -136,20 +140,28 @@ def _listed(names: Names) -> list[str] | None:
 def _source_of(data: Any, outcome: str | None, options: Mapping[str, Any]) -> _Source:
     if isinstance(data, Study):
         if options:
-            raise InputError(f"{flag(next(iter(options)))} is not an option here: the study is already read.")
+            raise InputError(
+                f"{mentions.option(next(iter(options)))} is not an option here: the study is already read."
+            )
     elif outcome is None:
         try:
             data = load(data, **options)
         except InputError as error:
             if error.option not in ("truth", "response", "examiner"):
                 raise
-            hint = "To analyse a table that is not a study, name a column of numbers in --outcome."
-            raise InputError(f"{error}\n{hint}", option=error.option) from None
+            hint = (
+                "To analyse a table that is not a study, name a column of numbers in "
+                f"{mentions.option('outcome')}."
+            )
+            raise InputError(f"{mentions.tokens(error.message)}\n{hint}", option=error.option) from None
     else:
         table = read_table(data, **options)
         if table.lookup(outcome) or outcome not in _SCORES.values():
             if table.declared("count"):
-                raise InputError("Bayes factors need one row for each trial, not --count.", option="count")
+                raise InputError(
+                    f"Bayes factors need one row for each trial, not {mentions.option('count')}.",
+                    option="count",
+                )
             return _Source(table)
         data = load(data, **options)
     if data.count is not None:
@@ -201,8 +213,8 @@ def variables_of(
         tested = [name for name in tested if len(factors[name]) > 1]
     if not tested and not numeric:
         raise InputError(
-            "There are no groups to compare. Name a factor in --group or --fixed, or a quantity in "
-            "--covariates.",
+            f"There are no groups to compare. Name a factor in {mentions.option('group')} or "
+            f"{mentions.option('fixed')}, or a quantity in {mentions.option('covariates')}.",
             option="fixed",
         )
     return Variables(
@@ -236,8 +248,9 @@ def _check_one_part_each(parts: Mapping[str, Sequence[str]]) -> None:
         for name in names:
             if seen.setdefault(name, option) != option:
                 raise InputError(
-                    f"{name} cannot be in both {flag(seen[name])} and {flag(option)}. Choose one; unless "
-                    "--random is given, it holds the examiner and the item.",
+                    f"{name} cannot be in both {mentions.option(seen[name])} and {mentions.option(option)}. "
+                    f"Choose one; unless {mentions.option('random')} is given, it holds the examiner and "
+                    "the item.",
                     option=option,
                 )
 
@@ -247,8 +260,9 @@ def _check_outcome(values: Floats, name: str, source: _Source, keep: Bools) -> N
         reasons = "; ".join(f"{reason}: {gap.sum():,}" for reason, gap in source.gaps.items() if gap.any())
         raise InputError(
             f"Only {len(values)} of {len(keep):,} rows can be used{f' ({reasons})' if reasons else ''}, and "
-            f"Bayes factors need at least {_FEWEST_TRIALS}. Check --outcome and the other columns named."
+            f"Bayes factors need at least {_FEWEST_TRIALS}. Check {mentions.option('outcome')} and the "
+            "other columns named."
         )
     if np.ptp(values) <= 1e-12 * np.abs(values).max():
         message = f"Every trial has the same {name}, {values[0]:g}, so there is nothing to explain."
-        raise InputError(f"{message} Choose another --outcome.", option="outcome")
+        raise InputError(f"{message} Choose another {mentions.option('outcome')}.", option="outcome")

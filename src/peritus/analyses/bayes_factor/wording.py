@@ -9,6 +9,7 @@ from peritus.analyses.bayes_factor.models import Plan
 from peritus.analyses.bayes_factor.variables import Variables
 from peritus.arrays import combined
 from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Scales
+from peritus.mentions import option
 from peritus.phrases import listed
 from peritus.result import Caution
 
@@ -84,7 +85,7 @@ def _about_random_scale(plan: Plan, scales: Scales, tables: Tables) -> Iterator[
             "wide_random_prior",
             f"A prior of scale {scales.random:.3g} does not let a random term's variance be near 0, which "
             "can make a real effect look absent. Before quoting evidence against an effect, try "
-            f"--random-scale {SMALL_RANDOM_SCALE:g}.",
+            f"{option('random_scale', SMALL_RANDOM_SCALE)}.",
         )
 
 
@@ -126,7 +127,8 @@ def _about_design(variables: Variables, plan: Plan) -> Iterator[Caution]:
             "There are no random terms, so every row counts as independent. If the same people or items "
         )
         yield Caution(
-            "independent_rows", message + "recur, the evidence is overstated: name them in --random."
+            "independent_rows",
+            message + f"recur, the evidence is overstated: name them in {option('random')}.",
         )
     factors = [variables.factors[name] for name in variables.fixed]
     if len(factors) > 1 and combined([f.codes for f in factors]).max() + 1 < math.prod(map(len, factors)):
@@ -135,7 +137,9 @@ def _about_design(variables: Variables, plan: Plan) -> Iterator[Caution]:
     for name, factor in zip(variables.fixed, factors, strict=True):
         if len(factor) > 5 and pl.Series(factor.labels).cast(pl.Float64, strict=False).is_not_null().all():
             message = f"The {len(factor)} numbers in {name} were taken as labels, in no order. "
-            yield Caution("numbers_as_labels", message + "If they are quantities, name it in --covariates.")
+            yield Caution(
+                "numbers_as_labels", message + f"If they are quantities, name it in {option('covariates')}."
+            )
     values = pl.Series(variables.outcome).value_counts()["count"]
     if len(values) <= 3 and max(values) > 0.9 * len(variables.outcome):
         yield Caution(

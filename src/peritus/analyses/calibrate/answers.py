@@ -28,12 +28,9 @@ class Answers:
     def of(cls, study: EstimationStudy) -> "Answers":
         examiner = _alphabetical(study.examiner)
         assert examiner is not None
-        study = replace(study, examiner=examiner, item=_alphabetical(study.item), cells=None, row=None)
-        factors = {name: getattr(study, name) for name in ("item", "examiner", "condition", "group")}
-        factors = {name: factor for name, factor in factors.items() if factor is not None}
-        order = np.lexsort([study.response, study.truth, *(factor.codes for factor in factors.values())])
-        factors = {name: replace(factor, codes=factor.codes[order]) for name, factor in factors.items()}
-        study = replace(study, response=study.response[order], truth=study.truth[order], **factors)
+        study = replace(study, examiner=examiner, item=_alphabetical(study.item))
+        keys = (each.codes for each in (study.item, examiner, study.cell) if each is not None)
+        study = study.select(np.lexsort([study.response, study.truth, *keys]))
         return cls(
             study, Cells.of(study), *(proportions(x, study.top) for x in (study.response, study.truth))
         )

@@ -6,7 +6,7 @@ import polars as pl
 from peritus.analyses.calibrate.fitted import Fitted
 from peritus.arrays import Floats, Ints
 from peritus.estimation.calibration.prediction import response_quantile
-from peritus.estimation.scores import absolute_error
+from peritus.estimation.measures import TrialScores
 
 STATISTICS = ("absolute_error", "at_an_end", "at_the_middle", "shared_error")
 _STEPS = 10
@@ -55,5 +55,5 @@ def _statistics(response: Floats, truth: Floats, middle: Floats, item: Ints) -> 
     )
     count = np.bincount(item)
     shared = np.sqrt((np.bincount(item, response - middle) ** 2 / count).sum() / len(response))
-    error = absolute_error(response, truth).mean()
+    error = TrialScores(response, truth).absolute_error.mean()
     return np.concatenate([[error, steps[0] + steps[-1], steps[_STEPS // 2], shared], steps])

@@ -7,8 +7,8 @@ import polars as pl
 
 from peritus.analyses.calibrate.answers import Answers
 from peritus.arrays import Floats, Ints
+from peritus.estimation.measures import TrialScores
 from peritus.estimation.reliability import PARTS, brier_split
-from peritus.estimation.scores import brier_score
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import bounded, contrast
 from peritus.phrases import named, number, percent
@@ -26,9 +26,9 @@ _METHODS = (
 
 def calibrate_events(answers: Answers, level: float) -> Result:
     cells, top = answers.cells, answers.study.top
-    means = Crossing(answers.layout, pooled=True).mean(brier_score(answers.response, answers.truth))
+    means = Crossing(answers.layout, pooled=True).mean(TrialScores(answers.response, answers.truth).brier)
     score = bounded(means.estimate(), (0.0, 1.0), level)
-    pairs, weights = cells.contrasts
+    pairs, weights = cells.contrast_table, cells.contrast_weights
     difference = contrast(means, weights, (0.0, 1.0), level)
     tenth = np.floor(answers.response * 10 + 0.5).astype(np.intp)
     reliability = answers.by_band(tenth, answers.response, answers.truth, level).rename(

@@ -7,8 +7,9 @@ from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.fitted import Fitted
 from peritus.estimation.calibration.fit import PARAMETERS
 from peritus.estimation.calibration.prediction import response_quantile, subjective_probability
+from peritus.mentions import option
 from peritus.phrases import listed
-from peritus.problems import InputError
+from peritus.problems import InputError, refusal
 
 MOST_SHOWN = 24
 _USUALLY_SHOWN = 6
@@ -18,10 +19,12 @@ _DRAWS = 1000
 def check_shown(answers: Answers, names: list[str]) -> None:
     known = answers.cells.units["examiner"].unique(maintain_order=True).to_list()
     if unknown := sorted(set(names) - set(known)):
-        message = f'--show names "{unknown[0]}", who is not among the examiners analysed: {listed(known)}.'
-        raise InputError(message, option="show")
+        message = f'names "{unknown[0]}", who is not among the examiners analysed: {listed(known)}.'
+        raise refusal("show", message)
     if len(names) > MOST_SHOWN:
-        raise InputError(f"--show takes at most {MOST_SHOWN} examiners, not {len(names)}.", option="show")
+        raise InputError(
+            f"{option('show')} takes at most {MOST_SHOWN} examiners, not {len(names)}.", option="show"
+        )
 
 
 def example_tables(fitted: Fitted, examiners: pl.DataFrame, names: list[str]) -> dict[str, pl.DataFrame]:

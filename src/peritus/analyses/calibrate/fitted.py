@@ -13,7 +13,7 @@ from peritus.draws import Draws, Variable
 from peritus.estimation.calibration.design import Design
 from peritus.estimation.calibration.fit import PARAMETERS, SCORES
 from peritus.estimation.calibration.prediction import subjective_probability
-from peritus.estimation.scores import absolute_error
+from peritus.estimation.measures import TrialScores
 from peritus.inference.crossed import CellMeans, Crossing, Estimate
 from peritus.inference.intervals import bounded, symmetric
 
@@ -22,7 +22,7 @@ _IMPUTATIONS = 20
 
 def summaries(answers: Answers, design: Design, draws: Draws) -> dict[str, Variable]:
     """Draws of each group's mean over its own examiners, and of the contrasts between those means."""
-    pairs, weights = answers.cells.contrasts
+    pairs, weights = answers.cells.contrast_table, answers.cells.contrast_weights
     rows = pairs.select("first", "second", "within").rows()
     labels = tuple(f"{a} − {b}" + (f" ({within})" if within else "") for a, b, within in rows)
     derived = {}
@@ -58,7 +58,10 @@ class Fitted:
         for name in (*PARAMETERS, *SCORES):
             lower, upper = self.draws[name].interval(self.level)
             columns |= {name: self.draws[name].mean(), f"{name}_lower": lower, f"{name}_upper": upper}
-        error = answers.layout.by_unit(absolute_error(answers.response, answers.truth)) / answers.trials
+        error = (
+            answers.layout.by_unit(TrialScores(answers.response, answers.truth).absolute_error)
+            / answers.trials
+        )
         share = columns["calibration"] / (columns["calibration"] + columns["precision"] + 1e-300)
         return answers.cells.unit_table(
             trials=answers.trials,
@@ -80,7 +83,7 @@ class Fitted:
         return self.answers.cells.stack(tables)
 
     def contrasts(self) -> pl.DataFrame:
-        pairs, weights = self.answers.cells.contrasts
+        pairs, weights = self.answers.cells.contrast_table, self.answers.cells.contrast_weights
         names = (
             "estimate",
             "lower",

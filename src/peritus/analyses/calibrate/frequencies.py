@@ -13,7 +13,7 @@ from peritus.analyses.calibrate.examples import check_shown, example_tables
 from peritus.analyses.calibrate.fitted import Fitted, summaries
 from peritus.estimation.calibration.design import Design
 from peritus.estimation.calibration.fit import model_of
-from peritus.estimation.scores import absolute_error
+from peritus.estimation.measures import TrialScores
 from peritus.inference.sampling.runner import sample
 from peritus.references import cited
 from peritus.result import Result
@@ -59,7 +59,7 @@ def _error_by_truth(answers: Answers, level: float) -> pl.DataFrame:
     """Absolute error where the truth is nearest to each of five evenly spaced points in its range."""
     truth = answers.truth
     band = np.rint(4 * (truth - truth.min()) / np.ptp(truth)).astype(np.intp)
-    table = answers.by_band(band, truth, absolute_error(answers.response, truth), level).rename(
+    table = answers.by_band(band, truth, TrialScores(answers.response, truth).absolute_error, level).rename(
         {"across": "truth"}
     )
     return table.with_columns(pl.col("truth", "estimate", "lower", "upper") * answers.study.top)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools
+from peritus.mentions import COLUMN, add, option
 from peritus.phrases import counted, listed
 from peritus.problems import InputError
 from peritus.reading.loading import read_table
@@ -74,9 +75,13 @@ def _columns(table: Table) -> tuple[str, str | None]:
     ):
         if not column:
             raise InputError(
-                f"{table.reading.source}: say which column holds the {role} with --{role} COLUMN. Its "
+                f"{table.reading.source}: say which column holds the {role} with {option(role, COLUMN)}. Its "
                 f"columns are {listed([quoted(name) for name in table.cells.columns], 20)}."
-                + (" For estimates with no known truth, add --kind estimation" if role == "truth" else ""),
+                + (
+                    f" For estimates with no known truth, {add('kind', 'estimation')}"
+                    if role == "truth"
+                    else ""
+                ),
                 option=role,
             )
     assert item is not None

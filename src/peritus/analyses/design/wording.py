@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.design.items import Items
+from peritus.mentions import add, option
 from peritus.phrases import counted, listed
 from peritus.planning.lists import ListPlan
 from peritus.reading.spelling import quoted
@@ -72,7 +73,7 @@ class Draft:
                 "sessions_confounded",
                 plan.order == "fixed" and plan.sessions > 1,
                 "Everyone meets the same items in each session, so a few easy items can pass for a change "
-                "between sessions. Use --order counterbalanced, or include a control group.",
+                f"between sessions. Use {option('order', 'counterbalanced')}, or include a control group.",
             ),
             (
                 "incomplete_rotation",
@@ -95,7 +96,8 @@ class Draft:
                 "formula_like",
                 formula,
                 f"A spreadsheet would take {quoted(formula)} for a formula, so CSV files have an apostrophe "
-                "before such text. If an experiment tool needs it exactly, add --verbatim to --lists.",
+                f"before such text. If an experiment tool needs it exactly, {add('verbatim')} to "
+                f"{option('lists')}.",
             ),
         ]
         return tuple(Caution(code, message) for code, applies, message in possible if applies)

@@ -8,7 +8,7 @@ import polars as pl
 from peritus.analyses.cautions import COUNTS_ONLY, NO_ITEMS, unknown_counts
 from peritus.analyses.errors.headline import NAMES
 from peritus.analyses.errors.tally import MOST_CONCLUSIONS, Tally
-from peritus.comparison.measures import ratio
+from peritus.comparison.counts import ratio
 from peritus.phrases import listed, percent
 from peritus.result import Caution
 from peritus.study import TRUTHS

@@ -8,7 +8,8 @@ from peritus.analyses.errors.tally import Tally
 from peritus.arrays import Ints
 from peritus.comparison.agreement import Agreement, repeatability, reproducibility
 from peritus.comparison.cllr import cllr, held_out_cllr, likelihood_ratios
-from peritus.comparison.rates import probability_of_same, response_rates
+from peritus.comparison.predictive import probability_of_same
+from peritus.comparison.rates import response_rates
 from peritus.inference.intervals import Interval
 from peritus.study import NO_VALUE, TRUTHS, UNANSWERED
 
@@ -109,7 +110,7 @@ def _second_responses(tally: Tally) -> Ints:
     study = tally.whole
     if not study.presentation.any():
         return np.full(len(study), UNANSWERED)
-    factors = (study.examiner, study.item, study.group, study.condition)
+    factors = (study.examiner, study.item, study.cell)
     keys = {f"key{at}": factor.codes for at, factor in enumerate(factors) if factor} | {"same": study.same}
     trials = pl.DataFrame(keys | {"response": study.response})
     first, second = (trials.filter(study.presentation == time) for time in (0, 1))

@@ -12,7 +12,7 @@ import polars as pl
 
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
-from peritus.phrases import counted, listed, named, rate
+from peritus.phrases import counted, listed, rate
 
 Row = dict[str, Any]
 Tables = Mapping[str, pl.DataFrame]
@@ -23,7 +23,7 @@ MOST_GROUPS = 3  # more are summed up as a range
 
 
 def cell_name(tally: Tally, row: Row) -> str:
-    return named(tally.cells.name(row["group"], row.get("condition")))
+    return tally.cells.design.name(row)
 
 
 def observed(row: Row) -> str:

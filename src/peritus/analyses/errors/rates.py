@@ -8,8 +8,8 @@ import polars as pl
 from peritus.analyses.cells import whole
 from peritus.analyses.errors.tally import Tally
 from peritus.arrays import Floats
+from peritus.comparison.counts import ratio
 from peritus.comparison.error_rates import ERRORS, RULES, Rule, errors_to_pass, non_response_limits
-from peritus.comparison.measures import ratio
 from peritus.inference.bounds import binomial_bound, clustered_bound
 from peritus.study import TRUTHS, ComparisonStudy
 

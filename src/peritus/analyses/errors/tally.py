@@ -181,20 +181,10 @@ def _with_unknown_counts(study: ComparisonStudy, part: Ints, unknown: Bools) -> 
     lacking, truth, step = np.nonzero(unknown)
     like = _first_of(part, np.arange(len(part)))[lacking]
 
-    def longer(factor: Factor) -> Factor:
-        return Factor(np.append(factor.codes, factor.codes[like]), factor.labels)
-
-    return ComparisonStudy(
-        reading=study.reading,
-        examiner=None,
-        item=None,
-        group=longer(study.group),
-        condition=study.condition and longer(study.condition),
-        presentation=np.zeros(len(study) + len(like), np.int32),
+    longer = study.select(np.append(np.arange(len(study)), like))
+    return replace(
+        longer,
         count=np.append(study.count, np.full(len(like), np.nan)),
-        cells=study.cells,
-        row=None if study.row is None else np.append(study.row, study.row[like]),
-        scale=study.scale,
         same=np.append(study.same, truth == 1),
         response=np.append(study.response, step),
     )

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import polars as pl
 
+from peritus import mentions
+from peritus.analyses.errors import Counts
 from peritus.problems import InputError
 from peritus.reading.loading import load
 from peritus.reading.meaning.scales import declared_steps
-from peritus.reading.options import FileOptions, flag, split_values
+from peritus.reading.options import FileOptions, split_values
 from peritus.reading.spelling import BLANKS, canonical, fold, quoted
 from peritus.study import ComparisonStudy
-
-Counts = str | Mapping[str, float | None] | Iterable[float | None]
 
 _SOURCE = "the counts given"
 _OPTIONS = {"same": "same_source", "different": "different_source"}
@@ -36,8 +36,9 @@ def typed_study(
     }
     if not given:
         raise InputError(
-            f"Give a file of trials or counts, or type the counts: --same-source {_EXAMPLE}, and likewise "
-            "--different-source."
+            "Give a file of trials or counts, or type the counts: "
+            f"{mentions.option('same_source', _EXAMPLE)}, and likewise "
+            f"{mentions.option('different_source')}."
         )
     rows = [(truth, name, count) for truth, counts in given.items() for name, count in counts]
     schema = {"truth": pl.String, "response": pl.String, "count": pl.Float64}
@@ -45,7 +46,7 @@ def typed_study(
     try:
         study = load(frame, count="count", kind="comparison", missing="unanswered", **options.keywords())
     except InputError as error:
-        message = re.sub(r"^data frame[^:]*:", f"In {_SOURCE},", str(error))
+        message = re.sub(r"^data frame[^:]*:", f"In {_SOURCE},", mentions.tokens(error.message))
         raise InputError(message.split(" If it means")[0], option=error.option) from None
     assert isinstance(study, ComparisonStudy)
     _check_complete(study, given)
@@ -73,12 +74,12 @@ def _named(counts: Counts, scale: str | None, option: str) -> list[tuple[str, in
         names = _names_in_order(len(numbers), scale, option)
     elif not all(names):
         raise InputError(
-            f"{flag(option)} names some counts and not others. Name each, with no commas inside a number: "
-            f"{_EXAMPLE}",
+            f"{mentions.option(option)} names some counts and not others. Name each, with no commas inside "
+            f"a number: {_EXAMPLE}",
             option=option,
         )
     if len(set(map(canonical, names))) < len(names):
-        raise InputError(f"{flag(option)} names a conclusion twice.", option=option)
+        raise InputError(f"{mentions.option(option)} names a conclusion twice.", option=option)
     return list(zip(names, numbers, strict=True))
 
 
@@ -88,8 +89,8 @@ def _count(text: str, option: str) -> int | None:
     # A leading zero is what is left of a thousands separator: 1,075.
     if not (whole := re.fullmatch(r"(0|[1-9][0-9]{0,11})(\.0)?", text.strip())):
         raise InputError(
-            f"{flag(option)} has {quoted(text)}, which is not a count. Write whole numbers with no commas "
-            "inside them, and NA for one that is unknown.",
+            f"{mentions.option(option)} has {quoted(text)}, which is not a count. Write whole numbers with "
+            "no commas inside them, and NA for one that is unknown.",
             option=option,
         )
     return int(whole[1])
@@ -98,15 +99,17 @@ def _count(text: str, option: str) -> int | None:
 def _names_in_order(counts: int, scale: str | None, option: str) -> list[str]:
     if scale is None:
         raise InputError(
-            f"{flag(option)} does not say which count is which conclusion. Name them, as in {_EXAMPLE}, or "
-            "give their order with --scale, from surest different source to surest same source.",
+            f"{mentions.option(option)} does not say which count is which conclusion. Name them, as in "
+            f"{_EXAMPLE}, or give their order with {mentions.option('scale')}, from surest different source "
+            "to surest same source.",
             option="scale",
         )
     names = declared_steps(scale)
     if len(names) != counts:
         raise InputError(
-            f"{flag(option)} needs one count for each of the {len(names)} steps of --scale, and has "
-            f"{counts}. Write 0 for a conclusion that nobody gave, and no commas inside a number.",
+            f"{mentions.option(option)} needs one count for each of the {len(names)} steps of "
+            f"{mentions.option('scale')}, and has {counts}. Write 0 for a conclusion that nobody gave, and "
+            "no commas inside a number.",
             option=option,
         )
     return names
@@ -117,7 +120,7 @@ def _check_complete(study: ComparisonStudy, truths: Iterable[str]) -> None:
         steps = set(study.response[study.same == (truth == "same")].tolist())
         if lacking := [label for step, label in enumerate(study.scale.labels) if step not in steps]:
             raise InputError(
-                f"{flag(_OPTIONS[truth])} has no count for {quoted(lacking[0])}. Add it: 0 if nobody gave "
-                "it, or NA if it is unknown.",
+                f"{mentions.option(_OPTIONS[truth])} has no count for {quoted(lacking[0])}. Add it: 0 if "
+                "nobody gave it, or NA if it is unknown.",
                 option=_OPTIONS[truth],
             )

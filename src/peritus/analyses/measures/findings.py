@@ -1,174 +1,92 @@
 """What the tables of `measures` show, in plain words."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import polars as pl
 
+from peritus.analyses import measure_list
+from peritus.analyses.measure_list import headline_measure
 from peritus.analyses.measures.common import EVERYONE
-from peritus.analyses.measures.contrast_findings import MOST_TOLD, ContrastTeller, Form, Row, with_limits
-from peritus.analyses.measures.names import NAMES, headline_measure
-from peritus.analyses.measures.pairing import Pairing
-from peritus.phrases import counted, listed, named, number, percent
+from peritus.analyses.measures.differences.claims import CellScores, Claims
+from peritus.analyses.measures.differences.findings import MOST_TOLD, DifferenceTeller, Row, with_limits
+from peritus.analyses.measures.differences.pairing import Pairing
+from peritus.measure import Form
+from peritus.phrases import listed, number
+from peritus.study import Term
 
 Tables = Mapping[str, pl.DataFrame]
 
-_NOTICEABLE = 0.02  # a gap between the mean of examiners' shares and the share of all trials
 
+class Teller:
+    """Each kind of study adds how its scores are introduced, and what is particular to it."""
 
-def findings(pairing: Pairing, tables: Tables, options: Mapping[str, Any]) -> tuple[str, ...]:
-    tables = {name: tables[name].fill_nan(None) for name in tables if name != "examiner_roc"}
-    told = _Teller(pairing, tables, options["level"], headline_measure(tables["groups"]))
-    is_comparison = pairing.cells.study.kind == "comparison"
-    sentences = [
-        told.scores(),
-        told.contrasts(),
-        *(
-            (told.decisions(), told.inconclusives())
-            if is_comparison
-            else (told.proper_scores(), told.constant_guess(), told.bands())
-        ),
-        told.spread(),
-        told.reliability(),
-    ]
-    return tuple(sentence for each in sentences for sentence in each)
+    def __init__(self, pairing: Pairing, tables: Tables, level: float) -> None:
+        self.tables = {name: tables[name].fill_nan(None) for name in tables if name != "examiner_roc"}
+        self.pairing, self.cells, self.level = pairing, pairing.cells, level
+        self.measure = measure_list.measure(headline_measure(self.tables["groups"]), self.cells.study.scale)
 
+    def findings(self) -> tuple[str, ...]:
+        return (*self.scores(), *self.differences(), *self.particulars(), *self.spread(), *self.reliability())
 
-class _Teller:
-    def __init__(self, pairing: Pairing, tables: Tables, level: float, measure: str) -> None:
-        self.pairing, self.tables, self.level, self.measure = pairing, tables, level, measure
-        self.cells, self.name = pairing.cells, NAMES[measure]
-        self.in_points = getattr(self.cells.study, "top", 1) == 100
+    def scores_were(self, each: str) -> str:
+        raise NotImplementedError
 
-    def _form(self, measure: str) -> Form:
-        if measure in ("proportion_correct", "sensitivity", "specificity"):
-            return percent
-        return lambda value: number(value, 1 if self.in_points and measure == "absolute_error" else 3)
+    def particulars(self) -> Iterator[str]:
+        raise NotImplementedError
 
-    def _rows(self, table: str, measure: str | None = None) -> list[Row]:
-        measure = measure or self.measure
-        rows = self.tables[table].filter(pl.col("measure") == measure).with_row_index()
+    def rows(self, table: str, measure: str | None = None, terms: Sequence[Term] = ()) -> list[Row]:
+        """Those that have an estimate or a test. `terms` are what the table's rows compare."""
+        measure = measure or self.measure.key
+        rows = self.tables[table].filter(pl.col("measure") == measure)
         if table == "groups" and len(self.tables["examiners"]) == 1 and len(rows):
             # A lone examiner is no sample of others, so the interval told is their own.
             own = self.tables["examiners"]
             rows = rows.with_columns(lower=own[f"{measure}_lower"], upper=own[f"{measure}_upper"])
         # Terms that cancel leave rounding error, which would be told as a tiny number.
         estimate = pl.when(pl.col("estimate").abs() < 1e-12).then(0.0).otherwise("estimate")
-        return rows.drop_nulls("estimate").with_columns(estimate=estimate).to_dicts()
+        found = rows.with_columns(estimate=estimate).to_dicts()
+        found = [row | {"term": term} for row, term in zip(found, terms, strict=True)] if terms else found
+        return [row for row in found if row["estimate"] is not None or row.get("p") is not None]
 
-    def _who(self, row: Row) -> str:
+    def who(self, row: Row) -> str:
         if self.cells.layout.cells == 1:
             return "the examiners"
-        return named(self.cells.name(row["group"], row.get("condition")))
+        return self.cells.design.name(row)
 
-    def _interval(self, row: Row, form: Form) -> str:
+    def with_interval(self, row: Row, form: Form) -> str:
         return with_limits(row, form, self.level)
 
-    def _each(self, rows: list[Row], phrase: Callable[[Row], str]) -> str:
+    def each(self, rows: list[Row], phrase: Callable[[Row], str]) -> str:
         if self.cells.layout.cells == 1:
             return phrase(rows[0])
-        return listed([f"{phrase(row)} for {self._who(row)}" for row in rows], MOST_TOLD)
+        return listed([f"{phrase(row)} for {self.who(row)}" for row in rows], MOST_TOLD)
 
     def scores(self) -> Iterator[str]:
-        best_first = self.measure != "absolute_error"
-        rows = sorted(self._rows("groups"), key=lambda row: row["estimate"], reverse=best_first)
-        if not rows:
-            return
-        each = self._each(rows, lambda row: self._interval(row, self._form(self.measure)))
-        yield {
-            "auc": f"Skill at telling same-source from different-source pairs, as AUC, was {each}. On this "
-            "scale 0.5 is guessing and 1 is perfect.",
-            "proportion_correct": f"The share of decisions that were right was {each}.",
-            "absolute_error": f"The average distance of an estimate from the truth"
-            f"{', in percentage points,' if self.in_points else ''} was {each}.",
-        }[self.measure]
+        descending = not self.measure.lower_is_better
+        if rows := sorted(self.rows("groups"), key=lambda row: row["estimate"], reverse=descending):
+            yield self.scores_were(self.each(rows, lambda row: self.with_interval(row, self.measure.form)))
 
-    def contrasts(self) -> Iterator[str]:
-        rows, form = self._rows("contrasts"), self._form(self.measure)
-        teller = ContrastTeller(self.pairing, rows, self.measure, form, self.level)
-        yield from teller.differences()
-        yield from teller.left_out(self.tables["examiners"][self.measure].to_numpy())
-
-    def decisions(self) -> Iterator[str]:
-        for measure, what in (
-            ("sensitivity", "same-source pairs identified"),
-            ("specificity", "different-source pairs excluded"),
-        ):
-            if rows := self._rows("groups", measure):
-                each = self._each(rows, lambda row: self._interval(row, percent))
-                known = (row for row in rows if row["pooled"] is not None)
-                apart = [row for row in known if abs(row["pooled"] - row["estimate"]) > _NOTICEABLE]
-                pooled = apart and self._each(apart, lambda row: percent(row["pooled"]))
-                yield f"The share of {what} ({measure}) was {each}." + (
-                    f" That weighs examiners alike; of all the trials it was {pooled}." if apart else ""
-                )
-
-    def inconclusives(self) -> Iterator[str]:
-        table = (
-            self.tables["inconclusives"]
-            .filter(pl.col("measure") == "proportion_correct")
-            .drop_nulls("change")
-        )
-        if table.is_empty():
-            return
-        most = table.sort(pl.col("change").abs(), descending=True, maintain_order=True).row(0, named=True)
-        rows = table.filter(pl.col(key) == most[key] for key in self.cells.keys.columns).to_dicts()
-        ways = {"forced": "on the forced choice", "half": "with half credit", "dropped": "with them dropped"}
-        scores = [
-            f"{percent(row['estimate'])} {ways[row['treatment']]}{' (used here)' * row['used']}"
-            for row in rows
-        ]
-        whose = "" if self.cells.layout.cells == 1 else f" for {self._who(most)}"
-        yield f"How inconclusives are scored moves the proportion correct{whose}: {listed(scores)}."
-
-    def proper_scores(self) -> Iterator[str]:
-        if rows := self._rows("groups", "brier"):
-            each = self._each(rows, lambda row: self._interval(row, number))
-            yield (
-                f"The Brier score, which unlike absolute error rewards honest probabilities, was {each}. On "
-                "this scale 0 is perfect, and answering a half to everything scores 0.25."
-            )
-
-    def constant_guess(self) -> Iterator[str]:
-        rows = (
-            self.tables["constant_guess"].filter(pl.col("rule") == "best").drop_nulls("estimate").to_dicts()
-        )
-        form = self._form("absolute_error")
-        better, examiners = (sum(row[column] for row in rows) for column in ("examiners_better", "examiners"))
-        error = sum(row["constant_error"] * row["examiners"] for row in rows) / examiners
-        people = self.tables["examiners"]["examiner"]
-        noun = "examiner" if people.is_unique().all() else "score"
-        clear = [self._who(row) for row in rows if row["lower"] is not None and row["lower"] > 0]
-        yield (
-            f"Answering {form(rows[0]['guess'])} to everything, the best constant guess, would have had an "
-            f"error of {form(error)}, which {better:,} of {counted(examiners, noun)} beat. "
-            + (f"On average, {listed(clear)} clearly did." if clear else "No group's average clearly did.")
-        )
-
-    def bands(self) -> Iterator[str]:
-        weighted = (pl.col("absolute_error") * pl.col("trials")).sum() / pl.col("trials").sum()
-        rows = (
-            self.tables["bands"]
-            .group_by("band", maintain_order=True)
-            .agg(weighted)
-            .sort("absolute_error")
-            .rows()
-        )
-        if len(rows) > 2:
-            form = self._form("absolute_error")
-            yield (
-                f"Error was least where the truth was {rows[0][0]} ({form(rows[0][1])}), and greatest where "
-                f"it was {rows[-1][0]} ({form(rows[-1][1])})."
-            )
+    def differences(self) -> Iterator[str]:
+        groups, own = self.tables["groups"].filter(measure=self.measure.key), self.tables["examiners"]
+        scores = own[self.measure.key].to_numpy()
+        means = CellScores(self.pairing, groups["estimate"].to_numpy(), scores)
+        contrasts = self.rows("contrasts", terms=self.cells.contrasts)
+        effects = self.rows("effects", terms=list(self.cells.design.effects()))
+        teller = DifferenceTeller(Claims(means, self.measure), contrasts, effects, self.level)
+        yield from teller.sentences()
+        yield from teller.left_out(scores)
 
     def spread(self) -> Iterator[str]:
-        scores = self.tables["examiners"][self.measure].drop_nulls().to_numpy()
+        scores = self.tables["examiners"][self.measure.key].drop_nulls().to_numpy()
         if len(scores) > 1:
-            form = self._form(self.measure)
-            yield f"Examiners' own {self.name} ranged from {form(scores.min())} to {form(scores.max())}."
+            form = self.measure.form
+            yield (
+                f"Examiners' own {self.measure.in_text} ranged from {form(scores.min())} to "
+                f"{form(scores.max())}."
+            )
 
     def reliability(self) -> Iterator[str]:
-        rows = self._rows("reliability")
+        rows = self.rows("reliability")
         together = [row for row in rows if row["group"] == EVERYONE]
         if len(rows := together or rows) != 1:
             return
@@ -185,5 +103,5 @@ class _Teller:
         )
         yield (
             f"The test's reliability{', over all groups,' if together else ''} was "
-            f"{self._interval(rows[0], lambda each: number(each, 2))}{nil}: {verdict}."
+            f"{self.with_interval(rows[0], lambda each: number(each, 2))}{nil}: {verdict}."
         )

@@ -1,127 +1,17 @@
 """The methods paragraph of `measures`: each choice made, with its sources."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import polars as pl
 
 from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
-from peritus.analyses.measures.scoring import Scoring
-from peritus.comparison.measures import Correction
-from peritus.phrases import counted
 from peritus.references import cited
-from peritus.study import EstimationStudy
-from peritus.version import __version__
 
 Statement = tuple[str, tuple[str, ...]]
 """A sentence, and the keys of the works that it cites."""
 
-_HALF_CREDIT = (
-    "Inconclusives got half credit in proportion correct, d′, the criterion, A and A′, and tied at the "
-    "middle of the scale in AUC. In sensitivity, specificity, predictive values and diagnosticity they "
-    "counted in the denominator of their truth and in no numerator."
-)
-_TREATMENTS = {
-    "half": _HALF_CREDIT,
-    "dropped": "Inconclusives were left out of every measure, apart from the tables of outcomes and "
-    "predictive values.",
-    "forced": "Measures were scored from the forced choice, whatever the separate answer on sufficiency. "
-    "The tables of outcomes and predictive values count the trials judged insufficient as inconclusive.",
-}
-_HALF_A_TRIAL = (
-    "For d′ and the criterion, rates of 0 and 1 were moved by half a trial (Macmillan & Kaplan, 1985)"
-)
-_CORRECTIONS: dict[Correction, Statement] = {
-    "guarded": (
-        f"{_HALF_A_TRIAL}, and d′ was set to 0 where that contradicted the sign of hits minus false alarms",
-        ("macmillan1985",),
-    ),
-    "macmillan-kaplan": (_HALF_A_TRIAL, ("macmillan1985",)),
-    "log-linear": (
-        "For d′ and the criterion, every rate had the log-linear correction (Hautus, 1995)",
-        ("hautus1995",),
-    ),
-    "none": ("d′ and the criterion were not corrected, so they are undefined where a rate is 0 or 1", ()),
-}
 
-
-def of_comparison(scoring: Scoring, tables: Mapping[str, pl.DataFrame]) -> list[Statement]:
-    study = scoring.study
-    rule, sources = _CORRECTIONS[scoring.correction]
-    extreme = int(tables["corrections"].filter("used")["at_extreme"].sum())
-    whose = "group" if study.examiner is None else "examiner"
-    stated: list[Statement] = [
-        (
-            f"Decisions were scored with Peritus {__version__}, following Robson et al. (2024). AUC is the "
-            "area under the empirical ROC curve, with ties counting half; A is Zhang and Mueller's (2005), "
-            "and A′ is Pollack and Norman's (1964).",
-            ("robson2024", "zhang2005", "pollack1964"),
-        ),
-        (
-            rule + f"; {counted(extreme, whose)} had a rate of 0 or 1" * (not scoring.one_trial_each) + ".",
-            sources,
-        ),
-    ]
-    if study.examiner is not None and scoring.ratings.mostly_lone_trials.any():
-        stated.append(
-            (
-                "Where most examiners had one trial of a truth, d′ and the criterion came from pooled rates.",
-                (),
-            )
-        )
-    if not tables["inconclusives"].is_empty():
-        stated.append((_TREATMENTS[scoring.treatment], ()))
-    if scoring.one_trial_each:
-        stated.append(
-            (
-                "Each examiner had one trial, so a group's scores are those of its pooled counts. The "
-                "interval of AUC is Newcombe's (2006), and those of other measures that need both truths are "
-                "combined from those of the two rates.",
-                ("newcombe2006",),
-            )
-        )
-    elif study.examiner is not None:
-        stated += [
-            (
-                "A group's score is the mean over its examiners, but its predictive values and "
-                "diagnosticity come from its pooled counts, with limits recovered from those of the two "
-                "rates (Donner & Zou, 2012).",
-                ("donner2012",),
-            ),
-            (
-                "A single examiner's intervals are exact for proportions (Clopper & Pearson, 1934), "
-                "combine those of the two rates for d′, the criterion, A and A′, and are Newcombe's (2006) "
-                "for AUC.",
-                ("clopper1934", "newcombe2006"),
-            ),
-        ]
-    return stated
-
-
-def of_estimation(study: EstimationStudy, least_probability: float) -> list[Statement]:
-    stated: list[Statement] = [
-        (
-            f"Estimates were scored with Peritus {__version__} by their absolute error on the scale of 0 to "
-            f"{study.top:g}, following Martire, Growns and Navarro (2018). A group's score is the mean over "
-            "its examiners. The best constant guess is the median truth, chosen in hindsight.",
-            ("martire2018",),
-        )
-    ]
-    if study.has_outcomes:
-        stated.append(
-            (
-                "The Brier score (Brier, 1950) and the log score (Good, 1952) use probabilities from 0 to "
-                "1. In the log score, certainty in the wrong outcome counted as a probability of "
-                f"{least_probability:g} for the right one.",
-                ("brier1950", "good1952"),
-            )
-        )
-    return stated
-
-
-def of_intervals(cells: Cells, options: Mapping[str, Any], *, one_trial_each: bool) -> list[Statement]:
-    study, level = cells.study, f"{100 * options['level']:g}%"
+def of_intervals(cells: Cells, confidence: float, *, one_trial_each: bool) -> list[Statement]:
+    study, level = cells.study, f"{100 * confidence:g}%"
     stated: list[Statement] = []
     if added := AddedRows.of(cells):
         stated.append(
@@ -177,7 +67,7 @@ def of_intervals(cells: Cells, options: Mapping[str, Any], *, one_trial_each: bo
                 ("cronbach1951", "feldt1965"),
             ),
         ]
-    if len(cells.contrasts[0]) > 1:
+    if len(cells.contrast_table) > 1:
         stated.append(
             (
                 "P values were adjusted over the contrasts of each kind and measure (Holm, 1979).",
@@ -187,8 +77,28 @@ def of_intervals(cells: Cells, options: Mapping[str, Any], *, one_trial_each: bo
     return stated
 
 
-def of_contrasts(contrasts: pl.DataFrame) -> list[Statement]:
+def of_differences(contrasts: pl.DataFrame, effects: pl.DataFrame) -> list[Statement]:
     stated: list[Statement] = []
+    if effects["term"].n_unique() > 1:
+        stated.append(
+            (
+                "Main effects and interactions are contrasts of the cells' means, in which every cell weighs "
+                "the same, and their p values are not adjusted for one another. A standardised size is the "
+                "estimate over the pooled SD of examiners' scores in those cells.",
+                (),
+            )
+        )
+    if (effects["df1"] > 1).any():
+        stated.append(
+            (
+                "Effects with several degrees of freedom were tested with Wald's statistic, as an "
+                "approximate Hotelling's T² (Pustejovsky & Tipton, 2018) or, with few examiners for the "
+                "levels, on Box's (1954) degrees of freedom.",
+                ("pustejovsky2018", "box1954"),
+            )
+            if effects["df2"].is_finite().any()
+            else ("Effects with several degrees of freedom were tested with Wald's χ².", ())
+        )
     if contrasts["paired"].any():
         stated.append(("A contrast within examiners used only those with a score on each side.", ()))
     if contrasts["plain_p"].is_not_null().any():

@@ -1,148 +1,49 @@
 """One estimate for each item, from many examiners."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import Any
+from __future__ import annotations
 
-import numpy as np
-import polars as pl
+from typing import TYPE_CHECKING, Any
 
-from peritus.analyses.pool import wording
-from peritus.analyses.pool.estimates import METHODS, Pooled, accuracy, comparison, examiner_errors, pooled
-from peritus.estimation.anchored import CANDIDATES, FEWEST_ANCHORS
-from peritus.estimation.calibration.fit import fit_unknown_truths
-from peritus.estimation.calibration.priors import CHOICES
-from peritus.estimation.single_answer import without_single_answers
-from peritus.inference.sampling.runner import check_sampling
-from peritus.problems import InputError, check_choice, check_share
-from peritus.reading.options import split_values
-from peritus.result import Result
-from peritus.study import EstimationStudy, Study
+from peritus.analyses import Analysis, InReport
+from peritus.analyses.shared_options import (
+    Level,
+    Priors,
+    Sampled,
+)
+from peritus.options import Names, described
+
+if TYPE_CHECKING:
+    from peritus.study import EstimationStudy
+
 
 QUICK = "quick"
 """As `methods`: every one that fits, but for the one that samples."""
-MOST_GROUPS = 8
-"""With more groups than this, they are not pooled one by one."""
 
 
-def pool(
-    study: Study,
-    *,
-    methods: str | Iterable[str] | None = None,
-    level: float = 0.95,
-    priors: str = "default",
-    draws: int | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    model_groups: bool = False,
-) -> Result:
-    """Pool the examiners' estimates of each item, in several ways, and score each way on the known truths.
-
-    `methods` is "quick", for all but the hierarchical model, or chooses among mean, median, geometric,
-    extremized, hierarchical and anchored; the median is always given. Only `anchored` sees any truth. It
-    needs eight items of known truth, and is then the headline estimate; otherwise the median is. Its estimate
-    and interval for a known item are made without that truth.
-
-    `priors`, `draws`, `seed` and `jobs` are for the hierarchical model of Martire et al. (2018), as in
-    `calibrate`. Each group is also pooled alone, and `model_groups` includes that model there too.
-
-    Where the truths are outcomes, that model is fitted only if `methods` names it.
-
-    The tables are `headline`, `items`, `accuracy`, `groups`, `examiners`, `blend` and `diagnostics`.
-    """
-    study = EstimationStudy.require(study, "pool")
-    check_share(level, "level")
-    check_choice(priors, CHOICES, "priors")
-    check_sampling(draws, seed, jobs)
-    unsuited = methods is None and study.has_outcomes
-    chosen = _chosen(QUICK if unsuited else methods)
-    trials, set_aside = without_single_answers(_scored(study))
-    if not len(trials):
-        raise InputError(f"{study.reading.source} has no examiner whose responses differ from item to item.")
-    if methods not in (None, QUICK):
-        _check_anchors(trials, chosen)
-    sampling: dict[str, Any] = {"priors": priors, "draws": draws, "seed": seed}
-    sampler = partial(fit_unknown_truths, jobs=jobs, **sampling)
-    everyone = pooled(trials, chosen, level, sampler)
-
-    groups = {}
-    if everyone.anchors and 1 < len(trials.group) <= MOST_GROUPS:
-        within = [method for method in chosen if model_groups or method != "hierarchical"]
-        for code, label in enumerate(trials.group.labels):
-            groups[label] = pooled(trials.select(trials.group.codes == code), within, level, sampler)
-    tables = _tables(everyone, groups)
-    return Result(
-        analysis="pool",
-        tables=tables,
-        findings=wording.findings(everyone, tables, level),
-        cautions=(
-            *set_aside,
-            *[wording.NOT_FOR_OUTCOMES] * unsuited,
-            *wording.cautions(study, everyone, groups, tables, chosen),
-        ),
-        methods=wording.methods(everyone, level, priors),
-        references=wording.references(everyone),
-        options={
-            "methods": methods if methods in (None, QUICK) else chosen,
-            "level": level,
-            "model_groups": model_groups,
-        }
-        | sampling,
-        reading=study.reading,
-        draws=everyone.posterior.draws if everyone.posterior else None,
+class PoolOptions(Level, Priors, Sampled):
+    methods: Names | None = described(
+        None, "Of mean,median,geometric,extremized,hierarchical,anchored; quick leaves out hierarchical."
     )
+    model_groups: bool = described(False, "Also fit the hierarchical model to each group alone.")
 
 
-def _chosen(methods: str | Iterable[str] | None) -> list[str]:
-    named = split_values(methods) if isinstance(methods, str) else METHODS if methods is None else methods
-    wanted = [str(method).lower() for method in named]
-    if wanted == [QUICK]:
-        wanted = [method for method in METHODS if method != "hierarchical"]
-    for method in wanted:
-        check_choice(method, METHODS, "methods")
-    return [method for method in METHODS if method in (*wanted, "median")]
+def _quick_options(study: EstimationStudy) -> dict[str, Any]:
+    """The hierarchical model is never the headline, and takes minutes on outcomes or a large study."""
+    return {"methods": QUICK} if study.has_outcomes or len(study) > 20_000 else {}
 
 
-def _scored(study: EstimationStudy) -> EstimationStudy:
-    for role in ("item", "examiner"):
-        if getattr(study, role) is None:
-            raise InputError(
-                f"pool needs to know each trial's {role}. Name its column in --{role}.", option=role
-            )
-    if study.count is not None:
-        raise InputError(
-            "pool needs one row for each response, not counts. Leave out --count.", option="count"
-        )
-    return study.scored()
-
-
-def _check_anchors(study: EstimationStudy, methods: Sequence[str]) -> None:
-    assert study.item is not None
-    anchors = len(np.unique(study.item.codes[~np.isnan(study.truth)]))
-    if "anchored" in methods and anchors < FEWEST_ANCHORS:
-        raise InputError(
-            f"anchored needs the truth of at least {FEWEST_ANCHORS} items, and {study.reading.source} has "
-            f"it for {anchors}. Give more truths, or leave it out of --methods.",
-            option="methods",
-        )
-
-
-def _tables(everyone: Pooled, groups: dict[str, Pooled]) -> dict[str, pl.DataFrame]:
-    fit, posterior = everyone.anchored, everyone.posterior
-    headline = everyone.items.filter(pl.col("method") == ("anchored" if fit else "median"))
-    blend = [(*each, share) for each, share in zip(CANDIDATES, fit.shares, strict=True)] if fit else []
-    blend_schema = {"pool": pl.String, "recalibration": pl.String, "share": pl.Float64}
-    no_diagnostics = pl.DataFrame(schema={"parameter": pl.String, "rhat": pl.Float64, "ess": pl.Float64})
-    return {
-        "headline": headline.drop("consensus_lower", "consensus_upper"),
-        "items": everyone.items,
-        "accuracy": accuracy(everyone),
-        "groups": pl.concat(
-            [comparison(everyone, None), *(comparison(p, name) for name, p in groups.items())]
-        ),
-        "examiners": examiner_errors(everyone).with_columns(
-            weight=pl.Series(fit.examiner_weights) if fit else pl.lit(None, pl.Float64)
-        ),
-        "blend": pl.DataFrame(blend, schema=blend_schema, orient="row"),
-        "diagnostics": posterior.diagnostics if posterior else no_diagnostics,
-    }
+ANALYSIS = Analysis(
+    PoolOptions,
+    tables={
+        "headline": "The estimate to use for each item, with its interval.",
+        "items": "The same for every method.",
+        "accuracy": "Each method's error on items whose truth it did not see.",
+        "groups": "The methods beside single examiners, for everyone and for each group.",
+        "examiners": "Each examiner's error and weight.",
+        "blend": "The share of each candidate in the anchored estimate.",
+        "diagnostics": "R-hat and the effective sample size of each parameter.",
+    },
+    figures=("accuracy", "truth", "items"),
+    samples=True,
+    in_report=InReport("estimation", quick_options=_quick_options),
+)

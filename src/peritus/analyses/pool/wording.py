@@ -10,6 +10,7 @@ import polars as pl
 from peritus.analyses.pool.estimates import BEST, TYPICAL, Pooled
 from peritus.estimation.anchored import FEWEST_ANCHORS, FOLDS, LEAVE_ONE_OUT
 from peritus.estimation.pooling import FIXED_RULES
+from peritus.mentions import option
 from peritus.phrases import counted, listed, percent
 from peritus.references import cited
 from peritus.result import Caution
@@ -30,7 +31,7 @@ NAMES = {
 NOT_FOR_OUTCOMES = Caution(
     "no_hierarchical",
     "The hierarchical model was left out: it is a model of frequencies, and often fails to settle on "
-    "forecasts of outcomes. To fit it all the same, name it in --methods.",
+    f"forecasts of outcomes. To fit it all the same, name it in {option('methods')}.",
 )
 _FEW_ANCHORS = 20
 _FEW_EXAMINERS = 3

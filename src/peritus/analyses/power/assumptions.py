@@ -5,36 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from peritus.analyses.cells import Cells
+from peritus.analyses.measure_list import MEASURES
+from peritus.analyses.measure_list import measure as measure_of
 from peritus.analyses.pilots import ComparisonPilot, EstimationPilot, only
+from peritus.mentions import add, option
+from peritus.options import Named, Numbers
 from peritus.phrases import listed
-from peritus.planning.checks import (
-    MOST_POINTS,
-    MOST_SD,
-    Named,
-    Numbers,
-    check_count,
-    check_range,
-    named,
-    numbers,
-    one_number,
-    refusal,
-)
+from peritus.planning.checks import MOST_POINTS, MOST_SD, check_count, check_range, named, numbers, one_number
 from peritus.planning.populations import Estimators, Panel, Raters
 from peritus.planning.variation import ESTIMATES, Variation
-from peritus.problems import check_choice
-from peritus.study import EstimationStudy, Study
+from peritus.problems import check_choice, refusal
+from peritus.study import EstimateScale, EstimationStudy, Study
 
-EXAMPLES = {
-    "auc": (0.85, 0.75),
-    "proportion_correct": (0.8, 0.7),
-    "sensitivity": (0.8, 0.7),
-    "specificity": (0.8, 0.7),
-    "d_prime": (1.5, 1.0),
-    "a": (0.85, 0.75),
-    "a_prime": (0.85, 0.75),
-    "absolute_error": (21.0, 26.0),
-}
+EXAMPLES = {key: each.examples for key in MEASURES if (each := measure_of(key, EstimateScale(100))).examples}
 """The measures that can be planned for, each with a better and a worse score."""
 
 _CELLS = {"groups": ("first", "second"), "training": ("before", "after"), "pass-mark": ("good", "weak")}
@@ -79,7 +62,10 @@ def assume(
     labels, values = _scores(scores, question)
     if pilot is None:
         if compare is not None:
-            raise refusal("compare", "names groups of a pilot. Add --pilot, or give --scores.")
+            raise refusal(
+                "compare",
+                f"names groups of a pilot. {add('pilot', opening=True)}, or give {option('scores')}.",
+            )
         population, assumed = _blank(measure, points, top, values), None
         origin = "given" if values else "example"
         values = values or _example(question, population)
@@ -87,9 +73,10 @@ def assume(
     else:
         if points is not None or top is not None:
             raise refusal(
-                "top" if points is None else "points", "cannot go with --pilot, which has its own scale."
+                "top" if points is None else "points",
+                f"cannot go with {option('pilot')}, which has its own scale.",
             )
-        everyone = Cells.of(pilot.scored()).names if pilot.answered.any() else []
+        everyone = list(pilot.scored().design.labels) if pilot.answered.any() else []
         named_in_scores = labels and set(labels) <= set(everyone)
         chosen = _chosen(everyone, labels if named_in_scores else compare, question, values)
         population, known, assumed = _of_pilot(only(pilot, chosen), measure)
@@ -137,14 +124,16 @@ def _example(question: str, population: Panel) -> list[float]:
 def _blank(measure: str, points: int | None, top: float | None, values: list[float]) -> Panel:
     if measure != "absolute_error":
         if top is not None:
-            raise refusal("top", "is for estimates. Add --measure absolute_error")
+            raise refusal("top", f"is for estimates. {add('measure', 'absolute_error', opening=True)}")
         check_count(points := 12 if points is None else points, "points", least=2, most=MOST_POINTS)
         return Raters.guessing(measure, points, Variation())
     if points is not None:
         raise refusal("points", "is for a scale of ratings, and absolute error is of estimates.")
     if top is None and values and max(values) < 1:
         raise refusal(
-            "top", "must say whether these errors are on a scale of 0 to 1 or 0 to 100. Add --top 1"
+            "top",
+            "must say whether these errors are on a scale of 0 to 1 or 0 to 100. "
+            f"{add('top', 1, opening=True)}",
         )
     check_choice(f"{(top := 100.0 if top is None else top):g}", ("1", "100"), "top")
     return Estimators.guessing(float(top), ESTIMATES)
@@ -177,7 +166,7 @@ def _chosen(
         raise refusal(
             "compare",
             f"must say which of {listed(known, 20)} is before training and which after, as BEFORE,AFTER; or "
-            "name the one to be trained, with --scores.",
+            f"name the one to be trained, with {option('scores')}.",
         )
     if compare is None and len(known) > 2:
         raise refusal("compare", f"must name the two of the pilot's groups to plan for: {listed(known, 20)}.")

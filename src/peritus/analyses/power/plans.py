@@ -7,10 +7,12 @@ from typing import Any, get_args
 import numpy as np
 import polars as pl
 
+from peritus.analyses.measure_list import measure as measure_of
 from peritus.analyses.pilots import ComparisonPilot
 from peritus.analyses.power.assumptions import assume, varied
 from peritus.analyses.verdicts.marks import read_mark
 from peritus.comparison.error_rates import ERRORS as ERROR_NAMES
+from peritus.mentions import option
 from peritus.planning import goals
 from peritus.planning.arrangements import Arrangement
 from peritus.planning.checks import (
@@ -21,13 +23,12 @@ from peritus.planning.checks import (
     check_size,
     counts,
     one_number,
-    refusal,
 )
 from peritus.planning.lists import Order, split_trials
 from peritus.planning.populations import Panel, Raters
 from peritus.planning.variation import ERRORS, Variation
-from peritus.problems import InputError, check_choice, check_share
-from peritus.study import EstimationStudy, Study
+from peritus.problems import InputError, check_choice, check_share, refusal
+from peritus.study import EstimateScale, EstimationStudy, Study
 
 _VARIATION = tuple(vars(Variation()))
 _NUMBERS = {"width", "bound", "error_rate", "ratio", "prevalence", "top", *_VARIATION}
@@ -124,7 +125,9 @@ def _for_scores(question: str, given: dict[str, Any], level: float) -> Plan:
         names += ["control, before", "control, after"]
     effect = None
     if question == "pass-mark":
-        side, options["pass_mark"] = read_mark(given["pass_mark"], measure, population.top)
+        side, options["pass_mark"] = read_mark(
+            given["pass_mark"], measure_of(measure, EstimateScale(population.top))
+        )
         if side:
             raise refusal("pass_mark", f'takes a number alone here. Leave out "{side}".')
         goal = _fair_mark(population, options["pass_mark"], level)
@@ -218,7 +221,8 @@ def _sized(
         check_count(given["pool"], "pool", least=2, most=10 * MOST_TRIALS)
         if order not in ("random", "yoked"):
             raise refusal(
-                "pool", f"is for random and yoked lists. With --order {order}, everyone meets every item."
+                "pool",
+                f"is for random and yoked lists. With {option('order', order)}, everyone meets every item.",
             )
     if "ratio" in given and groups == 1:
         raise refusal("ratio", "is for two groups, and this plan has one.")
@@ -274,6 +278,7 @@ def _check_design(design: Arrangement) -> None:
     if not _fits(design):
         raise InputError(
             f"A pool of {design.items:,} items is {design.items_each - design.items:,} short of the "
-            f"{design.items_each:,} that one examiner would meet. Raise --pool, or lower --trials.",
+            f"{design.items_each:,} that one examiner would meet. Raise {option('pool')}, or lower "
+            f"{option('trials')}.",
             option="pool",
         )

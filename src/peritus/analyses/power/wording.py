@@ -5,8 +5,9 @@ from typing import Any
 
 import polars as pl
 
-from peritus.analyses.measures.names import NAMES
+from peritus.analyses.measure_list import MEASURES
 from peritus.analyses.power.plans import Plan
+from peritus.mentions import command, option
 from peritus.phrases import counted, listed, number, percent
 from peritus.references import cited
 from peritus.result import Caution
@@ -59,8 +60,8 @@ class Account:
             best = grid.sort("power", -pl.col("total_trials")).row(-1, named=True)
             return [
                 f"No design that was tried has a chance of {_about(self.target)} of {self._goal}. The best "
-                f"in the table is {self._design(best)}, at {self._chance(best)}. Try more with --examiners "
-                "and --trials."
+                f"in the table is {self._design(best)}, at {self._chance(best)}. Try more with "
+                f"{option('examiners')} and {option('trials')}."
             ]
         cheapest, *others = smallest.sort("total_trials", "examiners").to_dicts()
         return [
@@ -107,15 +108,15 @@ class Account:
             f"passes a weak examiner (true score {weak}) {percent(row['weak_passes'])} of the time, and "
             f"fails a good one ({good}) {percent(row['good_fails'])} of the time. {reach} judges both "
             f"rightly {_about(self.target)} of the time.",
-            "peritus measures gives a verdict only where an examiner's whole interval is on one side of "
-            "the mark. At that length it could not tell for the weak examiner "
+            f"{command('measures')} gives a verdict only where an examiner's whole interval is on one side "
+            "of the mark. At that length it could not tell for the weak examiner "
             f"{_about(row['weak_undecided'])} of the time, and for the good one "
             f"{_about(row['good_undecided'])}.",
         ]
 
     @property
     def _measure(self) -> str:
-        return NAMES[self.plan.options["measure"]]
+        return MEASURES[self.plan.options["measure"]].in_text
 
     @property
     def _scores(self) -> str:
@@ -163,16 +164,16 @@ class Account:
         contrasted = plan.question != "pass-mark" and len(self.tables["scores"]) > 1
         of_errors = plan.question == "error-rate"
         safer = (
-            "highest likely rate, with --error-rate"
+            f"highest likely rate, with {option('error_rate')}"
             if of_errors
-            else "smallest difference that matters, with --scores"
+            else f"smallest difference that matters, with {option('scores')}"
         )
         possible = [
             (
                 "example_scores",
                 plan.origin == "example",
-                f"The scores, {self._scores}, are only an example. Give your own with --scores, or a "
-                "--pilot.",
+                f"The scores, {self._scores}, are only an example. Give your own with {option('scores')}, "
+                f"or a {option('pilot')}.",
             ),
             (
                 "pilot_effect",
@@ -190,14 +191,14 @@ class Account:
                 "no_interaction",
                 contrasted and values["interaction_sd"] == 0,
                 "Each item is taken to part the groups or sessions by the same amount. If items differ in "
-                "that, as a small pilot can miss, more are needed. Try --interaction-sd 0.25.",
+                f"that, as a small pilot can miss, more are needed. Try {option('interaction_sd', 0.25)}.",
             ),
             (
                 "sessions_confounded",
                 (plan.question, plan.shape.order) == ("training", "fixed")
                 and not plan.options.keys() & {"control", "same_items"},
                 "Fixed lists with different items before and after leave the luck of the items in the "
-                "change, which costs power. Try --order counterbalanced.",
+                f"change, which costs power. Try {option('order', 'counterbalanced')}.",
             ),
             (
                 "undefined",
@@ -223,7 +224,7 @@ class Account:
         ]
         level = f"{100 * self.level:g}%"
         analysis = {
-            "width": f"its {level} interval over examiners and items was found as by peritus measures",
+            "width": f"its {level} interval over examiners and items was found as by {command('measures')}",
             "error-rate": f"its one-sided {level} bound over examiners and items was found as by peritus "
             "errors",
             "pass-mark": f"a score at the mark passed, and {level} intervals were found as by peritus "
@@ -231,7 +232,7 @@ class Account:
         }.get(
             plan.question,
             f"the contrast was tested two-sided at {1 - self.level:.3g}, over examiners and items, as by "
-            "peritus measures, with no adjustment for other contrasts",
+            f"{command('measures')}, with no adjustment for other contrasts",
         )
         drawn = "new items" if plan.question == "pass-mark" else "new examiners and new items"
         return (

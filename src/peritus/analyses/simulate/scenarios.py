@@ -5,19 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from peritus.planning.checks import (
-    MOST_EXAMINERS,
-    MOST_SD,
-    MOST_TRIALS,
-    check_range,
-    check_size,
-    counts,
-    refusal,
-)
+from peritus import mentions
+from peritus.planning.checks import MOST_EXAMINERS, MOST_SD, MOST_TRIALS, check_range, check_size, counts
 from peritus.planning.experiments import Setting
 from peritus.planning.lists import split_trials
 from peritus.planning.ratings import BetaRatings, greatest_sd
-from peritus.problems import InputError, check_choice
+from peritus.problems import InputError, check_choice, refusal
 
 
 @dataclass(frozen=True)
@@ -88,7 +81,11 @@ def with_value(setting: Setting, parameter: str, value: float, option: str) -> S
         return _with_rating(setting, parameter, value, option)
     if parameter in VARIATION_PARAMETERS:
         if setting.variation is None:
-            raise refusal("generator", f"must be varied for {parameter} to apply. Add --generator varied")
+            raise refusal(
+                "generator",
+                f"must be varied for {parameter} to apply. "
+                f"{mentions.add('generator', 'varied', opening=True)}",
+            )
         check_range(value, option, 0, MOST_SD)
         return replace(setting, variation=replace(setting.variation, **{parameter: value}))
     changed: Any = value
@@ -127,7 +124,8 @@ def check_beta(ratings: BetaRatings, groups: tuple[str, ...], given: Any, option
         if not 0 < sd < (limit := greatest_sd(mean, steps)):
             raise InputError(
                 f"{what} with a mean of {mean:g} cannot have an SD of {sd:g}: the SD must be below "
-                f"{limit:.2f}, and above 0. Change --{name}-sd, or move the mean towards the middle.",
+                f"{limit:.2f}, and above 0. Change {mentions.option(name + '_sd')}, or move the mean "
+                "towards the middle.",
                 option=option or f"{name}_sd",
             )
 

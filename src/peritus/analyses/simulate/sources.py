@@ -6,18 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from peritus import mentions
 from peritus.analyses.pilots import ComparisonPilot
 from peritus.analyses.simulate.scenarios import check_beta
+from peritus.options import Named
 from peritus.phrases import listed
-from peritus.planning.checks import (
-    MOST_EXAMINERS,
-    MOST_POINTS,
-    Named,
-    check_count,
-    counts,
-    for_groups,
-    refusal,
-)
+from peritus.planning.checks import MOST_EXAMINERS, MOST_POINTS, check_count, counts, for_groups
 from peritus.planning.experiments import INSIDE, Setting
 from peritus.planning.ratings import (
     PRESET,
@@ -28,7 +22,7 @@ from peritus.planning.ratings import (
     mean_and_sd,
 )
 from peritus.planning.variation import Variation
-from peritus.problems import check_choice
+from peritus.problems import check_choice, refusal
 from peritus.result import Caution
 
 PAPER_EXAMINERS = 44
@@ -40,7 +34,11 @@ def from_pilot(
 ) -> tuple[Setting, Sequence[Caution]]:
     """The pilot's groups, with any cautions about how well they were fitted."""
     if len(pilot.names) > MOST_GROUPS:
-        raise refusal("pilot", f"has {len(pilot.names)} groups, and the limit is {MOST_GROUPS}. Add --where")
+        raise refusal(
+            "pilot",
+            f"has {len(pilot.names)} groups, and the limit is {MOST_GROUPS}. "
+            f"{mentions.add('where', opening=True)}",
+        )
     if varied:
         from peritus.comparison.ability.fitting import fit_populations
 

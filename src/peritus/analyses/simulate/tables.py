@@ -9,8 +9,8 @@ import polars as pl
 from scipy.special import stdtr
 
 from peritus.arrays import Floats
-from peritus.comparison.means import AVERAGED
-from peritus.comparison.measures import MEASURES, ratio
+from peritus.comparison.counts import ratio
+from peritus.comparison.measures import AVERAGED, OF_GROUPS
 from peritus.planning.experiments import Setting, run_batch
 from peritus.planning.tallies import Medians, Moments, batches
 from peritus.planning.workers import Workers
@@ -47,7 +47,7 @@ def _of_step(
     setting: Setting, results: Iterator[Batch], experiments: int, level: float
 ) -> dict[str, pl.DataFrame]:
     groups, tested = setting.groups, AVERAGED if setting.compared else ()
-    moments, medians = Moments(len(groups), len(MEASURES)), Medians(len(tested))
+    moments, medians = Moments(len(groups), len(OF_GROUPS)), Medians(len(tested))
     significant, defined = np.zeros((2, len(tested)))
     kept, room = [], KEPT
     for estimates, t, p in results:
@@ -61,7 +61,7 @@ def _of_step(
     whole = np.concatenate(kept)
     first, second = (groups[group] for group in setting.compared or (0, 0))
     return {
-        "summary": _crossed(group=groups, measure=MEASURES).with_columns(
+        "summary": _crossed(group=groups, measure=OF_GROUPS).with_columns(
             mean=moments.mean.ravel(),
             sd=moments.sd.ravel(),
             error=moments.error.ravel(),
@@ -75,7 +75,7 @@ def _of_step(
         ),
         "settings": _settings(setting),
         "experiments": _crossed(experiment=range(1, len(whole) + 1), group=groups).hstack(
-            pl.DataFrame(whole.reshape(-1, len(MEASURES)), list(MEASURES), orient="row")
+            pl.DataFrame(whole.reshape(-1, len(OF_GROUPS)), list(OF_GROUPS), orient="row")
         ),
     }
 

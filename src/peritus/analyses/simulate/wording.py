@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from peritus.analyses.measures.names import NAMES
+from peritus.analyses.measure_list import MEASURES
 from peritus.analyses.pilots import ComparisonPilot
 from peritus.analyses.simulate.scenarios import PARAMETERS, SCENARIOS
 from peritus.comparison.measures import Scores
+from peritus.mentions import command, option
 from peritus.phrases import counted, listed, named, number, p_value, percent
 from peritus.planning.experiments import Setting
 from peritus.planning.ratings import NEAR_LIMIT, BetaRatings
@@ -54,7 +55,8 @@ class Account:
 
     def _scores(self, group: str) -> str:
         scores = [
-            f"{NAMES[measure]} {_score(measure, self._means(group, measure)[0])}" for measure in LEADING
+            f"{MEASURES[measure].in_text} {_score(measure, self._means(group, measure)[0])}"
+            for measure in LEADING
         ]
         return f"Over {counted(self.experiments, 'experiment')}, {named(group)} averages {listed(scores)}."
 
@@ -67,7 +69,7 @@ class Account:
         steps = list(self.settings)
         means = {measure: self._means(group, measure) for measure in LEADING}
         changes = [
-            f"{NAMES[name]} from {_score(name, each[0])} to {_score(name, each[-1])}"
+            f"{MEASURES[name].in_text} from {_score(name, each[0])} to {_score(name, each[-1])}"
             for name, each in means.items()
         ]
         change = f"Changing the {self._swept} from {steps[0]:g} to {steps[-1]:g}"
@@ -78,13 +80,13 @@ class Account:
         first, second = (setting.groups[group] for group in setting.compared)
         gaps = (self._means(first, measure) - self._means(second, measure)).to_numpy()
         if np.isnan(gaps).all():
-            return f"The gap in {NAMES[measure]} was never defined."
+            return f"The gap in {MEASURES[measure].in_text} was never defined."
         least, most = (
             f"{_score(measure, gaps[at]).replace('%', ' points')} (at {list(self.settings)[at]:g})"
             for at in (np.nanargmin(gaps), np.nanargmax(gaps))
         )
         lead = f"the lead of {named(first)} over {named(second)}"
-        return f"In {NAMES[measure]}, {lead} runs from {least} to {most}."
+        return f"In {MEASURES[measure].in_text}, {lead} runs from {least} to {most}."
 
     def _false_effect(self, measure: str) -> str:
         tests = self.tables["tests"].filter(measure=measure).drop_nans("p")
@@ -97,7 +99,7 @@ class Account:
         changed = self.sweep in ("bias", "same_mean", "same_sd", "different_mean", "different_sd")
         opening = "Between the sessions," if changed else "Though skill did not change,"
         return (
-            f"{opening} the typical t test of {NAMES[measure]} is, by {self._swept}, "
+            f"{opening} the typical t test of {MEASURES[measure].in_text} is, by {self._swept}, "
             f"{', and '.join(parts) or 'undefined'}."
         )
 
@@ -112,7 +114,7 @@ class Account:
         ]
         undefined = self.tables["summary"].filter(pl.col("undefined") > 0)["measure"]
         untested = self.tables["tests"].filter(pl.col("undefined") > 0)["measure"]
-        lost = [NAMES[measure] for measure in dict.fromkeys([*undefined, *untested])]
+        lost = [MEASURES[measure].in_text for measure in dict.fromkeys([*undefined, *untested])]
         misfit = self.pilot and not self.source.varies and self._poor_fit(self.pilot)
         possible = [
             (
@@ -120,7 +122,7 @@ class Account:
                 self.from_preset,
                 "The ratings come from a preset that is a reconstruction: Robson et al. do not publish "
                 "their means and SDs. It is fitted to their reported accuracy and bias, with an assumed "
-                "SD. For your own field, give a --pilot or your own numbers.",
+                f"SD. For your own field, give a {option('pilot')} or your own numbers.",
             ),
             (
                 "sd_limit",
@@ -137,8 +139,8 @@ class Account:
             (
                 "poor_fit",
                 misfit,
-                f"A beta distribution fits the pilot poorly: {misfit}. --generator varied fits a threshold "
-                "for every step.",
+                f"A beta distribution fits the pilot poorly: {misfit}. {option('generator', 'varied')} fits "
+                "a threshold for every step.",
             ),
             (
                 "undefined",
@@ -150,7 +152,7 @@ class Account:
                 "items_ignored",
                 self.source.varies and len(self.tables["tests"]),
                 "The t test is the paper's, which ignores that items vary, and so finds differences too "
-                "readily. For the test that peritus measures applies, use peritus power.",
+                f"readily. For the test that {command('measures')} applies, use peritus power.",
             ),
         ]
         return tuple(Caution(code, message) for code, applies, message in possible if applies)

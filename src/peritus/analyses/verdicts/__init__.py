@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from peritus.analyses import measure_list
 from peritus.analyses.cells import columns_of, labels_of, whole
-from peritus.analyses.verdicts import scores, wording
-from peritus.analyses.verdicts.marks import MODELLED, PassMark, options_of
+from peritus.analyses.measure_list import MODELLED
+from peritus.analyses.verdicts import wording
+from peritus.analyses.verdicts.marks import PassMark, options_of
+from peritus.analyses.verdicts.scores import judged
 from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, WITHHELD
-from peritus.comparison.inconclusives import Treatment, treat, usual_treatment
-from peritus.comparison.shares import RATES
 from peritus.result import Result
-from peritus.study import ComparisonStudy, EstimationStudy, Study
+from peritus.study import Study
 
 
 def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result:
@@ -20,11 +21,11 @@ def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result
 
     Each row of its `examiners` is given its person's `verdict`.
     """
-    options = {**result.options, **options_of(mark, study)}
+    options = {**result.options, **options_of(mark)}
     if mark is None:
         return replace(result, options=options)
     study = study.select(study.presentation == 0)
-    scored, counting = _scored(result, study, mark.measure)
+    scored, counting = _scored(result, study, mark.measure.key)
     verdicts = _judged(scored, study, mark)
     examiners = result.tables["examiners"]
     several_cells = examiners["examiner"].is_duplicated().any()
@@ -40,7 +41,7 @@ def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result
             wording.finding(verdicts, mark, together, counting, wording.left_out(study)),
             *result.findings,
         ),
-        cautions=(*result.cautions, *wording.cautions(study, mark)),
+        cautions=(*result.cautions, *wording.cautions(mark)),
         methods=(*result.methods, method),
         options=options,
     )
@@ -57,31 +58,22 @@ def without_verdicts(result: Result) -> Result:
 
 def mark_of(result: Result) -> PassMark | None:
     """The mark that a result's verdicts are against."""
-    verdicts = result.tables.get("verdicts")
-    return None if verdicts is None else PassMark(*verdicts["measure", "at_least", "at_most"].row(0))
+    if (verdicts := result.tables.get("verdicts")) is None:
+        return None
+    key, at_least, at_most = verdicts["measure", "at_least", "at_most"].row(0)
+    return PassMark(measure_list.measure(key, result.scale), at_least, at_most)
 
 
 def _scored(result: Result, study: Study, measure: str) -> tuple[pl.DataFrame, str]:
     """Each person's trials, score and interval, and a sentence on what entered the score."""
     assert study.examiner is not None
-    people, level = pl.DataFrame({"examiner": study.examiner.labels}), result.options["level"]
-    if measure == MODELLED:
+    people = pl.DataFrame({"examiner": study.examiner.labels})
+    if measure == MODELLED.key:
         limits = {"estimate": measure, "lower": f"{measure}_lower", "upper": f"{measure}_upper"}
         means = {name: pl.col(column).mean() for name, column in limits.items()}
         modelled = result.tables["examiners"].group_by("examiner").agg(pl.col("trials").sum(), **means)
         return people.join(modelled, "examiner", "left", maintain_order="left"), ""
-    if isinstance(study, ComparisonStudy):
-        treatment: Treatment = result.options.get("inconclusives") or usual_treatment(study)
-        # An error is a conclusion as it would be reported, which a forced choice is not.
-        if measure == "inconclusive" or (measure in RATES and treatment == "forced"):
-            treatment = "half"
-        correction = result.options.get("correction", "guarded")
-        trials, found = scores.of_comparisons(study, measure, treatment, correction, level)
-        undecided = (study.answered & ~treat(study, "dropped").scored).any()
-        counting = wording.counting(measure, treatment if undecided else None)
-    else:
-        assert isinstance(study, EstimationStudy)
-        (trials, found), counting = scores.of_estimates(study, measure, level), ""
+    trials, found, counting = judged(study, measure, result.options)
     return people.with_columns(trials=whole(trials), **columns_of(found)).fill_nan(None), counting
 
 
@@ -106,7 +98,7 @@ def _judged(scored: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
     return scored.select(
         "examiner",
         _groups(study),
-        pl.lit(mark.measure).alias("measure"),
+        pl.lit(mark.measure.key).alias("measure"),
         pl.lit(mark.at_least, pl.Float64).alias("at_least"),
         pl.lit(mark.at_most, pl.Float64).alias("at_most"),
         pl.exclude("examiner"),

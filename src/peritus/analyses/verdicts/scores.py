@@ -1,63 +1,89 @@
 """One score and interval for each person, over all the groups and conditions that they were in."""
 
-from dataclasses import replace
-from functools import partial
+from collections.abc import Mapping
+from functools import partial, singledispatch
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from peritus.analyses.cells import Cells
-from peritus.analyses.measures.estimation import EstimationTables
-from peritus.arrays import Floats
-from peritus.comparison.inconclusives import Treatment, treat
-from peritus.comparison.judging import verdict_interval
-from peritus.comparison.means import AVERAGED, Ratings
-from peritus.comparison.measures import Correction, Scores, ratio
-from peritus.comparison.shares import SHARES
+from peritus.analyses.measures.estimation.tables import EstimationTables
+from peritus.arrays import Bools, Floats
+from peritus.comparison.counts import ratio
+from peritus.comparison.definition import ComparisonMeasure
+from peritus.comparison.inconclusives import Treatment, treat, usual_treatment
+from peritus.comparison.means import Ratings
+from peritus.comparison.measures import MEASURES, RATES, Scores
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import Interval, unit_interval
 from peritus.inference.layout import Layout, totals
-from peritus.study import ComparisonStudy, EstimationStudy, Factor, Study
+from peritus.study import ComparisonStudy, EstimationStudy, Study
 
 
-def of_comparisons(
-    study: ComparisonStudy, measure: str, treatment: Treatment, correction: Correction, level: float
-) -> tuple[Floats, Interval]:
-    """Each examiner's number of scored trials, and their score."""
+class Judged(NamedTuple):
+    trials: Floats
+    """Each examiner's number of scored trials."""
+    scores: Interval
+    counting: str = ""
+    """What entered the score."""
+
+
+@singledispatch
+def judged(study: Study, key: str, options: Mapping[str, Any]) -> Judged:
+    """Each person's score on a measure. `options` are those of the analysis that asks."""
+    raise NotImplementedError
+
+
+@judged.register
+def _of_comparisons(study: ComparisonStudy, key: str, options: Mapping[str, Any]) -> Judged:
+    measure, treatment = MEASURES[key], options.get("inconclusives") or usual_treatment(study)
+    # An error is a conclusion as it would be reported, which a forced choice is not.
+    if key in RATES and (treatment == "forced" or not measure.counted_as_error):
+        treatment = "half"
     layout, treated = Cells.of(study).layout, treat(study, treatment)
-    counted = np.where(treated.scored, 1.0 if study.count is None else study.count, 0.0)
+    counted, correction = np.where(treated.scored, study.weights, 0.0), options.get("correction", "guarded")
     rated = partial(Ratings, layout, study.same, treated.response, treated.sides, correction=correction)
-    counts = rated(counted=_shared_by_cells(study, layout, counted)).scores.counts
+    counts = rated(counted=_shared_by_cells(layout, counted, study.same)).scores.counts
     summed = np.moveaxis(_by_person(layout, np.moveaxis(counts, 0, -1)), -1, 0)
-    scores = Scores(summed, treated.sides, correction)
-    found = verdict_interval(scores, measure, level)
-    if measure in AVERAGED and measure not in SHARES:
-        found = _stretched(found, layout, rated(counted=counted).scores, measure)
-    return _by_person(layout, layout.by_unit(counted)), found
+    found = measure.verdict_interval(Scores(summed, treated.sides, correction), options["level"])
+    if measure.lengthened_for_verdicts:
+        found = _stretched(found, layout, rated(counted=counted).scores, key)
+    undecided = (study.answered & ~treat(study, "dropped").scored).any()
+    counting = _counting(measure, treatment if undecided else None)
+    return Judged(_by_person(layout, layout.by_unit(counted)), found, counting)
 
 
-def of_estimates(study: EstimationStudy, measure: str, level: float) -> tuple[Floats, Interval]:
-    """Each examiner's number of scored trials, and their score."""
-    apart = EstimationTables(study, Cells.of(study), level)
-    layout, counted = apart.cells.layout, apart.crossing.counted
-    one_cell = replace(study, group=Factor(np.zeros_like(study.group.codes), ("all",)), condition=None)
-    together = Crossing(Cells.of(one_cell).layout, _shared_by_cells(study, layout, counted))
-    values, limits = apart.measures[measure]
-    found = unit_interval(together, *together.unit_means(values), limits, level)
-    return _by_person(layout, apart.crossing.trials), found
+@judged.register
+def _of_estimates(study: EstimationStudy, key: str, options: Mapping[str, Any]) -> Judged:
+    apart = EstimationTables(study, Cells.of(study), options["level"])
+    layout = apart.cells.layout
+    one_cell = Layout.of_trials(layout.examiner[layout.unit], layout.item, np.zeros_like(layout.unit))
+    together = Crossing(one_cell, _shared_by_cells(layout, apart.crossing.counted))
+    values, limits = apart.measures[key]
+    found = unit_interval(together, *together.unit_means(values), limits, apart.level)
+    return Judged(_by_person(layout, apart.crossing.trials), found)
+
+
+def _counting(measure: ComparisonMeasure, treatment: Treatment | None) -> str:
+    """`treatment` is None where nobody was inconclusive."""
+    if treatment == "forced":
+        return "The forced choice was scored."
+    error = f"An error is {measure.counted_as_error}." * bool(measure.counted_as_error)
+    others = {None: "", "dropped": "Inconclusives were left out.", "half": measure.inconclusives}[treatment]
+    return f"{error} {others}".strip()
 
 
 def _by_person(layout: Layout, values: Floats) -> Floats:
     return totals(values, layout.examiner, int(layout.examiner.max()) + 1)
 
 
-def _shared_by_cells(study: Study, layout: Layout, counted: Floats) -> Floats:
+def _shared_by_cells(layout: Layout, counted: Floats, truth: Bools | int = 0) -> Floats:
     """Trials' weights, such that an item which a person answered in k cells counts 1/k in each.
 
     Their answers to one item may be alike to any degree, so together they are worth one trial.
     """
     if layout.item is None or layout.units == layout.examiner.max() + 1:
         return counted
-    truth = study.same if isinstance(study, ComparisonStudy) else 0
     item = (layout.examiner[layout.unit].astype(np.int64) * (layout.item.max() + 1) + layout.item) * 2 + truth
     meeting = np.unique(item, return_inverse=True)[1]
     in_cell = np.unique((meeting * layout.cells + layout.cell[layout.unit])[counted != 0])
@@ -77,5 +103,4 @@ def _stretched(pooled: Interval, layout: Layout, apart: Scores, measure: str) ->
     gap = np.nan_to_num(ratio(weighted, _by_person(layout, trials)) - pooled.estimate, posinf=0, neginf=0)
     gap = gap.round(12)
     limits = pooled.lower + np.minimum(gap, 0), pooled.upper + np.maximum(gap, 0)
-    ends = (-np.inf, np.inf) if measure in ("d_prime", "criterion") else (0.0, 1.0)
-    return Interval(pooled.estimate, *np.clip(limits, *ends))
+    return Interval(pooled.estimate, *np.clip(limits, *MEASURES[measure].limits))

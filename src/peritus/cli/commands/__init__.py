@@ -1,1 +1,1 @@
-"""One module for each command, imported only when that command runs."""
+"""The commands that do more than return a result. The others are generated."""

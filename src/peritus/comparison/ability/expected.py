@@ -9,8 +9,7 @@ from scipy.special import expit
 from peritus.arrays import Floats
 from peritus.comparison.ability.fitting import Sample
 from peritus.comparison.ability.likelihood import FURTHEST_CUT
-from peritus.comparison.measures import Scores, ratio
-from peritus.comparison.shares import RATES, tally
+from peritus.comparison.measures import Scores
 from peritus.inference.layout import totals
 
 # At these spacings a probability is within 0.2% of its value by a sum over the items.
@@ -86,4 +85,4 @@ def _effects_in(sample: Sample, cell: int, rng: np.random.Generator) -> Floats:
 
 def rate(name: str, scores: Scores) -> Floats:
     """A rate or a measure of expected counts."""
-    return ratio(*tally(scores, name)) if name in RATES else scores[name]
+    return scores[name]

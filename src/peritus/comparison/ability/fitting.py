@@ -13,6 +13,7 @@ from peritus.comparison.inconclusives import treat
 from peritus.draws import Draws
 from peritus.inference.layout import Layout
 from peritus.inference.sampling.runner import Posterior, sample
+from peritus.mentions import option
 from peritus.problems import InputError
 from peritus.result import Caution
 from peritus.study import TRUTHS, ComparisonStudy, Scale
@@ -118,7 +119,7 @@ def fit(
         raise InputError(f"The ability model needs a row for each trial, and {source} holds counts.")
     if len(study) > MOST_TRIALS:
         message = f"{source} has {len(study):,} trials, and the ability model takes at most {MOST_TRIALS:,}."
-        raise InputError(f"{message} Keep some with --where.", option="where")
+        raise InputError(f"{message} Keep some with {option('where')}.", option="where")
     if study.same.all() or not study.same.any():
         raise InputError(f"The ability model needs answers to items of both truths, which {source} lacks.")
     step, scale = modelled_steps(study, forced=forced)

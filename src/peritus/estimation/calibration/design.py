@@ -6,7 +6,7 @@ import numpy as np
 
 from peritus.arrays import Floats, Ints
 from peritus.inference.layout import Layout
-from peritus.study import EstimationStudy, Factor
+from peritus.study import EstimationStudy
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Design:
     def of(cls, study: EstimationStudy, *, truth_known: bool) -> "Design":
         """Arrange scored trials. Units are labelled in the order of `Layout`."""
         assert study.examiner is not None
-        cell = _cells(study)
+        cell = study.cell
         layout = Layout.of_trials(study.examiner.codes, None, cell.codes)
         response = proportions(study.response, study.top)
         truth, item_labels = None, np.empty(0, dtype=str)
@@ -74,14 +74,6 @@ class Design:
 def proportions(values: Floats, top: float) -> Floats:
     """Values on the 0 to 1 scale, the same to the last bit whether the file held per cent or proportions."""
     return (values / top).round(13)
-
-
-def _cells(study: EstimationStudy) -> Factor:
-    if (condition := study.condition) is None:
-        return study.group
-    labels = tuple(f"{group} ({each})" for group in study.group.labels for each in condition.labels)
-    codes = study.group.codes.astype(np.intp) * len(condition) + condition.codes
-    return Factor(codes, labels).select(np.ones(len(study), dtype=bool))
 
 
 def _signature(codes: Ints, values: Floats) -> Floats:

@@ -12,9 +12,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from peritus import mentions
 from peritus.draws import Draws, Variable
 from peritus.inference.sampling.diagnostics import diagnose
-from peritus.problems import InputError
+from peritus.problems import InputError, refusal
 from peritus.progress import report_progress
 from peritus.result import Caution
 
@@ -65,8 +66,7 @@ def check_sampling(draws: int | None, seed: int, jobs: int | None) -> None:
         if value is None and option != "seed":
             continue
         if not isinstance(value, Integral) or value < least:
-            message = f"--{option} must be a whole number of at least {least}, not {value}."
-            raise InputError(message, option=option)
+            raise refusal(option, f"must be a whole number of at least {least}, not {value}.")
 
 
 def sample(
@@ -112,8 +112,9 @@ def _room_for(model: Model, draws: int | None) -> Rows:
     length = draws or (1000 if 1000 * each < 2e8 else 600)
     if length * each > MOST_BYTES:
         raise InputError(
-            f"{length:,} draws a chain of {width:,} quantities would need {length * each / 1e9:,.1f} GB, and "
-            f"the limit is {MOST_BYTES / 1e9:g} GB. Ask for at most --draws {int(MOST_BYTES // each)}.",
+            f"{length:,} draws a chain of {width:,} quantities would need {length * each / 1e9:,.1f} GB, "
+            f"and the limit is {MOST_BYTES / 1e9:g} GB. Ask for at most "
+            f"{mentions.option('draws', int(MOST_BYTES // each))}.",
             option="draws",
         )
     return np.empty((CHAINS, length, width), dtype=np.float32)
@@ -144,11 +145,11 @@ def _caution(unsettled: pl.DataFrame, total: int, draws: int | None, as_long: in
     """`as_long` is the number of draws that would make a run as long as this one."""
     name, rhat, ess = unsettled.sort("rhat", descending=True).row(0)
     if draws is None:
-        stop, remedy = "reached its limit", f"For a longer run, add --draws {2 * as_long}."
+        stop, remedy = "reached its limit", f"For a longer run, {mentions.add('draws', 2 * as_long)}."
     else:
         stop, remedy = (
-            f"stopped at --draws {draws}",
-            "Raise --draws, or leave it out to run until it settles.",
+            f"stopped at {mentions.option('draws', draws)}",
+            f"Raise {mentions.option('draws')}, or leave it out to run until it settles.",
         )
     message = (
         f"Do not rely on these numbers yet: the simulation behind them {stop} before it had settled for "

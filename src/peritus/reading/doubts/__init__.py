@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from peritus.mentions import add
 from peritus.problems import InputError
 from peritus.reading.described import describes_itself
 from peritus.reading.doubts import (
@@ -110,7 +111,7 @@ def settle(draft: Draft, checks: Sequence[Check]) -> Reading:
             # One word may answer several questions, so each is shown.
             notes.append(f"Confirmed as right: {found.message.split('. ')[0].rstrip('.')}.")
             continue
-        advice = f" If it is right as it stands, add --confirm {found.code}"
+        advice = f" If it is right as it stands, {add('confirm', found.code)}"
         message = found.message + advice * (found.code in CONFIRMABLE)
         if isinstance(found, Doubt):
             doubts.append(replace(found, message=message))

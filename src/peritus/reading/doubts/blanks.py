@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from peritus.mentions import add, option
 from peritus.phrases import counted, percent
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.spelling import fold, quoted
@@ -16,8 +17,8 @@ _EVENT = re.compile(r"type|zone|screen|event|display|task|component|sender")
 
 def _blanks(why: str) -> Question:
     return Question(
-        f"{why} If such cells are trials that went unanswered, add --blanks unanswered; if they are no "
-        "trials, --blanks unshown",
+        f"{why} If such cells are trials that went unanswered, {add('blanks', 'unanswered')}; if they are no "
+        f"trials, {option('blanks', 'unshown')}",
         "blanks",
     )
 

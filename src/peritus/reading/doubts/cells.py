@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from peritus.mentions import add, option
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.formats.sheet import UNCALCULATED
 from peritus.reading.meaning.responses import named_values
-from peritus.reading.spelling import argument, letters, quoted, quoted_list
+from peritus.reading.meaning.roles import option_of
+from peritus.reading.spelling import letters, quoted, quoted_list
 from peritus.reading.words import strength
 from peritus.study import UNANSWERED
 
@@ -31,9 +33,7 @@ def spreadsheet_errors(draft: Draft) -> Iterator[Question]:
                 if value == UNCALCULATED
                 else f"the spreadsheet error {value}. Mend its formula"
             )
-            leave = (
-                f"--missing '{value}'" if role == "response" else f"--where {argument(f'{name}!={value}')}"
-            )
+            leave = option("missing", value) if role == "response" else option("where", f"{name}!={value}")
             yield Question(
                 f"{place}: column {quoted(name)} holds {cause}; or if there was no answer, add {leave}"
                 + "." * named,
@@ -46,7 +46,8 @@ def spreadsheet_errors(draft: Draft) -> Iterator[Question]:
             place, value = column.first(cut)
             yield Question(
                 f"{place}: {role} {quoted(value)} is a long number that a spreadsheet has shortened, so "
-                f"several may now share it. Use the original file, or name another column with --{role}.",
+                "several may now share it. Use the original file, or name another column with "
+                f"{option(option_of(role))}.",
                 role,
                 "rows",
             )
@@ -67,22 +68,23 @@ def coded_answers(draft: Draft) -> Iterator[Question]:
         if (comparison := draft.comparison) and comparison.response[row] == UNANSWERED and not says_none:
             yield Question(
                 f"{place}: the file declares response {quoted(label)} missing, but it may be an answer. Say "
-                f"which with --inconclusive {quoted(label)}, --no-value {quoted(label)} or --missing "
-                f"{quoted(label)}",
+                f"which with {option('inconclusive', label)}, {option('no_value', label)} or "
+                f"{option('missing', label)}",
                 "missing",
             )
         elif study.answered[row] and (says_none or (draft.estimation and strength(label) == 0)):
             yield Question(
                 f"{place}: response {quoted(label)} would be scored as {column.labels.codes[label]}. If it "
-                f"means no answer, add --missing {quoted(label)}.",
+                f"means no answer, {add('missing', label)}.",
                 "missing",
                 "units",
             )
     steps = draft.comparison.scale.labels if draft.comparison else ()
     if lost := sorted(column.labels.emptied.intersection(steps)):
         yield Question(
-            f"The file declares {quoted_list(lost)} missing in column {quoted(column.name)}, though it is on "
-            "--scale, so those trials would be unanswered. Remove that declaration, or correct --scale.",
+            f"The file declares {quoted_list(lost)} missing in column {quoted(column.name)}, though it is "
+            f"on {option('scale')}, so those trials would be unanswered. Remove that declaration, or "
+            f"correct {option('scale')}.",
             "scale",
             "scale",
         )

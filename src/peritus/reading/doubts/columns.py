@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from peritus.mentions import option
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.limits import MAX_STEPS
 from peritus.reading.names import customary
@@ -41,7 +42,7 @@ def second_response(draft: Draft) -> Iterator[Question]:
         ):
             yield Question(
                 f"Columns {quoted(column.name)} and {quoted(name)} both hold answers, which differ. Choose "
-                "one with --response",
+                f"one with {option('response')}",
                 "response",
             )
 
@@ -81,7 +82,7 @@ def answers_elsewhere(draft: Draft) -> Iterator[Question]:
             near := [each for each in table.unused_key_items if _digits(each) == _digits(name)]
         ):
             yield Question(
-                f"Column {quoted(name)} holds answers but does not fit --wide, and the key's item "
+                f"Column {quoted(name)} holds answers but does not fit {option('wide')}, and the key's item "
                 f"{quoted(near[0])} has no column. If they are one, correct the header.",
                 "wide",
                 "rows",

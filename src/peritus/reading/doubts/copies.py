@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints, combined
+from peritus.mentions import add, option
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
 from peritus.reading.spelling import quoted
@@ -32,8 +33,12 @@ def pasted(draft: Draft) -> Iterator[Question | Doubt]:
         yield Question(
             f"{draft.table.place(int(copied.min()))} is like an earlier row in every column, and so are "
             f"{counted(len(copied) - 1, 'other')}. If they were pasted twice, "
-            + ("add --duplicates drop" if repeats or "count" in draft.roles else "delete the second copy")
-            + f"; if they are real {'repeats' if repeats else 'trials'}, add --duplicates keep",
+            + (
+                f"{add('duplicates', 'drop')}"
+                if repeats or "count" in draft.roles
+                else "delete the second copy"
+            )
+            + f"; if they are real {'repeats' if repeats else 'trials'}, {add('duplicates', 'keep')}",
             "duplicates",
         )
     earlier, later = draft.pairs
@@ -68,7 +73,7 @@ def twins(draft: Draft) -> Iterator[Doubt]:
         more = f", and likewise for {counted(len(later) - 1, 'other')}" if len(later) > 1 else ""
         message = (
             f"Examiners {a} and {b} gave the same answer on every item, unusual ones included{more}. If one "
-            "is a copy of the other, leave it out with --where."
+            f"is a copy of the other, leave it out with {option('where')}."
         )
         yield Doubt("rows", message, (), urgent=len(later) > FEW_EXAMINERS * len(marks))
 

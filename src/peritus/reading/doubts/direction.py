@@ -6,7 +6,8 @@ from statistics import NormalDist
 import numpy as np
 
 from peritus.arrays import Floats, Ints
-from peritus.phrases import counted, listed, named
+from peritus.mentions import add, option
+from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
 from peritus.reading.spelling import letters, number, quoted, quoted_list
 from peritus.reading.tables.column import Column
@@ -24,9 +25,7 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
     study = draft.study
     if study is None:
         return
-    cell = (
-        study.group.codes if study.condition is None else combine([study.group.codes, study.condition.codes])
-    )
+    cell = study.cell.codes
     unit = cell if study.examiner is None else combine([study.examiner.codes, cell])
     if unit.max() > 2 * len(unit):
         unit = np.unique(unit, return_inverse=True)[1]
@@ -35,7 +34,11 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
     row[unit] = np.arange(len(unit), dtype=np.int32)
     (r,), (z,) = _correlation(sums.sum(axis=1, keepdims=True))
     yield from _guessed(draft, r, z)
-    check = "Check --scale and --same." if draft.comparison else "Check what was asked, and the truths."
+    check = (
+        f"Check {option('scale')} and {option('same')}."
+        if draft.comparison
+        else "Check what was asked, and the truths."
+    )
     if r < -0.2 or (r < -0.05 and z < -4):
         message = f"The answers run against the truths, as if the scale or the truths were reversed. {check}"
         yield Doubt("direction", f"{message} {_WITHHELD.format('anybody')}")
@@ -63,7 +66,7 @@ def backwards(draft: Draft) -> Iterator[Question | Doubt]:
             "direction",
             f"The answers of {counted(len(names), 'examiner')} ({listed(names)}) run against the truths "
             "more than guessing explains, as if the scale had been used backwards. They are counted as "
-            "given; if it was, turn them round in the file, or leave them out with --where. "
+            f"given; if it was, turn them round in the file, or leave them out with {option('where')}. "
             f"{_WITHHELD.format('them')}",
             names,
             urgent=len(names) > FEW_EXAMINERS * len(study.examiner or ()),
@@ -114,15 +117,15 @@ def _guessed(draft: Draft, r: float, z: float) -> Iterator[Question]:
         both = (f"{a}..{b}" if number(a) is not None else f"{a},{b}" for a, b in ((low, high), (high, low)))
         yield Question(
             f"Column {quoted(response.name)} does not say which end means same source, and the answers do "
-            f"not bear out {quoted(high)}. If it does mean so, add --scale {next(both)}; if {quoted(low)} "
-            f"does, --scale {next(both)}",
+            f"not bear out {quoted(high)}. If it does mean so, {add('scale', next(both))}; if {quoted(low)} "
+            f"does, {option('scale', next(both))}",
             "scale",
         )
     elif not draft.options.same and not worded and against:
         yield Question(
             f"Column {quoted(truth.name)} holds {quoted_list(truth.values)}, and the answers run against "
-            "the usual reading of those. Check --scale, and name the truth that means same source with "
-            "--same",
+            f"the usual reading of those. Check {option('scale')}, and name the truth that means same "
+            f"source with {option('same')}",
             "same",
         )
 
@@ -168,8 +171,7 @@ def _limit(r: Floats) -> float:
 
 
 def _cell_name(study: Study, row: int) -> str:
-    factors = (study.group if len(study.group) > 1 else None, study.condition)
-    return named(", ".join(each.labels[each.codes[row]] for each in factors if each is not None))
+    return study.design.names[study.cell.codes[row]]
 
 
 def _examiners(study: Study, rows: Ints) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from peritus.reading.described import PREFIX
 from peritus.reading.meaning.roles import Roles
 from peritus.reading.meaning.sequence import sequence_column
 from peritus.reading.options import FileOptions, join_values
-from peritus.reading.spelling import argument, fold
+from peritus.reading.spelling import fold
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine
 from peritus.reading.tables.identifiers import NAMED
@@ -49,7 +49,7 @@ class Draft:
 
     def joint(self, name: str, column: Column) -> str:
         """The option's value that names examiners or items by one more column."""
-        return argument(join_values([name, *self.table.parts(column.name)]))
+        return join_values([name, *self.table.parts(column.name)])
 
     @cached_property
     def response(self) -> Column:

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from peritus.mentions import COLUMN, add, option
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.names import ends_like, is_affiliation
+from peritus.reading.options import FACTORS
 from peritus.reading.spelling import fold, letters, natural, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine, distinct, varies_within
@@ -28,7 +30,8 @@ def spellings(draft: Draft) -> Iterator[Question]:
             more = f", and likewise {counted(len(alike) - 1, 'other name')}" if len(alike) > 1 else ""
             yield Question(
                 f"{place}: {role} {quoted(rare)} is spelt almost like {quoted(alike[rare])}{more}. If they "
-                f"are one {role}, add --spellings merge; if they are two, --spellings keep",
+                f"are one {role}, {add('spellings', 'merge')}; if they are two, "
+                f"{option('spellings', 'keep')}",
                 "spellings",
             )
 
@@ -75,7 +78,7 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
     people = draft.column("examiner")
     if people is None:
         return
-    factors = [draft.roles[role] for role in ("group", "condition") if role in draft.roles]
+    factors = [draft.roles[role] for role in FACTORS if role in draft.roles]
     for name in (*factors, *filter(is_affiliation, draft.unused)):
         if name not in factors and not _may_vary(draft.table.cells[name], people):
             continue
@@ -95,8 +98,8 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
         more = f" (like {counted(mixed.sum() - 1, 'other name')})" if mixed.sum() > 1 else ""
         message = (
             f"Examiner {quoted(example)} is under both {a} and {b} in column {quoted(name)}{more}, and is "
-            "taken as one person. If people are numbered within it, add --examiner "
-            f"{draft.joint(name, people)}."
+            "taken as one person. If people are numbered within it, "
+            f"{add('examiner', draft.joint(name, people))}."
         )
         grouping = letters(name) in ("group", "grp")
         unnamed = all(re.fullmatch(r"(gro?u?p|g)?[ _-]?([a-z]|\d+)", fold(value)) for value in column.values)
@@ -162,12 +165,13 @@ def which_items(draft: Draft) -> Iterator[Question]:
             yield Question(
                 f"{source}: either {name} or {quoted(other.name)} could name the items. By the first, "
                 f"{repeats:,} trials are repeats, which are not scored; by the second, {theirs:,}. Add "
-                f"--item {name} or --item {quoted(other.name)}",
+                f"{option('item', items.name)} or {option('item', other.name)}",
                 "item",
             )
     if repeats > len(study) / 2:
         yield Question(
             f"{source}: if column {name} names the items, most trials are repeats and will not be scored. "
-            f"If so add --item {name}; otherwise --item COLUMN, or --item none",
+            f"If so {add('item', items.name)}; otherwise {option('item', COLUMN)}, or "
+            f"{option('item', 'none')}",
             "item",
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from peritus.mentions import add, option
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.meaning.sequence import times_of
@@ -42,8 +43,8 @@ def told_apart(draft: Draft) -> Iterator[Question]:
         if mixed and distinct(items.codes, column.codes, truth) == distinct(items.codes, column.codes):
             yield Question(
                 f"{place}: the items' truths change with column {name}, so their names may be used again "
-                f"for new items. If so add --item {joint[items.name]}; if they are the same items, "
-                f"--sequence {name}",
+                f"for new items. If so {add('item', joint[items.name])}; if they are the same items, "
+                f"{option('sequence', column.name)}",
                 "item",
             )
         of_people = varies_within(column.codes, people.codes).mean() <= 0.5 and not sessions
@@ -53,9 +54,11 @@ def told_apart(draft: Draft) -> Iterator[Question]:
         if not _is_time(column) and not explained and (len(later) >= rows / 5 or of_people):
             yield Question(
                 f"{place}: {counted(len(later), 'trial')} would be repeats and not be scored, but column "
-                f"{name} tells them apart. If it parts people, add --examiner {joint[people.name]}; if "
-                f"items, --item {joint[items.name]}; if conditions, --condition {name}; if they are "
-                f"repeats, --sequence {name} or --sequence none; if some are no trials, --where",
+                f"{name} tells them apart. If it parts people, {add('examiner', joint[people.name])}; if "
+                f"items, {option('item', joint[items.name])}; if conditions, "
+                f"{option('condition', column.name)}; if they are repeats, "
+                f"{option('sequence', column.name)} or {option('sequence', 'none')}; if some are no trials, "
+                f"{option('where')}",
                 "sequence",
             )
 
@@ -90,8 +93,9 @@ def order(draft: Draft) -> Iterator[Question | Doubt]:
             yield Question(
                 f"{draft.table.place(row)} would be scored and row {draft.table.rows[other]} taken as its "
                 f"repeat, but column {quoted(column.name)} ({quoted(column.values[column.codes[row]])}, "
-                f"{quoted(column.values[column.codes[other]])}) suggests the other order. Add --sequence "
-                f"{quoted(column.name)}; or to keep the file's order, --sequence none",
+                f"{quoted(column.values[column.codes[other]])}) suggests the other order. "
+                f"{add('sequence', column.name, opening=True)}; or to keep the file's order, "
+                f"{option('sequence', 'none')}",
                 "sequence",
             )
         if (a != b).all():
@@ -102,7 +106,7 @@ def order(draft: Draft) -> Iterator[Question | Doubt]:
         message = (
             f"Wherever a repeat has another answer ({np.count_nonzero(rise):,} times), the two stand in the "
             f"same order, as if the file had been sorted by column {quoted(draft.response.name)}. The first "
-            "in the file is scored: restore the order, or name it with --sequence."
+            f"in the file is scored: restore the order, or name it with {option('sequence')}."
         )
         yield Doubt("rows", message, ())
 
@@ -134,7 +138,8 @@ def unexplained(draft: Draft) -> Iterator[Question | Doubt]:
     message = (
         f"{draft.table.place(row)}: examiner {quoted(people.values[people.codes[row]])} answers the items "
         "again, and those answers are not scored. If this is another person, give them a name of their "
-        "own; if the rows were pasted twice, add --duplicates drop; if they are repeats, --sequence none"
+        f"own; if the rows were pasted twice, {add('duplicates', 'drop')}; if they are repeats, "
+        f"{option('sequence', 'none')}"
     )
     # A list of trials has a place for a retest. A grid has one row for each person.
     yield (

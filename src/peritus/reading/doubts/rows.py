@@ -7,9 +7,11 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
+from peritus.mentions import option
 from peritus.phrases import counted, percent
 from peritus.reading.doubts.draft import Draft, Question
-from peritus.reading.spelling import argument, fold, letters, quoted
+from peritus.reading.options import FACTORS
+from peritus.reading.spelling import fold, letters, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import varies_within
 from peritus.reading.tables.filters import parse_filter
@@ -39,7 +41,7 @@ _SAMPLED = 50_000
 def _leave_out(column: Column, value: str, what: str) -> Question:
     return Question(
         f"{column.first([value])[0]}: {quoted(value)} in column {quoted(column.name)} {what}. Leave its rows "
-        f"out with --where {argument(f'{column.name}!={value}')}.",
+        f"out with {option('where', f'{column.name}!={value}')}.",
         "where",
         "rows",
     )
@@ -48,7 +50,7 @@ def _leave_out(column: Column, value: str, what: str) -> Question:
 def _offer_as_key(column: Column, name: str, why: str) -> Question:
     return Question(
         f"{column.first([name])[0]}: examiner {quoted(name)} {why}, and may be the answer key. If so add "
-        f"--key-row {quoted(name)}; if it is a person, --key-row none",
+        f"{option('key_row', name)}; if it is a person, {option('key_row', 'none')}",
         "key_row",
     )
 
@@ -137,7 +139,7 @@ def averages(draft: Draft) -> Iterator[Question]:
 def rehearsals(draft: Draft) -> Iterator[Question]:
     """Practice trials that a column marks, and the organiser's own try."""
     cells, people = draft.table.cells, draft.column("examiner")
-    factors = [draft.roles[role] for role in ("group", "condition") if role in draft.roles]
+    factors = [draft.roles[role] for role in FACTORS if role in draft.roles]
     for name in (*draft.unused, *factors):
         sample = cells[name].head(_SAMPLED).drop_nulls().unique()
         texts = sorted(sample) if len(sample) <= 60 else []
@@ -176,6 +178,6 @@ def set_aside(draft: Draft) -> Iterator[Question | Doubt]:
     if table.hidden_rows:
         message = (
             f"The sheet has {counted(table.hidden_rows, 'hidden row')}, and all were read. If they are "
-            "hidden to leave them out, delete them or use --where."
+            f"hidden to leave them out, delete them or use {option('where')}."
         )
         yield Doubt("rows", message, ())

@@ -7,12 +7,13 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from peritus.arrays import Floats
+from peritus.mentions import add, option
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.limits import MAX_STEPS
 from peritus.reading.meaning.scales import declared_steps, step_words
 from peritus.reading.options import join_values, split_values
-from peritus.reading.spelling import argument, letters, number, parse_range, quoted, quoted_list
+from peritus.reading.spelling import letters, number, parse_range, quoted, quoted_list
 from peritus.reading.words import DEFINITIVE, leaning, strength
 from peritus.study import ComparisonStudy
 
@@ -33,7 +34,7 @@ def _joined(draft: Draft) -> str:
     steps = zip(split_values(draft.study.reading.options.get("scale")), _strengths(draft), strict=False)
     joined = groupby(steps, key=lambda step: np.clip(step[1] or 0, -DEFINITIVE, DEFINITIVE))
     plainest_first = (sorted(alike, key=lambda step: abs(step[1] or 0)) for _, alike in joined)
-    return argument(join_values("|".join(label for label, _ in alike) for alike in plainest_first))
+    return join_values("|".join(label for label, _ in alike) for alike in plainest_first)
 
 
 def surest(draft: Draft) -> Iterator[Question]:
@@ -62,7 +63,7 @@ def surest(draft: Draft) -> Iterator[Question]:
             f"{draft.response.place(int(both[rare].argmax()))}: response "
             f"{quoted(study.scale.labels[low + rare])} ({counted(trials[rare], 'trial')}) may be another "
             f"way to write {quoted(study.scale.labels[low + 1 - rare])} ({trials[1 - rare]:,.0f}), or a "
-            f"step of its own. If they are one, add --scale {_joined(draft)}; if not, put a comma for each "
+            f"step of its own. If they are one, {add('scale', _joined(draft))}; if not, put a comma for each "
             "bar.",
             "scale",
         )
@@ -86,8 +87,8 @@ def synonyms(draft: Draft) -> Iterator[Question]:
         labels = study.scale.labels[low : low + 2]
         if a == b and a is not None and abs(a) == DEFINITIVE and not re.search(r"\d|[+!]", "".join(labels)):
             yield Question(
-                f"--scale has {quoted(labels[0])} and {quoted(labels[1])} as two strengths, though they say "
-                f"the same. If they are one step, write {quoted('|'.join(labels))}.",
+                f"{option('scale')} has {quoted(labels[0])} and {quoted(labels[1])} as two strengths, "
+                f"though they say the same. If they are one step, write {quoted('|'.join(labels))}.",
                 "scale",
                 "scale",
             )
@@ -123,9 +124,10 @@ def unworded_sides(draft: Draft) -> Iterator[Question]:
         band = labels[min(*unsaid, *middle, len(labels)) : max(*unsaid, *middle, 0) + 1]
         narrow = join_values(labels[step] for step in middle) or "none"
         yield Question(
-            f"On --scale, {quoted_list(labels[step] for step in unsaid)} would count as decisions, but "
-            "their words do not say so. If they decide nothing, add --inconclusive "
-            f"{argument(join_values(band))}; if they are decisions, --inconclusive {argument(narrow)}",
+            f"On {option('scale')}, {quoted_list(labels[step] for step in unsaid)} would count as "
+            "decisions, but their words do not say so. If they decide nothing, "
+            f"{add('inconclusive', join_values(band))}; if they are decisions, "
+            f"{option('inconclusive', narrow)}",
             "inconclusive",
         )
 
@@ -149,8 +151,8 @@ def range_and_use(draft: Draft) -> Iterator[Question]:
         return
     if ends[0] * ends[1] < 0 and ends[0] != -ends[1] and not draft.options.inconclusive:
         yield Question(
-            f"--scale={draft.options.scale} turns from different source to same source at its middle, "
-            f"{sum(ends) / 2:g}, and not at 0. If it turns at 0, add --inconclusive 0.",
+            f"{option('scale', draft.options.scale)} turns from different source to same source at its "
+            f"middle, {sum(ends) / 2:g}, and not at 0. If it turns at 0, {add('inconclusive', 0)}.",
             "inconclusive",
             "scale",
         )
@@ -175,7 +177,7 @@ def range_and_use(draft: Draft) -> Iterator[Question]:
                 yield Question(
                     f"The answers{where} in column {quoted(draft.response.name)} run only from {low:g} to "
                     f"{high:g}, so they may have been given on another scale than {draft.options.scale}. If "
-                    "so, correct --scale, or put all the answers on one.",
+                    f"so, correct {option('scale')}, or put all the answers on one.",
                     "scale",
                     "scale",
                 )

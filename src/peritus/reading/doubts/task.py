@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from peritus.mentions import add, option
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.meaning.kinds import LONGEST_RATING, names_estimates
 from peritus.reading.spelling import canonical, fold, number, quoted, quoted_list
@@ -25,7 +26,7 @@ def choices(draft: Draft) -> Iterator[Question]:
     if worded <= set(map(canonical, draft.response.values)):
         yield Question(
             f"The truths in column {quoted(truth.name)} are {quoted_list(common)}, and the responses choose "
-            f"among them. {_NOT_SCORED} If the truth is another column, name it with --truth",
+            f"among them. {_NOT_SCORED} If the truth is another column, name it with {option('truth')}",
             "truth",
         )
 
@@ -55,7 +56,7 @@ def positions(draft: Draft) -> Iterator[Question]:
         yield Question(
             f"The truths in column {quoted(draft.roles['truth'])} and the responses are whole numbers up to "
             f"{largest:g}, as when examiners choose one of several images. {_NOT_SCORED} If they are "
-            "estimates in per cent, add --kind estimation",
+            f"estimates in per cent, {add('kind', 'estimation')}",
             "kind",
         )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from peritus.arrays import Bools, Ints
+from peritus.mentions import option
 from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.spelling import quoted
@@ -54,7 +55,7 @@ def under_both(draft: Draft) -> Iterator[Question]:
         f"{draft.table.place(row)}: item {quoted(study.item.labels[item[row]])} is {here} source here, but "
         f"{elsewhere} source in {counted(trials[item[row]] - fewer[item[row]], 'other row')}. {why}: "
         "correct the truth, or if these are two items, name both of the columns that tell them apart in "
-        "--item.",
+        f"{option('item')}.",
         "truth",
         "counterbalanced",
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from peritus.arrays import Bools, Floats, combined
+from peritus.mentions import add
 from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
 from peritus.reading.spelling import quoted
@@ -74,8 +75,8 @@ def code_for_no_answer(draft: Draft) -> Iterator[Question]:
         ):
             yield Question(
                 f"{draft.response.place(int(far[(distance == 0).argmax()]))}: estimate {code} is given "
-                f"{coded:,} times where the truth is far from it. If it means no answer, add --missing "
-                f"{code}.",
+                f"{coded:,} times where the truth is far from it. If it means no answer, "
+                f"{add('missing', code)}.",
                 "missing",
                 "units",
             )

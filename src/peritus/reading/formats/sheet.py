@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from peritus.arrays import Ints
+from peritus.mentions import Placeholder, option
 from peritus.problems import InputError
 from peritus.reading.spelling import fold, quoted, quoted_list
 
@@ -87,7 +88,11 @@ class Request:
         for choice in (filled, likely):
             if len(choice) == 1:
                 return choice[0]
-        mend = "Save the key in a file of its own." if self.is_key else "Choose one with --sheet NAME"
+        mend = (
+            "Save the key in a file of its own."
+            if self.is_key
+            else f"Choose one with {option('sheet', Placeholder('NAME'))}"
+        )
         raise InputError(
             f"{self.source} has several sheets: {quoted_list(filled, 20)}. {mend}",
             option="key" if self.is_key else "sheet",

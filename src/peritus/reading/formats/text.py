@@ -2,9 +2,9 @@
 
 import codecs
 
+from peritus.mentions import option
 from peritus.problems import InputError
 from peritus.reading.formats.sheet import Request
-from peritus.reading.spelling import quoted
 
 
 def as_utf8(data: bytes, request: Request) -> tuple[bytes, str]:
@@ -15,13 +15,13 @@ def as_utf8(data: bytes, request: Request) -> tuple[bytes, str]:
     try:
         text = data.decode(encoding).removeprefix("\ufeff").encode()
     except LookupError:
-        message = f"--encoding {quoted(encoding)} is not known. Usual ones are utf-8, cp1252 and shift_jis."
+        message = f"{option('encoding', encoding)} is not known. Usual ones are utf-8, cp1252 and shift_jis."
         raise InputError(message, option="encoding") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise InputError(
-            f"{request.source} line {line} is not {encoding} text. Name the file's encoding with --encoding, "
-            "or if it mixes several, save it again as UTF-8.",
+            f"{request.source} line {line} is not {encoding} text. Name the file's encoding with "
+            f"{option('encoding')}, or if it mixes several, save it again as UTF-8.",
             option="encoding",
         ) from None
     name = "UTF-8" if codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig") else encoding

@@ -3,6 +3,7 @@
 import numpy as np
 
 from peritus.arrays import Bools
+from peritus.mentions import add, option
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.meaning.responses import Responses, read_responses
@@ -24,7 +25,7 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
     unused = [] if options.confidence else table.candidates("confidence", roles.values())
     if unused and len(responses.scale) <= 3:
         table = table.noted(
-            f"Column {quoted_list(unused)} is not used. To rate decisions by it, add --confidence."
+            f"Column {quoted_list(unused)} is not used. To rate decisions by it, {add('confidence')}."
         )
     table, shared = identify(table, roles, same)
     if shared["item"] is not None and (mixed := varies_within(same, shared["item"].codes)).any():
@@ -67,7 +68,7 @@ def with_truths(table: Table, roles: Roles, options: FileOptions) -> Table:
             home = table.key_source if name in table.from_key else f"column {quoted(name)}"
             raise InputError(
                 f"{table.place(row)}: {item} has no truth in {home}. Supply it, or leave such rows out with "
-                f"--where '{name}!={column.values[column.codes[row]]}'",
+                f"{option('where', f'{name}!={column.values[column.codes[row]]}')}",
                 option="truth",
             )
         return table.keep(~lacking, "no truth")

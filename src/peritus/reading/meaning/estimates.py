@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from peritus import mentions
 from peritus.arrays import Floats
 from peritus.phrases import counted
 from peritus.problems import InputError
@@ -9,13 +10,13 @@ from peritus.reading.meaning.kinds import COMPARISON_ROLES, RANGES, no_answers
 from peritus.reading.meaning.roles import Roles
 from peritus.reading.meaning.trials import identify
 from peritus.reading.meaning.truths import same_values
-from peritus.reading.options import NONE, FileOptions, flag
+from peritus.reading.options import NONE, FileOptions
 from peritus.reading.spelling import parse_range, quoted, spell
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.numbers import Numbers, impossible, parse_numbers, read_numbers
 from peritus.reading.tables.table import Table
 from peritus.reading.words import source_side
-from peritus.study import EstimationStudy, Factor
+from peritus.study import EstimateScale, EstimationStudy, Factor
 
 ROUNDING = 1e-6
 """Truths that differ by less than this share are one: single precision keeps about seven digits."""
@@ -24,9 +25,14 @@ ROUNDING = 1e-6
 def estimation_study(table: Table, roles: Roles, options: FileOptions) -> EstimationStudy:
     for option in (*COMPARISON_ROLES, "inconclusive"):
         if option in roles or (option == "inconclusive" and options.inconclusive not in (None, NONE)):
-            raise InputError(f"{flag(option)} is for comparison studies, not for estimates.", option=option)
+            raise InputError(
+                f"{mentions.option(option)} is for comparison studies, not for estimates.", option=option
+            )
     if "examiner" not in roles:
-        raise InputError("Estimates need a column that says who made each. Add --examiner", option="examiner")
+        raise InputError(
+            f"Estimates need a column that says who made each. {mentions.add('examiner', opening=True)}",
+            option="examiner",
+        )
     column = table.column(roles["response"])
     estimates = read_numbers(column, no_answers(table, options), "small")
     if np.isnan(estimates.value).all():
@@ -49,7 +55,9 @@ def estimation_study(table: Table, roles: Roles, options: FileOptions) -> Estima
         if shared["item"] is not None:
             truth = _one_truth_per_item(truth, shared["item"], table)
     table = table.noted(*_notes(response, truth, top, frequencies is None, shared["item"]))
-    return EstimationStudy(reading=table.reading, top=top, response=response, truth=truth, **shared)
+    return EstimationStudy(
+        reading=table.reading, scale=EstimateScale(top), response=response, truth=truth, **shared
+    )
 
 
 def _truth_numbers(column: Column, table: Table, options: FileOptions) -> Numbers:
@@ -75,8 +83,9 @@ def _check_not_codes(column: Column, truths: Numbers, options: FileOptions) -> N
         return
     if distinct == {1, 2}:
         raise InputError(
-            f"The truths in column {quoted(column.name)} are 1 and 2. Add --same with the one that means "
-            "same source, or that the event happened; for forecasts of events, also add --kind estimation",
+            f"The truths in column {quoted(column.name)} are 1 and 2. {mentions.add('same', opening=True)} "
+            "with the one that means same source, or that the event happened; for forecasts of events, "
+            f"also {mentions.add('kind', 'estimation')}",
             option="same",
         )
     outcome = np.isin(truths.value, (0, 1))
@@ -88,7 +97,7 @@ def _check_not_codes(column: Column, truths: Numbers, options: FileOptions) -> N
         raise column.refuse(
             [column.values[at] for at in np.flatnonzero(known & ~outcome)],
             "truth {value} stands among truths of 0 and 1. Correct it, or if the truths are frequencies, add "
-            "--kind estimation",
+            f"{mentions.option('kind', 'estimation')}",
             "kind",
         )
 
@@ -103,7 +112,8 @@ def _top(column: Column, estimates: Numbers, frequencies: Numbers | None, scale:
         ends = parse_range(scale)
         if ends is None or ends not in RANGES:
             raise InputError(
-                f"For estimates, --scale is 0..100 or 0..1, not {quoted(scale)}.", option="scale"
+                f"For estimates, {mentions.option('scale')} is 0..100 or 0..1, not {quoted(scale)}.",
+                option="scale",
             )
         return ends[1]
     plain = np.where(estimates.percent, np.nan, estimates.value)
@@ -125,7 +135,8 @@ def _top(column: Column, estimates: Numbers, frequencies: Numbers | None, scale:
     place, value = column.first(odd)
     raise InputError(
         f"{place} (estimate {quoted(value)}): {doubt}. A file has one scale: put all its numbers on that "
-        "scale, or if they already are, say which with --scale 0..100 or --scale 0..1",
+        f"scale, or if they already are, say which with {mentions.option('scale', '0..100')} or "
+        f"{mentions.option('scale', '0..1')}",
         option="scale",
     )
 
@@ -136,7 +147,8 @@ def _on_scale(column: Column, numbers: Numbers, top: float, what: str) -> Floats
         raise column.refuse(
             [column.values[at] for at in np.flatnonzero(outside)],
             f"{what} {{value}} is outside the scale, 0 to {top:g}. If it means no answer, add "
-            "--missing={value}; if these are ratings of same or different source, give their --scale",
+            f"{mentions.option('missing', '{value}')}; if these are ratings of same or different source, "
+            f"give their {mentions.option('scale')}",
             "missing",
         )
     return value[column.codes]
@@ -156,7 +168,7 @@ def _one_truth_per_item(truth: Floats, item: Factor, table: Table) -> Floats:
                 f"{table.place(rows[1])}: item {quoted(item.labels[code])} has the truth "
                 f"{spell(truth[rows[1]])} here but {spell(truth[rows[0]])} in row {table.rows[rows[0]]}. An "
                 "item has one truth: correct it, or if these are two items, name both of the columns that "
-                "tell them apart in --item",
+                f"tell them apart in {mentions.option('item')}",
                 option="truth",
             )
         low[code] = min(low[code], high[code], key=lambda value: len(spell(value)))

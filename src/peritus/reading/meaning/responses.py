@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from peritus.arrays import Ints
+from peritus.mentions import add, option
 from peritus.problems import InputError
 from peritus.reading.meaning.scales import (
     declared_steps,
@@ -49,7 +50,8 @@ def off_scale(column: Column, options: FileOptions, labels: list[str]) -> dict[s
     no_value = column.match(named_values(options.no_value, column))
     if both := missing.keys() & no_value.keys():
         raise InputError(
-            f"{quoted_list(sorted(both))} cannot be both --missing and --no-value.", option="no_value"
+            f"{quoted_list(sorted(both))} cannot be both {option('missing')} and {option('no_value')}.",
+            option="no_value",
         )
     return codes | dict.fromkeys(missing, UNANSWERED) | dict.fromkeys(no_value, NO_VALUE)
 
@@ -63,8 +65,8 @@ def read_responses(column: Column, options: FileOptions) -> Responses:
         labels = [label for label in labels if label not in clash]
         if parse_range(options.scale or "") or len(labels) < 2:
             raise InputError(
-                f"{quoted_list(clash)} is on --scale {options.scale}, and also in --missing or --no-value. "
-                "Leave it off the scale.",
+                f"{quoted_list(clash)} is on {option('scale', options.scale)}, and also in "
+                f"{option('missing')} or {option('no_value')}. Leave it off the scale.",
                 option="scale",
             )
     values = [value for value in column.values if value not in codes]
@@ -164,8 +166,8 @@ def _with_inconclusives(
     extra = [value for value in undecided if value not in steps]
     if named and not middle and not extra:
         raise InputError(
-            f"--inconclusive is {quoted_list(named)}, which is neither on the scale ({quoted_list(labels)}) "
-            f"nor in column {quoted(column.name)}.",
+            f"{option('inconclusive')} is {quoted_list(named)}, which is neither on the scale "
+            f"({quoted_list(labels)}) nor in column {quoted(column.name)}.",
             option="inconclusive",
         )
     none = options.inconclusive is not None and not named
@@ -191,12 +193,12 @@ def _not_on_scale(column: Column, unknown: list[str], labels: list[str]) -> Inpu
             else ""
         )
         + (f"Is it a slip for {quoted(near)}? " if near else "")
-        + f"If it means inconclusive, add --inconclusive {quoted(value)}; if it means no answer, "
-        f"--missing={quoted(value)}; if it means unsuitable evidence, --no-value {quoted(value)}"
+        + f"If it means inconclusive, {add('inconclusive', value)}; if it means no answer, "
+        f"{option('missing', value)}; if it means unsuitable evidence, {option('no_value', value)}"
         + (
             ""
             if number(value) is not None
-            else f'; if it is another spelling of a step, write "STEP|{value[:60]}" in --scale'
+            else f'; if it is another spelling of a step, write "STEP|{value[:60]}" in {option("scale")}'
         ),
         option="scale",
     )

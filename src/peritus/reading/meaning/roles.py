@@ -1,9 +1,10 @@
 """Which column plays which role."""
 
 from peritus.arrays import Ints
+from peritus.mentions import COLUMN, FILE, Placeholder, add, option
 from peritus.problems import InputError
 from peritus.reading.names import customary
-from peritus.reading.options import ROLES, flag
+from peritus.reading.options import FACTORS, ROLES
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.combinations import distinct
 from peritus.reading.tables.table import MAIN_ROLES, Table
@@ -16,19 +17,23 @@ Roles = dict[str, str]
 def assign_roles(table: Table) -> tuple[Table, Roles]:
     """Declared columns first, then customary names. Two equally likely columns stop the run."""
     roles = {role: name for role in ROLES if (name := table.declared(role))}
+    roles |= table.further_factors()
     for role, name in roles.items():
         if (other := next(r for r in roles if roles[r] == name)) != role and {role, other} != {
             "examiner",
             "group",
         }:
-            raise InputError(f"{flag(other)} and {flag(role)} are both column {quoted(name)}.", option=role)
+            raise InputError(
+                f"{option(option_of(other))} and {option(option_of(role))} are both column {quoted(name)}.",
+                option=option_of(role),
+            )
     undeclared = [role for role in ROLES if role not in roles and role not in table.reading.options]
     for role in (*MAIN_ROLES, "sufficient"):
         found = table.candidates(role, roles.values()) if role in undeclared else []
         if len(found) > 1:
             raise InputError(
-                f"{table.reading.source}: any of {quoted_list(found)} could be the {role}. Add {flag(role)} "
-                "COLUMN",
+                f"{table.reading.source}: any of {quoted_list(found)} could be the {role}. "
+                f"{add(role, COLUMN, opening=True)}",
                 option=role,
             )
         roles |= dict.fromkeys([role], found[0]) if found else {}
@@ -42,40 +47,51 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         require(table, roles, "examiner")
     if "condition" in undeclared:
         roles |= _condition(table, roles, "group" in undeclared)
-    said = ", ".join(f"{role} {quoted(roles[role])}" for role in ROLES if role in roles)
+    said = ", ".join(
+        f"{role.partition('_')[0]} {quoted(roles[role])}" for role in (*ROLES, *FACTORS[2:]) if role in roles
+    )
     absent = " No column names the items." if "item" not in roles and "count" not in roles else ""
     again = {
-        role: name for role, name in roles.items() if not (table.origin is not None and role in table.made)
+        role: name
+        for role, name in roles.items()
+        if role in ROLES and not (table.origin is not None and role in table.made)
     }
     unused = (
         [] if "group" in roles or "group" not in undeclared else table.candidates("condition", roles.values())
     )
     hint = (
-        f"All examiners are one group. To compare by {quoted_list(unused)}, name it with --group."
+        f"All examiners are one group. To compare by {quoted_list(unused)}, name it with {option('group')}."
         if unused
         else None
     )
     return table.noted(f"Columns: {said}.{absent}", hint, **again), roles
 
 
+def option_of(role: str) -> str:
+    return role if role in ROLES else "factors"
+
+
 def require(table: Table, roles: Roles, role: str) -> str:
     if role in roles:
         return roles[role]
     other_way = {
-        "response": ", or --wide PATTERN if each row is a person and the items are columns",
-        "examiner": ", or --count COLUMN if each row stands for several trials, or --examiner none if "
-        "nobody made more than one",
-        "truth": ", or --key FILE if it is in another file, or --kind estimation for estimates",
+        "response": f", or {option('wide', Placeholder('PATTERN'))} if each row is a person and the items "
+        "are columns",
+        "examiner": f", or {option('count', COLUMN)} if each row stands for several trials, or "
+        f"{option('examiner', 'none')} if nobody made more than one",
+        "truth": f", or {option('key', FILE)} if it is in another file, or {option('kind', 'estimation')} "
+        "for estimates",
     }[role]
     raise InputError(
-        f"{table.reading.source}: no column is known to hold the {role}. Add {flag(role)} COLUMN{other_way}. "
-        f"The columns are {quoted_list(table.cells.columns, 20)}.",
+        f"{table.reading.source}: no column is known to hold the {role}. "
+        f"{add(role, COLUMN, opening=True)}{other_way}. The columns are "
+        f"{quoted_list(table.cells.columns, 20)}.",
         option=role,
     )
 
 
 def _trial_codes(table: Table, roles: Roles) -> list[Ints]:
-    parts = ("examiner", "item", "truth", "group", "condition")
+    parts = ("examiner", "item", "truth", *FACTORS)
     return [table.column(roles[role]).codes for role in parts if role in roles]
 
 
@@ -98,7 +114,7 @@ def _count(table: Table, roles: Roles) -> Roles:
         return {}
     raise InputError(
         f"{table.reading.source}: column {quoted(found[0])} may say how many trials each row stands for. "
-        f"If so add --count {quoted(found[0])}; if each row is one trial, add --count none",
+        f"If so {add('count', found[0])}; if each row is one trial, {add('count', 'none')}",
         option="count",
     )
 

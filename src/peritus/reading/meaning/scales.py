@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from peritus.mentions import Placeholder, add, option
 from peritus.problems import InputError
 from peritus.reading.limits import MAX_STEPS
 from peritus.reading.options import join_values, spellings_of, split_values
@@ -20,7 +21,7 @@ def declared_steps(text: str) -> list[str]:
         first, last = ends
         if first % 1 or last % 1:
             raise InputError(
-                f"--scale {text} must have whole ends. List other steps: 0.5,1,1.5", option="scale"
+                f"{option('scale', text)} must have whole ends. List other steps: 0.5,1,1.5", option="scale"
             )
         check_steps(abs(last - first) + 1)
         way = 1 if last >= first else -1
@@ -32,8 +33,8 @@ def declared_steps(text: str) -> list[str]:
     parts = {canonical(each) for label in labels if "|" in label for each in spellings_of(label)}
     if len(labels) < 2 or "" in labels or len(wholes) < len(labels) or wholes & parts:
         raise InputError(
-            "--scale takes two or more different responses, from surest different to surest same, as in "
-            f"1..12 or Exclusion,Inconclusive,Identification. It cannot be {quoted(text)}.",
+            f"{option('scale')} takes two or more different responses, from surest different to surest "
+            f"same, as in 1..12 or Exclusion,Inconclusive,Identification. It cannot be {quoted(text)}.",
             option="scale",
         )
     return labels
@@ -74,7 +75,7 @@ def with_sides(
     for (first, low), (second, high) in pairwise(known):
         if low > high:
             raise InputError(
-                "--scale runs from surest different source to surest same source, but it has "
+                f"{option('scale')} runs from surest different source to surest same source, but it has "
                 f"{quoted(first)} before {quoted(second)}. Change the order.",
                 option="scale",
             )
@@ -84,8 +85,8 @@ def with_sides(
         if middle != list(range(middle[0], middle[-1] + 1)) or middle[0] == 0 or middle[-1] == steps[-1]:
             raise InputError(
                 f"The inconclusive responses ({quoted_list(labels[step] for step in middle)}) must be next "
-                "to each other, between the two sides of --scale. List the steps in that order, as in "
-                "--scale 1,3,2",
+                f"to each other, between the two sides of {option('scale')}. List the steps in that order, "
+                f"as in {option('scale', '1,3,2')}",
                 option="inconclusive",
             )
         return Scale(tuple(labels), tuple((step > middle[-1]) - (step < middle[0]) for step in steps))
@@ -99,8 +100,8 @@ def with_sides(
     ):
         raise InputError(
             f"It is not clear where the scale {quoted_list(labels)} turns from different source to same "
-            "source. Name the step between the sides with --inconclusive; it may be one added to --scale "
-            "that nobody chose.",
+            f"source. Name the step between the sides with {option('inconclusive')}; it may be one added to "
+            f"{option('scale')} that nobody chose.",
             option="inconclusive",
         )
     return Scale(tuple(labels), sides)
@@ -126,16 +127,17 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
         raise InputError(
             f"{column.first(unknown)[0]}: the responses in column {quoted(column.name)} run from "
             f"{spell(numbers[0])} to {spell(numbers[-1])}, but numbers do not say where the scale ends or "
-            "which end means same source. Add --scale, from surest different to surest same: "
-            f"--scale={low}..{high} if those are its ends and {high} means same source. For estimates of a "
-            "frequency, add --scale 0..100 or 0..1",
+            f"which end means same source. {add('scale', opening=True)}, from surest different to surest "
+            f"same: {option('scale', f'{low}..{high}')} if those are its ends and {high} means same source. "
+            f"For estimates of a frequency, {add('scale', '0..100')} or 0..1",
             option="scale",
         )
     raise column.refuse(
         unknown,
-        "response {value} is not a customary conclusion. List the responses from surest different to surest "
-        f"same with --scale A,B,C (column {quoted(column.name)} holds {quoted_list(values)}), or say what it "
-        "means with --inconclusive, --no-value or --missing",
+        "response {value} is not a customary conclusion. List the responses from surest different to "
+        f"surest same with {option('scale', Placeholder('A,B,C'))} (column {quoted(column.name)} holds "
+        f"{quoted_list(values)}), or say what it means with {option('inconclusive')}, {option('no_value')} "
+        f"or {option('missing')}",
         "scale",
     )
 
@@ -177,8 +179,8 @@ def _worded_steps(column: Column, sizes: dict[str, float]) -> tuple[list[str], d
             raise column.refuse(
                 [value],
                 f"it is not clear whether response {{value}} is surer than {quoted(other)}. List the "
-                "responses from surest different to surest same, as in --scale "
-                f"{quoted(join_values(sorted(sizes)))}",
+                "responses from surest different to surest same, as in "
+                f"{option('scale', join_values(sorted(sizes)))}",
                 "scale",
             )
     # A definite conclusion that nobody gave is still the end of the scale.

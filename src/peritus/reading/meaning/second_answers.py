@@ -3,6 +3,7 @@
 import numpy as np
 
 from peritus.arrays import Bools, Ints
+from peritus.mentions import VALUE, add, option
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.meaning.responses import Responses, named_values, off_scale, read_responses
@@ -41,8 +42,8 @@ def with_confidence(decision: Column, confidence: Column, options: FileOptions) 
     sides = np.array(choice.scale.sides)
     if (sides == 1).sum() > 1 or (sides == -1).sum() > 1:
         raise InputError(
-            f"--confidence goes beside a two-way decision, but column {quoted(decision.name)} is already a "
-            f"rating ({quoted_list(choice.scale.labels)}).",
+            f"{option('confidence')} goes beside a two-way decision, but column {quoted(decision.name)} is "
+            f"already a rating ({quoted_list(choice.scale.labels)}).",
             option="confidence",
         )
     side = np.where(choice.steps >= 0, sides[choice.steps.clip(0)], 0)
@@ -73,9 +74,9 @@ def _levels(
         row = int((blank & needed).argmax())
         # A filter would also drop the inconclusives and unanswered trials that rightly have no confidence.
         mend = (
-            "write -9 there and add --missing=-9 to count the trial as unanswered"
+            f"write -9 there and {add('missing', -9)} to count the trial as unanswered"
             if (blank & ~needed).any()
-            else f"leave such rows out with --where '{column.name}!={column.values[column.codes[row]]}'"
+            else f"leave such rows out with {_without(column, row)}"
         )
         raise InputError(
             f"{column.place(row)}: the decision has no confidence in column {quoted(column.name)}, so it "
@@ -94,8 +95,9 @@ def _levels(
     if unknown := [value for value in values if value not in found]:
         raise column.refuse(
             unknown,
-            f"confidence {{value}} is not on --scale {options.scale}. Beside --confidence, --scale lists "
-            "either the two decisions or the levels of confidence from the lowest up.",
+            f"confidence {{value}} is not on {option('scale', options.scale)}. Beside "
+            f"{option('confidence')}, {option('scale')} lists either the two decisions or the levels of "
+            "confidence from the lowest up.",
             "scale",
         )
     return levels, np.array([found.get(value, -1) for value in column.values])[column.codes]
@@ -112,7 +114,7 @@ def _own_levels(column: Column, values: list[str]) -> tuple[list[str], dict[str,
         raise column.refuse(
             unknown,
             "confidence {value} is not a number from 0 up, or a customary word. List the levels from the "
-            "lowest up with --scale; if it means no answer, add --missing={value}",
+            f"lowest up with {option('scale')}; if it means no answer, {add('missing', '{value}')}",
             "confidence",
         )
     names = {rank: spell(rank) if numeric else value for value, rank in known.items()}
@@ -120,7 +122,7 @@ def _own_levels(column: Column, values: list[str]) -> tuple[list[str], dict[str,
         raise column.refuse(
             tied[:1],
             f"it is not clear whether confidence {{value}} is above {quoted(names[known[tied[0]]])}. List "
-            "the levels from the lowest up with --scale",
+            f"the levels from the lowest up with {option('scale')}",
             "scale",
         )
     _check_top(column, known)
@@ -137,8 +139,9 @@ def _check_top(column: Column, ranks: dict[str, float]) -> None:
     if len(lower) > 1 and (rare or (top > 2 * lower[-1] and top >= 9 and top != 100)):
         raise column.refuse(
             surest,
-            "confidence {value} stands apart from the rest, and would become the surest level. If it means "
-            "no answer, add --missing={value}; otherwise list the levels from the lowest up with --scale",
+            "confidence {value} stands apart from the rest, and would become the surest level. If it "
+            f"means no answer, {add('missing', '{value}')}; otherwise list the levels from the lowest up "
+            f"with {option('scale')}",
             "scale",
         )
 
@@ -157,9 +160,8 @@ def with_sufficiency(choice: Responses, column: Column, options: FileOptions) ->
         row = int(unexplained.argmax())
         raise InputError(
             f"{column.place(row)}: the forced choice has no answer beside it in column "
-            f"{quoted(column.name)}. Fill it in, leave such rows out with --where "
-            f"'{column.name}!={column.values[column.codes[row]]}', or ignore the column with --sufficient "
-            "none",
+            f"{quoted(column.name)}. Fill it in, leave such rows out with {_without(column, row)}, or ignore "
+            f"the column with {option('sufficient', 'none')}",
             option="sufficient",
         )
     no_value = column.rows_of(value for value, code in codes.items() if code == NO_VALUE)
@@ -185,7 +187,7 @@ def _undecided(column: Column, values: list[str], named: list[str]) -> list[str]
         others = [value for value in values if value not in found]
         if not found and not _all_decide(others, named):
             raise InputError(
-                f"--inconclusive is {quoted_list(named)}, but column {quoted(column.name)} holds "
+                f"{option('inconclusive')} is {quoted_list(named)}, but column {quoted(column.name)} holds "
                 f"{quoted_list(values)}.",
                 option="inconclusive",
             )
@@ -200,7 +202,7 @@ def _undecided(column: Column, values: list[str], named: list[str]) -> list[str]
             raise column.refuse(
                 slips,
                 f"it is not clear whether {{value}} in column {quoted(column.name)} is inconclusive. Correct "
-                "it, or if it is, add it to --inconclusive",
+                f"it, or if it is, add it to {option('inconclusive')}",
                 "inconclusive",
             )
         return found
@@ -210,7 +212,7 @@ def _undecided(column: Column, values: list[str], named: list[str]) -> list[str]
         return [value for value in values if canonical(value) == pair[1]]
     raise InputError(
         f"Column {quoted(column.name)} holds {quoted_list(values)}. Say which of these decide nothing with "
-        "--inconclusive VALUE, or ignore the column with --sufficient none",
+        f"{option('inconclusive', VALUE)}, or ignore the column with {option('sufficient', 'none')}",
         option="inconclusive",
     )
 
@@ -231,3 +233,7 @@ def _all_decide(values: list[str], named: list[str]) -> bool:
     if paired([*values, *named], ""):
         return True
     return all(map(_decides, values)) and all(_decides(name) is False for name in named)
+
+
+def _without(column: Column, row: int) -> str:
+    return option("where", f"{column.name}!={column.values[column.codes[row]]}")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
+from peritus.mentions import option
 from peritus.problems import InputError
 from peritus.reading.options import NONE, join_values, split_values
 from peritus.reading.spelling import canonical, fold, quoted, quoted_list
@@ -45,8 +46,8 @@ def in_sequence(table: Table, trial: Ints) -> Ints:
             else (f"{quoted_list(labels)}, which do not say which came first. List")
         )
         raise InputError(
-            f"Column {quoted(column.name)} holds {cause} them from the earliest, as in --sequence "
-            f"'{column.name}={join_values(labels[:3])}'",
+            f"Column {quoted(column.name)} holds {cause} them from the earliest, as in "
+            f"{option('sequence', f'{column.name}={join_values(labels[:3])}')}",
             option="sequence",
         )
     return orders[0]
@@ -75,5 +76,7 @@ def _as_listed(column: Column, repeated: Bools, listed: list[str]) -> list[Float
     found = column.match(listed)
     if (lacking := repeated & ~column.rows_of(found)).any():
         value = column.values[column.codes[lacking.argmax()]]
-        raise column.refuse([value], "--sequence does not list {value}. Add it in its place.", "sequence")
+        raise column.refuse(
+            [value], f"{option('sequence')} does not list {{value}}. Add it in its place.", "sequence"
+        )
     return [np.array([found.get(value, 0) for value in column.values], float)[column.codes]]

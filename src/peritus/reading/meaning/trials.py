@@ -1,37 +1,44 @@
 """What every kind of study has: who answered which item, and for the how-manyth time."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from peritus.arrays import Bools, Floats, Ints
+from peritus.mentions import option
 from peritus.phrases import counted
 from peritus.reading.meaning.sequence import in_sequence, sequence_column
-from peritus.reading.spelling import quoted, quoted_list
+from peritus.reading.options import FACTORS, NONE, split_values
+from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.combinations import combine, distinct, presentations, varies_within
-from peritus.reading.tables.identifiers import NAMED
 from peritus.reading.tables.numbers import impossible, parse_numbers
 from peritus.reading.tables.table import Table
+from peritus.reading.times import time_order
 from peritus.study import Factor
+from peritus.study.design import EVERYBODY
+
+_MOST_TIMES = 2_000
 
 
 def identify(
     table: Table, roles: Mapping[str, str], same: Bools | None = None
 ) -> tuple[Table, dict[str, Any]]:
     """The fields that all studies share, except the reading."""
-    factors: dict[str, Any] = {"examiner": None, "item": None, "condition": None}
-    for role in (role for role in NAMED if role in roles):
-        factors[role] = table.factor(roles[role], plain_order=role in ("group", "condition"))
-    factors.setdefault("group", Factor(np.zeros(len(table), np.int32), ("all",)))
+    examiner, item = (table.factor(roles[role]) if role in roles else None for role in ("examiner", "item"))
+    factors = tuple(design_factor(table, roles[role]) for role in FACTORS if role in roles)
+    if "group" not in roles:
+        factors = (Factor(np.zeros(len(table), np.int32), EVERYBODY), *factors)
     count = _counts(table, roles["count"]) if "count" in roles else None
-    if factors["examiner"] is not None:
-        table = table.noted(_within_note(factors["examiner"], factors["group"]))
+    if examiner is not None:
+        table = table.noted(_within_note(examiner, factors[0]))
     elif count is None:
         count = np.ones(len(table))
     presentation: Ints = np.zeros(len(table), np.int32)
-    if count is None and factors["item"] is not None:
-        trial = [factor.codes for factor in factors.values() if factor is not None]
+    if count is None and item is not None:
+        trial = [factor.codes for factor in (examiner, item, *factors) if factor is not None]
         cell = combine(trial if same is None else [*trial, same])
         presentation = in_sequence(table, cell)
         repeats = int(np.count_nonzero(presentation))
@@ -39,8 +46,23 @@ def identify(
     if count is not None and "count" in roles:
         table = table.noted(*_count_notes(table, roles, count))
     row = np.arange(len(table), dtype=np.int32)
-    shared = {"presentation": presentation, "count": count, "cells": table.cells, "row": row}
-    return table, factors | shared | {"file_row": table.rows}
+    shared = {"presentation": presentation, "count": count, "columns": table.cells, "row": row}
+    names = [
+        table.find(name, "covariates")
+        for name in split_values(table.reading.options.get("covariates"))
+        if fold(name) != NONE
+    ]
+    design = {"factors": factors, "covariates": {name: table.numbers(name) for name in names}}
+    return table, shared | design | {"examiner": examiner, "item": item, "file_row": table.rows}
+
+
+def design_factor(table: Table, name: str) -> Factor:
+    """A column as a factor of the design: its labels in sorted order, and in time if it is time."""
+    factor = table.factor(name, plain_order=True)
+    changes = factor.codes[np.flatnonzero(np.diff(factor.codes, prepend=-1))]
+    met = [factor.labels[code] for code in pl.Series(changes).unique(maintain_order=True)]
+    order = time_order(met, name) if len(met) <= _MOST_TIMES else None
+    return replace(factor, name=name, in_time=tuple(order or ()))
 
 
 def _within_note(examiner: Factor, group: Factor) -> str | None:
@@ -48,7 +70,7 @@ def _within_note(examiner: Factor, group: Factor) -> str | None:
         return None
     return (
         f"{counted(mixed.sum(), 'examiner')} of {len(examiner):,} appeared under several groups, and are "
-        "compared with themselves. If those are different people, name both columns in --examiner."
+        f"compared with themselves. If those are different people, name both columns in {option('examiner')}."
     )
 
 
@@ -60,7 +82,7 @@ def _counts(table: Table, name: str) -> Floats:
         raise column.refuse(
             wrong,
             "count {value} is not a whole number of trials. Leave an unknown count empty, and leave out "
-            "rows that are not observed counts with --where",
+            f"rows that are not observed counts with {option('where')}",
             "count",
         )
     return numbers.value[column.codes]
@@ -74,7 +96,8 @@ def _count_notes(table: Table, roles: Mapping[str, str], count: Floats) -> list[
     if repeats := int(np.count_nonzero(presentations(cell))):
         apart = _telling_apart(table, roles, cell, repeats)
         advice = (
-            f" They differ in {quoted_list(apart)}: use --where or --group to keep them apart."
+            f" They differ in {quoted_list(apart)}: use {option('where')} or {option('group')} to keep them "
+            "apart."
             if apart
             else ""
         )
@@ -87,7 +110,9 @@ def _repeat_note(table: Table, roles: Mapping[str, str], cell: Ints, repeats: in
         return None
     apart = _telling_apart(table, roles, cell, repeats) if repeats > len(cell) / 4 else []
     advice = (
-        f" If {quoted_list(apart)} marks conditions to compare, name it with --condition." if apart else ""
+        f" If {quoted_list(apart)} marks conditions to compare, name it with {option('condition')}."
+        if apart
+        else ""
     )
     column = sequence_column(table)[0]
     first = "in the file" if column is None else f"by {quoted(column.name)}"

@@ -1,6 +1,7 @@
 """Which truths mean same source."""
 
 from peritus.arrays import Bools
+from peritus.mentions import VALUE, add, option
 from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import canonical, letters, quoted, quoted_list
@@ -32,7 +33,8 @@ def same_values(column: Column, values: list[str], same: str | None) -> set[str]
     if len(meanings) <= 2:
         raise InputError(
             f"{column.first(unknown)[0]}: the truths in column {quoted(column.name)} are "
-            f"{quoted_list(values)}, which does not say which means same source. Add --same VALUE",
+            f"{quoted_list(values)}, which does not say which means same source. "
+            f"{add('same', VALUE, opening=True)}",
             option="same",
         )
     raise _third_truth(column, values, unknown)
@@ -57,7 +59,7 @@ def _declared(column: Column, values: list[str], same: str) -> set[str]:
     others = [value for value in values if value not in found]
     if not found and not (source_side(same) and all(_side(column, value) for value in others)):
         raise InputError(
-            f"--same is {quoted(same)}, but the truths in column {quoted(column.name)} are "
+            f"{option('same')} is {quoted(same)}, but the truths in column {quoted(column.name)} are "
             f"{quoted_list(values)}.",
             option="same",
         )
@@ -73,6 +75,6 @@ def _third_truth(column: Column, values: list[str], suspects: list[str]) -> Inpu
         [rarest],
         f"truth {{value}} is not known to mean same source or different source. Column "
         f"{quoted(column.name)} holds {quoted_list(values)}, and a comparison study has two truths. Correct "
-        f"the cell, or leave such rows out with --where '{column.name}!={rarest}'",
+        f"the cell, or leave such rows out with {option('where', f'{column.name}!={rarest}')}",
         "truth",
     )

@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools, Ints
+from peritus.mentions import spelled
 from peritus.problems import InputError
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.options import spellings_of
@@ -75,7 +76,10 @@ class Column:
     def refuse(self, values: Iterable[str], problem: str, option: str | None = None) -> InputError:
         """An error at the first of these values. In the problem, `{value}` stands for it."""
         place, value = self.first(values)
-        return InputError(f"{place}: {problem.replace('{value}', quoted(value))}", option=option)
+        said = spelled(
+            problem, lambda each: (each._replace(value=value) if each.value == "{value}" else each).token
+        )
+        return InputError(f"{place}: {said.replace('{value}', quoted(value))}", option=option)
 
     def numbered(self, value: str) -> tuple[str, str] | None:
         """The number and the words of a value that has both: `7 - Sure same`, or a value label."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from peritus.arrays import Bools
+from peritus.mentions import option
 from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import canonical, nearest, quoted, quoted_list
@@ -18,7 +19,8 @@ def parse_filter(rule: str) -> tuple[str, bool, str]:
     parts = re.fullmatch(r"(.*?[^<>])(!=|==?)(.*)", rule.strip(), re.DOTALL)
     if not parts:
         raise InputError(
-            f"--where takes COLUMN=VALUE or COLUMN!=VALUE, with A,B for either value, not {quoted(rule)}.",
+            f"{option('where')} takes COLUMN=VALUE or COLUMN!=VALUE, with A,B for either value, not "
+            f"{quoted(rule)}.",
             option="where",
         )
     return parts[1].strip(), parts[2] != "!=", parts[3].strip()
@@ -34,11 +36,11 @@ def apply_filters(table: Table, rules: Sequence[str]) -> Table:
         name, wanted, values = parse_filter(rule)
         column = table.column(table.find(name, "where"))
         holds = _matching(column, values, exact=column.name in identifiers) == wanted
-        table = table.without(int(np.count_nonzero(keep & ~holds)), f"--where {rule}")
+        table = table.without(int(np.count_nonzero(keep & ~holds)), f"where {rule}")
         keep &= holds
     if not keep.any():
         raise InputError(
-            f"No row of {table.reading.source} passes --where {quoted_list(rules)}.", option="where"
+            f"No row of {table.reading.source} passes {option('where')} {quoted_list(rules)}.", option="where"
         )
     return table.keep(keep, None)
 
@@ -52,18 +54,19 @@ def _matching(column: Column, text: str, *, exact: bool) -> Bools:
         hits = {name} if exact and name in present else _named(column, name)
         if exact and len(hits) > 1:
             raise InputError(
-                f"--where {quoted(name)} could mean any of {quoted_list(sorted(hits))}.", option="where"
+                f"{option('where', name)} could mean any of {quoted_list(sorted(hits))}.", option="where"
             )
         near = None if hits or not name else nearest(name, [v for v in column.values if v not in names])
         if near and not any(map(str.isdigit, name)):
             raise InputError(
-                f"--where: column {quoted(column.name)} has no {quoted(name)}. Did you mean {quoted(near)}?",
+                f"{option('where')}: column {quoted(column.name)} has no {quoted(name)}. Did you mean "
+                f"{quoted(near)}?",
                 option="where",
             )
         found |= hits
     if not found and text:
         raise InputError(
-            f"--where: column {quoted(column.name)} has no {quoted(text)}. It holds "
+            f"{option('where')}: column {quoted(column.name)} has no {quoted(text)}. It holds "
             f"{quoted_list(column.values)}.",
             option="where",
         )

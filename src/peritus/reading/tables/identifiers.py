@@ -9,18 +9,17 @@ import numpy as np
 import polars as pl
 
 from peritus.reading.described import describes_itself
-from peritus.reading.options import split_values
+from peritus.reading.options import FACTORS, split_values
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine
 from peritus.reading.tables.table import Table
 
-NAMED = ("group", "condition", "examiner", "item")
+NAMED = (*FACTORS, "examiner", "item")
 """The roles whose values are names."""
 _AGAIN = r"[ _.(-]+(repeat|rep|retest|again|dup|duplicate|copy)\)?"
 _ENDINGS = {
-    "group": r"\Bs",
-    "condition": r"\Bs",
+    **dict.fromkeys(FACTORS, r"\Bs"),
     "examiner": r"\.",
     "item": rf"\.(png|jpe?g|tiff?|bmp|gif|wav|mp3|pdf)|{_AGAIN}",
 }
@@ -72,11 +71,11 @@ def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, 
     column = table.column(roles[role])
     written = _written_alike(column, table.encoding, _ENDINGS[role])
     pairs = _mistyped(column, role) | written
-    if role in ("group", "condition") and "examiner" in roles:
+    if role in FACTORS and "examiner" in roles:
         # Trainer and trainee are two groups if several people are in each.
         people = table.column(roles["examiner"]).codes
         pairs = {a: b for a, b in pairs.items() if a in written or np.ptp(people[column.codes == a]) == 0}
-    if not pairs or role in ("group", "condition"):
+    if not pairs or role in FACTORS:
         return {column.values[rare]: column.values[usual] for rare, usual in pairs.items()}
     others = {other: table.column(roles[other]).codes for other in NAMED if other in roles and other != role}
     crossed = {"examiner", "item"} <= roles.keys()
@@ -144,7 +143,7 @@ def _decoded(name: str, encoding: str | None) -> str:
 def _mistyped(column: Column, role: str) -> dict[int, int]:
     """Rarer names that are close to a commoner one. E10 is no slip for E11, nor Lab A for Lab B."""
     sizes, usual = column.sizes, np.median(column.sizes)
-    rare = np.flatnonzero(sizes <= (sizes.max() / 3 if role in ("group", "condition") else usual / 2))
+    rare = np.flatnonzero(sizes <= (sizes.max() / 3 if role in FACTORS else usual / 2))
     if not 0 < len(rare) * len(sizes) <= 200_000:
         return {}
     names = [" ".join(sorted(re.findall(r"[^\W_]+", fold(name)))) for name in column.values]

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Ints
+from peritus.mentions import COLUMN, Placeholder, add, option
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX
@@ -24,13 +25,14 @@ def split_key_row(table: Table, examiner: str) -> tuple[Table, Table]:
     """The trials without one examiner's answers, and those answers as a key."""
     roles = table.guess_roles()
     if lacking := [role for role in ("examiner", "item", "response") if role not in roles]:
-        message = f"--key-row needs to know which column holds the {lacking[0]}. Add --{lacking[0]} or --wide"
+        message = f"{option('key_row')} needs to know which column holds the {lacking[0]}. "
+        message += f"{add(lacking[0], opening=True)} or {option('wide')}"
         raise InputError(message, option=lacking[0])
     people = table.column(roles["examiner"])
     named = [examiner] if examiner in people.values else people.match([examiner])
     if not named or len(named) == len(people.values):
         raise InputError(
-            f"--key-row is {quoted(examiner)}, but the examiners are {quoted_list(people.values)}.",
+            f"{option('key_row')} is {quoted(examiner)}, but the examiners are {quoted_list(people.values)}.",
             option="key_row",
         )
     is_key = people.rows_of(named)
@@ -50,7 +52,8 @@ def item_columns(table: Table, key: Table) -> tuple[str, str]:
     if item is None:
         raise InputError(
             f"A key is joined on item, but no column of {table.reading.source} is known to name the items. "
-            "Add --item COLUMN, or --wide PATTERN if each row is a person and the items are columns.",
+            f"{add('item', COLUMN, opening=True)}, or {option('wide', Placeholder('PATTERN'))} if each row "
+            "is a person and the items are columns.",
             option="item",
         )
     labels = set(table.column(item).values)
@@ -69,7 +72,7 @@ def item_columns(table: Table, key: Table) -> tuple[str, str]:
     if len(holding) != 1 and others:
         raise InputError(
             f"Column {quoted(item)} was taken to name the items, but {key.reading.source} has no such "
-            f"column. Both files have {quoted_list(others)}: to join on that, add --item {quoted(others[0])}",
+            f"column. Both files have {quoted_list(others)}: to join on that, {add('item', others[0])}",
             option="item",
         )
     if len(holding) != 1:
@@ -188,7 +191,8 @@ def check_join(table: Table, key: Table, item: str, key_item: str) -> Table:
         place, label = column.first(slips)
         raise InputError(
             f"{place}: item {quoted(label)} is not in {key.reading.source}, which has a near match "
-            f"({pairs}). If they are one item, add --spellings merge; if not, --spellings keep",
+            f"({pairs}). If they are one item, {add('spellings', 'merge')}; if not, "
+            f"{option('spellings', 'keep')}",
             option="spellings",
         )
     if not known.intersection(column.values):

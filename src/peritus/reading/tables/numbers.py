@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools, Floats
+from peritus.mentions import add
 from peritus.reading.spelling import BLANKS, fold, number, quoted
 from peritus.reading.tables.column import Column
 
@@ -93,7 +94,7 @@ def read_numbers(column: Column, missing: Sequence[str] = (), size: Size = "any"
     if numbers.unreadable:
         problem = f"{{value}} in column {quoted(column.name)} is not a number. "
         raise column.refuse(
-            numbers.unreadable, problem + "If it means no answer, add --missing {value}", "missing"
+            numbers.unreadable, problem + f"If it means no answer, {add('missing', '{value}')}", "missing"
         )
     return numbers
 

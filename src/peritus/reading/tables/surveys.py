@@ -2,6 +2,7 @@
 
 import re
 
+from peritus.mentions import option
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.spelling import fold
@@ -41,7 +42,7 @@ def without_previews(table: Table) -> Table:
         if unfinished := list(finished.match(["false", "0"])):
             table = table.noted(
                 f"{counted(finished.rows_of(unfinished).sum(), 'unfinished survey response')} found. The "
-                "answers given are kept unless filtered out, as by --where "
-                f"'{finished.name}!={unfinished[0]}'."
+                "answers given are kept unless filtered out, as by "
+                f"{option('where', f'{finished.name}!={unfinished[0]}')}."
             )
     return table

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from peritus import mentions
 from peritus.arrays import Bools, Floats, Ints
 from peritus.problems import InputError
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.names import customary
-from peritus.reading.options import NONE, flag, split_values
+from peritus.reading.options import FACTORS, NONE, split_values
 from peritus.reading.spelling import fold, letters, nearest, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.numbers import read_numbers
@@ -54,10 +55,10 @@ class Table:
     @classmethod
     def of(cls, study: Study) -> Table:
         """The cells of a study's trials: one row for each entry of its arrays."""
-        if study.cells is None or study.row is None:
+        if study.columns is None or study.row is None:
             raise InputError("This study was not read from a table, so it has no further columns.")
         numbers = study.row + 1 if study.file_row is None else study.file_row
-        return cls(study.cells[study.row], study.reading, numbers)
+        return cls(study.columns[study.row], study.reading, numbers)
 
     def __len__(self) -> int:
         return self.cells.height
@@ -85,7 +86,7 @@ class Table:
         if (header := self.lookup(name)) is not None:
             return header
         near = nearest(name, self.cells.columns)
-        purpose = f" (for {flag(option)})" if option else ""
+        purpose = f" (for {mentions.option(option)})" if option else ""
         hint = f" Did you mean {quoted(near)}?" if near else ""
         raise InputError(
             f"{self.reading.source} has no column {quoted(name)}{purpose}.{hint} "
@@ -131,6 +132,15 @@ class Table:
             return None
         return self.find(name, role)
 
+    def further_factors(self) -> dict[str, str]:
+        """The role and column of each factor that is declared, after the group and the condition."""
+        first = [self.declared(role) for role in FACTORS[:2]]
+        names = [
+            name for name in split_values(self.reading.options.get("factors")) if name and fold(name) != NONE
+        ]
+        columns = dict.fromkeys(self.find(name, "factors") for name in names)
+        return dict(zip(FACTORS[2:], (name for name in columns if name not in first), strict=False))
+
     def column(self, name: str) -> Column:
         name = self.find(name)
         if name not in self._columns:
@@ -164,7 +174,8 @@ class Table:
             raise column.refuse(
                 gaps,
                 f"column {quoted(column.name)} is empty. If a name stands for the rows below it too, write "
-                f"it in each. If such rows are not trials, leave them out with --where '{column.name}!='",
+                "it in each. If such rows are not trials, leave them out with "
+                f"{mentions.option('where', column.name + '!=')}",
                 "where",
             )
         return column.factor(plain_order=plain_order)

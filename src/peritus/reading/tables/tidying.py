@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools, Floats, Ints, combined
+from peritus.mentions import option
 from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted
@@ -54,8 +55,8 @@ def without_copies(table: Table, roles: Mapping[str, str]) -> Table:
         return table
     if "count" not in roles and not {"examiner", "item"} <= roles.keys():
         raise InputError(
-            "--duplicates drop needs the examiner and the item: without them, real trials are alike too. "
-            "Name their columns, or delete the second copy from the file.",
+            f"{option('duplicates', 'drop')} needs the examiner and the item: without them, real trials are "
+            "alike too. Name their columns, or delete the second copy from the file.",
             option="duplicates",
         )
     copied = is_copy(table)

@@ -8,12 +8,13 @@ from fnmatch import fnmatchcase
 import numpy as np
 import polars as pl
 
+from peritus import mentions
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.limits import check_shape
-from peritus.reading.options import NONE, FileOptions, flag, split_values
+from peritus.reading.options import NONE, FileOptions, split_values
 from peritus.reading.spelling import fold, loosely, number, parse_range, quoted, quoted_list
 from peritus.reading.tables.surveys import SURVEY_EXTRAS
 from peritus.reading.tables.table import Table
@@ -26,6 +27,7 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
     """One row for each person and item. Also settles which column of the key names the items."""
     roles = ("examiner", "group", "condition")
     people = {role: name for role in roles if (name := table.guess(role))}
+    people |= table.further_factors()
     taken = {part for name in (*people.values(), options.item or "") for part in (name, *table.parts(name))}
     parts = _matches(table, options.wide or "", "wide", taken)
     if twice := [header for header in parts if re.search(r". \(column \d+\)$", header)]:
@@ -155,7 +157,7 @@ def _matches(table: Table, patterns: str, option: str, taken: set[str]) -> dict[
     absent = exact - set(wild) - set(map(fold, found))
     if absent or not found:
         raise InputError(
-            f"{flag(option)} {quoted_list(sorted(absent) or [patterns])} fits no column of "
+            f"{mentions.option(option)} {quoted_list(sorted(absent) or [patterns])} fits no column of "
             f"{table.reading.source}. Write * for the part that varies, as in 'Q*'. The columns are "
             f"{quoted_list(table.cells.columns, 30)}.",
             option=option,
@@ -169,7 +171,7 @@ def _partners(table: Table, pattern: str, role: str, parts: dict[str, str]) -> l
     for header, part in parts.items():
         if partners.get(part, header) == header:
             raise InputError(
-                f"{flag(role)} {quoted(pattern)} has no column for {quoted(header)}.", option=role
+                f"{mentions.option(role)} {quoted(pattern)} has no column for {quoted(header)}.", option=role
             )
     return [partners[part] for part in parts.values()]
 
@@ -219,8 +221,8 @@ def _named_by_key(table: Table, parts: dict[str, str], key: Table, item: str | N
         raise InputError(
             f"{key.reading.source} names none of the columns {quoted_list(parts, 4)}: it has "
             f"{quoted_list(values, 4)}{', which are near matches' if near else ''}. Name each item in the "
-            "key by its column, or by the part that * stands for, and let --wide fit one column for each "
-            "item.",
+            f"key by its column, or by the part that * stands for, and let {mentions.option('wide')} fit "
+            "one column for each item.",
             option="key",
         )
     return best[1], best[2]

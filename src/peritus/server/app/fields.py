@@ -7,6 +7,7 @@ from typing import Literal
 
 from markupsafe import Markup, escape
 
+from peritus.mentions import as_flag, spelled
 from peritus.planning.checks import one_number
 from peritus.problems import InputError
 
@@ -56,6 +57,7 @@ def menu(values: Iterable[str]) -> dict[str, str]:
 
 def reworded(message: str, fields: Mapping[str, Field]) -> Markup:
     """A message for the command line, with a link to a field for each flag: "Set Scale to 1..6"."""
+    message = spelled(message, as_flag)
     parts: list[str] = []
     end = 0
     for found in _FLAG.finditer(message):
@@ -77,4 +79,4 @@ def problem(error: InputError | None, fields: Mapping[str, Field]) -> tuple[str 
     """The field that mends an error, if the form has it, and what to say there."""
     if error is None:
         return None, Markup()
-    return error.option if error.option in fields else None, reworded(str(error), fields)
+    return error.option if error.option in fields else None, reworded(error.message, fields)

@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from peritus.analyses.report import PARTS, report
-from peritus.comparison.shares import RATES
+from peritus.analyses.measure_list import measure
+from peritus.analyses.report import PARTS
+from peritus.analyses.report.run import report
+from peritus.comparison.measures import RATES
+from peritus.mentions import tokens
 from peritus.problems import InputError
 from peritus.reading.loading import load, read_table
 from peritus.reading.options import NONE, ROLES, FileOptions
 from peritus.reading.spelling import quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.table import Table
-from peritus.render.measure_names import measure
 from peritus.render.preface import how_read
 from peritus.server.app import ordering
 from peritus.server.app.fields import LEVEL, Field, Values, keywords, problem, reworded
@@ -29,7 +31,7 @@ REPORTING = {
     "pass_mark": Field("Pass mark", "Says who meets it and who falls short. Such as 80% or 0.8."),
     "pass_measure": Field("Pass mark is on", "The score that the mark applies to."),
     "level": LEVEL,
-    "skip": Field("Analyses to leave out", f"Any of {', '.join(part.name for part in PARTS)}."),
+    "skip": Field("Analyses to leave out", f"Any of {', '.join(PARTS)}."),
     "draws": Field("Draws", "For the models that sample.", "number", default="Until they converge"),
 }
 _OTHERS = {"key": Field("Key file"), "new": Field("The new file"), "order": Field("The list of responses")}
@@ -62,7 +64,7 @@ class FileForm:
             confirmed.study()
         except InputError as error:
             if error.option in ordering.SETTLES:
-                raise InputError(str(error), option="order") from None
+                raise InputError(error.message, option="order") from None
         return confirmed
 
     def study(self) -> Study:
@@ -117,7 +119,7 @@ class FileForm:
         if question and question.option in ordering.SETTLES and entries:
             unsaid = ordering.unsaid(entries)
             then = _USE_THE_LIST.format(quoted_list(unsaid)) if unsaid else _UNCONFIRMED
-            question = InputError(f"{str(question).rstrip('.')}. {then}", option="order")
+            question = InputError(f"{tokens(question.message).rstrip('.')}. {then}", option="order")
         elif self.edited and not question:
             question = InputError(_UNCONFIRMED, option="order")
         error = error or question

@@ -12,9 +12,9 @@ from typing import Any
 
 import tomli_w
 
+from peritus.mentions import as_flag, flag
 from peritus.problems import InputError
 from peritus.progress import watched_by
-from peritus.reading.options import flag
 from peritus.result import Result
 
 OPTIONS_FILE = "options.toml"
@@ -74,7 +74,7 @@ class Job:
         try:
             with _ONE_AT_A_TIME, watched_by(self._watch):
                 self._watch("Calculating", 0, 0)
-                self.files = self._files_of(self.work.run())
+                self.files = self._files_of(self.work.run().spelled(as_flag))
         except _Cancelled:
             return
         except InputError as error:

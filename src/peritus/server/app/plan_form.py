@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
 
-from peritus.analyses.measures.names import NAMES
-from peritus.analyses.power import power
+from peritus.analyses.measure_list import MEASURES
 from peritus.analyses.power.assumptions import EXAMPLES
 from peritus.analyses.power.plans import TAKES
+from peritus.analyses.power.run import power
 from peritus.planning.lists import Order
 from peritus.problems import InputError
 from peritus.server.app.fields import LEVEL, Field, Values, keywords, menu, problem
@@ -30,7 +30,7 @@ _SCORES = {
 _SPREAD = "An SD, relative to the noise of one trial."
 MAIN = {
     "measure": Field(
-        "Measure", "The score that the study will use.", choices={m: NAMES[m] for m in EXAMPLES}
+        "Measure", "The score that the study will use.", choices={m: MEASURES[m].in_text for m in EXAMPLES}
     ),
     "scores": Field("True scores"),
     "compare": Field("Groups of the pilot", "Which two to plan for, as A, B."),

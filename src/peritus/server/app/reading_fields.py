@@ -14,7 +14,7 @@ from peritus.server.app.fields import Field, Values, keywords, menu
 from peritus.server.app.ordering import SETTLES
 
 MOST_TRUTHS = 12
-PATHS = tuple(name for name, about in FileOptions.model_fields.items() if Path in get_args(about.annotation))
+PATHS = tuple(name for name, each in FileOptions.listed().items() if each.typed_as is Path)
 """Options that name a file on this machine, and so are never taken from a form."""
 SEVERAL_COLUMNS = ("examiner", "item", "count")
 

@@ -13,6 +13,7 @@ from fastapi import FastAPI
 from starlette.requests import Request
 from starlette.responses import Response
 
+from peritus.mentions import option
 from peritus.problems import InputError
 from peritus.render.printable import printable
 from peritus.server.listening import LOOPBACK, address_of, is_local, listen, run
@@ -52,7 +53,9 @@ def prepared_server(
 ) -> Iterator[tuple[FastAPI, socket.socket, Roster, str]]:
     """Everything that can fail or take long, before anything is printed."""
     if url is not None and not URL.fullmatch(url := url.rstrip("/")):
-        raise InputError(f'--url must be like https://tests.example.org, not "{url}".', option="url")
+        raise InputError(
+            f'{option("url")} must be like https://tests.example.org, not "{url}".', option="url"
+        )
     with ExitStack() as held:
         listener = held.enter_context(listen(host, port))
         roster = held.enter_context(open_roster(study, new_secret=new_secret))

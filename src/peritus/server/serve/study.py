@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from peritus.mentions import Mention, as_keyword, spelled
 from peritus.problems import InputError
 from peritus.reading.loading import load
 from peritus.server.serve.assignment import Person, plan_of, read_lists
@@ -50,7 +51,7 @@ class StudyFile:
 
 def read_study(path: Path) -> StudyFile:
     settings = read_settings(path)
-    with _as_settings(path):
+    with _as_settings():
         notes = _check_scale(settings, path)
         items = read_items(path, settings)
         listed = read_lists(beside(path, settings.lists), items) if settings.lists else None
@@ -60,15 +61,16 @@ def read_study(path: Path) -> StudyFile:
 
 
 @contextmanager
-def _as_settings(path: Path) -> Iterator[None]:
-    """Messages from the reader and the planner name flags, which here are lines of the study file."""
+def _as_settings() -> Iterator[None]:
+    """The options that the reader and the planner mention are here lines of the study file."""
     try:
         yield
     except InputError as error:
-        if " --" not in f" {error}":
-            raise
-        hint = f'In {path.name}, write an option as a setting: trials = 24, or same = "Yes".'
-        raise InputError(f"{error}\n{hint}", option=error.option) from None
+        raise InputError(spelled(error.message, _as_setting), option=error.option) from None
+
+
+def _as_setting(mention: Mention) -> str:
+    return as_keyword(mention).replace("=", " = ", 1)
 
 
 def _check_scale(settings: Settings, path: Path) -> list[str]:

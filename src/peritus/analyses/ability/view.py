@@ -1,0 +1,280 @@
+"""Examiners and items as the ability model sees them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from peritus.analyses.verdicts import view as verdicts
+from peritus.comparison.measures import RATES
+from peritus.phrases import number, percent, rate
+from peritus.render.columns import interval, shown, with_interval
+from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height, reference_line
+from peritus.render.style import COLOURS, GUIDE, WIDTH, as_percent, key, legend, looks_of, panels, shorten
+from peritus.render.view import Plot, Table, View
+from peritus.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_GROUPS_DRAWN = 12
+_logits = partial(number, decimals=2)
+_TRAITS = {"discrimination": "Discrimination", "caution": "Caution", "willingness": "Willingness to decide"}
+_SHARES = {
+    "proportion_correct": "Correct",
+    "false_positive": "False positives",
+    "false_negative": "False negatives",
+    "inconclusive": "Inconclusive",
+}
+_OF_GROUPS = (
+    _TRAITS
+    | _SHARES
+    | {
+        "auc": "AUC",
+        "definitive_false_positive": "False positives at the end of the scale",
+        "definitive_false_negative": "False negatives at the end of the scale",
+        "discrimination_sd": "SD of discrimination",
+        "caution_sd": "SD of caution",
+        "willingness_sd": "SD of willingness",
+        "different_item_sd": "SD of different-source items",
+        "same_item_sd": "SD of same-source items",
+        "group_item_sd": "SD of the group's own part in items",
+    }
+)
+
+
+def view(result: Result) -> View:
+    return View("Ability", list(_blocks(result)))
+
+
+def _blocks(result: Result) -> Iterator[Plot | Table]:
+    examiners, items, groups, steps = (
+        _named(result.tables[name]) for name in ("examiners", "items", "groups", "steps")
+    )
+    level = f"{100 * result.options['level']:g}% interval"
+    several = groups["series"].n_unique() > 1
+    group = [pl.col("series").alias("Group")] * several
+    yield Plot(
+        "examiners",
+        "Each examiner's skill and caution",
+        f"One row for each examiner, best first, with {level}s, after allowing for the items that they saw. "
+        "Discrimination is how far apart they keep same and different sources; 0 is chance. Caution is "
+        "reluctance to say same source. Willingness is how readily they leave the middle of the scale; 0 is "
+        "their group's average. Where intervals overlap widely, the order means little.",
+        partial(_draw_traits, examiners),
+    )
+    yield from verdicts.blocks(result)
+    yield Table(
+        "Groups on the same items",
+        f"With {level}s. Rates are what this study's examiners would be expected to score on all its items; "
+        "an inconclusive is no error, and counts as half correct. Traits and SDs are in logits.",
+        partial(_groups, groups),
+        headline=True,
+    )
+    yield Plot(
+        "luck",
+        "Raw scores, and scores on the same items",
+        "Each point is an examiner. Those below the line scored better than they would be expected to on all "
+        "the items, through easier items or chance; those above it scored worse.",
+        partial(_draw_luck, examiners),
+    )
+    yield Table(
+        "Examiners' traits",
+        f"In logits, with {level}s. The last column is the probability that discrimination is below the "
+        "group's average.",
+        partial(_traits, examiners, group),
+    )
+    yield Table(
+        "Examiners on the same items",
+        f"What each would be expected to score on all the study's items, with {level}s. The rank is by that "
+        "score, within the group.",
+        partial(_expected, examiners, group),
+    )
+    yield Table(
+        "Examiners' expected errors",
+        f"On all the study's items, with {level}s. Any answer on the wrong side of the scale is an error.",
+        partial(_error_rates, examiners, group),
+    )
+    if len(items):
+        yield Plot(
+            "items",
+            "The likelihood ratio that each item's conclusions support",
+            "Each point is an item: how many times likelier its tally of conclusions is for a same-source "
+            "pair than for a different-source one. This is the weight of a whole panel, not of one examiner. "
+            "Hollow points rest on the model's tails, beyond what the study can check.",
+            partial(_draw_items, items),
+        )
+        yield Table(
+            "Items",
+            f"Weakest first, with {level}s. Strength is how far the item pushes towards the right answer, in "
+            "logits; below 0 it misleads. Answers are counted as different / inconclusive / same.",
+            partial(_items, items, group),
+        )
+    yield Table(
+        "Answers given and expected",
+        f"The share of each answer in the study, and what the model expects on all the items, with {level}s. "
+        "They should be close, unless the items that went uncompared were unlike the rest.",
+        lambda: steps.select(
+            *group,
+            Truth="truth",
+            Answer="step",
+            Times="responses",
+            Given=shown("observed", percent),
+            Expected=with_interval("expected", "expected_lower", "expected_upper", percent),
+        ),
+    )
+
+
+def _named(table: pl.DataFrame) -> pl.DataFrame:
+    factors = [name for name in ("group", "condition") if name in table.columns]
+    return table.with_columns(series=pl.concat_str(factors, separator=" · "))
+
+
+def _with_limits(name: str) -> pl.Expr:
+    form = rate if name.removeprefix("definitive_") in _SHARES else _logits
+    return with_interval(name, f"{name}_lower", f"{name}_upper", form)
+
+
+def _known(table: pl.DataFrame, headings: dict[str, str]) -> dict[str, str]:
+    return {name: heading for name, heading in headings.items() if not table[name].has_nulls()}
+
+
+def _groups(groups: pl.DataFrame) -> pl.DataFrame:
+    measure, bare = pl.col("measure"), pl.col("measure").str.strip_prefix("definitive_")
+    # On a scale with one step to a side, the definitive rates only repeat the others.
+    groups = groups.filter(
+        pl.struct("series", bare, "estimate").is_first_distinct(), measure.is_in(_OF_GROUPS)
+    )
+    text = pl.when(bare.is_in(_SHARES)).then(with_interval(form=rate)).otherwise(with_interval(form=_logits))
+    rows = groups.select(Group="series", Measure=measure.replace(_OF_GROUPS), Estimate=text)
+    labels = rows["Group"].unique()
+    if len(labels) == 1:
+        return rows.drop("Group")
+    return rows if len(labels) > 3 or "Measure" in labels else rows.pivot("Group", index="Measure")
+
+
+def _probability(share: float | None) -> str:
+    """A share of draws, which cannot show certainty."""
+    if share is None or 0.01 <= share <= 0.99:
+        return percent(share, 0)
+    return "< 1%" if share < 0.5 else "> 99%"
+
+
+def _traits(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
+    return examiners.sort("series", -pl.col("discrimination")).select(
+        pl.col("examiner").alias("Examiner"),
+        *group,
+        *(_with_limits(name).alias(heading) for name, heading in _known(examiners, _TRAITS).items()),
+        shown("below_average", _probability).alias("Below average"),
+    )
+
+
+def _expected(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
+    return examiners.sort("series", "rank").select(
+        pl.col("examiner").alias("Examiner"),
+        *group,
+        pl.format("{} ({})", "rank", interval("rank_lower", "rank_upper", str)).alias("Rank"),
+        pl.col("trials").alias("Trials"),
+        shown("observed_correct", rate).alias("Raw score"),
+        _with_limits("proportion_correct").alias("Expected"),
+    )
+
+
+def _error_rates(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
+    known = _known(examiners, {name: heading for name, heading in _SHARES.items() if name in RATES})
+    rates = (_with_limits(name).alias(heading) for name, heading in known.items())
+    return examiners.select(pl.col("examiner").alias("Examiner"), *group, *rates)
+
+
+def _ratio(ratio: float | None) -> str:
+    """To two figures, and below 1 as a fraction."""
+    if ratio is None:
+        return number(None)
+    size = float(f"{max(ratio, 1 / ratio):.2g}")
+    text = (
+        f"{size:,.{int(size < 10)}f}" if size < 1e7 else f"{size:.0e}".replace("e+0", "e").replace("e+", "e")
+    )
+    return text if ratio >= 1 else f"1/{text}"
+
+
+def _items(items: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
+    limits = ("likelihood_ratio", "likelihood_ratio_lower", "likelihood_ratio_upper")
+    return items.sort("strength", maintain_order=True).select(
+        pl.col("item").alias("Item"),
+        pl.col("truth").alias("Truth"),
+        *group,
+        pl.format("{} / {} / {}", "said_different", "said_inconclusive", "said_same").alias("Answers"),
+        _with_limits("strength").alias("Strength"),
+        with_interval(*limits, form=_ratio).alias("Likelihood ratio"),
+        pl.col("rests_on_tails").alias("Rests on tails"),
+    )
+
+
+def _draw_traits(examiners: pl.DataFrame, figure: Figure) -> None:
+    rows, traits = examiners.sort("discrimination", descending=True), _known(examiners, _TRAITS)
+    looks = looks_of(rows["series"])
+    each = [looks[label] for label in rows["series"]] if len(looks) <= _MOST_GROUPS_DRAWN else None
+    grid = panels(figure, len(traits), columns=3, height=forest_height(len(rows)))
+    for axes, (name, heading) in zip(grid, traits.items(), strict=True):
+        limits = rows[f"{name}_lower"], rows[f"{name}_upper"]
+        forest(axes, list(rows["examiner"]), rows[name], *limits, looks=each, reference=0)
+        axes.set_xlabel(heading)
+        if axes is not grid[0]:
+            axes.set_yticks([])
+    if len(rows) > MOST_NAMED_ROWS:
+        grid[0].set_ylabel(f"{len(rows):,} examiners")
+    if each:
+        legend(figure, looks, lines=False)
+
+
+def _draw_luck(examiners: pl.DataFrame, figure: Figure) -> None:
+    figure.set_size_inches(WIDTH, 3.4)
+    axes, looks = figure.subplots(), looks_of(examiners["series"])
+    for (label,), rows in examiners.group_by("series", maintain_order=True):
+        axes.plot(
+            rows["observed_correct"], rows["proportion_correct"], **looks[label].points, ms=4, alpha=0.7
+        )
+    middle = float(examiners["observed_correct"].to_numpy().mean())
+    axes.axline((middle, middle), slope=1, **GUIDE, zorder=1)
+    axes.set(xlabel="Correct on the items that they saw", ylabel="Expected on all the items")
+    as_percent(axes.xaxis)
+    as_percent(axes.yaxis)
+    if len(looks) <= _MOST_GROUPS_DRAWN:
+        legend(figure, looks, lines=False)
+
+
+def _draw_items(items: pl.DataFrame, figure: Figure) -> None:
+    from matplotlib.lines import Line2D
+    from matplotlib.ticker import MaxNLocator
+
+    labels = items["series"].unique(maintain_order=True)[:_MOST_GROUPS_DRAWN]
+    colours = {"same": COLOURS[2], "different": COLOURS[3]}
+    markers = {"same": "o", "different": "s"}
+    grid = panels(figure, len(labels), height=3.2 if len(labels) == 1 else 2.6, sharex=True, sharey=True)
+    for axes, label in zip(grid, labels, strict=True):
+        rows = items.filter(series=label, undecided=False).with_columns(
+            share=(pl.col("said_same") + pl.col("said_inconclusive") / 2) / pl.col("trials")
+        )
+        for (truth, on_tails), part in rows.group_by("truth", "rests_on_tails", maintain_order=True):
+            colour, points = colours[truth], (part["share"], part["log10_ratio"], markers[truth])
+            axes.plot(*points, color=colour, mfc="none" if on_tails else colour, ms=4, mew=0.7, alpha=0.7)
+        reference_line(axes, 0, axis="y")
+        axes.set_title(shorten(label, 44) if len(labels) > 1 else "")
+        axes.set_xlabel("Answers of same source (inconclusive as half)")
+        as_percent(axes.xaxis)
+    grid[0].set_ylabel("Likelihood ratio")
+    grid[0].yaxis.set_major_locator(MaxNLocator(7, integer=True))
+    grid[0].yaxis.set_major_formatter(lambda power, _: _power_of_ten(power))
+    marks = [Line2D([], [], color=colours[t], marker=markers[t], linestyle="none") for t in colours]
+    marks.append(Line2D([], [], color="grey", marker="o", markerfacecolor="none", linestyle="none"))
+    key(figure, marks, ["Same source", "Different source", "Rests on the tails"])
+
+
+def _power_of_ten(power: float) -> str:
+    if abs(power) >= 7:
+        return f"1e{power:.0f}".replace("-", "−")
+    return "1" if math.isclose(power, 0, abs_tol=1e-9) else _ratio(10**power)

@@ -1,0 +1,89 @@
+"""The tables of `errors` without the rows that only repeat others, and the words for their columns."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from peritus.analyses.errors.headline import NAMES as ERRORS
+from peritus.phrases import UNDEFINED, rate
+from peritus.render.columns import shown
+from peritus.result import Result
+
+TREATMENTS = {
+    "dropped": "left out",
+    "correct": "as correct",
+    "exclusion": "as exclusions",
+    "half": "as half errors",
+    "error": "as errors",
+}
+STRENGTHS = {"definitive": "definitive", "any": "any strength"}
+
+
+@dataclass(frozen=True)
+class Counted:
+    result: Result
+
+    @cached_property
+    def cells(self) -> int:
+        return len(self.result.tables["cllr"])
+
+    @property
+    def level(self) -> str:
+        return f"{100 * self.result.options['level']:g}%"
+
+    @cached_property
+    def has_inconclusives(self) -> bool:
+        return "inconclusive" in self._says
+
+    @cached_property
+    def has_qualified(self) -> bool:
+        return max(self._says.count("same"), self._says.count("different")) > 1
+
+    @cached_property
+    def _says(self) -> list[str]:
+        """What each step of the scale says."""
+        counts = self.result.tables["counts"]
+        return counts.head(len(counts) // self.cells // 2)["says"].to_list()
+
+    def table(self, name: str) -> pl.DataFrame:
+        table = self.result.tables[name]
+        if "strength" in table.columns and not self.has_qualified:
+            table = table.filter(strength="definitive")
+        if "inconclusives" in table.columns and not self.has_inconclusives:
+            table = table.filter(inconclusives="dropped")
+        return table
+
+    def cell(self, table: pl.DataFrame) -> pl.Expr:
+        """Each row's group, with its condition."""
+        return pl.format("{} ({})", "group", "condition") if "condition" in table.columns else pl.col("group")
+
+    def naming(self, table: pl.DataFrame) -> list[pl.Expr]:
+        """The columns that say which row is which."""
+        columns = [self.cell(table).alias("Group")] if self.cells > 1 else []
+        if "error" in table.columns:
+            columns.append(pl.col("error").replace(ERRORS).alias("Error"))
+        if "strength" in table.columns and self.has_qualified:
+            columns.append(pl.col("strength").replace(STRENGTHS).alias("Strength"))
+        if "inconclusives" in table.columns and table["inconclusives"].n_unique() > 1:
+            columns.append(pl.col("inconclusives").replace(TREATMENTS).alias("Inconclusives"))
+        return columns
+
+
+def _count(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:,.1f}".removesuffix(".0")
+
+
+def fraction(k: str = "k", n: str = "n") -> pl.Expr:
+    """6/3,953."""
+    return pl.format("{}/{}", shown(k, _count), shown(n, _count))
+
+
+def bound(column: str) -> pl.Expr:
+    """1 in 306 (0.33%); above a half, "1 in 1" would say nothing."""
+    one_in, share = column.replace("upper", "one_in"), shown(column, rate)
+    return (
+        pl.when(pl.col(one_in) > 1)
+        .then(pl.format("1 in {} ({})", shown(one_in, _count), share))
+        .otherwise(share)
+    )

@@ -1,0 +1,24 @@
+"""What each kind of study gives `measures`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from peritus.analyses.measures.differences.pairing import Pairing
+from peritus.analyses.measures.findings import Teller
+from peritus.analyses.measures.methods import Statement
+from peritus.result import Caution
+
+
+@dataclass(frozen=True, eq=False)
+class Analysed:
+    pairing: Pairing
+    tables: dict[str, pl.DataFrame]
+    teller: type[Teller]
+    cautions: tuple[Caution, ...]
+    methods: list[Statement]
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Those of this kind, as they were settled."""
+    one_trial_each: bool = False

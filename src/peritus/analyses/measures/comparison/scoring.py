@@ -1,0 +1,131 @@
+"""A comparison study with the choices of how to score it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from peritus.analyses.added_rows import AddedRows
+from peritus.analyses.cells import Cells
+from peritus.analyses.measures.differences.pairing import Pairing
+from peritus.arrays import Floats, Ints
+from peritus.comparison.counts import DECISIONS, Correction
+from peritus.comparison.inconclusives import Treated, Treatment, treat
+from peritus.comparison.means import Ratings
+from peritus.comparison.measures import Scores
+from peritus.comparison.rates import ResponseRates, response_rates
+from peritus.inference.comparing import Comparable, Sampled
+from peritus.inference.layout import Layout, totals
+from peritus.study import UNANSWERED, ComparisonStudy
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    study: ComparisonStudy
+    cells: Cells
+    treatment: Treatment
+    correction: Correction
+    prevalence: float | None
+    level: float
+    _scorings: dict[Treatment, tuple[Treated, Ratings]] = field(default_factory=dict, init=False, repr=False)
+
+    def under(self, treatment: Treatment) -> tuple[Treated, Ratings]:
+        if treatment not in self._scorings:
+            study, treated = self.study, treat(self.study, treatment)
+            counted = np.where(treated.scored, study.weights, 0.0)
+            self._scorings[treatment] = (
+                treated,
+                Ratings(
+                    self.cells.layout,
+                    study.same,
+                    treated.response,
+                    treated.sides,
+                    counted=counted,
+                    correction=self.correction,
+                    skip_lone_trials=True,
+                ),
+            )
+        return self._scorings[treatment]
+
+    @property
+    def ratings(self) -> Ratings:
+        """The responses as they are scored."""
+        return self.under(self.treatment)[1]
+
+    @property
+    def reported(self) -> Ratings:
+        """The conclusions as examiners would report them, inconclusives among them."""
+        return self.under("half")[1]
+
+    @property
+    def counts_alone(self) -> bool:
+        return self.study.examiner is None
+
+    @property
+    def one_trial_each(self) -> bool:
+        """Whether no examiner and no item has two trials, so that the trials are independent."""
+        study = self.study
+        named = [each for each in (study.examiner, study.item) if each]
+        return (
+            not self.counts_alone and study.count is None and all(len(each) == len(study) for each in named)
+        )
+
+    @cached_property
+    def added(self) -> AddedRows | None:
+        return AddedRows.of(self.cells)
+
+    @cached_property
+    def pairing(self) -> Pairing:
+        return Pairing(self.cells, self.ratings.counted)
+
+    def retest(self, layout: Layout, trials: Ints) -> Callable[[str], Comparable]:
+        """What gives cell means on these trials alone."""
+        whole = self.ratings
+        some = Ratings(
+            layout,
+            whole.same[trials],
+            whole.response[trials],
+            whole.sides,
+            counted=whole.counted[trials],
+            correction=self.correction,
+            skip_lone_trials=True,
+        )
+        return lambda measure: Sampled(some.means(measure), some.limits(measure))
+
+    @cached_property
+    def unanswered(self) -> Floats:
+        """(units, truth)"""
+        study, layout = self.study, self.cells.layout
+        blank = np.flatnonzero(study.response == UNANSWERED)
+        counts = np.ones(len(blank)) if study.count is None else study.count[blank]
+        return totals(counts, 2 * layout.unit[blank] + study.same[blank], 2 * layout.units).reshape(-1, 2)
+
+    def extremes(self, measure: str) -> Floats | None:
+        """(2, units): the least and greatest score that answers to the unanswered trials could give."""
+        if not self.unanswered.any() or self.cells.layout.cells == 1:
+            return None
+        scores = self._filled[measure]
+        scores = np.where(np.isfinite(scores), scores, np.nan)
+        return np.stack([np.fmin.reduce(scores), np.fmax.reduce(scores)])
+
+    @cached_property
+    def _filled(self) -> Scores:
+        """As scored, and with each truth's unanswered trials at either end of the scale: (5, units)."""
+        scores = self.ratings.scores
+        counts = np.stack([scores.counts] * 5)
+        for filled, ends in zip(counts[1:], product((0, -1), repeat=2), strict=True):
+            filled[:, (0, 1), ends] += self.unanswered
+        return replace(scores, counts=counts)
+
+    def rates(self, ratings: Ratings, decision: int) -> ResponseRates:
+        steps = np.equal(ratings.sides, decision)
+        if self.added:
+            return self.added.response_rates(ratings, steps, self.level)
+        return response_rates(ratings, steps, self.level, independent=self.counts_alone)
+
+    @cached_property
+    def reported_rates(self) -> dict[int, ResponseRates]:
+        given = self.reported.pooled.outcomes.sum(axis=(0, 2)) != 0
+        return {each: self.rates(self.reported, each) for each in DECISIONS if each != 0 or given[1]}

@@ -1,0 +1,138 @@
+"""Which sides of a term are the same people, and which of them came first."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from peritus.analyses.cells import Cells
+from peritus.arrays import Bools, Floats, Ints, combined
+from peritus.inference.layout import Layout
+from peritus.study import Term
+
+ENOUGH_OVER_TIME = 5
+_BATCH_CELLS = 40
+_BATCH_TRIALS = 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Sides:
+    """The cells of one term."""
+
+    term: Term
+    cells: Ints
+    weights: Floats
+    """(degrees of freedom, sides)"""
+    together: Bools
+    """(sides, sides): an examiner who is counted in one must be in the other."""
+
+    @property
+    def paired(self) -> bool:
+        """Whether every examiner is compared with themselves."""
+        return bool((self.together.sum(axis=1) > 1).all())
+
+    @property
+    def separate(self) -> bool:
+        return bool(self.together.sum() == len(self.cells))
+
+    def kept(self, defined: Bools) -> Bools:
+        """Who is counted, (sides, examiners), given who has a score, (cells, examiners)."""
+        sets, own = np.unique(self.together, axis=0, return_inverse=True)
+        return np.stack([defined[self.cells[row]].all(axis=0) for row in sets])[own]
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    cells: Cells
+    counted: Floats
+    """How many scored trials each entry of the layout stands for."""
+
+    def spread(self, values: Floats) -> Floats:
+        """Units' values as (cells, examiners), NaN where there is none."""
+        layout = self.cells.layout
+        table = np.full((layout.cells, layout.examiner.max() + 1), np.nan)
+        table[layout.cell, layout.examiner] = np.where(np.isfinite(values), values, np.nan)
+        return table
+
+    @cached_property
+    def linked(self) -> Bools:
+        """(cells, cells): whether two cells that differ in one factor are the same people.
+
+        They are if most of the smaller is also in the larger. Over time a few are enough, since a difference
+        between those who left and those who joined is no change in anybody.
+        """
+        layout = self.cells.layout
+        present = layout.by_examiner((layout.by_unit(self.counted) > 0).astype(np.float64))
+        shared = present.T @ present
+        most = 2 * shared > np.minimum.outer(np.diag(shared), np.diag(shared))
+        design = self.cells.design
+        apart = design.cells[:, None] != design.cells[None]
+        over_time = apart @ np.array([bool(each.in_time) for each in design.factors])
+        return (apart.sum(axis=-1) == 1) & (most | (over_time & (shared >= ENOUGH_OVER_TIME)))
+
+    def sides(self, term: Term) -> Sides | None:
+        """None if it needs a cell with no trials.
+
+        Where each examiner has only some of many cells, as in incomplete blocks, everybody counts in each.
+        """
+        if (weights := self.cells.design.weights(term)) is None:
+            return None
+        cells = np.flatnonzero(weights.any(axis=0))
+        apart = np.eye(len(cells), dtype=bool)
+        together = self.linked[np.ix_(cells, cells)] | apart
+        for _ in range(len(cells).bit_length()):
+            together = together @ together
+        sides = Sides(term, cells, weights[:, cells], together)
+        if term.df > 1 or len(cells) > 4:
+            complete = sides.kept(self._assigned).sum(axis=1)
+            if (complete < np.minimum(self._assigned[cells].sum(axis=1) / 2, ENOUGH_OVER_TIME)).any():
+                return replace(sides, together=apart)
+        return sides
+
+    def left_out(self, sides: Sides, kept: Bools) -> Bools:
+        """The examiners who have trials on a side, answered or not, and are not counted there."""
+        return np.asarray((self._assigned[sides.cells] & ~kept).any(axis=0))
+
+    @cached_property
+    def _assigned(self) -> Bools:
+        return ~np.isnan(self.spread(np.zeros(self.cells.layout.units)))
+
+    def among(self, subsets: Iterable[tuple[Sides, Bools]]) -> Iterator[tuple[Layout, Ints, list[Floats]]]:
+        """For terms and who is kept in each: a layout of those people alone, its trials and the weights.
+
+        Small terms share a layout, which saves time. Each has its own cells, examiners and items there.
+        """
+        layout = self.cells.layout
+        trials: list[Ints] = []
+        weights: list[Floats] = []
+        for sides, kept in subsets:
+            weights.append(sides.weights)
+            for cell, people in zip(sides.cells, kept, strict=True):
+                trials.append(self._trials[cell][people[layout.examiner[layout.unit[self._trials[cell]]]]])
+            if len(trials) >= _BATCH_CELLS or sum(map(len, trials)) >= _BATCH_TRIALS:
+                yield self._side_by_side(trials, weights)
+                trials, weights = [], []
+        if trials:
+            yield self._side_by_side(trials, weights)
+
+    def _side_by_side(self, trials: list[Ints], weights: list[Floats]) -> tuple[Layout, Ints, list[Floats]]:
+        layout, chosen = self.cells.layout, np.concatenate(trials)
+        side = np.repeat(np.arange(len(trials)), list(map(len, trials)))
+        contrast = (
+            [np.repeat(np.arange(len(weights)), [each.shape[1] for each in weights])[side]]
+            if len(weights) > 1
+            else []
+        )
+        examiner = combined([*contrast, layout.examiner[layout.unit[chosen]]])
+        item = None if layout.item is None else combined([*contrast, layout.item[chosen]])
+        each = np.split(block_diag(*weights), np.cumsum(list(map(len, weights)))[:-1])
+        return Layout.of_trials(examiner, item, side), chosen, each
+
+    @cached_property
+    def _trials(self) -> list[Ints]:
+        """Each cell's trials."""
+        layout = self.cells.layout
+        cell = layout.cell.astype(np.uint8 if layout.cells < 256 else np.intp)[layout.unit]
+        return np.split(np.argsort(cell, kind="stable"), np.cumsum(np.bincount(cell))[:-1])

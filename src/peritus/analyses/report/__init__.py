@@ -1,0 +1,36 @@
+"""Each analysis that fits a study, as one result."""
+
+from peritus.analyses import Analysis, declared
+from peritus.analyses.measures import MeasuresOptions
+from peritus.analyses.shared_options import (
+    Sampled,
+)
+from peritus.commands import ANALYSES
+from peritus.options import Names, described
+
+PARTS = {name: each for name in ANALYSES if name != "report" and (each := declared(name)).in_report}
+
+
+class ReportOptions(MeasuresOptions, Sampled):
+    """Each of these goes to every analysis that has it."""
+
+    only: Names = described((), "Run only these analyses, as in measures,errors.", repeatable=True)
+    skip: Names = described(
+        (), f"Leave out any of {', '.join(PARTS)}.", label="Analyses to leave out", repeatable=True
+    )
+
+
+def in_report(analysis: str, name: str) -> str:
+    """What a part's table or figure is called in the report."""
+    return name if analysis == "measures" or name == "verdicts" else f"{analysis}_{name}"
+
+
+ANALYSIS = Analysis(
+    ReportOptions,
+    tables={
+        in_report(name, table): holds for name, part in PARTS.items() for table, holds in part.tables.items()
+    }
+    | {"analyses": "What was left out, and why."},
+    figures=tuple(in_report(name, figure) for name, part in PARTS.items() for figure in part.figures),
+    usual_output="report.html",
+)

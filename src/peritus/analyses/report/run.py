@@ -1,0 +1,132 @@
+"""The function `report`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from peritus.analyses import InReport
+from peritus.analyses.report import ANALYSIS, PARTS, ReportOptions, in_report
+from peritus.analyses.verdicts import without_verdicts
+from peritus.commands import function_of
+from peritus.mentions import command, message, option, tokens
+from peritus.options import Names, with_options
+from peritus.problems import InputError, refusal
+from peritus.result import Caution, Result
+from peritus.study import Study
+
+
+@with_options(ReportOptions, ANALYSIS.returns)
+def report(study: Study, options: ReportOptions) -> Result:
+    """Run each analysis that fits the study. `report(study).save("report.html")` writes the page.
+
+    An option goes to every analysis that has it. The result's `parts` are the analyses' own results.
+    """
+    study = Study.require(study, "report")
+    wanted, unwanted = _named(options.only, "only"), _named(options.skip, "skip")
+    outcomes: dict[str, Result | str] = {}
+    for name in PARTS:
+        if name in unwanted:
+            outcomes[name] = f"It was left out with {option('skip')}."
+        elif wanted and name not in wanted:
+            outcomes[name] = f"It was not named in {option('only')}."
+        else:
+            outcomes[name] = _attempt(name, study, options, required=bool(wanted))
+    used = dict(options) | {"only": wanted or None, "skip": unwanted or None, "jobs": None}
+    return _merged(outcomes, study, {name: value for name, value in used.items() if value is not None})
+
+
+def _named(names: Names, keyword: str) -> list[str]:
+    listed = ",".join([names] if isinstance(names, str) else names).split(",")
+    spelt = {name.strip().lower().replace("-", "_") for name in listed} - {""}
+    if unknown := sorted(spelt - PARTS.keys()):
+        raise refusal(keyword, f'names "{unknown[0]}". The analyses are: {", ".join(PARTS)}.')
+    return [name for name in PARTS if name in spelt]
+
+
+def _attempt(name: str, study: Study, options: ReportOptions, *, required: bool) -> Result | str:
+    """A part's result, or why there is none. A fault in one of the report's options still stops the run."""
+    part = PARTS[name]
+    assert part.in_report is not None
+    if reason := _skip_reason(name, part.in_report, study):
+        if required:
+            raise refusal("only", f"names {name}, which does not fit. {reason}")
+        return reason
+    try:
+        result: Result = function_of(name)(
+            study, **options.given(part.options), **part.in_report.quick_options(study)
+        )
+    except InputError as error:
+        if required or error.option in ReportOptions.model_fields:
+            raise
+        return tokens(error.message)
+    return result
+
+
+def _skip_reason(name: str, terms: InReport, study: Study) -> str | None:
+    if terms.kind not in (None, study.kind):
+        return f"It is for {terms.kind} studies."
+    if terms.too_slow(study):
+        return f"It would take minutes on a study this large. Run {command(name)} for it."
+    return None
+
+
+def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping[str, Any]) -> Result:
+    parts = tuple(outcome for outcome in outcomes.values() if isinstance(outcome, Result))
+    if not parts:
+        reasons = "".join(f"\n  {name}: {reason}" for name, reason in outcomes.items())
+        raise InputError(f"No analysis is left for the report on {study.reading.source}.{reasons}")
+    judge = next((part for part in parts if "verdicts" in part.tables), None)
+    if judge:
+        parts = tuple(part if part is judge else without_verdicts(part) for part in parts)
+        options = {**options, "pass_mark": judge.options["pass_mark"]}
+    tables = {in_report(part.analysis, name): table for part in parts for name, table in part.tables.items()}
+    tables["analyses"] = pl.DataFrame(
+        [
+            (name, False, message(why)) if isinstance(why, str) else (name, True, None)
+            for name, why in outcomes.items()
+        ],
+        schema={"analysis": pl.String, "included": pl.Boolean, "reason": pl.String},
+        orient="row",
+    )
+    return Result(
+        analysis="report",
+        tables=tables,
+        findings=tuple(dict.fromkeys(finding for part in parts for finding in part.findings)),
+        cautions=_distinct_cautions(parts),
+        methods=tuple(sentence for part in parts for sentence in part.methods),
+        references=_distinct_references(reference for part in parts for reference in part.references),
+        options=options,
+        reading=study.reading,
+        design=parts[0].design or study.design,
+        scale=study.scale,
+        parts=parts,
+        omitted={name: why for name, why in outcomes.items() if isinstance(why, str)},
+    )
+
+
+def _distinct_cautions(parts: Sequence[Result]) -> tuple[Caution, ...]:
+    """Each once, the urgent first. What `measures` says of the design, no later part says in other words."""
+    audited = {each.code for part in parts if part.analysis == "measures" for each in part.cautions}
+    cautions = [
+        each
+        for part in parts
+        for each in part.cautions
+        if part.analysis == "measures" or each.urgent or each.code not in audited
+    ]
+    distinct: dict[str, Caution] = {}
+    for caution in sorted(cautions, key=lambda each: not each.urgent):
+        distinct.setdefault(caution.message, caution)
+    return tuple(distinct.values())
+
+
+def _distinct_references(references: Iterable[str]) -> tuple[str, ...]:
+    """Each work once, in its fullest form. A work is known by its first author, year and title's start."""
+    works = {}
+    for reference in sorted(set(references), key=lambda each: (len(each), each)):
+        found = re.match(r"(\w+).*?(\d{4})\W+(\w+)\W+(\w+)\W+(\w+)", reference.casefold())
+        works[found.groups() if found else reference] = reference
+    return tuple(sorted(works.values(), key=str.casefold))

@@ -1,0 +1,43 @@
+"""The list of commands. Each is a Python function of the same name, imported when it is first used."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import Any, NamedTuple
+
+
+class Command(NamedTuple):
+    summary: str
+    home: str | None = None
+    """The module that holds its function. An analysis needs none: that is `analyses/NAME/run.py`."""
+
+
+COMMANDS = {
+    "demo": Command("Write and analyse a simulated study of each kind.", "analyses.demo"),
+    "report": Command("Each analysis that fits the study, in one self-contained page."),
+    "measures": Command("Performance by examiner, item and group, and the contrasts."),
+    "errors": Command("Error rates, upper bounds, likelihood ratios and agreement."),
+    "ability": Command("Examiner skill and caution, separated from item difficulty."),
+    "calibrate": Command("Miscalibration against imprecision, by examiner and group."),
+    "pool": Command("One estimate for each item, from many examiners."),
+    "bayes_factor": Command("Default Bayes factors for linear mixed models."),
+    "simulate": Command("How a design choice distorts each measure."),
+    "power": Command("How many examiners and trials a study needs."),
+    "design": Command("Trial lists from a table of items, with a draft preregistration."),
+    "starter": Command("Write a test with generated images, to try and then edit.", "server.starter"),
+    "serve": Command("Run a blind test in the browser.", "server.serve.serving"),
+    "export": Command("A test's answers as a trial file.", "server.serve.exporting"),
+    "app": Command("A local page: drop a file, check the columns, get the report.", "server.app.serving"),
+    "sheets": Command("A sheet for each examiner, which names nobody else.", "analyses.sheets.run"),
+}
+ANALYSES = [name for name, command in COMMANDS.items() if command.home is None]
+"""The commands that return a result, in the order in which a report has them."""
+
+
+def function_of(name: str) -> Any:
+    home = COMMANDS[name].home if name in COMMANDS else None
+    return getattr(import_module(f"peritus.{home}") if home else module_of(name, "run"), name)
+
+
+def module_of(analysis: str, part: str = "") -> ModuleType:
+    """An analysis's package, which is quick to import and declares it; or its `run` or its `view`."""
+    return import_module(f"peritus.analyses.{analysis}.{part}".rstrip("."))

@@ -1,0 +1,155 @@
+"""Cell means that can be compared: by one contrast, with its interval, or by several at once, with F."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc, fdtri, ndtri, stdtrit
+
+from peritus.arrays import Floats
+from peritus.inference.crossed import CellMeans, items_df
+from peritus.inference.intervals import (
+    Contrast,
+    Interval,
+    Limits,
+    bounded,
+    contrast,
+    independent_contrast,
+    t_quantile,
+)
+
+_NIL = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class FTest:
+    """`df2` is NaN where the variances are taken as known. F × `df1` is then χ²."""
+
+    statistic: Floats
+    df1: Floats
+    df2: Floats
+    p: Floats
+
+    @classmethod
+    def of_p(cls, p: Floats, df1: Floats, df2: Floats) -> "FTest":
+        """The F that has this p value."""
+        tail = np.maximum(p, 1e-100)
+        one = np.where(np.isnan(df2), ndtri(tail / 2), stdtrit(df2, tail / 2)) ** 2
+        several = 1 / fdtri(np.nan_to_num(df2, nan=1e9), df1, tail)
+        return cls(np.where(df1 == 1, one, several), df1, df2, p)
+
+
+class Comparable(Protocol):
+    """Weights are shaped (contrasts, cells)."""
+
+    def contrasts(self, weights: Floats, level: float) -> Contrast: ...
+
+    def jointly(self, weights: Floats) -> FTest:
+        """Whether all of these contrasts are 0. They are orthogonal, and equally long."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Sampled:
+    """Means over examiners and items that are both samples. Arrays may have leading axes for a batch."""
+
+    means: CellMeans
+    limits: Limits
+
+    def contrasts(self, weights: Floats, level: float) -> Contrast:
+        return contrast(self.means, weights, self.limits, level)
+
+    def jointly(self, weights: Floats) -> FTest:
+        """Hotelling's T², approximate as in Pustejovsky and Tipton (2018).
+
+        With q contrasts x whose covariance V has η degrees of freedom, F = x′V⁻¹x (η − q + 1) / (ηq), on q
+        and η − q + 1. Where η < 2q, V cannot be inverted with profit. Then F = x′x / tr V, on Box's (1954)
+        degrees of freedom, which within examiners are Greenhouse and Geisser's.
+        """
+        means, q = self.means, len(weights)
+        involved = (weights != 0).any(axis=0)
+        whole = means.estimate(involved[None] * 1.0)
+        known = np.isfinite(whole.variance[..., 0] + whole.value[..., 0])
+        x = np.nan_to_num(means.means) @ weights.T
+        parts = self._examiners(weights, involved)
+        spread = np.sum([part for part, _ in parts], axis=0)
+        whiten = _root(spread, -0.5)
+        # Items can only add variance.
+        shared = (
+            _root(spread, 0.5)
+            @ _root(whiten @ weights @ means.between @ weights.T @ whiten, 1)
+            @ _root(spread, 0.5)
+        )
+        total, df_items = spread + shared, items_df(whole.items[..., 0])
+        inverse = _root(total, -1)
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            own = [(whiten @ part @ whiten, df) for part, df in parts]
+            looseness = sum((_trace(each @ each) + _trace(each) ** 2) / df for each, df in own) / (
+                q * (q + 1)
+            )
+            share = _trace(inverse @ shared) / q
+            eta = 1 / ((1 - share) * looseness + share / df_items)
+            t_squared = np.einsum("...a,...ab,...b->...", x, inverse, x)
+            hotelling = t_squared * (eta - q + 1) / (eta * q), np.full_like(eta, q), eta - q + 1
+
+            size = _trace(total)
+            noise = sum(_trace(part @ part) / df for part, df in [*parts, (shared, df_items)])
+            box = (x**2).sum(axis=-1) / size, size**2 / _trace(total @ total), size**2 / noise
+            f, df1, df2 = np.where(known, np.where(eta >= 2 * q - _NIL, hotelling, box), np.nan)
+        return FTest(f, df1, df2, fdtrc(df1, df2, f))
+
+    def _examiners(self, weights: Floats, involved: np.ndarray) -> list[tuple[Floats, Floats]]:
+        """For each separate set of examiners, the covariance of the contrasts and its degrees of freedom.
+
+        A cell whose examiners all have one score is given the variance that its own interval stands for.
+        """
+        crossing, cells = self.means.crossing, bounded(self.means.estimate(), self.limits)
+        reach = np.maximum(cells.upper - cells.estimate, cells.estimate - cells.lower)
+        own = np.diagonal(self.means.among, axis1=-2, axis2=-1)
+        unseen = np.nan_to_num(np.where(own <= _NIL * reach**2, reach / t_quantile(cells.df, 0.95), 0.0) ** 2)
+        among = self.means.among + unseen[..., None] * np.eye(len(involved))
+        return [
+            (
+                (weights * block) @ among @ (weights * block).T,
+                np.maximum(crossing.examiners[..., involved & (block > 0)].min(axis=-1) - 1, _NIL),
+            )
+            for block in crossing.layout.blocks
+            if block @ involved
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Independent:
+    """Cells that are known only by their own intervals, at this level."""
+
+    cells: Interval
+    level: float
+
+    def contrasts(self, weights: Floats, level: float) -> Contrast:
+        return independent_contrast(self.cells, weights, level)
+
+    def jointly(self, weights: Floats) -> FTest:
+        """Wald's test. Each cell's variance is recovered from the limit that faces the hypothesis."""
+        cells, involved = self.cells, (weights != 0).any(axis=0)
+        value, lower, upper = (each[involved] for each in (cells.estimate, cells.lower, cells.upper))
+        weights, q, unknown = weights[:, involved], np.array(float(len(weights))), np.array(np.nan)
+        if not np.isfinite([value, lower, upper]).all():
+            return FTest(unknown, unknown, unknown, unknown)
+        x = weights @ value
+        reach = np.where(x @ weights > 0, value - lower, upper - value)
+        reach = np.where(reach > 0, reach, upper - lower) / ndtri((1 + self.level) / 2)
+        wald = x @ np.linalg.pinv(weights * reach**2 @ weights.T) @ x
+        return FTest(wald / q, q, unknown, chdtrc(q, wald))
+
+
+def _trace(matrix: Floats) -> Floats:
+    return np.trace(matrix, axis1=-2, axis2=-1)
+
+
+def _root(matrix: Floats, power: float) -> Floats:
+    """A power of a symmetric matrix, over those of its eigenvalues that are above 0."""
+    values, vectors = np.linalg.eigh(matrix)
+    positive = values > _NIL * np.abs(values).max(axis=-1, keepdims=True)
+    powers = np.where(positive, np.where(positive, values, 1.0) ** power, 0.0)
+    return (vectors * powers[..., None, :]) @ np.swapaxes(vectors, -1, -2)

@@ -1,1 +1,0 @@
-"""One module for each analysis, saying which figures and tables show its result."""

@@ -1,0 +1,63 @@
+"""How a study was read, and what remains in doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from peritus.mentions import Spelling, message, spelled
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A sign that a study may not mean what it was read to mean, though it can be analysed as it is.
+
+    It is found once, when the study is read, and every result of that study shows it among its cautions.
+    """
+
+    code: str
+    message: str
+    examiners: tuple[str, ...] | None = None
+    """Those whose answers may not mean what they seem to, and so get no verdict. None is everybody."""
+    urgent: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "urgent", bool(self.urgent))
+        object.__setattr__(self, "message", message(self.message))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a file was read: the first thing that every output says."""
+
+    source: str
+    """The file's name without its folder, or "data frame"."""
+    notes: tuple[str, ...] = ()
+    """Sentences: the format, the column for each role, the meaning of the truths and the scale."""
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """For each reason, the number of rows that are not in the study."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Keywords of `load`, guesses included, that read the file the same way again. Plain JSON values."""
+    sha256: str | None = None
+    paths: tuple[Path, ...] = ()
+    """The files that were read, which no output may replace."""
+    simulated: bool = False
+    key_sha256: str | None = None
+    repeats: int = 0
+    """How many trials are in the study, but are second presentations and so not scored."""
+    doubts: tuple[Doubt, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", tuple(map(message, self.notes)))
+
+    def spelled(self, spelling: Spelling) -> Reading:
+        doubts = tuple(replace(each, message=spelled(each.message, spelling)) for each in self.doubts)
+        return replace(self, notes=tuple(spelled(note, spelling) for note in self.notes), doubts=doubts)
+
+    def doubt_about(self, examiner: str) -> Doubt | None:
+        """Why this person can be given no verdict, if there is a reason."""
+        return next(
+            (each for each in self.doubts if each.examiners is None or examiner in each.examiners), None
+        )

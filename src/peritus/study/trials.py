@@ -1,0 +1,199 @@
+"""A validated study: one entry in each array for each trial, in the order of the file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from peritus.arrays import Bools, Floats, Ints
+from peritus.mentions import add
+from peritus.phrases import counted
+from peritus.problems import InputError
+from peritus.study.design import Design, Factor, crossed
+from peritus.study.provenance import Reading
+
+if TYPE_CHECKING:
+    import polars as pl
+
+TRUTHS = ("different", "same")
+"""The truths of a comparison, in the order of every array that has an axis for them."""
+NO_VALUE = -1
+"""The response code of an examiner who judged the evidence unsuitable."""
+UNANSWERED = -2
+"""The response code of a trial that was assigned and not answered."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The responses of a comparison study, from surest different source to surest same source."""
+
+    kind: ClassVar[str] = "comparison"
+
+    labels: tuple[str, ...]
+    sides: tuple[int, ...]
+    """For each step: -1 says different source, 0 is inconclusive, 1 says same source. Never decreasing."""
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+@dataclass(frozen=True)
+class EstimateScale:
+    """Estimates run from 0 to `top`, which is 1 or 100."""
+
+    kind: ClassVar[str] = "estimation"
+
+    top: float
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Study:
+    """Who answered which item, in which cell of the design."""
+
+    kind: ClassVar[str]
+    unscored: ClassVar[str]
+    """Why a trial may have no response on the scale."""
+
+    reading: Reading
+    examiner: Factor | None
+    """None only for a table of counts that names no examiners."""
+    item: Factor | None
+    factors: tuple[Factor, ...]
+    """The group, the condition and any others. With no group column, the first has the one label `all`."""
+    covariates: Mapping[str, Floats] = field(default_factory=dict)
+    """NaN where a trial has no value."""
+    scale: Scale | EstimateScale
+    presentation: Ints
+    """0 the first time an examiner met an item under a truth and in a cell, 1 the second time..."""
+    count: Floats | None = None
+    """How many trials each entry stands for, NaN if unknown. None where each is one trial."""
+    columns: pl.DataFrame | None = None
+    """Every column of the file, for analyses that name further columns."""
+    row: Ints | None = None
+    """Each trial's row of `columns`."""
+    file_row: Ints | None = None
+    """Each trial's row in its file, as a spreadsheet would number it."""
+
+    def __len__(self) -> int:
+        return len(self.presentation)
+
+    def __repr__(self) -> str:
+        sizes = [counted(len(self), "trial" if self.count is None else "count")]
+        sizes += [
+            counted(len(each), noun)
+            for noun, each in (("examiner", self.examiner), ("item", self.item))
+            if each
+        ]
+        return f"<{type(self).__name__} of {self.reading.source}: {', '.join(sizes)}; {self.design}>"
+
+    @property
+    def group(self) -> Factor:
+        return self.factors[0]
+
+    @property
+    def design(self) -> Design:
+        return self._crossed[0]
+
+    @property
+    def cell(self) -> Factor:
+        """Each trial's cell of the design."""
+        return Factor(self._crossed[1], self.design.labels)
+
+    @cached_property
+    def _crossed(self) -> tuple[Design, Ints]:
+        return crossed(self.factors, self.covariates, self.examiner, self.item)
+
+    @property
+    def answered(self) -> Bools:
+        """The trials that have a response on the scale."""
+        raise NotImplementedError
+
+    @property
+    def weights(self) -> Floats | float:
+        """How many trials each entry stands for."""
+        return 1.0 if self.count is None else self.count
+
+    def select(self, keep: Bools | Ints) -> Self:
+        """The study of the kept trials alone: those that are marked, or those that are listed."""
+        if keep.dtype == bool and keep.all():
+            return self
+        kept: dict[str, Any] = {
+            "factors": tuple(each.select(keep) for each in self.factors),
+            "covariates": {name: values[keep] for name, values in self.covariates.items()},
+        }
+        for name in (each.name for each in fields(self)):
+            value = getattr(self, name)
+            if isinstance(value, Factor):
+                kept[name] = value.select(keep)
+            elif isinstance(value, np.ndarray):
+                kept[name] = value[keep]
+        return replace(self, **kept)
+
+    def scored(self) -> Self:
+        """The trials that scores are made from: first presentations with a response on the scale."""
+        return self.select((self.presentation == 0) & self.answered)
+
+    @classmethod
+    def require(cls, study: object, analysis: str) -> Self:
+        """The study itself, if it is of this kind."""
+        if not isinstance(study, Study):
+            raise InputError(f"{analysis} takes a study. Make one with peritus.load(file or data frame).")
+        if not isinstance(study, cls):
+            raise InputError(
+                f"{analysis} is for {cls.kind} studies, but {study.reading.source} was read as the other "
+                f"kind ({study.kind}). If that is wrong, {add('kind', cls.kind)}",
+                option="kind",
+            )
+        return study
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ComparisonStudy(Study):
+    """Examiners say whether two samples share a source."""
+
+    kind: ClassVar[str] = Scale.kind
+    unscored: ClassVar[str] = "unanswered or judged of no value"
+
+    scale: Scale
+    same: Bools
+    """The truth. In a counterbalanced design an item has both."""
+    response: Ints
+    """A step of the scale, counted from 0, or NO_VALUE, or UNANSWERED."""
+    insufficient: Bools | None = None
+    """Where `response` is a forced choice: whether the separate answer was inconclusive."""
+
+    @property
+    def answered(self) -> Bools:
+        return self.response >= 0
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class EstimationStudy(Study):
+    """Examiners estimate a frequency or probability."""
+
+    kind: ClassVar[str] = EstimateScale.kind
+    unscored: ClassVar[str] = "unanswered"
+
+    scale: EstimateScale
+    response: Floats
+    """From 0 to `top`; NaN where unanswered."""
+    truth: Floats
+    """From 0 to `top`, equal for all trials of an item; NaN where unknown. An outcome is 0 or `top`."""
+
+    @property
+    def answered(self) -> Bools:
+        return ~np.isnan(self.response)
+
+    @property
+    def top(self) -> float:
+        return self.scale.top
+
+    @property
+    def has_outcomes(self) -> bool:
+        """Whether the truths are events that did or did not happen, rather than frequencies."""
+        known = self.truth[~np.isnan(self.truth)]
+        return known.size > 0 and bool(((known == 0) | (known == self.top)).all())
