@@ -3,18 +3,18 @@ from contextlib import closing
 import httpx
 import pytest
 
-from peritus.server.app.desk import Desk
+from peritus.server.app.routes import Routes
 
 
 @pytest.fixture
-def desk():
-    with closing(Desk()) as desk:
-        yield desk
+def routes():
+    with closing(Routes()) as routes:
+        yield routes
 
 
 @pytest.fixture
-def address(desk, running):
-    with running(desk.application()) as address:
+def address(routes, running):
+    with running(routes.application()) as address:
         yield address
 
 

@@ -184,8 +184,8 @@ def test_a_second_file_that_is_dropped_is_asked_about(page, address):
     expect(page.locator("#file-error")).to_contain_text("pilot.csv was not opened")
 
 
-def false_positives(desk):
-    (draft,) = desk.files.held.values()
+def false_positives(routes):
+    (draft,) = routes.files.held.values()
     rates = peritus.errors(draft.form.saved_study()).tables["rates"]
     counted = rates.filter(error="false_positive", strength="definitive", inconclusives="dropped")
     return counted.select("k", "n").row(0)
@@ -196,12 +196,12 @@ def press(page, label):
     settle(page)
 
 
-def test_two_spellings_are_one_step_and_can_be_parted_and_joined(page, address, desk, shared):
+def test_two_spellings_are_one_step_and_can_be_parted_and_joined(page, address, routes, shared):
     open_file(page, address, shared / "mistakes" / "two_spellings.csv")
     rows = page.locator(".order li")
     expect(rows.first).to_contain_text(re.compile(r"Exclusion 104 rows\s+Excluded 10 rows"))
     press(page, "Use this order")
-    assert false_positives(desk) == (8, 108)
+    assert false_positives(routes) == (8, 108)
 
     press(page, "Part Identified from Identification")
     expect(rows).to_have_count(4)
@@ -211,10 +211,10 @@ def test_two_spellings_are_one_step_and_can_be_parted_and_joined(page, address, 
     page.get_by_label("Meaning of Inconclusive").select_option("No value")
     press(page, "Use this order")
     expect(page.locator("#scale")).to_have_value("Exclusion|Excluded,Identification|Identified")
-    assert false_positives(desk) == (8, 108)
+    assert false_positives(routes) == (8, 108)
 
 
-def test_a_stray_word_is_asked_about_and_joined_to_its_step(page, address, desk, shared):
+def test_a_stray_word_is_asked_about_and_joined_to_its_step(page, address, routes, shared):
     open_file(page, address, shared / "mistakes" / "stray_word.csv")
     expect(page.locator("#order-error")).to_contain_text('"Definitely same" (1 trial) may be another way')
     press(page, "Use this order")
@@ -222,7 +222,7 @@ def test_a_stray_word_is_asked_about_and_joined_to_its_step(page, address, desk,
     press(page, "Move Definitely same down")
     press(page, "Join Definitely same to the one above")
     press(page, "Use this order")
-    assert false_positives(desk) == (8, 108)
+    assert false_positives(routes) == (8, 108)
 
 
 def test_a_sheet_is_chosen_and_numbers_need_their_scale(page, address, tmp_path):
@@ -294,7 +294,7 @@ def test_a_plan_from_a_pilot(page, address, tmp_path, monkeypatch):
     assert_command_gives_the_same_page(page, "Plan", tmp_path, monkeypatch)
 
 
-def test_another_site_cannot_send_a_file(page, address, desk, running):
+def test_another_site_cannot_send_a_file(page, address, routes, running):
     from fastapi import FastAPI
     from starlette.responses import HTMLResponse
 
@@ -304,7 +304,7 @@ def test_another_site_cannot_send_a_file(page, address, desk, running):
         page.goto(elsewhere)
         send = "url => fetch(url, {method: 'POST', mode: 'no-cors', body: 'a,b\\n1,2'}).catch(() => {})"
         page.evaluate(send, f"{address}/files?name=a.csv")
-    assert not desk.files.held
+    assert not routes.files.held
     page.goto(address)
     page.evaluate(send, f"{address}/files?name=a.csv")
-    assert len(desk.files.held) == 1
+    assert len(routes.files.held) == 1

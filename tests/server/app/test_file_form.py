@@ -9,7 +9,7 @@ import peritus
 from peritus.problems import InputError
 from peritus.reading.options import FileOptions
 from peritus.server.app.ordering import SETTLES
-from tests.server.app.test_desk import errors, upload
+from tests.server.app.test_routes import errors, upload
 
 
 class Form(HTMLParser):
@@ -44,8 +44,8 @@ def send(client, path, **changes):
     return client.post(path, data=form.values | changes)
 
 
-def study_at(desk, path):
-    return desk.files[path.rpartition("/")[2]].form.saved_study()
+def study_at(routes, path):
+    return routes.files[path.rpartition("/")[2]].form.saved_study()
 
 
 def assert_same(study, loaded):
@@ -61,7 +61,7 @@ def test_every_option_has_one_field(client):
     assert {name for name in FileOptions.model_fields if len(values.get(name, [])) != 1} == {"key", "config"}
 
 
-def test_sending_the_form_back_answers_no_question(client, desk, shared):
+def test_sending_the_form_back_answers_no_question(client, routes, shared):
     for file in sorted(each for each in (shared / "mistakes").glob("*.*") if each.suffix != ".md"):
         path = upload(client, file.read_bytes(), file.name)
         asked = errors(send(client, path))
@@ -73,9 +73,9 @@ def test_sending_the_form_back_answers_no_question(client, desk, shared):
             at = {question.option, "order" if question.option in SETTLES else None} - {None}
             assert asked.keys() <= at and bool(asked) == bool(at), file.name
             with pytest.raises(InputError):
-                study_at(desk, path)
+                study_at(routes, path)
         else:
-            assert_same(study_at(desk, path), loaded)
+            assert_same(study_at(routes, path), loaded)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_sending_the_form_back_answers_no_question(client, desk, shared):
         ("missing_code.sav", None, {"inconclusive": "Inconclusive"}),
     ],
 )
-def test_each_question_is_settled_on_the_page_as_by_its_option(client, desk, shared, name, key, answers):
+def test_each_question_is_settled_on_the_page_as_by_its_option(client, routes, shared, name, key, answers):
     file, key = shared / "mistakes" / name, key and shared / "mistakes" / key
     path = upload(client, file.read_bytes(), name)
     if key:
@@ -102,23 +102,23 @@ def test_each_question_is_settled_on_the_page_as_by_its_option(client, desk, sha
         reply = send(client, path, **{option: value})
     assert errors(reply) == {}
     loaded = peritus.load(file, key=key, **answers)
-    assert_same(study_at(desk, path), loaded)
+    assert_same(study_at(routes, path), loaded)
     assert reply.text.count('class="settled note"') == len(loaded.reading.doubts)
 
 
-def test_counts_in_several_columns_are_chosen_one_by_one(client, desk, shared):
+def test_counts_in_several_columns_are_chosen_one_by_one(client, routes, shared):
     path = upload(client, (file := shared / "mistakes" / "total_rows.csv").read_bytes())
     for count in ("Exclusion", "Inconclusive,Exclusion", "Identification,Inconclusive,Exclusion"):
         send(client, path, count=count)
-    assert_same(study_at(desk, path), peritus.load(file, count=count))
+    assert_same(study_at(routes, path), peritus.load(file, count=count))
 
 
-def test_a_wrong_encoding_can_be_mended(client, desk):
+def test_a_wrong_encoding_can_be_mended(client, routes):
     text = "examiner,truth,response\nŁukasz,same,match\nŁukasz,different,non-match\n"
     path = upload(client, text.encode("cp1250"))
     assert list(errors(send(client, path, encoding="utf-8"))) == ["encoding"]
     assert "<td>Łukasz</td>" in send(client, path, encoding="cp1250").text
-    assert study_at(desk, path).examiner.labels == ("Łukasz",)
+    assert study_at(routes, path).examiner.labels == ("Łukasz",)
 
 
 def listed_at(client, path):

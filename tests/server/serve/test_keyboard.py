@@ -47,7 +47,7 @@ def confirm(page, lab):
     """Press Enter, and give what was stored."""
     with page.expect_response("**/answer"):
         page.keyboard.press("Enter")
-    page.wait_for_selector("#desk form:not([hidden]) fieldset:enabled")
+    page.wait_for_selector("#questions form:not([hidden]) fieldset:enabled")
     return stored(lab)[-1]
 
 

@@ -5,7 +5,7 @@ import threading
 import webbrowser
 from contextlib import closing
 
-from peritus.server.app.desk import Desk
+from peritus.server.app.routes import Routes
 from peritus.server.listening import LOOPBACK, address_of, listen, run
 
 
@@ -14,8 +14,8 @@ def app(*, port: int = 0) -> None:
 
     It prints their address, and opens it in a browser if it is run from a terminal. Port 0 is any free port.
     """
-    with listen(LOOPBACK, port) as listener, closing(Desk()) as desk:
-        application, address = desk.application(), address_of(listener) + "/"
+    with listen(LOOPBACK, port) as listener, closing(Routes()) as routes:
+        application, address = routes.application(), address_of(listener) + "/"
         print(f"Peritus is open at {address}\nFiles stay on this machine. Press Ctrl-C to stop.", flush=True)
         if sys.stdout.isatty():
             # Some browsers do not return until they are closed.

@@ -40,7 +40,7 @@ def plan_of(settings: Settings, items: Sequence[Item], seed: int) -> ListPlan:
     )
 
 
-def deal(
+def assign(
     settings: Settings, items: Sequence[Item], seed: int, group: str, places: dict[int, str]
 ) -> Iterator[Person]:
     """The lists of the examiners at these places in a group."""

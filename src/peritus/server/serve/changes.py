@@ -24,7 +24,10 @@ def has_changed(study: StudyFile, database: sqlite3.Connection) -> bool:
     design = study_values(database).get("design")
     if design is None:
         return True
-    changes = [*_changed_settings(json.loads(design), study.design()), *_changed_items(database, study)]
+    changes = [
+        *_changed_settings(json.loads(design), study.fixed_settings()),
+        *_changed_items(database, study),
+    ]
     (answers,) = database.execute(
         "SELECT (SELECT count(*) FROM answers) + (SELECT count(background) FROM links)"
     ).fetchone()

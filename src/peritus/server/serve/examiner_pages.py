@@ -102,7 +102,7 @@ class ExaminerPages:
         plain = all(text.isdecimal() and len(text) < 10 for text in numbers)
         if not plain or (digest := link.image(*map(int, numbers))) is None:
             raise HTTPException(404)
-        return self.roster.gallery.response(digest)
+        return self.roster.images.response(digest)
 
     async def state(self, request: Request) -> Response:
         return JSONResponse(self._link(request).state())

@@ -13,13 +13,13 @@ from pathlib import Path
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.spelling import fold, quoted
-from peritus.server.serve.assignment import Person, deal, plan_of
+from peritus.server.serve.assignment import Person, assign, plan_of
 from peritus.server.serve.changes import has_changed, item_row
 from peritus.server.serve.database import Statement, commit, serving_database, study_values
-from peritus.server.serve.gallery import Gallery, image_notes
 from peritus.server.serve.images import prepare_images
 from peritus.server.serve.link import Link, Trial
 from peritus.server.serve.questions import reading_of
+from peritus.server.serve.sending_images import ImageSender, image_notes
 from peritus.server.serve.study import StudyFile, read_study
 from peritus.server.serve.writer import Writer
 
@@ -53,7 +53,7 @@ class Roster:
             digest: file for item in study.items for digest, file in zip(item.images, item.files, strict=True)
         }
         images = prepare_images(files, self.cache)
-        self.gallery = Gallery(images)
+        self.images = ImageSender(images)
         self.notes = [*study.notes, *self._list_notes(), *image_notes(study.items, images)]
 
         stored = study_values(database)
@@ -84,18 +84,18 @@ class Roster:
             places[group][place] = examiner
         declined = database.execute("SELECT consent_at, token FROM links WHERE consent = 0").fetchall()
         yield from (("DELETE FROM links", ()), ("DELETE FROM items", ()))
-        yield SET, ("design", json.dumps(self.study.design()))
+        yield SET, ("design", json.dumps(self.study.fixed_settings()))
         yield SET, ("reading", json.dumps(reading_of(self.study.settings)))
         for item in self.study.items:
             yield "INSERT INTO items VALUES (?, ?, ?, ?, ?)", item_row(item)
         people = self.study.listed or [
-            person for group in places for person in self._deal(group, places[group])
+            person for group in places for person in self._assign(group, places[group])
         ]
         yield from _insertions(self._links_for(people, tokens))
         yield from (("UPDATE links SET consent = 0, consent_at = ? WHERE token = ?", row) for row in declined)
 
-    def _deal(self, group: str, places: dict[int, str]) -> Iterator[Person]:
-        return deal(self.study.settings, self.study.items, self.seed, group, places)
+    def _assign(self, group: str, places: dict[int, str]) -> Iterator[Person]:
+        return assign(self.study.settings, self.study.items, self.seed, group, places)
 
     def _links_for(self, people: Iterable[Person], tokens: Mapping[tuple[str, int], str]) -> Iterator[Link]:
         practice = [item for item in self.study.items if item.practice]
@@ -146,7 +146,7 @@ class Roster:
             filled = {link.place for link in self.links.values() if link.group == group}
             free = (place for place in count() if place not in filled)
             places = dict(zip(free, names or islice(numbered, size), strict=False))
-            links = await asyncio.to_thread(list, self._links_for(self._deal(group, places), {}))
+            links = await asyncio.to_thread(list, self._links_for(self._assign(group, places), {}))
             await self.writer.write(*await asyncio.to_thread(list, _insertions(links)))
             self.links = self.links | {link.token: link for link in links}
         return links

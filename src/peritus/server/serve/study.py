@@ -42,7 +42,7 @@ class StudyFile:
     def database(self) -> Path:
         return beside(self.path, self.settings.database)
 
-    def design(self) -> dict[str, Any]:
+    def fixed_settings(self) -> dict[str, Any]:
         """All but the items that may not change once there are answers."""
         lists = self.listed and json.dumps(sorted((p.examiner, p.group, p.lists) for p in self.listed))
         design = self.settings.model_dump(mode="json", include=set(FIXED))

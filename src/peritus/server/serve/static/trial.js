@@ -10,7 +10,7 @@ const [AFTER_ANSWER, AFTER_TIME_LIMIT] = [400, 2000];
 const element = (id) => document.getElementById(id);
 const viewers = [...document.querySelectorAll(".viewer")].map((section) => new Viewer(section));
 const visit = crypto.getRandomValues(new Uint32Array(2)).join("-");
-const forms = [...element("desk").children];
+const forms = [...element("questions").children];
 const entries = new Map(forms.filter((form) => form.id !== "pause").map((form) => [form.id, new Entry(form)]));
 // Deadlines go by the calendar's clock, since the page's own stops while a tablet sleeps.
 const clock = Date.now;
@@ -201,9 +201,9 @@ addEventListener("keydown", press);
 // Before the button acts, so that the instructions give the focus back to the answer when they close.
 addEventListener("click", leaveButton, { capture: true });
 for (const each of viewers) each.section.addEventListener("focusin", () => (viewer = each));
-element("desk").addEventListener("submit", (event) => event.preventDefault());
+element("questions").addEventListener("submit", (event) => event.preventDefault());
 // The second half of a double click must not land on what comes after the first.
-element("desk").addEventListener("click", (event) => (event.detail > 1 && !clicked ? event.preventDefault() : (clicked = true)));
+element("questions").addEventListener("click", (event) => (event.detail > 1 && !clicked ? event.preventDefault() : (clicked = true)));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 element("rest")?.addEventListener("click", ({ target }) => (target.ariaPressed = target.ariaPressed !== "true"));
 element("help").onclick = () => element("instructions").showModal();

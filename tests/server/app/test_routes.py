@@ -10,8 +10,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from peritus.server.app.desk import MOST_OPEN
 from peritus.server.app.plan_form import FURTHER, MAIN, QUESTIONS
+from peritus.server.app.routes import MOST_OPEN
 from peritus.server.app.uploads import plain_name
 
 TRIALS = b"examiner,item,response\nA,1,match\nA,2,non-match\n"
@@ -49,8 +49,8 @@ def test_no_value_of_a_form_or_cell_names_a_file_of_this_machine(client, tmp_pat
 KEY = b"item,truth\n1,same\n2,different\n"
 
 
-def files_at(desk, reply):
-    files = desk.files[re.search('data-path="/files/(.*?)"', reply.text)[1]].form.files
+def files_at(routes, reply):
+    files = routes.files[re.search('data-path="/files/(.*?)"', reply.text)[1]].form.files
     return [each and each.name for each in (files.answers, files.key, files.new)]
 
 
@@ -64,15 +64,15 @@ def files_at(desk, reply):
         ("discard", ["trials.csv", "key.csv", None]),
     ],
 )
-def test_a_further_file_gets_the_part_that_the_user_gives_it(client, desk, action, names):
+def test_a_further_file_gets_the_part_that_the_user_gives_it(client, routes, action, names):
     path = upload(client)
     client.post(f"{path}/key", params={"name": "key.csv"}, content=KEY)
     client.post(f"{path}/new", params={"name": "new.csv"}, content=KEY)
     reply = client.post(path, data={"action": action, "same": "same", "level": "0.9"})
-    assert files_at(desk, reply) == names and not desk.jobs.held
+    assert files_at(routes, reply) == names and not routes.jobs.held
     assert ('value="same" selected' in reply.text) == (names[0] == "trials.csv")
     assert 'value="0.9"' in reply.text
-    assert files_at(desk, client.get(path))[0] == "trials.csv"
+    assert files_at(routes, client.get(path))[0] == "trials.csv"
 
 
 @pytest.mark.parametrize(
@@ -83,10 +83,10 @@ def test_a_further_file_gets_the_part_that_the_user_gives_it(client, desk, actio
         ("trials.csv", KEY),
     ],
 )
-def test_a_key_that_may_be_another_version_of_the_answers_is_asked_about(client, desk, name, content):
+def test_a_key_that_may_be_another_version_of_the_answers_is_asked_about(client, routes, name, content):
     path = upload(client)
     client.post(f"{path}/key", params={"name": name}, content=content)
-    assert files_at(desk, client.get(path)) == ["trials.csv", None, name]
+    assert files_at(routes, client.get(path)) == ["trials.csv", None, name]
 
 
 def test_a_plan_takes_only_the_fields_that_it_shows(client, monkeypatch):
@@ -118,9 +118,9 @@ def test_ordinary_names_are_kept_and_devices_are_not():
     assert list(map(plain_name, names)) == [*names[:2], "_NUL.csv"]
 
 
-def test_the_server_itself_holds_to_the_limit(desk, running, monkeypatch):
-    monkeypatch.setattr("peritus.server.app.desk.MAX_MEGABYTES", 1)
-    with running(desk.application()) as address:
+def test_the_server_itself_holds_to_the_limit(routes, running, monkeypatch):
+    monkeypatch.setattr("peritus.server.app.routes.MAX_MEGABYTES", 1)
+    with running(routes.application()) as address:
         reply = httpx.post(f"{address}/files", content=b"a" * (1024**2 + 1), trust_env=False)
     assert (reply.status_code, reply.text) == (413, "The request is larger than the limit of 1 MB.")
 

@@ -57,7 +57,7 @@ class Draft(Generic[T]):
     job: str | None = None
 
 
-class Desk:
+class Routes:
     def __init__(self) -> None:
         self.files: Recent[Draft[FileForm]] = Recent()
         self.plans: Recent[Draft[PlanForm]] = Recent()

@@ -22,7 +22,7 @@ FEATURES: dict[str, Callable[[Prepared], object]] = {
 }
 
 
-class Gallery:
+class ImageSender:
     """Small images are kept in memory, and large ones read piece by piece, off the event loop."""
 
     def __init__(self, images: Mapping[str, Prepared]) -> None:
