@@ -38,6 +38,11 @@ def choose(page, label, value):
     settle(page)
 
 
+def leave_out(page, *analyses):
+    for name in analyses:
+        page.locator("#skip").get_by_label(name).check()
+
+
 def finish(page, button):
     """The frame that holds the result."""
     page.get_by_role("button", name=button).click()
@@ -73,7 +78,7 @@ def test_martire_from_a_dropped_file_to_the_report(page, address, shared, tmp_pa
     expect(page.locator("#group")).to_be_focused()
     choose(page, "Group", "Condition")
     page.get_by_text("Other options for the report").click()
-    page.get_by_label("Analyses to leave out").fill("pool, bayes_factor")
+    leave_out(page, "Pool", "Bayes factor")
     page.get_by_label("Draws").fill("10")
 
     expect(finish(page, "Make the report").locator("#reading")).to_contain_text('group "Condition"')
@@ -102,7 +107,7 @@ def test_ulery_on_a_tablet_gives_the_published_false_positives(new_page, address
     page.reload()
     expect(page.get_by_label("Meaning of NA")).to_have_value("no_value")
     page.get_by_text("Other options for the report").tap()
-    page.get_by_label("Analyses to leave out").fill("ability")
+    leave_out(page, "Ability")
 
     expect(finish(page, "Make the report").locator("header")).to_contain_text("ulery2011.csv")
     assert_fits(page)
@@ -150,7 +155,7 @@ def test_nothing_is_guessed_and_the_command_line_gives_the_same_report(
     expect(page.locator("#pass_mark")).to_be_focused()
     page.get_by_label("Pass mark", exact=True).fill("60%")
     page.get_by_text("Other options for the report").click()
-    page.get_by_label("Analyses to leave out").fill("ability")
+    leave_out(page, "Ability")
     expect(finish(page, "Make the report").locator("body")).to_contain_text("pass_mark = 0.6")
     download(page, "Options (TOML)", tmp_path)
     assert_command_gives_the_same_page(page, "Report", tmp_path, monkeypatch)

@@ -1,6 +1,8 @@
 """The form asks what `load` asks, and reads what `load` reads."""
 
+import re
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,7 +60,8 @@ def assert_same(study, loaded):
 
 def test_every_option_has_one_field(client):
     values = Form(client.get(upload(client))).values
-    assert {name for name in FileOptions.model_fields if len(values.get(name, [])) != 1} == {"key", "config"}
+    for name, option in FileOptions.listed().items():
+        assert len(values.get(name, [])) == (option.typed_as is not Path), name
 
 
 def test_sending_the_form_back_answers_no_question(client, routes, shared):
@@ -111,6 +114,24 @@ def test_counts_in_several_columns_are_chosen_one_by_one(client, routes, shared)
     for count in ("Exclusion", "Inconclusive,Exclusion", "Identification,Inconclusive,Exclusion"):
         send(client, path, count=count)
     assert_same(study_at(routes, path), peritus.load(file, count=count))
+
+
+def test_factors_and_covariates_are_chosen_one_by_one(client, routes, shared):
+    path = upload(client, (file := shared / "data" / "simulated_factorial.csv").read_bytes())
+    for factors in ("group", "group,orientation", "group,orientation,item_type"):
+        send(client, path, factors=factors)
+    options = {"scale": "1..6", "covariates": "years"}
+    assert errors(send(client, path, **options)) == {}
+    study = study_at(routes, path)
+    assert study.design.names == peritus.load(file, factors=factors, **options).design.names
+    assert len(study.design.names) == 8 and list(study.covariates) == ["years"]
+
+
+def test_no_page_spells_an_option_as_a_flag_or_a_keyword(client, shared):
+    files = sorted(each for each in (shared / "mistakes").glob("*.*") if each.suffix != ".md")
+    for path in ["/plans", *files]:
+        page = client.get(path if path == "/plans" else upload(client, path.read_bytes(), path.name))
+        assert re.findall(r"[\s>(]--[a-z].*|`.*|.*[\ufdd0].*", page.text) == [], path
 
 
 def test_a_wrong_encoding_can_be_mended(client, routes):

@@ -3,6 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from peritus.mentions import add
+from peritus.problems import InputError
 from peritus.reading.options import FileOptions
 from peritus.reading.tables.column import Column
 from peritus.server.app.ordering import (
@@ -14,6 +16,7 @@ from peritus.server.app.ordering import (
     entries_sent,
     options_of,
     rows_with,
+    subject_of,
 )
 from tests.refusals import refused
 
@@ -89,6 +92,12 @@ def test_spellings_start_as_one_step_and_a_stray_word_between_the_sides(scale):
 def test_joining_and_parting(action, texts, meanings):
     rows = zip("abcdef", ["different", JOINED, JOINED, "", "same", JOINED], strict=True)
     assert list(entries_sent(rows, action)) == listed(texts, meanings)
+
+
+def test_the_subject_of_a_question_is_not_taken_from_its_advice():
+    entries = listed(WORDS, ["different", "inconclusive", "same", "same"])
+    question = InputError(f'{add("missing", "Red", opening=True)}, if "green" is like "Amber, pale".')
+    assert subject_of(question, entries) == "Green"
 
 
 def test_numbers_are_not_listed():

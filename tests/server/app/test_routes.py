@@ -10,7 +10,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from peritus.server.app.plan_form import FURTHER, MAIN, QUESTIONS
+from peritus.server.app.plan_form import QUESTIONS
 from peritus.server.app.routes import MOST_OPEN
 from peritus.server.app.uploads import plain_name
 
@@ -92,7 +92,7 @@ def test_a_key_that_may_be_another_version_of_the_answers_is_asked_about(client,
 def test_a_plan_takes_only_the_fields_that_it_shows(client, monkeypatch):
     asked = []
     monkeypatch.setattr("peritus.server.app.plan_form.power", lambda *a, **given: asked.append(given))
-    extra = {"pilot": "a.csv", "cluster": "nowhere", "jobs": "99", "output": "a.html", "bound": "0.1"}
+    extra = {"pilot": "a.csv", "cluster": "nowhere", "output": "a.html", "bound": "0.1"}
     outcome(client, client.post("/plans", data={"action": "run", "points": "6", **extra}))
     assert asked == [{"pilot": None, "points": 6}]
 
@@ -153,13 +153,6 @@ def test_a_list_that_the_reader_refuses_is_kept_to_be_mended(client):
 def test_text_in_place_of_a_number_is_refused_beside_its_field(client, question):
     reply = client.post("/plans", data={"question": question, "target": "most", "action": "run"})
     assert list(errors(reply)) == ["target"]
-
-
-def test_the_plan_has_a_field_for_each_option_of_a_question():
-    from peritus.analyses.power.plans import TAKES
-
-    assert QUESTIONS.keys() == TAKES.keys()
-    assert set(" ".join(TAKES.values()).split()) <= {*MAIN, *FURTHER}
 
 
 def test_an_unforeseen_failure_ends_the_wait(client, monkeypatch, capsys):

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from peritus.analyses.measure_list import measure
-from peritus.analyses.report import PARTS
+from peritus.analyses.measure_list import measures_of, measures_on
+from peritus.analyses.report import PARTS, ReportOptions
 from peritus.analyses.report.run import report
-from peritus.comparison.measures import RATES
 from peritus.mentions import tokens
 from peritus.problems import InputError
 from peritus.reading.loading import load, read_table
@@ -18,32 +18,23 @@ from peritus.reading.tables.column import Column
 from peritus.reading.tables.table import Table
 from peritus.render.preface import how_read
 from peritus.server.app import ordering
-from peritus.server.app.fields import LEVEL, Field, Values, keywords, problem, reworded
+from peritus.server.app.fields import Field, Values, fields_of, form_page, in_words, keywords, on_form
 from peritus.server.app.jobs import OPTIONS_FILE, Work
 from peritus.server.app.ordering import Entry
-from peritus.server.app.reading_fields import PATHS, READING, options_in, reading_fields
+from peritus.server.app.reading_fields import READING, options_in, reading_fields
 from peritus.server.app.uploads import MAX_MEGABYTES, Files
 from peritus.study import Study
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
 
-REPORTING = {
-    "pass_mark": Field("Pass mark", "Says who meets it and who falls short. Such as 80% or 0.8."),
-    "pass_measure": Field("Pass mark is on", "The score that the mark applies to."),
-    "level": LEVEL,
-    "skip": Field("Analyses to leave out", f"Any of {', '.join(PARTS)}."),
-    "draws": Field("Draws", "For the models that sample.", "number", default="Until they converge"),
-}
+REPORTING = fields_of(ReportOptions, pass_measure={}, only=in_words(PARTS), skip=in_words(PARTS))
+_PATHS = [name for name, each in FileOptions.listed().items() if each.typed_as is Path]
 _OTHERS = {"key": Field("Key file"), "new": Field("The new file"), "order": Field("The list of responses")}
 _USE_THE_LIST = (
     "Or use the list. Peritus cannot tell from their words what these mean: {}. Give each its meaning and "
     "its place, or join it to another spelling, then press “Use this order”."
 )
 _UNCONFIRMED = "Press “Use this order” once the list is right."
-_MARKED = {
-    "comparison": ("proportion_correct", "sensitivity", "specificity", "auc", *RATES[:2]),
-    "estimation": ("absolute_error",),
-}
 
 
 @dataclass(frozen=True)
@@ -76,7 +67,7 @@ class FileForm:
 
     def saved_study(self) -> Study:
         """The study as the command line will read it: by the settled options, with the key beside them."""
-        settled = {name: value for name, value in self.study().reading.options.items() if name not in PATHS}
+        settled = {name: value for name, value in self.study().reading.options.items() if name not in _PATHS}
         study = self.files.read(load, settled)
         named = {**study.reading.options, **({"key": key.name} if (key := self.files.key) else {})}
         return replace(study, reading=replace(study.reading, options=named, paths=()))
@@ -89,7 +80,7 @@ class FileForm:
 
     def work(self) -> Work:
         study = self.saved_study()
-        options: dict[str, Any] = keywords(REPORTING, self.values)
+        options = keywords(ReportOptions, REPORTING, self.values)
         arguments = ["report", self.argument, "--config", OPTIONS_FILE]
         return Work("report", partial(report, study, **options), arguments, options)
 
@@ -122,16 +113,10 @@ class FileForm:
             question = InputError(f"{tokens(question.message).rstrip('.')}. {then}", option="order")
         elif self.edited and not question:
             question = InputError(_UNCONFIRMED, option="order")
-        error = error or question
-        at, message = problem(error, fields)
-        return {
+        return form_page(fields, error or question) | {
             "form": self,
-            "fields": {
-                name: replace(each, hint=reworded(each.hint, fields)) for name, each in fields.items()
-            },
-            "options": list(READING),
-            "at": at,
-            "message": message,
+            "of_the_file": list(READING),
+            "of_the_report": list(REPORTING),
             "megabytes": MAX_MEGABYTES,
             "table": table,
             "new_table": self.files.new and self.files.new.table({}),
@@ -141,8 +126,8 @@ class FileForm:
             "entries": entries,
             "rows_with": ordering.rows_with(column, entries) if column else {},
             "meanings": ordering.MEANINGS,
-            "doubts": [reworded(each.message, fields) for each in study.reading.doubts] if study else [],
-            "reading": [reworded(note, fields) for note in how_read(study.reading if study else None)],
+            "doubts": [on_form(each.message, fields) for each in study.reading.doubts] if study else [],
+            "reading": [on_form(note, fields) for note in how_read(study.reading if study else None)],
         }
 
     def _entries(self, column: Column, options: FileOptions, question: InputError | None) -> list[Entry]:
@@ -172,12 +157,10 @@ def _column(table: Table | None, name: str | None) -> Column | None:
 
 
 def _reporting_fields(study: Study | None) -> dict[str, Field]:
-    measures = _MARKED[study.kind if study else "comparison"]
-    words = {column: measure(column).name for column in measures}
-    default = words.pop(measures[0])
-    fields = REPORTING | {"pass_measure": replace(REPORTING["pass_measure"], choices=words, default=default)}
-    if not words:
-        fields["pass_mark"] = replace(
-            fields["pass_mark"], hint="The largest mean error that passes, such as 20%."
-        )
-    return fields
+    usual, *others = (measures_of(study) if study else measures_on(None)).values()
+    names = {each.key: each.name for each in sorted(others, key=lambda each: not each.featured)}
+    fields = {"pass_measure": replace(REPORTING["pass_measure"], choices=names, default=usual.name)}
+    if usual.lower_is_better:
+        hint = f"The largest {usual.in_text} that passes, such as 20%."
+        fields["pass_mark"] = replace(REPORTING["pass_mark"], hint=hint)
+    return REPORTING | fields

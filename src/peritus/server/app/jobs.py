@@ -37,7 +37,8 @@ class Work:
     def command(self) -> str:
         words = ["peritus", *self.arguments]
         for name, value in self.options.items():
-            words.append(flag(name) if value is True else f"{flag(name)}={value}")
+            values = value if isinstance(value, tuple) else [value]
+            words += [flag(name) if each is True else f"{flag(name)}={each}" for each in values]
         return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([*words, "-o", self.page_name])
 
     @property

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from peritus.mentions import option, spelled
 from peritus.problems import InputError
 from peritus.reading.meaning.responses import Responses, off_scale, read_responses
 from peritus.reading.options import NONE, FileOptions, join_values, spellings_of, split_values
@@ -107,7 +108,9 @@ def unsaid(entries: Iterable[Entry]) -> list[str]:
 def subject_of(question: InputError, entries: Sequence[Entry]) -> str | None:
     """The first response with a meaning that a question names."""
     texts = [text for each in entries if each.meaning for text in each.spellings]
-    named = {text: at for text in texts if (at := fold(str(question)).find(fold(quoted(text)))) >= 0}
+    # A value that it advises may quote any response.
+    asked = fold(spelled(question.message, lambda mention: ""))
+    named = {text: at for text in texts if (at := asked.find(fold(quoted(text)))) >= 0}
     return min(named, key=named.__getitem__, default=None)
 
 
@@ -168,7 +171,7 @@ def options_of(entries: Sequence[Entry]) -> dict[str, str]:
     if not steps["different"] or not steps["same"]:
         raise InputError(
             "A scale needs a response for different source and one for same source. If nobody gave one of "
-            "them, type the whole scale in --scale.",
+            f"them, type the whole scale in {option('scale')}.",
             option="order",
         )
     if not steps["inconclusive"] and not _turns_as_usual(steps["different"], steps["same"]):

@@ -14,6 +14,7 @@ from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, R
 
 from peritus.problems import InputError
 from peritus.server.app import ordering
+from peritus.server.app.fields import on_form
 from peritus.server.app.file_form import REPORTING, FileForm
 from peritus.server.app.jobs import Job
 from peritus.server.app.plan_form import PlanForm
@@ -65,7 +66,7 @@ class Routes:
 
     def application(self) -> FastAPI:
         app = new_app(Path(__file__).parent, max_body=MAX_MEGABYTES * 1024**2)
-        app.add_exception_handler(InputError, lambda request, error: PlainTextResponse(str(error), 422))
+        app.add_exception_handler(InputError, _refused)
         app.add_exception_handler(410, _gone)
         app.add_route("/", self.front)
         app.add_route("/files", self.add_file, ["POST"])
@@ -191,6 +192,10 @@ class Routes:
         return job
 
 
+async def _refused(request: Request, error: Exception) -> Response:
+    return PlainTextResponse(on_form(error.args[0], {}).striptags(), 422)
+
+
 async def _gone(request: Request, error: Exception) -> Response:
     if "text/html" not in request.headers.get("accept", ""):
         return PlainTextResponse(GONE, 410)
@@ -204,7 +209,7 @@ async def _upload(request: Request) -> Upload:
 async def _sent(request: Request) -> tuple[dict[str, str], tuple[ordering.Entry, ...]]:
     """A form's values, and its list of responses if that is being changed."""
     async with request.form(max_files=0) as form:
-        values = {name: str(value) for name, value in form.items()}
+        values = {name: "\n".join(filter(None, map(str, form.getlist(name)))) for name in form}
         rows = zip(map(str, form.getlist("listed")), map(str, form.getlist("meaning")), strict=False)
     action = values.get("action", "")
     changed = values.get("editing") or action.partition(" ")[0] in ("order", "join", "part")

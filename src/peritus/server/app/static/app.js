@@ -48,7 +48,7 @@ async function send(action = "") {
 function show(html) {
   // A link in a message goes when the message does, and its field then takes the focus.
   const active = document.activeElement;
-  const { id, selectionStart, selectionEnd } = active.closest(".fields .field")?.querySelector("[name]") ?? active;
+  const { id, selectionStart, selectionEnd } = active.closest(".fields .field")?.querySelector("[id]") ?? active;
   const open = [...document.querySelectorAll("details[open]")].map((details) => details.id);
   const top = scrollY;
   find("main").replaceWith(new DOMParser().parseFromString(html, "text/html").querySelector("main"));
