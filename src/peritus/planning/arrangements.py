@@ -7,7 +7,8 @@ import numpy as np
 
 from peritus.arrays import Bools
 from peritus.inference.layout import Layout
-from peritus.planning.lists import Order, plan_lists, split_trials
+from peritus.planning import Order
+from peritus.planning.lists import plan_lists, split_trials
 
 _TRIALS_AT_ONCE, _MOST_AT_ONCE = 400_000, 500
 

@@ -9,18 +9,16 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count, islice, repeat
-from typing import Literal, get_args
 
 import numpy as np
 from numpy.random import Generator
 
-from peritus import mentions
 from peritus.arrays import Bools, Ints
+from peritus.mentions import option
 from peritus.phrases import counted
+from peritus.planning import Order
 from peritus.planning.checks import check_count, check_size
-from peritus.problems import InputError, check_choice, check_share
-
-Order = Literal["yoked", "random", "fixed", "counterbalanced"]
+from peritus.problems import InputError, check_share, refusal
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +141,6 @@ def plan_lists(
     The random numbers follow from the names and truths as well as the seed, so that running this on other
     items with the same seed tells nobody the order of the truths. The order of the items changes nothing.
     """
-    check_choice(order, get_args(Order), "order")
     sessions = (2 if order == "counterbalanced" else 1) if sessions is None else sessions
     check_count(sessions, "sessions", least=2 if order == "counterbalanced" else 1)
     check_count(repeats, "repeats", least=0)
@@ -151,10 +148,7 @@ def plan_lists(
     by_name = np.array(sorted(range(len(items)), key=items.__getitem__), np.intp)
     if same is None:
         if prevalence is not None:
-            raise InputError(
-                f"{mentions.option('prevalence')} is for same-source and different-source items.",
-                option="prevalence",
-            )
+            raise refusal("prevalence", "is for same-source and different-source items.")
         truths, strata = [], {"item": by_name}
     else:
         ordered = np.asarray(same, bool)[by_name]
@@ -163,11 +157,8 @@ def plan_lists(
     quotas = _quotas([len(stratum) // sessions for stratum in strata.values()], trials, prevalence)
     _check_supply(strata, quotas, sessions)
     if repeats > sum(quotas):
-        raise InputError(
-            f"{mentions.option('repeats')} is {repeats:,}, but a session has only "
-            f"{counted(sum(quotas), 'trial')} to repeat.",
-            option="repeats",
-        )
+        only = counted(sum(quotas), "trial")
+        raise refusal("repeats", f"is {repeats:,}, but a session has only {only} to repeat.")
     digest = hashlib.sha256(json.dumps([sorted(items), truths]).encode()).digest()
     return ListPlan(tuple(strata.values()), quotas, order, sessions, repeats, (int.from_bytes(digest), seed))
 
@@ -185,14 +176,14 @@ def _quotas(supply: list[int], trials: int | None, prevalence: float | None) -> 
     return max(round(most * share), 1), max(round(most * (1 - share)), 1)
 
 
-def split_trials(trials: int, prevalence: float | None, option: str = "trials") -> tuple[int, int]:
+def split_trials(trials: int, prevalence: float | None, given_in: str = "trials") -> tuple[int, int]:
     """The numbers of same-source and different-source trials: equal, or the nearest to a prevalence."""
     if prevalence is None and trials % 2:
         raise InputError(
             f"{trials:,} trials cannot be half same source and half different source. Give "
-            f"{mentions.option(option)} an even number, or set the share that is same source with "
-            f"{mentions.option('prevalence')}.",
-            option=option,
+            f"{option(given_in)} an even number, or set the share that is same source with "
+            f"{option('prevalence')}.",
+            option=given_in,
         )
     check_share(share := 0.5 if prevalence is None else prevalence, "prevalence")
     if not 0 < (same := round(trials * share)) < trials:
@@ -213,10 +204,9 @@ def _check_supply(strata: Mapping[str, Ints], quotas: tuple[int, ...], sessions:
     ]
     if short:
         each = f" in each of {sessions:,} sessions" if sessions > 1 else ""
+        fewer = f" or {option('sessions')}" if sessions > 1 else ""
         raise InputError(
             f"A list of {counted(sum(quotas), 'trial')}{each} needs {'; and '.join(short)}. Add items, or "
-            f"lower {mentions.option('trials')}"
-            + f" or {mentions.option('sessions')}" * (sessions > 1)
-            + ".",
+            f"lower {option('trials')}{fewer}.",
             option="trials",
         )

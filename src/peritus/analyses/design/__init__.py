@@ -5,12 +5,9 @@ from typing import Literal
 from pydantic import SkipValidation
 
 from peritus.analyses import Analysis
-from peritus.analyses.shared_options import (
-    Level,
-    Order,
-    Seeded,
-)
+from peritus.analyses.shared_options import Level, Seeded
 from peritus.options import REQUIRED, Named, Names, Options, described
+from peritus.planning import Order
 
 _READING = "Describing the file"
 

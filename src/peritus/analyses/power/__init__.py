@@ -5,13 +5,9 @@ from typing import Literal
 from pydantic import SkipValidation
 
 from peritus.analyses import Analysis
-from peritus.analyses.shared_options import (
-    VARIATION,
-    Level,
-    Order,
-    Planned,
-)
+from peritus.analyses.shared_options import VARIATION, Level, Planned
 from peritus.options import Named, Names, Numbers, Share, described
+from peritus.planning import Order
 
 Question = Literal["groups", "training", "estimation", "width", "error-rate", "pass-mark"]
 

@@ -13,7 +13,7 @@ from peritus.analyses.power.assumptions import assume, varied
 from peritus.analyses.verdicts.marks import read_mark
 from peritus.comparison.error_rates import ERRORS as ERROR_NAMES
 from peritus.mentions import option
-from peritus.planning import goals
+from peritus.planning import Order, goals
 from peritus.planning.arrangements import Arrangement
 from peritus.planning.checks import (
     MOST_EXAMINERS,
@@ -24,7 +24,7 @@ from peritus.planning.checks import (
     counts,
     one_number,
 )
-from peritus.planning.lists import Order, split_trials
+from peritus.planning.lists import split_trials
 from peritus.planning.populations import Panel, Raters
 from peritus.planning.variation import ERRORS, Variation
 from peritus.problems import InputError, check_choice, check_share, refusal
