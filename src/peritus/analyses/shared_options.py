@@ -12,7 +12,6 @@ else:
     # The real one would import NumPy, and `--help` would wait for it.
     Study = type("Study", (), {"__module__": "peritus"})
 
-Order = Literal["yoked", "random", "fixed", "counterbalanced"]
 VARIATION = "Variation, as SDs relative to the noise of one trial"
 
 
