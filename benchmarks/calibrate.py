@@ -12,8 +12,8 @@ import polars as pl
 
 import peritus
 from benchmarks.record import record, table
+from peritus.estimation.calibration.arrangement import ArrangedTrials
 from peritus.estimation.calibration.chain import Chain
-from peritus.estimation.calibration.design import Design
 from peritus.estimation.calibration.fit import model_of
 from peritus.estimation.calibration.priors import priors_named
 from peritus.estimation.single_answer import without_single_answers
@@ -28,7 +28,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 def ours(study, known, priors):
     """A default run on one core: arranging the study, warm-up, sampling and diagnostics."""
     began = time.process_time()
-    posterior = sample(model_of(Design.of(study, truth_known=known), priors), jobs=1)
+    posterior = sample(model_of(ArrangedTrials.of(study, truth_known=known), priors), jobs=1)
     seconds = time.process_time() - began
     watched = pl.col("parameter").str.contains(r"^(delta|criterion|tau|frequency)\[")
     return posterior.diagnostics.filter(watched)["ess"].min(), seconds
@@ -81,9 +81,11 @@ def time_per_draw(study, copies, known):
         "truth": study.truth,
     }
     frames = (pl.DataFrame(trials | {"examiner": study.examiner.codes + 1000 * c}) for c in range(copies))
-    design = Design.of(peritus.load(pl.concat(frames), kind="estimation", scale=(0, 100)), truth_known=known)
-    model = model_of(design, "default")
-    chain = Chain(design, priors_named("default", truth_known=known), np.random.default_rng(0))
+    arranged = ArrangedTrials.of(
+        peritus.load(pl.concat(frames), kind="estimation", scale=(0, 100)), truth_known=known
+    )
+    model = model_of(arranged, "default")
+    chain = Chain(arranged, priors_named("default", truth_known=known), np.random.default_rng(0))
     rows = np.empty((600 // copies + 30, sum(len(labels) for _, labels in model.layout.values())), np.float32)
     chain(rows, model.thin, True)
     seconds = []
@@ -113,7 +115,7 @@ def main():
     peer_python = parser.parse_args().peer_python
     study, _ = without_single_answers(load_published(SHARED, "martire2018.csv").scored())
     for known in (True, False):
-        sample(model_of(Design.of(study, truth_known=known), "default"), draws=10)
+        sample(model_of(ArrangedTrials.of(study, truth_known=known), "default"), draws=10)
     record(
         __file__,
         "Speed of the calibration model",

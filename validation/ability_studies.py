@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from peritus.comparison.ability.arrangement import arrange
 from peritus.comparison.ability.chain import model_of
-from peritus.comparison.ability.design import arrange
 from peritus.comparison.ability.fitting import Sample
 from peritus.draws import Draws, Variable
 from peritus.inference.layout import Layout
@@ -83,7 +83,7 @@ def one_chain(rng, plan, step, draws, thin):
     """A chain's draws, on the whole scale whether or not each step was used."""
     layout = Layout.of_trials(plan.unit, plan.item if plan.has_items else None, plan.group[plan.unit])
     arranged = arrange(layout, plan.truth[plan.item] == 1, step, plan.sides)
-    sizes = layout.cells, layout.units, len(arranged.showing_cell), arranged.design.item_starts[-1]
+    sizes = layout.cells, layout.units, len(arranged.showing_cell), arranged.indices.item_starts[-1]
     model = model_of(arranged, *([str(n) for n in range(size)] for size in sizes))
     ends, advance = np.cumsum([len(labels) for _, labels in model.layout.values()]), model.start(rng)
     advance(np.empty((model.warmup, ends[-1]), np.float32), 1, True)

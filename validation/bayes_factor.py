@@ -7,7 +7,7 @@ from scipy.special import logsumexp
 
 from benchmarks.record import record, table
 from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Family, Scales, log_prior
-from peritus.inference.bayes_factors.likelihood import Design
+from peritus.inference.bayes_factors.likelihood import CrossProducts
 from peritus.inference.bayes_factors.terms import factor_term
 
 DESIGNS = 120
@@ -15,14 +15,16 @@ DESIGNS = 120
 
 def by_trapezoid(y, terms, scales):
     """The integral on a grid: no peak search, interpolation or sampling. Its error is under 1e-5."""
-    design = Design(y, [], terms)
-    summary, columns = design.summaries(np.zeros((1, 0))), np.vstack(design.coordinates)
+    products = CrossProducts(y, [], terms)
+    summary, columns = products.summaries(np.zeros((1, 0))), np.vstack(products.coordinates)
     owner = np.repeat(range(len(terms)), [term.columns for term in terms])
 
     def on(axes):
         grid = np.array(list(product(*axes)))
         batches = np.array_split(grid, 1 + len(grid) // 500)
-        values = [design.log_bayes_factor(np.repeat(summary, len(b), 0), columns, owner, b) for b in batches]
+        values = [
+            products.log_bayes_factor(np.repeat(summary, len(b), 0), columns, owner, b) for b in batches
+        ]
         return grid, np.concatenate(values) + log_prior(grid, scales)
 
     grid, values = on([np.arange(2 * np.log(scale) - 6, 22.1, 2) for scale in scales])

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import erf, expit, logit
 
 from benchmarks.record import record, table
+from peritus.estimation.calibration.arrangement import ArrangedTrials
 from peritus.estimation.calibration.chain import Chain
-from peritus.estimation.calibration.design import Design
 from peritus.estimation.calibration.fit import PARAMETERS, model_of
 from peritus.estimation.calibration.priors import priors_named
 from validation import sbc
@@ -32,9 +32,9 @@ def replicate(rng, priors, known, thin):
     truth, values = rng.random(ITEMS), [drawn[name][0] for name in PARAMETERS]
     response = answers(rng, *values, truth)
     response[1, :3] = response[4, 5:] = np.nan
-    design = Design.of(study_of(response, truth, GROUP), truth_known=known)
-    model = model_of(design, priors)
-    chain = Chain(design, priors_named(priors, truth_known=known, highest_tau=HIGHEST_TAU), rng)
+    arranged = ArrangedTrials.of(study_of(response, truth, GROUP), truth_known=known)
+    model = model_of(arranged, priors)
+    chain = Chain(arranged, priors_named(priors, truth_known=known, highest_tau=HIGHEST_TAU), rng)
     ends = np.cumsum([len(labels) for _, labels in model.layout.values()])
     chain(np.empty((model.warmup, ends[-1]), np.float32), 1, True)
     chain(rows := np.empty((DRAWS, ends[-1]), np.float32), thin, False)

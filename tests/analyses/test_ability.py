@@ -175,6 +175,8 @@ def test_the_page_draws_every_figure():
         ({"pass_mark": np.nan, "pass_measure": "discrimination"}, "finite"),
         ({"forced": True}, "--sufficient"),
         ({"level": 95}, "--level"),
+        ({"seed": 0.5}, "--seed"),
+        ({"jobs": 0}, "--jobs must be at least 1"),
     ],
 )
 def test_a_bad_option_is_refused(options, message):

@@ -22,7 +22,10 @@ def _elsewhere(crowd: Crowd, values: Floats) -> Floats:
 
 
 def _shrunk_slope(crowd: Crowd, x: Floats, y: Floats, noise: float) -> Floats:
-    """Each examiner's slope of y on x on their other responses, shrunk to 0 by the method of moments."""
+    """Σxy / (Σx² + noise/spread), summed over the same examiner's other responses.
+
+    This is their slope of y on x, shrunk to 0. `spread` is the moment estimate of the slopes' variance.
+    """
     products, squares = np.bincount(crowd.examiner, x * y), np.bincount(crowd.examiner, x * x)
     seen = squares > _TINY
     spread = ((products[seen] ** 2 / squares[seen]).sum() - noise * seen.sum()) / max(squares.sum(), _TINY)
@@ -32,7 +35,10 @@ def _shrunk_slope(crowd: Crowd, x: Floats, y: Floats, noise: float) -> Floats:
 
 
 def excess_error(crowd: Crowd, truth: Floats) -> Floats:
-    """The examiner's squared error on anchors, beyond others' on those items, relative to the average."""
+    """The examiner's shrunk mean of (e² − the item's mean e²) / the overall mean e², over the other anchors.
+
+    e is a response less its truth. Above 0, the examiner errs more than others do on the same items.
+    """
     known = ~np.isnan(truth)[crowd.item]
     error = np.where(known, (crowd.response - truth[crowd.item]) ** 2, 0)
     excess = (error - crowd.average(error)[crowd.item]) / max(error[known].mean(), _TINY)

@@ -16,8 +16,8 @@ def recalibrated(log_odds: Floats, truth: Floats, prior_sds: tuple[float, float]
     (Pregibon 1981).
     """
     known = ~np.isnan(truth)
-    design = np.stack([np.ones_like(log_odds), log_odds], axis=-1)
-    x, offset, y = design[:, known], log_odds[:, known], truth[known]
+    predictors = np.stack([np.ones_like(log_odds), log_odds], axis=-1)
+    x, offset, y = predictors[:, known], log_odds[:, known], truth[known]
     precision, change = np.diag(np.power(prior_sds, -2.0)), np.zeros((len(log_odds), 2, 1))
     for _ in range(_STEPS):
         fitted = expit(offset + (x @ change)[..., 0])
@@ -30,7 +30,7 @@ def recalibrated(log_odds: Floats, truth: Floats, prior_sds: tuple[float, float]
         change += step / np.maximum(1, largest / 2)
         if largest.max() < 1e-6:
             break
-    result = log_odds + (design @ change)[..., 0]
+    result = log_odds + (predictors @ change)[..., 0]
     influence = (x @ inverse * x).sum(axis=-1)
     result[:, known] -= influence * residual / np.maximum(1 - influence * variance, 1e-3)
     return result

@@ -20,7 +20,11 @@ def _log_odds(crowd: Crowd, shares: Floats) -> Floats:
 
 
 def shared_share(crowd: Crowd, estimate: Floats, truth: Floats) -> float:
-    """How much of the squared error on anchors, in log odds, no number of further examiners would remove."""
+    """1 − gain · within · mean(1/n) / error: the share of the error that more examiners would not remove.
+
+    All is in log odds. `error` is the mean squared error on anchors, `within` the variance of the n answers
+    to an item, and `gain` the estimates' variance over that of the items' mean answers.
+    """
     known, centre = ~np.isnan(truth), crowd.average(crowd.log_odds)
     spare = len(crowd.item) - len(crowd.size)
     error = np.mean((_log_odds(crowd, estimate) - _log_odds(crowd, truth))[known] ** 2)
@@ -32,13 +36,13 @@ def shared_share(crowd: Crowd, estimate: Floats, truth: Floats) -> float:
 
 
 def _relative_sd(crowd: Crowd, estimate: Floats, truth: Floats) -> Floats:
-    """Larger for an item that fewer examiners answered."""
+    """√(s + (1 − s) · h/n), for an item with n answers. s is `shared_share`; 1/h is the anchors' mean 1/n."""
     shared = np.nan_to_num(shared_share(crowd, estimate, truth))
     return np.asarray(np.sqrt(shared + (1 - shared) / crowd.size / np.mean(1 / crowd.size[~np.isnan(truth)])))
 
 
 def _extrapolation(crowd: Crowd, truth: Floats) -> Floats:
-    """Larger for an item unlike the anchors, as for a prediction from a regression."""
+    """√(1 + (x − x̄)² / Σ(xₐ − x̄)²), as in a regression: x is an item's mean log odds, and a is an anchor."""
     centre, known = crowd.average(crowd.log_odds), ~np.isnan(truth)
     squares = (centre - centre[known].mean()) ** 2
     return np.sqrt(1 + squares / (squares[known].sum() + 0.01))

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 
-from peritus.comparison.ability.design import arrange, gap_weights
-from peritus.comparison.ability.likelihood import State, evaluate, log, work_for
+from peritus.comparison.ability.arrangement import arrange, gap_weights
+from peritus.comparison.ability.likelihood import State, evaluate, log, workspace_for
 from peritus.inference.layout import Layout
 from validation.ability_studies import Plan, all_chances, from_priors
 
@@ -38,8 +38,8 @@ def test_the_likelihood_is_the_product_of_the_trials_probabilities(sides):
     step = np.array([rng.choice(len(sides), p=softmax(np.log(each + 1e-300) / 2)) for each in chance])
     truth = plan.truth[plan.item]
     arranged = arrange(Layout.of_trials(plan.unit, plan.item, plan.group[plan.unit]), truth == 1, step, sides)
-    work = work_for(arranged.design)
-    evaluate(arranged.design, state_of(true, plan, arranged), work, False)
+    work = workspace_for(arranged.indices)
+    evaluate(arranged.indices, state_of(true, plan, arranged), work, False)
     direct = np.bincount(2 * plan.group[plan.unit] + truth, np.log(chance[np.arange(len(step)), step]))
     # The direct form loses digits where it subtracts two probabilities near 1.
     assert work.totals == pytest.approx(direct, abs=1e-5)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from peritus.comparison.ability.chain import _start, _upper
-from peritus.comparison.ability.design import arrange
-from peritus.comparison.ability.likelihood import GROUP_ITEM_SD, evaluate, work_for
+from peritus.comparison.ability.arrangement import arrange
+from peritus.comparison.ability.chain import _group_moves, _start
+from peritus.comparison.ability.likelihood import GROUP_ITEM_SD, evaluate, workspace_for
 from peritus.comparison.ability.moves import _change_gaps
 from peritus.comparison.ability.ridges import slide
 from peritus.inference.layout import Layout
@@ -22,20 +22,20 @@ def test_a_change_of_gaps_touches_one_group_and_truth_and_can_be_undone(part):
     """All parts are proposed in one pass over the trials, which is sound only if none disturbs another."""
     rng = np.random.default_rng(0)
     arranged = two_groups(rng)
-    design, state = arranged.design, _start(rng, arranged)
-    upper, work = _upper(arranged, state), work_for(design)
+    indices, state = arranged.indices, _start(rng, arranged)
+    upper, work = _group_moves(arranged, state), workspace_for(indices)
     upper.blocks.proposal[:] += 0.3
     upper.shifts[:] = 0.4
-    evaluate(design, state, work, False)
+    evaluate(indices, state, work, False)
     totals, traits = work.totals.copy(), state.examiners.copy()
 
-    change = _change_gaps(state, design.unit_starts, upper, part, 1.0)
-    evaluate(design, state, work, False)
+    change = _change_gaps(state, indices.unit_starts, upper, part, 1.0)
+    evaluate(indices, state, work, False)
     assert np.flatnonzero(abs(work.totals - totals) > 1e-8).tolist() == [part]
     assert change != 0
     assert change == pytest.approx((traits**2 - state.examiners**2).sum() / 2)
 
-    assert _change_gaps(state, design.unit_starts, upper, part, -1.0) == pytest.approx(-change)
+    assert _change_gaps(state, indices.unit_starts, upper, part, -1.0) == pytest.approx(-change)
     assert state.examiners == pytest.approx(traits)
 
 
@@ -44,5 +44,5 @@ def test_an_sd_that_strays_very_near_zero_leaves_the_items_finite():
         arranged = two_groups(rng)
         state = _start(rng, arranged)
         state.groups[0, GROUP_ITEM_SD] = 10 ** -rng.uniform(7, 10)
-        slide(rng, arranged.design, state, np.zeros((2, len(state.items))))
+        slide(rng, arranged.indices, state, np.zeros((2, len(state.items))))
         assert np.isfinite(state.items).all()

@@ -7,7 +7,7 @@ from scipy.stats import invgamma
 
 from peritus.inference.bayes_factors import evidence
 from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Family, Scales
-from peritus.inference.bayes_factors.likelihood import Design
+from peritus.inference.bayes_factors.likelihood import CrossProducts
 from peritus.inference.bayes_factors.terms import factor_term
 from tests.mixed_tables import unbalanced
 
@@ -41,7 +41,7 @@ def test_elimination_agrees_with_the_dense_formula_whichever_side_is_larger(peop
         factor_term([a], [item]),
         factor_term([b], [person]),
     ]
-    design = Design(y, wide, [factor_term([a]), factor_term([a, b])])
+    products = CrossProducts(y, wide, [factor_term([a]), factor_term([a, b])])
     blocks = [
         indicators(person),
         indicators(item),
@@ -51,8 +51,8 @@ def test_elimination_agrees_with_the_dense_formula_whichever_side_is_larger(peop
         row_product(contrasts(a), contrasts(b)),
     ]
     log_g = np.random.default_rng(0).normal(0, 3, (5, 6))
-    columns, owner = np.vstack(design.coordinates), np.array([0, 0, 1, 1])
-    ours = design.log_bayes_factor(design.summaries(log_g[:, :4]), columns, owner, log_g[:, 4:])
+    columns, owner = np.vstack(products.coordinates), np.array([0, 0, 1, 1])
+    ours = products.log_bayes_factor(products.summaries(log_g[:, :4]), columns, owner, log_g[:, 4:])
     assert ours == pytest.approx([dense_log_bayes_factor(y, blocks, row) for row in log_g], abs=1e-7)
 
 
@@ -106,8 +106,10 @@ def test_a_large_design_needs_only_a_few_costly_summaries(monkeypatch, scale):
     examiner, item = np.nonzero(rng.random((300, 150)) < 0.1)
     group = examiner % 2
     y = rng.normal(0, 0.3, 300)[examiner] + rng.normal(0, 0.7, 150)[item] + rng.normal(size=len(item))
-    calls, summaries = [], Design.summaries
-    monkeypatch.setattr(Design, "summaries", lambda self, g: calls.append(len(g)) or summaries(self, g))
+    calls, summaries = [], CrossProducts.summaries
+    monkeypatch.setattr(
+        CrossProducts, "summaries", lambda self, g: calls.append(len(g)) or summaries(self, g)
+    )
     random = [factor_term([], [examiner]), factor_term([], [item]), factor_term([group], [item])]
     family = Family(y, random, [factor_term([group])])
     assert max(family.evidence(model, [], Scales(random=scale)).error for model in ([], [0])) < 1e-3

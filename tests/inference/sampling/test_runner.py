@@ -98,9 +98,7 @@ def test_ctrl_c_stops_every_thread():
     assert set(threading.enumerate()) <= before
 
 
-@pytest.mark.parametrize(
-    "options", [{"draws": 3}, {"draws": 10**10}, {"draws": 50.5}, {"seed": -1}, {"jobs": 0}]
-)
+@pytest.mark.parametrize("options", [{"draws": 3}, {"draws": 10**10}, {"seed": -1}, {"jobs": 0}])
 def test_a_bad_option_is_named(options):
     with refused(f"--{next(iter(options))}"):
         sample(autoregression(0), **options)

@@ -10,7 +10,6 @@ from peritus.analyses.ability.tables import examiner_tables, items_table, rates_
 from peritus.analyses.cells import Cells
 from peritus.analyses.verdicts import PassMark, with_verdicts
 from peritus.comparison.ability.fitting import fit
-from peritus.inference.sampling.runner import check_sampling
 from peritus.mentions import option
 from peritus.options import with_options
 from peritus.problems import InputError
@@ -29,7 +28,6 @@ def ability(study: Study, options: AbilityOptions) -> Result:
     """
     whole = ComparisonStudy.require(study, "ability")
     level, forced, draws, seed = options.level, options.forced, options.draws, options.seed
-    check_sampling(draws, seed, options.jobs)
     mark = PassMark.of(whole, options.pass_mark, options.pass_measure, modelled=True)
     if forced and whole.insufficient is None:
         message = (

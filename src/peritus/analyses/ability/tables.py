@@ -8,8 +8,8 @@ import polars as pl
 from peritus.analyses.cells import Cells, labels_of
 from peritus.analyses.verdicts.marks import MODELLED, PassMark
 from peritus.arrays import Floats
+from peritus.comparison.ability.arrangement import step_counts
 from peritus.comparison.ability.chain import TRAITS
-from peritus.comparison.ability.design import step_counts
 from peritus.comparison.ability.expected import common_counts, rate
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.ability.ratios import log_ratios, rivals
@@ -106,7 +106,7 @@ def _ranks(correct: Floats, fitted: Fit, level: float) -> dict[str, np.ndarray]:
     """Places by expected proportion correct within each cell; 1 is the best."""
     ranks, tail = [], (1 - level) / 2
     for cell in np.split(
-        np.vstack([correct.mean(axis=0), correct]), fitted.arranged.design.unit_starts[1:-1], 1
+        np.vstack([correct.mean(axis=0), correct]), fitted.arranged.indices.unit_starts[1:-1], 1
     ):
         places = (-cell).argsort(axis=1).argsort(axis=1) + 1
         lower = np.quantile(places[1:], tail, axis=0, method="lower")
@@ -134,7 +134,7 @@ def _groups(sample: Sample, cells: Cells, means: dict[str, Floats], level: float
 def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
     """For each item, truth and cell: the responses, the strength, and the ratio that they support."""
     arranged, item = fitted.arranged, cells.study.item
-    if item is None or not arranged.design.has_items:
+    if item is None or not arranged.indices.has_items:
         return pl.DataFrame(schema={"item": pl.String, "truth": pl.String, "group": pl.String})
     trials, cell, truth = arranged.trials, arranged.showing_cell, arranged.showing_truth
     patterns = np.zeros((len(cell), len(arranged.sides)), dtype=np.int64)
@@ -142,7 +142,7 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
     said = np.equal.outer(DECISIONS, arranged.sides) @ patterns.T
     sample, logs = fitted.sample(_DRAWS_FOR_RATIOS), np.empty((3, len(cell)))
     others, as_far = np.empty((2, len(cell)), dtype=np.int64)
-    for c, here in enumerate(np.split(np.arange(len(cell)), arranged.design.showing_starts[2:-1:2])):
+    for c, here in enumerate(np.split(np.arange(len(cell)), arranged.indices.showing_starts[2:-1:2])):
         distinct, which = np.unique(patterns[here], axis=0, return_inverse=True)
         limits = np.quantile(log_ratios(sample, c, distinct), [0.5, (1 - level) / 2, (1 + level) / 2], axis=0)
         logs[:, here] = limits[:, which]

@@ -147,7 +147,7 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
         )
     fewest = int(np.bincount(fitted.arranged.unit_cell).min())
     if fewest < FEW_EXAMINERS or (
-        len(items) and np.diff(fitted.arranged.design.item_starts).min() < FEW_ITEMS
+        len(items) and np.diff(fitted.arranged.indices.item_starts).min() < FEW_ITEMS
     ):
         yield Caution(
             "prior_matters",
@@ -158,7 +158,7 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
 
 
 def methods(whole: ComparisonStudy, fitted: Fit, cells: Cells, level: float, forced: bool) -> Iterator[str]:
-    steps, has_items = len(fitted.scale), fitted.arranged.design.has_items
+    steps, has_items = len(fitted.scale), fitted.arranged.indices.has_items
     traits = (
         "discrimination and caution" if steps == 2 else "discrimination, caution and spread of thresholds"
     )

@@ -12,7 +12,7 @@ from peritus.analyses.bayes_factor.variables import Variables
 from peritus.arrays import combined
 from peritus.inference.bayes_factors.evidence import WIDE
 from peritus.inference.bayes_factors.likelihood import NEGLIGIBLE, split_for_elimination
-from peritus.inference.bayes_factors.terms import Term, factor_term, standardised
+from peritus.inference.bayes_factors.terms import TermColumns, factor_term, standardised
 from peritus.problems import InputError
 
 MOST_MODELS = 255
@@ -37,9 +37,9 @@ class Model:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    fixed: dict[str, Term]
+    fixed: dict[str, TermColumns]
     covariates: list[str]
-    random: dict[str, Term]
+    random: dict[str, TermColumns]
     models: list[Model]
     absent_slopes: list[str]
     """Random interactions that the design calls for and that the user's `random` leaves out."""
@@ -102,7 +102,7 @@ def _models(factors: Sequence[str], covariates: Sequence[str]) -> tuple[list[Par
     return parts, list(islice(every, 1, None))
 
 
-def _cells(variables: Variables, parts: Sequence[str]) -> int:
+def _combinations(variables: Variables, parts: Sequence[str]) -> int:
     return int(combined([variables.factors[name].codes for name in parts]).max()) + 1
 
 
@@ -113,7 +113,7 @@ def _split(variables: Variables, parts: Parts) -> tuple[list[str], list[str]]:
     return [name for name in parts if name not in random], random
 
 
-def _term(variables: Variables, parts: Parts) -> Term:
+def _term(variables: Variables, parts: Parts) -> TermColumns:
     fixed, random = ([variables.factors[name].codes for name in names] for names in _split(variables, parts))
     return factor_term(fixed, random)
 
@@ -125,7 +125,7 @@ def _covers(variables: Variables, term: Parts, other: Parts) -> bool:
     if len(term) != 2 or len(other) != 2 or other[-1] not in term:
         return False
     finer = [name for name in term if name != other[-1]]
-    return _cells(variables, [*finer, other[0]]) == _cells(variables, finer)
+    return _combinations(variables, [*finer, other[0]]) == _combinations(variables, finer)
 
 
 def _slopes(variables: Variables, units: Sequence[str]) -> list[Parts]:
@@ -140,11 +140,11 @@ def _slopes(variables: Variables, units: Sequence[str]) -> list[Parts]:
         levels = len(variables.factors[unit])
         for effect in effects:
             # A stray trial under a second level does not make a factor vary within the unit.
-            varies = all(_cells(variables, (name, unit)) > 1.1 * levels for name in effect)
-            repeated = _cells(variables, (*effect, unit)) < len(variables.outcome)
+            varies = all(_combinations(variables, (name, unit)) > 1.1 * levels for name in effect)
+            repeated = _combinations(variables, (*effect, unit)) < len(variables.outcome)
             spanned = any(
                 slope[-1] == unit
-                and _cells(variables, (*slope[:-1], *effect)) == _cells(variables, slope[:-1])
+                and _combinations(variables, (*slope[:-1], *effect)) == _combinations(variables, slope[:-1])
                 for slope in slopes
             )
             if varies and repeated and not spanned:
@@ -210,12 +210,12 @@ def _check_random(variables: Variables, terms: Sequence[Parts]) -> None:
                 f"{message} If a factor is random, name it alone in {mentions.option('random')} too.",
                 option="random",
             )
-        if _cells(variables, parts) == len(variables.outcome):
+        if _combinations(variables, parts) == len(variables.outcome):
             message = f"{name} has one trial at each level, so it cannot be told apart from the noise."
             raise InputError(f"{message} Leave it out of {mentions.option('random')}.", option="random")
 
 
-def _check_size(random: Sequence[Term], fixed_columns: int) -> None:
+def _check_size(random: Sequence[TermColumns], fixed_columns: int) -> None:
     wide = [term for term in random if term.columns >= WIDE]
     largest = sum(wide[i].columns for i in split_for_elimination(wide)[0])
     others = sum(term.columns for term in random) - largest

@@ -8,7 +8,7 @@ import polars as pl
 
 from peritus.analyses.cells import Cells
 from peritus.arrays import Floats, Ints
-from peritus.estimation.calibration.design import proportions
+from peritus.estimation.calibration.arrangement import proportions
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import bounded
 from peritus.inference.layout import Layout

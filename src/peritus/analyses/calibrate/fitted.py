@@ -10,7 +10,7 @@ import polars as pl
 from peritus.analyses.calibrate.answers import Answers
 from peritus.arrays import Floats
 from peritus.draws import Draws, Variable
-from peritus.estimation.calibration.design import Design
+from peritus.estimation.calibration.arrangement import ArrangedTrials
 from peritus.estimation.calibration.fit import PARAMETERS, SCORES
 from peritus.estimation.calibration.prediction import subjective_probability
 from peritus.estimation.measures import TrialScores
@@ -20,17 +20,17 @@ from peritus.inference.intervals import bounded, symmetric
 _IMPUTATIONS = 20
 
 
-def summaries(answers: Answers, design: Design, draws: Draws) -> dict[str, Variable]:
+def summaries(answers: Answers, arranged: ArrangedTrials, draws: Draws) -> dict[str, Variable]:
     """Draws of each group's mean over its own examiners, and of the contrasts between those means."""
     pairs, weights = answers.cells.contrast_table, answers.cells.contrast_weights
     rows = pairs.select("first", "second", "within").rows()
     labels = tuple(f"{a} − {b}" + (f" ({within})" if within else "") for a, b, within in rows)
     derived = {}
     for name in (*PARAMETERS, *SCORES):
-        means = np.add.reduceat(draws[name].values, design.first_unit[:-1], axis=-1) / np.diff(
-            design.first_unit
+        means = np.add.reduceat(draws[name].values, arranged.first_unit[:-1], axis=-1) / np.diff(
+            arranged.first_unit
         )
-        derived[f"{name}_mean"] = Variable(means, "group", design.group_labels)
+        derived[f"{name}_mean"] = Variable(means, "group", arranged.group_labels)
         if name in SCORES and labels:
             derived[f"{name}_contrast"] = Variable(means @ weights.T, "contrast", labels)
     return derived
@@ -39,7 +39,7 @@ def summaries(answers: Answers, design: Design, draws: Draws) -> dict[str, Varia
 @dataclass(frozen=True, eq=False)
 class Fitted:
     answers: Answers
-    design: Design
+    arranged: ArrangedTrials
     draws: Draws
     level: float
 
@@ -77,7 +77,7 @@ class Fitted:
             lower, upper = means.interval(self.level)
             columns = {"measure": name, "estimate": means.mean(), "lower": lower, "upper": upper}
             if name in SCORES:
-                wide = bounded(self._population(name, means, None), (0.0, self.design.length), self.level)
+                wide = bounded(self._population(name, means, None), (0.0, self.arranged.length), self.level)
                 columns |= {"population_lower": wide.lower, "population_upper": wide.upper}
             tables.append(self.answers.cells.table(**columns))
         return self.answers.cells.stack(tables)
@@ -120,6 +120,9 @@ class Fitted:
         crossing = Crossing(self.answers.layout)
         targets = dict(zip(SCORES, (self.answers.truth, self.answers.response), strict=True))
         return [
-            {name: crossing.mean(self.design.length * (mu - target) ** 2) for name, target in targets.items()}
+            {
+                name: crossing.mean(self.arranged.length * (mu - target) ** 2)
+                for name, target in targets.items()
+            }
             for mu, _ in self.some_draws(_IMPUTATIONS)
         ]

@@ -11,7 +11,7 @@ from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.checks import predictive_checks
 from peritus.analyses.calibrate.examples import check_shown, example_tables
 from peritus.analyses.calibrate.fitted import Fitted, summaries
-from peritus.estimation.calibration.design import Design
+from peritus.estimation.calibration.arrangement import ArrangedTrials
 from peritus.estimation.calibration.fit import model_of
 from peritus.estimation.measures import TrialScores
 from peritus.inference.sampling.runner import sample
@@ -29,10 +29,10 @@ def calibrate_frequencies(
     jobs: int | None,
 ) -> Result:
     check_shown(answers, show)
-    design = Design.of(answers.study, truth_known=True)
-    model = replace(model_of(design, priors), derive=partial(summaries, answers, design))
+    arranged = ArrangedTrials.of(answers.study, truth_known=True)
+    model = replace(model_of(arranged, priors), derive=partial(summaries, answers, arranged))
     posterior = sample(model, draws=draws, seed=seed, jobs=jobs, task="Fitting calibration curves")
-    fitted = Fitted(answers, design, posterior.draws, level)
+    fitted = Fitted(answers, arranged, posterior.draws, level)
     examiners = fitted.examiners()
     tables = {
         "examiners": examiners,
@@ -48,7 +48,7 @@ def calibrate_frequencies(
         tables=tables,
         findings=tuple(wording.findings(answers, tables, priors, level)),
         cautions=(*posterior.cautions, *wording.cautions(answers, tables, priors)),
-        methods=wording.methods(priors, design.length, level, answers.sampled, posterior.method),
+        methods=wording.methods(priors, arranged.length, level, answers.sampled, posterior.method),
         references=cited("martire2018", "rubin1987", "vehtari2021"),
         options={"priors": priors, "show": show or None, "level": level, "draws": draws, "seed": seed},
         draws=posterior.draws,

@@ -9,9 +9,8 @@ from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.events import calibrate_events
 from peritus.analyses.calibrate.frequencies import calibrate_frequencies
 from peritus.analyses.cautions import NO_ITEMS
-from peritus.estimation.calibration.design import proportions
+from peritus.estimation.calibration.arrangement import proportions
 from peritus.estimation.single_answer import without_single_answers
-from peritus.inference.sampling.runner import check_sampling
 from peritus.mentions import command, option
 from peritus.options import with_options
 from peritus.phrases import counted
@@ -29,7 +28,6 @@ def calibrate(study: Study, options: CalibrateOptions) -> Result:
     curves and the parts of the Brier score.
     """
     study = EstimationStudy.require(study, "calibrate")
-    check_sampling(options.draws, options.seed, options.jobs)
     study, cautions = _with_truths(study.scored())
     cautions += (NO_ITEMS,) * (study.item is None)
     if study.has_outcomes:

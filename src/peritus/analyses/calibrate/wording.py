@@ -15,7 +15,7 @@ Tables = Mapping[str, pl.DataFrame]
 _MOST_CONTRASTS_TOLD = 4
 _FEW_TRIALS = 15
 _BETTER = {"calibration": "better calibrated", "precision": "more precise"}
-_MISFITS = {
+_FAILED_CHECKS = {
     "absolute_error": "the mean absolute error was {observed:.3g}, where it expects {predicted:.3g}",
     "at_an_end": "{observed:.0%} of answers were in the lowest or highest twentieth of the scale (under 5% "
     "of it, or 95% and over), where it expects {predicted:.0%}",
@@ -91,10 +91,10 @@ def cautions(answers: Answers, tables: Tables, priors: str) -> Iterator[Caution]
             "Some examiners appear under several groups or conditions. The model fits a separate curve for "
             "each appearance; the intervals for populations allow for their being the same people.",
         )
-    yield from _misfits(tables["checks"])
+    yield from _failed_checks(tables["checks"])
 
 
-def _misfits(checks: pl.DataFrame) -> Iterator[Caution]:
+def _failed_checks(checks: pl.DataFrame) -> Iterator[Caution]:
     """A departure is told only if it is both beyond chance and large."""
     observed, predicted = pl.col("observed"), pl.col("predicted")
     large = (observed - predicted).abs() > pl.max_horizontal(observed, predicted) / 5
@@ -110,7 +110,7 @@ def _misfits(checks: pl.DataFrame) -> Iterator[Caution]:
             "items, use the intervals for populations.",
         )
     if failed:
-        said = "; ".join(_MISFITS[name].format(**row) for name, row in failed.items())
+        said = "; ".join(_FAILED_CHECKS[name].format(**row) for name, row in failed.items())
         yield Caution("model_misfit", f"The model describes these answers only roughly: {said}.")
 
 

@@ -12,7 +12,6 @@ from peritus.analyses.pool.estimates import METHODS, Pooled, accuracy, compariso
 from peritus.estimation.anchored import CANDIDATES, FEWEST_ANCHORS
 from peritus.estimation.calibration.fit import fit_unknown_truths
 from peritus.estimation.single_answer import without_single_answers
-from peritus.inference.sampling.runner import check_sampling
 from peritus.mentions import option
 from peritus.options import with_options
 from peritus.problems import InputError, check_choice
@@ -35,7 +34,6 @@ def pool(study: Study, options: PoolOptions) -> Result:
     """
     study = EstimationStudy.require(study, "pool")
     methods, level = options.methods, options.level
-    check_sampling(options.draws, options.seed, options.jobs)
     unsuited = methods is None and study.has_outcomes
     chosen = _chosen(QUICK if unsuited else methods)
     trials, set_aside = without_single_answers(_scored(study))

@@ -56,13 +56,13 @@ class Curve:
 def common_counts(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[slice, Floats]]:
     """Some units of one cell at a time, and their expected counts shaped (draw, unit, truth, step)."""
     arranged = sample.arranged
-    design = arranged.design
-    sizes = np.diff(design.item_starts) if design.has_items else np.bincount(arranged.trials.truth)
+    indices = arranged.indices
+    sizes = np.diff(indices.item_starts) if indices.has_items else np.bincount(arranged.trials.truth)
     at_once = max(1, _VALUES_AT_ONCE // (len(sample) * 2 * len(arranged.sides)))
-    for cell in range(len(design.unit_starts) - 1):
+    for cell in range(len(indices.unit_starts) - 1):
         effects = _effects_in(sample, cell, rng)
-        curves = [Curve.of(each) for each in np.split(effects, design.item_starts[1:2], axis=1)]
-        first, last = design.unit_starts[cell : cell + 2]
+        curves = [Curve.of(each) for each in np.split(effects, indices.item_starts[1:2], axis=1)]
+        first, last = indices.unit_starts[cell : cell + 2]
         for start in range(first, last, at_once):
             units = slice(start, min(start + at_once, last))
             cuts = sample.cuts(units=units)
@@ -74,12 +74,12 @@ def common_counts(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[sl
 
 def _effects_in(sample: Sample, cell: int, rng: np.random.Generator) -> Floats:
     """Every item's effect in a cell: (draw, item). Where the cell did not see it, its own part is drawn."""
-    design, seen = sample.arranged.design, sample.arranged.showing_cell == cell
-    effects = np.zeros((len(sample), design.item_starts[-1]))
+    indices, seen = sample.arranged.indices, sample.arranged.showing_cell == cell
+    effects = np.zeros((len(sample), indices.item_starts[-1]))
     if "shared_effect" in sample.draws:
         effects += sample["shared_effect"]
         effects += sample["group_item_sd"][:, [cell]] * rng.standard_normal(effects.shape)
-    effects[:, design.showing_item[seen]] = sample.effects[:, seen]
+    effects[:, indices.showing_item[seen]] = sample.effects[:, seen]
     return effects
 
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from peritus.arrays import Floats, Ints
+from peritus.comparison.ability.arrangement import Arrangement, arrange
 from peritus.comparison.ability.chain import model_of
-from peritus.comparison.ability.design import Arrangement, arrange
 from peritus.comparison.ability.population import Population
 from peritus.comparison.inconclusives import treat
 from peritus.draws import Draws
@@ -44,7 +44,7 @@ class Sample:
     @cached_property
     def thresholds(self) -> Floats:
         """(draw, cell, truth, threshold)"""
-        weights, (draws, cells) = self.arranged.design.gap_weights, self["mean_caution"].shape
+        weights, (draws, cells) = self.arranged.indices.gap_weights, self["mean_caution"].shape
         if "gap" not in self.draws:
             return np.zeros((draws, cells, 2, 1))
         return np.einsum("dtic,ki->dctk", self["gap"].reshape(draws, 2, -1, cells), weights)
@@ -146,7 +146,7 @@ def _labels(
     codes = zip(arranged.showing_code, arranged.showing_truth, strict=True)
     names = [f"{study.item.labels[code]}, {TRUTHS[truth]}" for code, truth in codes]
     showings = [name + suffix[cell] for name, cell in zip(names, arranged.showing_cell, strict=True)]
-    firsts = np.unique(arranged.design.showing_item, return_index=True)[1]
+    firsts = np.unique(arranged.indices.showing_item, return_index=True)[1]
     return units, showings, [names[first] for first in firsts]
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from peritus.arrays import Floats
-from peritus.comparison.ability.design import BUNDLE, Design
+from peritus.comparison.ability.arrangement import BUNDLE, Indices
 from peritus.inference.sampling.compiling import inlined, kernel
 from peritus.inference.sampling.special import clip, exp
 
@@ -49,7 +49,7 @@ class State(NamedTuple):
     showings: Floats
 
 
-class Work(NamedTuple):
+class Workspace(NamedTuple):
     """Room for `evaluate`, and what it leaves behind."""
 
     thresholds: Floats
@@ -66,11 +66,11 @@ class Work(NamedTuple):
     """The whole log likelihood of each (cell, truth), if the parts are units'."""
 
 
-def work_for(design: Design) -> Work:
-    units, showings, cuts = design.unit_starts[-1], len(design.showing_item), len(design.counts)
-    bundles = max(len(design.by_unit.owner), len(design.by_showing.owner))
-    sizes = (2 * len(design.gap_weights), units, cuts + 1, cuts, showings, showings + 1, bundles)
-    return Work(*map(np.zeros, (*sizes, max(2 * units, showings), len(design.showing_starts) - 1)))
+def workspace_for(indices: Indices) -> Workspace:
+    units, showings, cuts = indices.unit_starts[-1], len(indices.showing_item), len(indices.counts)
+    bundles = max(len(indices.by_unit.owner), len(indices.by_showing.owner))
+    sizes = (2 * len(indices.gap_weights), units, cuts + 1, cuts, showings, showings + 1, bundles)
+    return Workspace(*map(np.zeros, (*sizes, max(2 * units, showings), len(indices.showing_starts) - 1)))
 
 
 @inlined
@@ -101,19 +101,19 @@ def log_prior(group: Floats) -> float:
 
 
 @kernel
-def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.bool_) -> None:
+def evaluate(indices: Indices, state: State, work: Workspace, by_showing: bool | np.bool_) -> None:
     """Fill `work` for this state."""
     groups, z, cuts, steps, parts = state.groups, state.examiners, work.cuts, work.steps, work.parts
-    count, gaps = design.gap_weights.shape
+    count, gaps = indices.gap_weights.shape
     for g in range(len(groups)):
-        group, first, last = groups[g], design.unit_starts[g], design.unit_starts[g + 1]
+        group, first, last = groups[g], indices.unit_starts[g], indices.unit_starts[g + 1]
         for truth in range(2):
             for k in range(count):
                 work.thresholds[truth * count + k] = 0.0
             for i in range(gaps):
                 gap = math.exp(group[GAPS + truth * gaps + i])
                 for k in range(count):
-                    work.thresholds[truth * count + k] += design.gap_weights[k, i] * gap
+                    work.thresholds[truth * count + k] += indices.gap_weights[k, i] * gap
         if gaps:
             for u in range(first, last):
                 work.spread[u] = exp(-group[WILLINGNESS_SD] * z[u, 2])
@@ -126,11 +126,11 @@ def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.boo
                 cuts[place + count + k] = caution - half + spread * work.thresholds[count + k]
         for truth in range(2):
             total = 0.0
-            for e in range(design.showing_starts[2 * g + truth], design.showing_starts[2 * g + truth + 1]):
-                shared = state.item_sd[truth] * state.items[design.showing_item[e], 0]
+            for e in range(indices.showing_starts[2 * g + truth], indices.showing_starts[2 * g + truth + 1]):
+                shared = state.item_sd[truth] * state.items[indices.showing_item[e], 0]
                 effect = shared + group[GROUP_ITEM_SD] * state.showings[e, 0]
                 work.effect[e] = clip(effect, -FURTHEST_EFFECT, FURTHEST_EFFECT)
-                total -= design.below_top[e] * work.effect[e]
+                total -= indices.below_top[e] * work.effect[e]
             work.totals[2 * g + truth] = total
     for i in range(len(steps)):
         cuts[i] = exp(clip(cuts[i], -FURTHEST_CUT, FURTHEST_CUT))
@@ -139,21 +139,21 @@ def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.boo
 
     if by_showing:
         for e in range(len(work.effect)):
-            parts[e] = -design.below_top[e] * work.effect[e]
+            parts[e] = -indices.below_top[e] * work.effect[e]
     else:
         for i in range(len(steps) - 1):
             steps[i + 1] = cuts[i + 1] - cuts[i] + 1e-300
         for i in range(0, len(steps), count):
             steps[i] = cuts[i]
         for i in range(len(steps)):
-            steps[i] = design.counts[i] * log(abs(steps[i]))
+            steps[i] = indices.counts[i] * log(abs(steps[i]))
         for part in range(len(steps) // count):
             total = 0.0
             for k in range(count):
                 total += steps[part * count + k]
             parts[part] = total
 
-    edges, products = design.by_showing if by_showing else design.by_unit, work.products
+    edges, products = indices.by_showing if by_showing else indices.by_unit, work.products
     # The last entry of each table stays 0, so that the filling of a bundle counts for nothing.
     near, far = (work.odds, cuts) if by_showing else (cuts, work.odds)
     for b in range(len(edges.owner)):
@@ -168,5 +168,5 @@ def evaluate(design: Design, state: State, work: Work, by_showing: bool | np.boo
 
     if not by_showing:
         for g in range(len(groups)):
-            for part in range(2 * design.unit_starts[g], 2 * design.unit_starts[g + 1]):
+            for part in range(2 * indices.unit_starts[g], 2 * indices.unit_starts[g + 1]):
                 work.totals[2 * g + part % 2] += parts[part]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from peritus.arrays import Floats, Ints
-from peritus.comparison.ability.design import Design
+from peritus.comparison.ability.arrangement import Indices
 from peritus.comparison.ability.likelihood import (
     CAUTION,
     CAUTION_SD,
@@ -19,14 +19,14 @@ from peritus.comparison.ability.likelihood import (
     ITEM_PRIOR_SD,
     WILLINGNESS_SD,
     State,
-    Work,
+    Workspace,
     evaluate,
     log_prior,
 )
 from peritus.inference.sampling.compiling import kernel
 from peritus.inference.sampling.steps import Blocks, accepts, decide, learn, propose, tuned
 
-# Moves of the upper level. A move below GAPS changes that column of State.groups.
+# Moves of the means, SDs and gaps. A move below GAPS changes that column of State.groups.
 GAP_WALK, GAP_LEAP, ITEM_SDS, SCALE = range(GAPS, GAPS + 4)
 
 
@@ -44,15 +44,15 @@ class Effects(NamedTuple):
     """Room for each row's log density, now and as proposed."""
 
 
-class Upper(NamedTuple):
-    """Room and tuning for the moves of the upper level."""
+class GroupMoves(NamedTuple):
+    """Room and tuning for the moves of the means, SDs and gaps."""
 
     proposed: State
     """The chain's own effects, under other `groups` and `item_sd`."""
     strides: Floats
     """(move, cell), or (move, truth) for the items' SDs."""
     gaps: Floats
-    """Log gaps for the average examiner of each (cell, truth), which no slide of willingness moves."""
+    """log gap − mean willingness, for each (cell, truth): the gaps of its average examiner."""
     blocks: Blocks
     anchors: Floats
     """How far a wider gap moves the thresholds that each (cell, truth) has most responses near."""
@@ -67,9 +67,9 @@ class Upper(NamedTuple):
 @kernel
 def move_effects(
     rng: Generator,
-    design: Design,
+    indices: Indices,
     state: State,
-    work: Work,
+    work: Workspace,
     effects: Effects,
     leaps: int,
     walk: bool,
@@ -81,7 +81,7 @@ def move_effects(
         z = effects.current if turn < 0 else blocks.proposal
         if turn >= 0:
             propose(rng, blocks, effects.current, turn < leaps)
-        evaluate(design, state if turn < 0 else effects.proposed, work, effects.by_showing)
+        evaluate(indices, state if turn < 0 else effects.proposed, work, effects.by_showing)
         for b in range(len(z)):
             then[b] = 0.0
             for j in range(z.shape[1]):
@@ -100,8 +100,14 @@ def move_effects(
 
 
 @kernel
-def move_upper(
-    rng: Generator, design: Design, state: State, work: Work, upper: Upper, moves: Ints, tuning: int
+def move_groups(
+    rng: Generator,
+    indices: Indices,
+    state: State,
+    work: Workspace,
+    upper: GroupMoves,
+    moves: Ints,
+    tuning: int,
 ) -> None:
     """Move means, SDs and gaps, and carry the effects along (the non-centred updates of Yu and Meng 2011).
 
@@ -111,14 +117,14 @@ def move_upper(
         move = moves[turn] if turn >= 0 else -1
         _propose(rng, state, upper, move)
         if move in (GAP_WALK, GAP_LEAP):
-            _propose_gaps(rng, design.unit_starts, state.examiners, upper, move == GAP_LEAP)
+            _propose_gaps(rng, indices.unit_starts, state.examiners, upper, move == GAP_LEAP)
         # Typed as a Boolean, not as the constant False, so that `evaluate` is compiled only once.
-        evaluate(design, upper.proposed, work, np.bool_(False))
+        evaluate(indices, upper.proposed, work, np.bool_(False))
         if move < 0:
             for part in range(len(work.totals)):
                 upper.totals[part] = work.totals[part]
         elif move in (GAP_WALK, GAP_LEAP):
-            _judge_gaps(rng, design.unit_starts, state, work.totals, upper)
+            _judge_gaps(rng, indices.unit_starts, state, work.totals, upper)
             if tuning:
                 learn(upper.blocks, upper.gaps, move == GAP_LEAP, tuning)
         else:
@@ -132,7 +138,7 @@ def _step(rng: Generator) -> float:
 
 
 @kernel
-def _propose(rng: Generator, state: State, upper: Upper, move: int) -> None:
+def _propose(rng: Generator, state: State, upper: GroupMoves, move: int) -> None:
     """Fill `upper.proposed`. An SD is reflected at 0, which keeps its walk symmetric."""
     groups, item_sd = upper.proposed.groups, upper.proposed.item_sd
     power = upper.strides[SCALE, 0] * _step(rng) if move == SCALE else 0.0
@@ -153,7 +159,7 @@ def _propose(rng: Generator, state: State, upper: Upper, move: int) -> None:
 
 
 @kernel
-def _judge(rng: Generator, state: State, totals: Floats, upper: Upper, move: int, tuning: int) -> None:
+def _judge(rng: Generator, state: State, totals: Floats, upper: GroupMoves, move: int, tuning: int) -> None:
     """Accept or refuse a proposal: for the whole study, each truth or each cell, as the move needs."""
     proposed, parts = upper.proposed, len(totals)
     for b in range(1 if move == SCALE else 2 if move == ITEM_SDS else parts // 2):
@@ -185,7 +191,7 @@ def _judge(rng: Generator, state: State, totals: Floats, upper: Upper, move: int
 
 
 @kernel
-def _propose_gaps(rng: Generator, starts: Ints, z: Floats, upper: Upper, leap: bool) -> None:
+def _propose_gaps(rng: Generator, starts: Ints, z: Floats, upper: GroupMoves, leap: bool) -> None:
     """New gaps for each (cell, truth), with the means shifted to keep the busiest thresholds in place."""
     groups, gaps = upper.proposed.groups, upper.gaps.shape[1]
     for g in range(len(groups)):
@@ -206,7 +212,7 @@ def _propose_gaps(rng: Generator, starts: Ints, z: Floats, upper: Upper, leap: b
 
 
 @kernel
-def _judge_gaps(rng: Generator, starts: Ints, state: State, totals: Floats, upper: Upper) -> None:
+def _judge_gaps(rng: Generator, starts: Ints, state: State, totals: Floats, upper: GroupMoves) -> None:
     """One truth after the other, because they share a prior."""
     blocks = upper.blocks
     # The proposal shares the chain's examiners, so they are first put back.
@@ -229,7 +235,7 @@ def _judge_gaps(rng: Generator, starts: Ints, state: State, totals: Floats, uppe
 
 
 @kernel
-def _change_gaps(state: State, starts: Ints, upper: Upper, part: int, sign: float) -> float:
+def _change_gaps(state: State, starts: Ints, upper: GroupMoves, part: int, sign: float) -> float:
     """Make, or with a sign of −1 undo, the change that is proposed for a (cell, truth).
 
     A wider gap moves an unwilling examiner's thresholds furthest. Their own traits make up for that, as far

@@ -15,7 +15,7 @@ from peritus.comparison.ability.fitting import Sample
 
 def log_ratios(sample: Sample, cell: int, patterns: Ints) -> Floats:
     """Natural logarithms, shaped (draw, pattern), for counts shaped (pattern, step)."""
-    starts = sample.arranged.design.unit_starts
+    starts = sample.arranged.indices.unit_starts
     cuts = sample.cuts(units=slice(starts[cell], starts[cell + 1]))
     sds = np.hypot(sample["item_sd"], sample["group_item_sd"][:, [cell]])
     different, same = (log_chances(patterns, cuts[:, :, truth], sds[:, truth]) for truth in range(2))

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from peritus.estimation.calibration.arrangement import ArrangedTrials
 from peritus.estimation.calibration.chain import Chain
-from peritus.estimation.calibration.design import Design
 from peritus.estimation.calibration.priors import HIGHEST_TAU, priors_named
 from peritus.inference.sampling.runner import Model, Posterior, sample
 from peritus.study import EstimationStudy
@@ -15,29 +15,31 @@ PARAMETERS = ("delta", "criterion", "tau")
 SCORES = ("calibration", "precision")
 
 
-def model_of(design: Design, priors: str) -> Model:
+def model_of(arranged: ArrangedTrials, priors: str) -> Model:
     """The model for the runner. A group's centre and sd are on the scale of the priors' own normals."""
-    known = design.truth is not None
-    examiners = ("examiner", design.unit_labels)
+    known = arranged.truth is not None
+    examiners = ("examiner", arranged.unit_labels)
     layout = dict.fromkeys(PARAMETERS, examiners)
     for name in PARAMETERS:
-        layout |= dict.fromkeys([f"{name}_centre", f"{name}_sd"], ("group", design.group_labels))
-    layout |= dict.fromkeys(SCORES, examiners) if known else {"frequency": ("item", design.item_labels)}
-    chosen = priors_named(priors, truth_known=known, highest_tau=_highest_tau(design))
+        layout |= dict.fromkeys([f"{name}_centre", f"{name}_sd"], ("group", arranged.group_labels))
+    layout |= dict.fromkeys(SCORES, examiners) if known else {"frequency": ("item", arranged.item_labels)}
+    chosen = priors_named(priors, truth_known=known, highest_tau=_highest_tau(arranged))
     # A small study leans on the hierarchy and so mixes more slowly, but its sweeps are cheap.
-    thin = int(np.clip(3000 // len(design.response), 2, 8))
-    return Model(partial(Chain, design, chosen), layout, warmup=300, thin=thin)
+    thin = int(np.clip(3000 // len(arranged.response), 2, 8))
+    return Model(partial(Chain, arranged, chosen), layout, warmup=300, thin=thin)
 
 
-def _highest_tau(design: Design) -> float:
+def _highest_tau(arranged: ArrangedTrials) -> float:
     """By default, without truths, nobody's noise is below a fifth of the crowd's disagreement.
 
     Otherwise the likelihood grows without limit as the truths are set to one examiner's answers.
     """
-    if design.truth is not None:
+    if arranged.truth is not None:
         return HIGHEST_TAU
-    crowd = np.bincount(design.item, design.response) / np.bincount(design.item)
-    variance = ((design.response - crowd[design.item]) ** 2).sum() / max(len(design.item) - len(crowd), 1)
+    crowd = np.bincount(arranged.item, arranged.response) / np.bincount(arranged.item)
+    variance = ((arranged.response - crowd[arranged.item]) ** 2).sum() / max(
+        len(arranged.item) - len(crowd), 1
+    )
     return 1 / (variance / 25 + 1 / HIGHEST_TAU)
 
 
@@ -50,5 +52,5 @@ def fit_unknown_truths(
     jobs: int | None = None,
 ) -> Posterior:
     """Estimate each item's `frequency`, from 0 to 1, from scored trials and without seeing their truths."""
-    model = replace(model_of(Design.of(study, truth_known=False), priors), reported=("frequency",))
+    model = replace(model_of(ArrangedTrials.of(study, truth_known=False), priors), reported=("frequency",))
     return sample(model, draws=draws, seed=seed, jobs=jobs, task="Pooling with the hierarchical model")

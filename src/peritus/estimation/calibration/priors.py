@@ -16,7 +16,6 @@ import numpy as np
 from peritus.arrays import Floats
 from peritus.inference.sampling.compiling import inlined, kernel
 
-CHOICES = ("default", "paper")
 DELTA, CRITERION, TAU = 0, 1, 2
 CENTRE, SPREAD = 0, 1
 

@@ -36,8 +36,8 @@ FROZEN = -1
 """Passed as the number of a sweep once warm-up is over."""
 
 
-class Level(NamedTuple):
-    """The examiners or the items of one chain."""
+class Members(NamedTuple):
+    """The examiners or the items of one chain, with their proposals."""
 
     at: Floats
     """A row of coordinates for each unit, or each item's log odds."""
@@ -71,7 +71,7 @@ def _mean_and_sd(rows: Floats, column: int) -> tuple[float, float]:
 
 @kernel
 def update_units(
-    rng: Generator, trials: Trials, upper: Hierarchy, units: Level, log_odds: Floats, leap: bool, sweep: int
+    rng: Generator, trials: Trials, upper: Hierarchy, units: Members, log_odds: Floats, leap: bool, sweep: int
 ) -> None:
     """A leap or a walk for each examiner.
 
@@ -101,14 +101,14 @@ def update_units(
 
 
 @kernel
-def _settle(rng: Generator, level: Level) -> None:
+def _settle(rng: Generator, members: Members) -> None:
     """Add the change in fit to each proposal's ratio, and accept or refuse it."""
-    for r in range(len(level.fit)):
-        level.blocks.log_ratio[r] += level.proposed_fit[r] - level.fit[r]
-    decide(rng, level.blocks, level.at)
-    for r in range(len(level.fit)):
-        if level.blocks.accepted[r]:
-            level.fit[r] = level.proposed_fit[r]
+    for r in range(len(members.fit)):
+        members.blocks.log_ratio[r] += members.proposed_fit[r] - members.fit[r]
+    decide(rng, members.blocks, members.at)
+    for r in range(len(members.fit)):
+        if members.blocks.accepted[r]:
+            members.fit[r] = members.proposed_fit[r]
 
 
 @kernel
@@ -116,7 +116,7 @@ def carry_units(
     rng: Generator,
     trials: Trials,
     upper: Hierarchy,
-    units: Level,
+    units: Members,
     log_odds: Floats,
     blocks: Blocks,
     p: int,
@@ -161,7 +161,7 @@ def carry_units(
 
 
 @kernel
-def update_items(rng: Generator, trials: Trials, units: Level, items: Level, sweep: int) -> None:
+def update_items(rng: Generator, trials: Trials, units: Members, items: Members, sweep: int) -> None:
     """A leap and a walk for each unknown truth, proposed on the scale of the average examiner's answers."""
     blocks = items.blocks
     mean, sd = _mean_and_sd(units.at, int(DELTA))

@@ -1,4 +1,4 @@
-"""A cheap stand-in for a design's summaries, near where the wide terms' g lie.
+"""A cheap stand-in for the exact summaries, near where the wide terms' g lie.
 
 The polynomial is in u = log(g + noise), the log variance of a level's mean, in which a summary is nearly
 quadratic. In log g it is not: a term that may be absent has a posterior that spreads over many units.
@@ -10,7 +10,7 @@ import numpy as np
 
 from peritus.arrays import Floats
 from peritus.inference.bayes_factors.interpolation import Interpolant
-from peritus.inference.bayes_factors.likelihood import Design
+from peritus.inference.bayes_factors.likelihood import CrossProducts
 
 LEAST_LOG_G = -30.0
 _WIDEST = 0.5
@@ -20,13 +20,13 @@ _WIDEST = 0.5
 class Approximation:
     """Takes and gives log g throughout. `sd` is the posterior SD of log g at `centre`."""
 
-    def __init__(self, design: Design, centre: Floats, sd: Floats | float) -> None:
-        self._design, self.centre = design, centre
+    def __init__(self, products: CrossProducts, centre: Floats, sd: Floats | float) -> None:
+        self._products, self.centre = products, centre
         self._polynomial = Interpolant(
-            lambda u: design.summaries(self._log_g(u)),
+            lambda u: products.summaries(self._log_g(u)),
             self._u(centre),
             self._spread(centre, sd),
-            design.log_noise,
+            products.log_noise,
         )
 
     def __len__(self) -> int:
@@ -43,7 +43,9 @@ class Approximation:
         u = self._u(log_g)
         mean = weights @ u
         centre = self._log_g(mean)
-        return Approximation(self._design, centre, np.sqrt(weights @ (u - mean) ** 2) * np.exp(mean - centre))
+        return Approximation(
+            self._products, centre, np.sqrt(weights @ (u - mean) ** 2) * np.exp(mean - centre)
+        )
 
     def distance(self, log_g: Floats) -> Floats:
         """From the centre along each axis, in SDs of u."""
@@ -60,12 +62,14 @@ class Approximation:
         return bool(((self.distance(mode) < 1.2) & (stretch > 0.6) & (stretch < 1.15)).all())
 
     def _u(self, log_g: Floats) -> Floats:
-        return np.asarray(np.logaddexp(log_g, self._design.log_noise))
+        return np.asarray(np.logaddexp(log_g, self._products.log_noise))
 
     def _log_g(self, u: Floats) -> Floats:
-        return np.asarray(np.log(np.maximum(np.exp(u) - np.exp(self._design.log_noise), np.exp(LEAST_LOG_G))))
+        return np.asarray(
+            np.log(np.maximum(np.exp(u) - np.exp(self._products.log_noise), np.exp(LEAST_LOG_G)))
+        )
 
     def _spread(self, log_g: Floats, sd: Floats | float) -> Floats:
         """The SD of u. Where g is small, the peak's curvature hides a tail as long as the likelihood's."""
         at_the_peak = sd * np.exp(log_g - self._u(log_g))
-        return np.asarray(np.minimum(np.maximum(at_the_peak, np.sqrt(2 / self._design.columns)), _WIDEST))
+        return np.asarray(np.minimum(np.maximum(at_the_peak, np.sqrt(2 / self._products.columns)), _WIDEST))

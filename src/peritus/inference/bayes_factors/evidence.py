@@ -14,8 +14,8 @@ import numpy as np
 from peritus.arrays import Floats
 from peritus.inference.bayes_factors.approximation import LEAST_LOG_G, Approximation
 from peritus.inference.bayes_factors.integration import Integral, Peak, find_peak, integrate
-from peritus.inference.bayes_factors.likelihood import Design, ExactFitError
-from peritus.inference.bayes_factors.terms import Term, numeric_term, standardised
+from peritus.inference.bayes_factors.likelihood import CrossProducts, ExactFitError
+from peritus.inference.bayes_factors.terms import TermColumns, numeric_term, standardised
 
 WIDE = 12
 """The fewest columns of a wide term."""
@@ -66,14 +66,16 @@ def log_prior(log_g: Floats, scales: Floats) -> Floats:
 class _Model:
     """The integrand of one model. Its variables are the log g of the wide terms, then of the narrow ones."""
 
-    def __init__(self, design: Design, blocks: Sequence[Floats], scales: Floats, most_points: float) -> None:
+    def __init__(
+        self, products: CrossProducts, blocks: Sequence[Floats], scales: Floats, most_points: float
+    ) -> None:
         self._most_points = most_points
-        self.design, self.scales, self.wide = design, scales, len(design.columns)
-        self._columns = np.vstack([np.zeros((0, design.size - 1)), *blocks])
+        self.products, self.scales, self.wide = products, scales, len(products.columns)
+        self._columns = np.vstack([np.zeros((0, products.size - 1)), *blocks])
         self._owner = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
 
     def given(self, summaries: Floats, log_g: Floats) -> Floats:
-        return self.design.log_bayes_factor(summaries, self._columns, self._owner, log_g[:, self.wide :])
+        return self.products.log_bayes_factor(summaries, self._columns, self._owner, log_g[:, self.wide :])
 
     def box(self, wide: Floats) -> tuple[Floats, Floats]:
         """Bounds on every variable, from those on the wide terms."""
@@ -82,23 +84,23 @@ class _Model:
         return lower, upper
 
     def log_density(self, summarise: Callable[[Floats], Floats], log_g: Floats) -> Floats:
-        parts = (log_g[batch] for batch in self.design.batches(len(log_g)))
+        parts = (log_g[batch] for batch in self.products.batches(len(log_g)))
         values = [self.given(summarise(part[:, : self.wide]), part) for part in parts]
         return np.concatenate(values) + log_prior(log_g, self.scales)
 
     def peak(self, near: Approximation, start: Floats) -> Peak:
         return find_peak(lambda log_g: self.log_density(near, log_g), start, *self.box(near.bounds(units=1)))
 
-    def _rivals(self, near: Approximation, peak: Peak) -> Iterator[Peak]:
+    def _other_peaks(self, near: Approximation, peak: Peak) -> Iterator[Peak]:
         """Other places with mass: where a large g is small instead, and another term takes its effect."""
         log_density, usual = partial(self.log_density, near), np.log(self.scales**2)
         for term in self.wide + np.flatnonzero((peak.mode > usual + 1)[self.wide :]):
             lower, upper = self.box(near.bounds(units=1))
             lower[term] = upper[term] = usual[term]
-            rival = find_peak(log_density, peak.mode, lower, upper).mode
-            moved = np.delete(np.abs(rival - peak.mode), term).max(initial=0)
-            if moved > 1 and np.diff(log_density(np.array([peak.mode, rival])))[0] > -13:
-                yield Peak(rival, peak.covariance)
+            other = find_peak(log_density, peak.mode, lower, upper).mode
+            moved = np.delete(np.abs(other - peak.mode), term).max(initial=0)
+            if moved > 1 and np.diff(log_density(np.array([peak.mode, other])))[0] > -13:
+                yield Peak(other, peak.covariance)
 
     def integral(self, near: Approximation, peak: Peak, tolerance: float, exact: bool) -> Integral:
         lower, upper = self.box(near.bounds(sds=np.inf if exact else _REACH))
@@ -106,13 +108,13 @@ class _Model:
         def log_density(log_g: Floats) -> Floats:
             inside = ((log_g > lower) & (log_g < upper)).all(axis=1)
             values = np.full(len(log_g), -np.inf)
-            values[inside] = self.log_density(self.design.summaries if exact else near, log_g[inside])
+            values[inside] = self.log_density(self.products.summaries if exact else near, log_g[inside])
             return values
 
-        cost = (self.design.cost if exact else 2000 * len(near)) + 4 * (self.design.size + 45) ** 3
+        cost = (self.products.cost if exact else 2000 * len(near)) + 4 * (self.products.size + 45) ** 3
         return integrate(
             log_density,
-            [peak, *self._rivals(near, peak)],
+            [peak, *self._other_peaks(near, peak)],
             tolerance,
             min(self._most_points, _OPERATIONS / cost),
         )
@@ -121,7 +123,7 @@ class _Model:
         """The mean miss at draws from the posterior, plus the posterior's mass at the edge of the reach."""
         picked = np.searchsorted(np.cumsum(integral.weights), (np.arange(_CHECKS) + 0.5) / _CHECKS)
         draws = integral.points[picked]
-        misses = self.log_density(self.design.summaries, draws) - self.log_density(near, draws)
+        misses = self.log_density(self.products.summaries, draws) - self.log_density(near, draws)
         distance = near.distance(integral.points[:, : self.wide])
         return float(np.abs(misses).mean() + integral.weights[(distance > _REACH - 0.5).any(axis=1)].sum())
 
@@ -138,7 +140,7 @@ class _Model:
             moved = near.spanning(integral.points[:, : self.wide], integral.weights)
             near = moved if (moved.distance(peak.mode[: self.wide]) < _REACH - 2).all() else near
             integral, missed = attempt(near, tolerance / 10)
-        if missed > tolerance and self.design.cost < _OPERATIONS * min(missed, 0.1) / 10:
+        if missed > tolerance and self.products.cost < _OPERATIONS * min(missed, 0.1) / 10:
             integral, missed = self.integral(near, peak, tolerance, exact=True), 0.0
         return Evidence(integral.log_value, integral.error + missed)
 
@@ -149,8 +151,8 @@ class Family:
     def __init__(
         self,
         outcome: Floats,
-        random: Sequence[Term],
-        fixed: Sequence[Term],
+        random: Sequence[TermColumns],
+        fixed: Sequence[TermColumns],
         covariates: Sequence[Floats] = (),
         most_points: float = 4e5,
     ) -> None:
@@ -158,14 +160,14 @@ class Family:
         wide = [term for term in random if term.columns >= WIDE]
         small = [term for term in random if term.columns < WIDE]
         numeric = [numeric_term(standardised(values)) for values in covariates]
-        self._design = Design(outcome, wide, [*small, *fixed, *numeric])
-        blocks = iter(self._design.coordinates)
+        self._products = CrossProducts(outcome, wide, [*small, *fixed, *numeric])
+        blocks = iter(self._products.coordinates)
         self._small, self._fixed, self._covariates = (
             [next(blocks) for _ in terms] for terms in (small, fixed, numeric)
         )
         self._random = len(random)
         self._starts: dict[tuple[tuple[int, ...], ...], Floats] = {}
-        self._approximations = [Approximation(self._design, self._design.first_guess, 0.0)]
+        self._approximations = [Approximation(self._products, self._products.first_guess, 0.0)]
 
     def evidence(
         self, fixed: Sequence[int], covariates: Sequence[int], scales: Scales, tolerance: float = TOLERANCE
@@ -188,9 +190,9 @@ class Family:
         if covariates:
             # Covariates share a g, with prior precision X′X/(Ng): as if orthogonal, each with variance 1.
             columns = np.vstack([self._covariates[i] for i in covariates])
-            blocks.append(np.linalg.qr(columns.T)[0].T * np.sqrt(self._design.trials))
+            blocks.append(np.linalg.qr(columns.T)[0].T * np.sqrt(self._products.trials))
             each.append(scales.covariate)
-        return _Model(self._design, blocks, np.array(each), self._most_points)
+        return _Model(self._products, blocks, np.array(each), self._most_points)
 
     def _start(self, fixed: tuple[int, ...], covariates: tuple[int, ...], scales: Scales) -> Floats:
         """The peak when the tested terms are barely shrunk, and no random term is very small.
@@ -217,7 +219,7 @@ class Family:
     def _follow(self, model: _Model, peak: Peak) -> tuple[Approximation, Peak]:
         """Move a quadratic interpolant to the peak that it points to, until it stays."""
         for _ in range(40):
-            near = Approximation(self._design, *_wide_part(peak, model.wide))
+            near = Approximation(self._products, *_wide_part(peak, model.wide))
             peak = model.peak(near, peak.mode)
             if near.serves(*_wide_part(peak, model.wide)) or peak.mode.max() >= _MOST_LOG_G:
                 break

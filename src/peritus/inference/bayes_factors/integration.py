@@ -22,7 +22,7 @@ _SIZES = (31, 127, 257, 521, 1153, 2081, 4001, 8191, 16001, 32401)
 _STANDARD_ERRORS = 3.5
 """With 11 degrees of freedom, this many standard errors hold a normal error 199 times in 200."""
 _OUTWEIGHS, _MOST_PROPOSALS = 6, 6
-_SPAN, _CELLS = 3.6, 2400
+_SPAN, _BINS = 3.6, 2400
 """A proposal is tabulated at 2 sinh(x) SDs from the mode, for x within the span."""
 _STEP = 0.02
 _TEMPERING, _DEFENCE = 0.55, 0.005
@@ -112,7 +112,7 @@ class _Proposal:
         ridge = np.abs(np.triu(peak.covariance / np.outer(sds, sds), 1)).max() > 0.6
         self.mode, self.axes = peak.mode, np.linalg.cholesky(peak.covariance) if ridge else np.diag(sds)
         coarse = 2 * np.sinh(np.linspace(-_SPAN, _SPAN, 81))
-        self.edges = 2 * np.sinh(np.linspace(-_SPAN, _SPAN, _CELLS + 1))
+        self.edges = 2 * np.sinh(np.linspace(-_SPAN, _SPAN, _BINS + 1))
         lines = self.mode + coarse[:, None] * self.axes.T[:, None, :]
         slices = log_density(lines.reshape(-1, len(self.mode))).reshape(len(self.mode), -1)
         slices = np.maximum(slices - slices.max(axis=1, keepdims=True), -200)
@@ -126,7 +126,7 @@ class _Proposal:
         self.below = np.cumsum(self.mass, axis=1) - self.mass
         self.density = self.mass / np.diff(self.edges)
 
-    def _cells(self, axis: int, uniform: Floats) -> Ints:
+    def _bins(self, axis: int, uniform: Floats) -> Ints:
         return np.searchsorted(self.below[axis], uniform, side="right") - 1
 
     def learn(self, uniform: Floats, weights: Floats) -> None:
@@ -134,9 +134,9 @@ class _Proposal:
         kernel, squares = np.exp(-(np.linspace(-4, 4, 801) ** 2) / 2), weights**2 / np.mean(weights**2)
         factors = []
         for axis, u in enumerate(uniform.T):
-            cells = self._cells(axis, u)
+            bins = self._bins(axis, u)
             total, count = (
-                np.convolve(np.bincount(cells, each, self.mass.shape[1]), kernel, "same")
+                np.convolve(np.bincount(bins, each, self.mass.shape[1]), kernel, "same")
                 for each in (squares, None)
             )
             factors.append(np.sqrt((total + 1) / (count + 1) + 0.1))
@@ -146,14 +146,14 @@ class _Proposal:
         """Points, from rows of numbers between 0 and 1."""
         x = np.empty_like(uniform)
         for axis, u in enumerate(uniform.T):
-            cell = self._cells(axis, u)
-            x[:, axis] = self.edges[cell] + (u - self.below[axis, cell]) / self.density[axis, cell]
+            place = self._bins(axis, u)
+            x[:, axis] = self.edges[place] + (u - self.below[axis, place]) / self.density[axis, place]
         return self.mode + x @ self.axes.T
 
     def density_at(self, points: Floats) -> Floats:
         x = (points - self.mode) @ np.linalg.inv(self.axes).T
-        cells = np.floor((np.arcsinh(x / 2) / _SPAN + 1) * _CELLS / 2).astype(int)
-        along = self.density[np.arange(len(self.mode)), np.clip(cells, 0, _CELLS - 1)]
+        bins = np.floor((np.arcsinh(x / 2) / _SPAN + 1) * _BINS / 2).astype(int)
+        along = self.density[np.arange(len(self.mode)), np.clip(bins, 0, _BINS - 1)]
         return np.asarray((along * (np.abs(x) <= self.edges[-1])).prod(axis=1) / np.diag(self.axes).prod())
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from peritus.arrays import Floats, Ints
 from peritus.inference.bayes_factors.terms import (
-    Term,
+    TermColumns,
     cross,
     diagonal_blocks,
     gram,
@@ -33,7 +33,7 @@ class ExactFitError(ArithmeticError):
     """The terms leave no noise in the outcome, so that the marginal likelihood is infinite."""
 
 
-def split_for_elimination(wide: Sequence[Term]) -> tuple[list[int], list[int]]:
+def split_for_elimination(wide: Sequence[TermColumns]) -> tuple[list[int], list[int]]:
     """The terms on the random factor with most columns, whose block is diagonal, and the other terms."""
     families = [[i for i, b in enumerate(wide) if np.array_equal(a.level, b.level)] for a in wide]
     largest = max(families, key=lambda family: sum(wide[i].columns for i in family), default=[])
@@ -50,17 +50,20 @@ def _in_batches(points: int, size: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, points, step)]
 
 
-def _guess_log_g(term: Term, counts: Floats, outcome: Term) -> float:
-    """The one-way moment estimate, plus about the least that a prior of scale 1 allows."""
+def _guess_log_g(term: TermColumns, counts: Floats, outcome: TermColumns) -> float:
+    """log(1.5 (MS − 1)/m + max(1/k, 1/√(mk))), for k columns with m trials each and a mean square MS.
+
+    (MS − 1)/m is the one-way moment estimate of g. The rest is near the least that a scale of 1 allows.
+    """
     mean_square = np.mean(np.square(cross(term, outcome)).mean(axis=(1, 2)) / counts)
     least = max(1 / term.columns, (counts.mean() * term.columns) ** -0.5)
     return float(np.log(1.5 * max(mean_square - 1, 0) / counts.mean() + least))
 
 
-class Design:
+class CrossProducts:
     """The cross products of an outcome and its terms."""
 
-    def __init__(self, outcome: Floats, wide: Sequence[Term], narrow: Sequence[Term]) -> None:
+    def __init__(self, outcome: Floats, wide: Sequence[TermColumns], narrow: Sequence[TermColumns]) -> None:
         self.trials = len(outcome)
         kept = [numeric_term(np.ones(self.trials)), *narrow, numeric_term(standardised(outcome))]
         basis = self._choose_basis(gram(kept), narrow)
@@ -68,7 +71,7 @@ class Design:
         """The side of a summary's Cholesky factor."""
         counts = [_diagonal(diagonal_blocks([term])).mean(axis=1) for term in wide]
         self.log_noise = -np.log([each.max() for each in counts])
-        """For each wide term, the log of the g that adds as much as the noise to its best known level."""
+        """−log m for each wide term, where m is the most trials at a level: the noise in its mean."""
         self.columns = np.array([term.columns for term in wide])
         self.first_guess = np.array(
             [_guess_log_g(*each, kept[-1]) for each in zip(wide, counts, strict=True)]
@@ -91,7 +94,7 @@ class Design:
         self.cost = (self._cross.size + self._dense.size) * (len(self._dense) + 200)
         """Roughly, the arithmetic operations in one summary."""
 
-    def _choose_basis(self, products: Floats, narrow: Sequence[Term]) -> Floats:
+    def _choose_basis(self, products: Floats, narrow: Sequence[TermColumns]) -> Floats:
         """Orthonormal columns spanning the centred narrow terms, which may overlap, between 1 and y."""
         means = products[0, 1:-1] / self.trials
         sizes, directions = np.linalg.eigh(products[1:-1, 1:-1] - self.trials * np.outer(means, means))

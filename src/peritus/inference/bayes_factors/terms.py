@@ -10,7 +10,7 @@ from peritus.arrays import Floats, Ints, combined
 
 
 @dataclass(frozen=True, eq=False)
-class Term:
+class TermColumns:
     """A block of design columns. A trial has `value * contrast[cell]` under its level, and 0 elsewhere."""
 
     level: Ints
@@ -38,7 +38,7 @@ def sum_to_zero(levels: int) -> Floats:
     return ((row < size) - size * (row == size)) / np.sqrt(size * (size + 1))
 
 
-def factor_term(fixed: Sequence[Ints] = (), random: Sequence[Ints] = ()) -> Term:
+def factor_term(fixed: Sequence[Ints] = (), random: Sequence[Ints] = ()) -> TermColumns:
     """A factor or an interaction: the row-wise product of its parents' columns."""
     nothing = np.zeros(len((*fixed, *random)[0]), dtype=np.int64)
     sizes = [int(codes.max()) + 1 for codes in fixed]
@@ -47,13 +47,13 @@ def factor_term(fixed: Sequence[Ints] = (), random: Sequence[Ints] = ()) -> Term
     contrast: Floats = np.ones((1, 1))
     for size in sizes:
         contrast = np.kron(contrast, sum_to_zero(size)).astype(np.float64)
-    return Term(level, int(level.max()) + 1, np.asarray(cell), contrast)
+    return TermColumns(level, int(level.max()) + 1, np.asarray(cell), contrast)
 
 
-def numeric_term(values: Floats) -> Term:
+def numeric_term(values: Floats) -> TermColumns:
     """One column of numbers."""
     nothing = np.broadcast_to(np.int64(0), values.shape)
-    return Term(nothing, 1, nothing, np.ones((1, 1)), values)
+    return TermColumns(nothing, 1, nothing, np.ones((1, 1)), values)
 
 
 def standardised(values: Floats) -> Floats:
@@ -63,7 +63,7 @@ def standardised(values: Floats) -> Floats:
     return centred / centred.std()
 
 
-def _cell_products(first: Term, second: Term, level: Ints, levels: int) -> Floats:
+def _cell_products(first: TermColumns, second: TermColumns, level: Ints, levels: int) -> Floats:
     """Sums of products over the trials of each level: (levels, first's width, second's width)."""
     shape = (levels, len(first.contrast), len(second.contrast))
     values = [term.value for term in (first, second) if term.value is not None]
@@ -75,7 +75,7 @@ def _cell_products(first: Term, second: Term, level: Ints, levels: int) -> Float
     return np.asarray(summed)
 
 
-def cross(first: Term, second: Term) -> Floats:
+def cross(first: TermColumns, second: TermColumns) -> Floats:
     """X₁′X₂, shaped (first's levels, first's width, second's columns)."""
     level = first.level * second.levels + second.level
     products = _cell_products(first, second, level, first.levels * second.levels)
@@ -83,7 +83,7 @@ def cross(first: Term, second: Term) -> Floats:
     return blocks.transpose(0, 2, 1, 3).reshape(first.levels, first.width, second.columns)
 
 
-def gram(terms: Sequence[Term]) -> Floats:
+def gram(terms: Sequence[TermColumns]) -> Floats:
     """X′X of the terms side by side."""
     edges = np.cumsum([0, *(term.columns for term in terms)])
     matrix = np.empty((edges[-1], edges[-1]))
@@ -95,6 +95,6 @@ def gram(terms: Sequence[Term]) -> Floats:
     return matrix
 
 
-def diagonal_blocks(terms: Sequence[Term]) -> Floats:
+def diagonal_blocks(terms: Sequence[TermColumns]) -> Floats:
     """X′X of terms on one random factor, which is zero between its levels: (levels, width, width)."""
     return np.block([[_cell_products(a, b, a.level, a.levels) for b in terms] for a in terms])

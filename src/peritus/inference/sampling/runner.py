@@ -6,15 +6,14 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from peritus import mentions
 from peritus.draws import Draws, Variable
 from peritus.inference.sampling.diagnostics import diagnose
+from peritus.mentions import add, option
 from peritus.problems import InputError, refusal
 from peritus.progress import report_progress
 from peritus.result import Caution
@@ -60,15 +59,6 @@ class Posterior:
     """In each chain, warm-up included."""
 
 
-def check_sampling(draws: int | None, seed: int, jobs: int | None) -> None:
-    """Refuse options that `sample` cannot follow."""
-    for option, value, least in (("draws", draws, FEWEST_DRAWS), ("seed", seed, 0), ("jobs", jobs, 1)):
-        if value is None and option != "seed":
-            continue
-        if not isinstance(value, Integral) or value < least:
-            raise refusal(option, f"must be a whole number of at least {least}, not {value}.")
-
-
 def sample(
     model: Model, *, draws: int | None = None, seed: int = 0, jobs: int | None = None, task: str = "Sampling"
 ) -> Posterior:
@@ -76,7 +66,9 @@ def sample(
 
     A run that has not converged doubles its length and keeps every second draw, so memory does not grow.
     """
-    check_sampling(draws, seed, jobs)
+    for name, value, least in (("draws", draws, FEWEST_DRAWS), ("seed", seed, 0), ("jobs", jobs, 1)):
+        if value is not None and value < least:
+            raise refusal(name, f"must be at least {least}, not {value}.")
     kept = _room_for(model, draws)
     length, thin = kept.shape[1], model.thin
     with _Chains(model, seed, jobs, task) as chains:
@@ -114,7 +106,7 @@ def _room_for(model: Model, draws: int | None) -> Rows:
         raise InputError(
             f"{length:,} draws a chain of {width:,} quantities would need {length * each / 1e9:,.1f} GB, "
             f"and the limit is {MOST_BYTES / 1e9:g} GB. Ask for at most "
-            f"{mentions.option('draws', int(MOST_BYTES // each))}.",
+            f"{option('draws', int(MOST_BYTES // each))}.",
             option="draws",
         )
     return np.empty((CHAINS, length, width), dtype=np.float32)
@@ -145,11 +137,11 @@ def _caution(unsettled: pl.DataFrame, total: int, draws: int | None, as_long: in
     """`as_long` is the number of draws that would make a run as long as this one."""
     name, rhat, ess = unsettled.sort("rhat", descending=True).row(0)
     if draws is None:
-        stop, remedy = "reached its limit", f"For a longer run, {mentions.add('draws', 2 * as_long)}."
+        stop, remedy = "reached its limit", f"For a longer run, {add('draws', 2 * as_long)}."
     else:
         stop, remedy = (
-            f"stopped at {mentions.option('draws', draws)}",
-            f"Raise {mentions.option('draws')}, or leave it out to run until it settles.",
+            f"stopped at {option('draws', draws)}",
+            f"Raise {option('draws')}, or leave it out to run until it settles.",
         )
     message = (
         f"Do not rely on these numbers yet: the simulation behind them {stop} before it had settled for "

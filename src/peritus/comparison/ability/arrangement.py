@@ -1,8 +1,8 @@
 """A study's trials, arranged for the model.
 
-A *cell* is a group, or a group under one condition. A *unit* is one examiner in one cell. An item under both
-truths counts as two items, and a *showing* is one item in one cell. An *edge* is a threshold that bounds a
-trial's response: a trial at an end of the scale has one, and any other has two.
+A *unit* is one examiner in one cell. An item under both truths counts as two items, and a *showing* is one
+item in one cell. An *edge* is a threshold that bounds a trial's response: a trial at an end of the scale has
+one, and any other has two.
 """
 
 from typing import NamedTuple
@@ -27,8 +27,11 @@ class Edges(NamedTuple):
     owner: Ints
 
 
-class Design(NamedTuple):
-    """Units run by cell; items by truth; showings by cell, then truth. Truth 1 is same source."""
+class Indices(NamedTuple):
+    """The trials as the kernels index them.
+
+    Units are sorted by cell, items by truth, and showings by cell and then truth. Truth 1 is same source.
+    """
 
     unit_starts: Ints
     item_starts: Ints
@@ -56,7 +59,7 @@ class Trials(NamedTuple):
 
 
 class Arrangement(NamedTuple):
-    design: Design
+    indices: Indices
     trials: Trials
     unit_cell: Ints
     showing_cell: Ints
@@ -81,7 +84,7 @@ def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> 
     place = (2 * unit + truth) * cuts + step
     cut = np.concatenate([place[upper], place[lower] - 1])
     seen = np.concatenate([showing[upper], showing[lower]])
-    design = Design(
+    indices = Indices(
         unit_starts=_starts(layout.cell, layout.cells),
         item_starts=_starts(items // codes, 2),
         showing_starts=_starts(2 * showing_cell + showing_truth, 2 * layout.cells),
@@ -89,18 +92,18 @@ def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> 
         below_top=np.bincount(showing[upper], minlength=len(showings)).astype(np.float64),
         counts=np.bincount(place[upper], minlength=2 * layout.units * cuts).astype(np.float64),
         gap_weights=gap_weights(sides),
-        by_unit=_bundled(cut, seen, filler=len(showings), to_an_owner=cuts),
-        by_showing=_bundled(seen, cut, filler=2 * layout.units * cuts, to_an_owner=1),
+        by_unit=_bundled(cut, seen, filler=len(showings), ends_per_owner=cuts),
+        by_showing=_bundled(seen, cut, filler=2 * layout.units * cuts, ends_per_owner=1),
         has_items=layout.item is not None,
     )
     trials = Trials(unit, showing, truth, step)
-    return Arrangement(design, trials, layout.cell, showing_cell, showing_truth, showing_code, sides)
+    return Arrangement(indices, trials, layout.cell, showing_cell, showing_truth, showing_code, sides)
 
 
 def step_counts(arranged: Arrangement) -> Ints:
     """Responses by (cell, truth, step)."""
     trials = arranged.trials
-    counts = np.zeros((len(arranged.design.unit_starts) - 1, 2, len(arranged.sides)), dtype=np.int64)
+    counts = np.zeros((len(arranged.indices.unit_starts) - 1, 2, len(arranged.sides)), dtype=np.int64)
     np.add.at(counts, (arranged.unit_cell[trials.unit], trials.truth, trials.step), 1)
     return counts
 
@@ -115,7 +118,7 @@ def _starts(codes: Ints, size: int) -> Ints:
     return np.searchsorted(codes, np.arange(size + 1))
 
 
-def _bundled(common: Ints, other: Ints, *, filler: int, to_an_owner: int) -> Edges:
+def _bundled(common: Ints, other: Ints, *, filler: int, ends_per_owner: int) -> Edges:
     order = np.argsort(common, kind="stable")
     sizes = np.bincount(common)
     bundles = -(-sizes // BUNDLE)
@@ -125,4 +128,4 @@ def _bundled(common: Ints, other: Ints, *, filler: int, to_an_owner: int) -> Edg
     others = np.full((bundles.sum(), BUNDLE), filler, dtype=np.uint32)
     others.flat[place] = other[order]
     ends = np.arange(len(sizes), dtype=np.uint32).repeat(bundles)
-    return Edges(ends, others, ends // np.uint32(to_an_owner))
+    return Edges(ends, others, ends // np.uint32(ends_per_owner))

@@ -10,8 +10,8 @@ from peritus.study import EstimationStudy
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
-    """Trials by unit and units by group, on the 0 to 1 scale. Each condition of a group is a group here.
+class ArrangedTrials:
+    """Trials by unit and units by cell, on the 0 to 1 scale. Each cell is one of the model's groups.
 
     The order comes from the answers, so that names and the order of rows change no random number.
     """
@@ -32,7 +32,7 @@ class Design:
     item_labels: tuple[str, ...]
 
     @classmethod
-    def of(cls, study: EstimationStudy, *, truth_known: bool) -> "Design":
+    def of(cls, study: EstimationStudy, *, truth_known: bool) -> "ArrangedTrials":
         """Arrange scored trials. Units are labelled in the order of `Layout`."""
         assert study.examiner is not None
         cell = study.cell
