@@ -10,8 +10,9 @@ import polars as pl
 
 import peritus
 from benchmarks.record import record, table
+from peritus.analyses.bayes_factor import BayesFactorOptions
+from peritus.analyses.bayes_factor.inputs import inputs_of
 from peritus.analyses.bayes_factor.models import plan_of
-from peritus.analyses.bayes_factor.variables import variables_of
 from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Family, Scales
 from validation.studies import Population, arrange, estimates, ratings
 
@@ -70,9 +71,9 @@ TESTED = {
 
 def log_bayes_factor(study, scale=SMALL_RANDOM_SCALE, random=None):
     """That of `peritus.bayes_factor`, to 2% and without its table of other priors."""
-    variables = variables_of(study, None, None, None, random, {})
-    plan = plan_of(variables)
-    family = Family(variables.outcome, list(plan.random.values()), list(plan.fixed.values()))
+    inputs = inputs_of(study, BayesFactorOptions(random=random))
+    plan = plan_of(inputs)
+    family = Family(inputs.outcome, list(plan.random.values()), list(plan.fixed.values()))
     null, full = (family.evidence(model, [], Scales(random=scale), 0.01) for model in ([], [0]))
     return full.log_bayes_factor - null.log_bayes_factor
 

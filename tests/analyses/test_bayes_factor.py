@@ -9,11 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import peritus
+from peritus.analyses.bayes_factor import BayesFactorOptions
+from peritus.analyses.bayes_factor.inputs import inputs_of
 from peritus.analyses.bayes_factor.models import plan_of
-from peritus.analyses.bayes_factor.variables import variables_of
 from peritus.analyses.bayes_factor.wording import written
 from peritus.analyses.demo import simulated_comparison, simulated_estimation
 from peritus.cli.main import run
+from tests.drawn import forest_rows, row_names
 from tests.mixed_tables import WANDERER, noise, unbalanced
 from tests.published import arguments_for, load_published
 from tests.refusals import refused
@@ -147,7 +149,7 @@ def test_a_bayes_factor_too_large_for_a_float_keeps_its_logarithm():
     assert result.tables["models"]["bayes_factor"][0] is None
     assert logs(result)["B"] > 710 and "overflow" in codes(result)
     assert written(logs(result)["B"]) in repr(result)
-    assert result.plot().axes
+    assert forest_rows(result.plot().axes[0])[0, 0] == pytest.approx(logs(result)["B"] / np.log(10))
 
 
 def test_numbers_are_written_to_three_figures():
@@ -173,9 +175,68 @@ def test_accuracy_gives_half_credit_and_leaves_out_no_value():
 
 def test_an_effect_within_examiners_may_differ_between_them():
     roles = {"examiner": "person", "group": "A", "condition": "B"}
-    plan = plan_of(variables_of(ROWS, "y", None, None, None, roles))
+    plan = plan_of(inputs_of(ROWS, BayesFactorOptions(outcome="y", **roles)))
     assert list(plan.random) == ["person", "item", "B:person", "A:item", "B:item", "A:B:item"]
     assert [model.name for model in plan.models] == ["A", "B", "A + B", "A + B + A:B"]
+
+
+def factorial():
+    """Simulated. A is between examiners, B between items, and C within both."""
+    examiner, item, c = np.indices((6, 4, 2)).reshape(3, -1)
+    columns = {"examiner": examiner, "item": item, "A": examiner % 2, "B": item % 2, "C": c}
+    response = 60 + 8 * c + 5 * noise(np.arange(len(c)), 1)
+    return pl.DataFrame(columns | {"years": examiner**2, "truth": 40 + item, "response": response.round()})
+
+
+def plan(data, **options):
+    return plan_of(inputs_of(data, BayesFactorOptions(**options)))
+
+
+def test_the_design_s_factors_and_covariates_are_tested_by_default():
+    design = {"factors": "A,B,C", "covariates": "years"}
+    study = peritus.load(factorial(), scale="0..100", **design)
+    slopes = ["B:examiner", "C:examiner", "B:C:examiner", "A:item", "C:item", "A:C:item"]
+    for each in (plan(study), plan(factorial(), **design), plan(factorial(), outcome="response", **design)):
+        assert list(each.fixed) == ["A", "B", "C", "A:B", "A:C", "B:C", "A:B:C"]
+        assert (each.covariates, len(each.models)) == (["years"], 2 * 19 - 1)
+        assert (list(each.random), each.absent_slopes) == (["examiner", "item", *slopes], [])
+    assert plan(study, covariates="none").covariates == plan(study, outcome="years").covariates == []
+
+
+def test_slopes_that_the_default_leaves_out_are_named():
+    study = peritus.load(factorial(), scale="0..100", condition="C")
+    assert plan(study, fixed="A,B,C").absent_slopes == ["B:C:examiner", "A:C:item"]
+    bits = {name: pl.int_range(pl.len()) // 2**at % 2 for at, name in enumerate("ABC")}
+    within = (
+        pl.concat([factorial()] * 16)
+        .sort("examiner", "item")
+        .with_columns(**bits, y=noise(np.arange(768), 2))
+    )
+    crowded = plan(within, outcome="y", factors="A,B,C", duplicates="keep")
+    assert (len(crowded.random), len(crowded.absent_slopes)) == (10, 6)
+    assert {f"{name}:{unit}" for name in "ABC" for unit in ("examiner", "item")} <= set(crowded.random)
+
+
+def test_a_study_s_result_has_its_design_and_scale_and_the_values_of_its_table():
+    study = peritus.load(factorial(), scale="0..100", factors="A,B,C")
+    options = {"fixed": "C", "covariates": "years", "random": "examiner"}
+    result = peritus.bayes_factor(study, **options)
+    assert (repr(result.design), result.scale.top) == ("A (2) × B (2) × C (2), years", 100)
+    errors = factorial().with_columns(y=(pl.col("response") - pl.col("truth")).abs())
+    table = peritus.bayes_factor(errors, outcome="y", **options)
+    assert table.design is table.scale is None
+    assert logs(table) == pytest.approx(logs(result))
+
+
+def test_the_figure_shows_each_model_and_its_range_over_the_priors():
+    names = {"A": "orientation_of_item", "B": "level_of_training"}
+    result = peritus.bayes_factor(ROWS.rename(names), outcome="y", fixed=names.values(), random="none")
+    log = pl.col("log_bayes_factor") / np.log(10)
+    ranges = result.tables["sensitivity"].group_by("model").agg(low=log.min(), high=log.max())
+    rows = result.tables["models"].select("model", log).join(ranges, "model").sort(-pl.nth(1))
+    (axes,) = result.plot().axes
+    assert forest_rows(axes) == pytest.approx(rows.drop("model").to_numpy())
+    assert row_names(axes) == [m.split(" + ")[-1].replace(":", "*") if ":" in m else m for m in rows["model"]]
 
 
 def test_rows_with_a_gap_are_counted_and_left_out_of_every_model():

@@ -18,7 +18,7 @@ class BayesFactorOptions(FileOptions):
     outcome: str | None = described(
         None, "A column of numbers to explain. By default, absolute error or accuracy."
     )
-    fixed: Names | None = described(None, "The factors to test, as A,B, or none. By default, the study's.")
+    fixed: Names | None = described(None, "The factors to test, as A,B, or none. By default, the design's.")
     random: Names | None = described(
         None, "Exactly the random terms, as A,B,C:B, or none. By default examiner, item and group × item."
     )

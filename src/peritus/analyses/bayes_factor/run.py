@@ -9,15 +9,14 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.bayes_factor import ANALYSIS, BayesFactorOptions, wording
+from peritus.analyses.bayes_factor.inputs import Inputs, inputs_of
 from peritus.analyses.bayes_factor.models import Model, Plan, plan_of
-from peritus.analyses.bayes_factor.variables import Variables, variables_of
 from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Evidence, Family, Scales
 from peritus.inference.bayes_factors.likelihood import ExactFitError
 from peritus.mentions import option
 from peritus.options import with_options
 from peritus.problems import InputError, refusal
 from peritus.progress import report_progress
-from peritus.reading.options import FileOptions
 from peritus.references import cited
 from peritus.result import Result
 
@@ -34,9 +33,9 @@ def bayes_factor(study: Any, options: BayesFactorOptions) -> Result:
     """Weigh the evidence that each fixed term matters, against a model with the random terms alone.
 
     `study` is a study, or a path or data frame, which is read as by `load`. With an `outcome` column, a table
-    needs no truth and no roles. Every subset of the fixed factors is tested, with and without interactions.
-    The priors are those of Rouder et al. (2012). Nothing is left to chance: the same input gives the same
-    numbers, and `error` bounds their proportional numerical error.
+    needs no truth and no roles. Every subset of the design's factors and covariates is tested, with and
+    without interactions, unless `fixed` or `covariates` names others. The priors are those of Rouder et al.
+    (2012). The same input gives the same numbers, and `error` bounds their proportional numerical error.
     """
     if (random_scale := options.random_scale) is None:
         random_scale = SMALL_RANDOM_SCALE if options.random is None else Scales.random
@@ -45,39 +44,39 @@ def bayes_factor(study: Any, options: BayesFactorOptions) -> Result:
     for name, scale in scale_options.items():
         if not 0.01 <= scale <= 100:
             raise refusal(name, f"must be from 0.01 to 100, not {scale:g}.")
-    reading = options.given(FileOptions)
-    covariates = reading.pop("covariates", None)
-    variables = variables_of(study, options.outcome, options.fixed, covariates, options.random, reading)
-    plan = plan_of(variables)
+    inputs = inputs_of(study, options)
+    plan = plan_of(inputs)
     try:
-        tables = _evidence_tables(variables, plan, scales)
+        tables = _evidence_tables(inputs, plan, scales)
     except ExactFitError:
         raise InputError(
-            f"The terms predict {variables.outcome_name} exactly, or all but exactly, so there is no noise "
+            f"The terms predict {inputs.outcome_name} exactly, or all but exactly, so there is no noise "
             "to weigh an effect against. Leave out the term that determines it, or choose another "
             f"{option('outcome')}.",
             option="outcome",
         ) from None
-    tables |= {"terms": _terms(plan, tables["models"]), "means": _means(variables)}
+    tables |= {"terms": _terms(plan, tables["models"]), "means": _means(inputs)}
     return Result(
         analysis="bayes_factor",
         tables=tables,
-        findings=wording.findings(variables, tables),
-        cautions=wording.cautions(variables, plan, scales, tables),
-        methods=wording.methods(variables, plan, scales, _MOST_VARIED),
+        findings=wording.findings(inputs, tables),
+        cautions=wording.cautions(inputs, plan, scales, tables),
+        methods=wording.methods(inputs, plan, scales, _MOST_VARIED),
         references=cited("rouder2012", *["rouder2012regression"] * bool(plan.covariates)),
-        options=variables.options | scale_options,
-        reading=variables.reading,
+        options=inputs.options | scale_options,
+        reading=inputs.reading,
+        design=inputs.design,
+        scale=inputs.scale,
     )
 
 
-def _evidence_tables(variables: Variables, plan: Plan, scales: Scales) -> dict[str, pl.DataFrame]:
+def _evidence_tables(inputs: Inputs, plan: Plan, scales: Scales) -> dict[str, pl.DataFrame]:
     steps = 1 + len(plan.models) + len(MULTIPLES) * min(len(plan.models), _MOST_VARIED)
     done = iter(range(1, steps + 1))
     report_progress("Integrating", 0, steps)
-    numbers = list(variables.covariates.values())
-    terms = (list(each.values()) for each in (plan.random, plan.fixed))
-    family = Family(variables.outcome, next(terms), next(terms), numbers, _POINTS / max(len(plan.models), 12))
+    random, fixed = list(plan.random.values()), list(plan.fixed.values())
+    numbers = list(inputs.covariates.values())
+    family = Family(inputs.outcome, random, fixed, numbers, _POINTS / max(len(plan.models), 12))
 
     def weigh(model: Model, multiple: float = 1, **precision: float) -> Evidence:
         evidence = family.evidence(model.fixed, model.covariates, scales.stretched(multiple), **precision)
@@ -95,7 +94,7 @@ def _evidence_tables(variables: Variables, plan: Plan, scales: Scales) -> dict[s
     ]
     models, multiples, evidences = zip(*varied, strict=True)
     multiple = pl.Series("multiple", multiples)
-    baseline = {"model": " + ".join(plan.random) or "intercept", "trials": len(variables.outcome)}
+    baseline = {"model": " + ".join(plan.random) or "intercept", "trials": len(inputs.outcome)}
     return {
         "models": _against(null, plan.models, list(weighed.values())),
         "sensitivity": _against(null, models, evidences).with_columns(
@@ -129,13 +128,13 @@ def _terms(plan: Plan, models: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(rows).select("term", pl.nth(1).exp().alias("bayes_factor"), pl.nth(1))
 
 
-def _means(variables: Variables) -> pl.DataFrame:
+def _means(inputs: Inputs) -> pl.DataFrame:
     """A Bayes factor has no direction, so the outcome's mean at each level goes beside it."""
     rows = []
-    for name in variables.fixed:
-        factor = variables.factors[name]
+    for name in inputs.fixed:
+        factor = inputs.factors[name]
         trials = np.bincount(factor.codes)
-        means = np.bincount(factor.codes, variables.outcome) / trials
+        means = np.bincount(factor.codes, inputs.outcome) / trials
         rows += [(name, *row) for row in zip(factor.labels, trials.tolist(), means.tolist(), strict=True)]
     schema = {"term": pl.String, "level": pl.String, "trials": pl.Int64, "mean": pl.Float64}
     return pl.DataFrame(rows, schema=schema, orient="row")

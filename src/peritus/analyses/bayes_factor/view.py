@@ -20,11 +20,17 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LOG = pl.col("log_bayes_factor")
+_LONGEST_NAME = 48
 
 
 def view(result: Result) -> View:
-    tables = result.tables
+    tables = dict(result.tables)
     baseline = tables["baseline"]["model"][0]
+    starred = ""
+    if max(map(len, tables["models"]["model"])) > _LONGEST_NAME:
+        starred = " A*B stands for A + B + A:B." * tables["terms"]["term"].str.contains(":").any()
+        for name in ("models", "sensitivity"):
+            tables[name] = tables[name].with_columns(shown("model", _starred))
     return View(
         "Bayes factors",
         [
@@ -33,13 +39,13 @@ def view(result: Result) -> View:
                 "Evidence for each model",
                 "How many times better each model predicts the data than the baseline does. The line runs "
                 "over priors that expect effects from half to twice as large. In the grey band the data "
-                "decide little.",
+                f"decide little.{starred}",
                 partial(_draw_models, tables["sensitivity"]),
             ),
             Table(
                 "Models",
                 f"Each against the baseline, {baseline}. Above 1 favours the model, and below 1 the "
-                "baseline.",
+                f"baseline.{starred}",
                 partial(_evidence, tables["models"], "model"),
                 headline=True,
             ),
@@ -62,6 +68,13 @@ def view(result: Result) -> View:
             ),
         ],
     )
+
+
+def _starred(model: str) -> str:
+    """A model without the terms that its interactions imply."""
+    terms = {term: set(term.split(":")) for term in model.split(" + ")}
+    highest = (term for term, parts in terms.items() if not any(parts < other for other in terms.values()))
+    return " + ".join(highest).replace(":", "*")
 
 
 def _verdict(log: float) -> str:
@@ -96,7 +109,7 @@ def _draw_models(sensitivity: pl.DataFrame, figure: Figure) -> None:
     axes = figure.subplots()
     axes.axvspan(-math.log10(3), math.log10(3), color=FAINT, zorder=0)
     forest(axes, list(rows["model"]), rows["at"], rows["low"], rows["high"], reference=0)
-    axes.set_yticks(range(len(rows)), [shorten(model, 48) for model in rows["model"]])
+    axes.set_yticks(range(len(rows)), [shorten(model, 60) for model in rows["model"]])
     axes.set_xlim(min(axes.get_xlim()[0], -1.05), max(axes.get_xlim()[1], 1.05))
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     axes.xaxis.set_major_formatter(

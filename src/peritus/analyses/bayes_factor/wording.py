@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
+from peritus.analyses.bayes_factor.inputs import Inputs
 from peritus.analyses.bayes_factor.models import Plan
-from peritus.analyses.bayes_factor.variables import Variables
 from peritus.arrays import combined
 from peritus.inference.bayes_factors.evidence import SMALL_RANDOM_SCALE, Scales
 from peritus.mentions import option
@@ -35,11 +35,9 @@ def grade(log_bayes_factor: float) -> str | None:
     return next((word for least, word in _GRADES if abs(log_bayes_factor) >= math.log(least)), None)
 
 
-def findings(variables: Variables, tables: Tables) -> tuple[str, ...]:
+def findings(inputs: Inputs, tables: Tables) -> tuple[str, ...]:
     terms = tables["terms"].sort(pl.col("log_bayes_factor").abs(), descending=True, maintain_order=True)
-    said = [
-        _about_term(variables, tables["means"], t["term"], t["log_bayes_factor"]) for t in terms.to_dicts()
-    ]
+    said = [_about_term(inputs, tables["means"], t["term"], t["log_bayes_factor"]) for t in terms.to_dicts()]
     if len(tables["models"]) > 1:
         best = tables["models"].sort("log_bayes_factor", maintain_order=True).row(-1, named=True)
         null = "the random terms alone" if tables["baseline"]["model"][0] != "intercept" else "no effect"
@@ -53,9 +51,9 @@ def findings(variables: Variables, tables: Tables) -> tuple[str, ...]:
     return tuple(said)
 
 
-def _about_term(variables: Variables, means: pl.DataFrame, term: str, log: float) -> str:
-    outcome, strength = variables.outcome_name, grade(log)
-    if term in (*variables.fixed, *variables.covariates):
+def _about_term(inputs: Inputs, means: pl.DataFrame, term: str, log: float) -> str:
+    outcome, strength = inputs.outcome_name, grade(log)
+    if term in (*inputs.fixed, *inputs.covariates):
         claim = f"{outcome} {'depends' if log > 0 or not strength else 'does not depend'} on {term}"
     else:
         claim = f"there is {'an' if log > 0 or not strength else 'no'} interaction {term} in {outcome}"
@@ -71,11 +69,11 @@ def _about_term(variables: Variables, means: pl.DataFrame, term: str, log: float
     return f"{sentence} The plain mean over trials is lowest for {low} and highest for {high}."
 
 
-def cautions(variables: Variables, plan: Plan, scales: Scales, tables: Tables) -> tuple[Caution, ...]:
+def cautions(inputs: Inputs, plan: Plan, scales: Scales, tables: Tables) -> tuple[Caution, ...]:
     return (
         *_about_numbers(tables),
         *_about_random_scale(plan, scales, tables),
-        *_about_design(variables, plan),
+        *_about_design(inputs, plan),
     )
 
 
@@ -115,7 +113,7 @@ def _about_numbers(tables: Tables) -> Iterator[Caution]:
         )
 
 
-def _about_design(variables: Variables, plan: Plan) -> Iterator[Caution]:
+def _about_design(inputs: Inputs, plan: Plan) -> Iterator[Caution]:
     if plan.absent_slopes:
         yield Caution(
             "no_random_slope",
@@ -130,26 +128,26 @@ def _about_design(variables: Variables, plan: Plan) -> Iterator[Caution]:
             "independent_rows",
             message + f"recur, the evidence is overstated: name them in {option('random')}.",
         )
-    factors = [variables.factors[name] for name in variables.fixed]
+    factors = [inputs.factors[name] for name in inputs.fixed]
     if len(factors) > 1 and combined([f.codes for f in factors]).max() + 1 < math.prod(map(len, factors)):
         message = "Some combinations of the fixed factors never occur, so their effects cannot be fully told "
         yield Caution("empty_cells", message + "apart, and the prior decides how the evidence is shared.")
-    for name, factor in zip(variables.fixed, factors, strict=True):
+    for name, factor in zip(inputs.fixed, factors, strict=True):
         if len(factor) > 5 and pl.Series(factor.labels).cast(pl.Float64, strict=False).is_not_null().all():
             message = f"The {len(factor)} numbers in {name} were taken as labels, in no order. "
             yield Caution(
                 "numbers_as_labels", message + f"If they are quantities, name it in {option('covariates')}."
             )
-    values = pl.Series(variables.outcome).value_counts()["count"]
-    if len(values) <= 3 and max(values) > 0.9 * len(variables.outcome):
+    values = pl.Series(inputs.outcome).value_counts()["count"]
+    if len(values) <= 3 and max(values) > 0.9 * len(inputs.outcome):
         yield Caution(
             "nearly_constant",
-            f"Over 90% of trials have the same {variables.outcome_name}. The model assumes normal errors of "
+            f"Over 90% of trials have the same {inputs.outcome_name}. The model assumes normal errors of "
             "one size, which is far from true here, so take the Bayes factors as rough.",
         )
 
 
-def methods(variables: Variables, plan: Plan, scales: Scales, varied: int) -> tuple[str, ...]:
+def methods(inputs: Inputs, plan: Plan, scales: Scales, varied: int) -> tuple[str, ...]:
     null = f"the random terms alone ({', '.join(plan.random)})" if plan.random else "the intercept alone"
     kinds = (("fixed", plan.fixed, scales.fixed), ("random", plan.random, scales.random))
     priors = [f"{scale:.3g} for {kind} terms" for kind, terms, scale in kinds if terms]
@@ -159,7 +157,7 @@ def methods(variables: Variables, plan: Plan, scales: Scales, varied: int) -> tu
         "as large."
     )
     return (
-        f"Linear models of {variables.outcome_name}{variables.outcome_note} over {len(variables.outcome):,} "
+        f"Linear models of {inputs.outcome_name}{inputs.outcome_note} over {len(inputs.outcome):,} "
         f"trials were compared by the Bayes factors of Rouder et al. (2012), each against {null}.",
         "Each term's variance, relative to the noise's, had an inverse-gamma(½, r²/2) prior, with the scale "
         f"r at {listed(priors)}; those of the tested terms were also halved and doubled"
