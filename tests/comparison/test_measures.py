@@ -6,7 +6,6 @@ from hypothesis.extra.numpy import arrays
 from scipy.stats import mannwhitneyu
 
 from peritus.comparison.areas import a_prime, zhang_mueller_a
-from peritus.comparison.counts import delong_variance, roc_curve
 from peritus.comparison.measures import AVERAGED, MEASURES, Scores
 
 TWELVE = (-1,) * 6 + (1,) * 6
@@ -35,7 +34,7 @@ def test_below_chance_stays_below_chance():
 def test_ties_count_half():
     scores = rated([7, 7, 12], [1, 7, 7])
     assert scores.auc == pytest.approx(7 / 9)
-    assert delong_variance(scores.counts) == pytest.approx(2 / 81)
+    assert scores.ranks.variance == pytest.approx(2 / 81)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +100,8 @@ def test_auc_is_the_mann_whitney_statistic_and_the_area_under_the_curve(counts):
     assert auc == pytest.approx(
         mannwhitneyu(same, different, method="exact").statistic / len(same) / len(different)
     )
-    assert auc == pytest.approx(np.trapezoid(*roc_curve(counts)[::-1]))
+    false_alarms, hits = np.insert(counts[:, ::-1], 0, 0, axis=1).cumsum(axis=1) / counts.sum(axis=1)[:, None]
+    assert auc == pytest.approx(np.trapezoid(hits, false_alarms))
 
 
 @given(tables)
@@ -138,7 +138,7 @@ def test_proportion_correct_has_the_variance_of_a_stratified_mean(counts):
 
 
 def jackknife(scores, measure):
-    return MEASURES[measure].deviations(scores, measure)
+    return MEASURES[measure].deviations(scores, measure, np.arange(10).reshape(2, 5))
 
 
 @given(tables, st.sampled_from(AVERAGED[1:]))

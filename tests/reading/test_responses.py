@@ -96,7 +96,7 @@ def test_customary_words_need_no_scale(cells, steps, sides):
         ([7, 7.5, 3], {"scale": "1..12"}, "scale"),
         (["1O", "7 or 8"], {"scale": "1..12"}, "scale"),
         (["ID", "Exclusion"], {"scale": "ID,Inconclusive,Exclusion"}, "scale"),
-        ([1, 2], {"scale": "1..1000000"}, "scale"),
+        ([1, 2], {"scale": list(range(3000))}, "scale"),
         ([1, 2], {"scale": "1,2,2.0"}, "scale"),
         ([1, 2], {"scale": "1..5", "inconclusive": "2,4"}, "inconclusive"),
         ([1, 2], {"scale": "1..5", "inconclusive": "none"}, "inconclusive"),

@@ -9,7 +9,9 @@ import numpy as np
 
 from peritus.analyses.cells import Cells
 from peritus.arrays import Bools, Floats, Ints, combined
+from peritus.comparison.counts import DECISIONS
 from peritus.comparison.means import Ratings
+from peritus.comparison.measures import MEASURES, Scores
 from peritus.comparison.rates import ResponseRates, response_rates
 from peritus.inference.bounds import clustered_bound
 from peritus.inference.intervals import Interval, ratio_interval
@@ -27,22 +29,20 @@ class AddedRows:
     columns: dict[str, Factor]
     """The fewest columns with no role that tell the rows apart."""
     cell: Ints
-    """Each row's group and condition."""
+    """Each row's cell of the design."""
 
     @classmethod
     def of(cls, cells: Cells) -> "AddedRows | None":
         """None for trials, for counts by examiner, and where no rows are added or nothing names them."""
-        study, layout = cells.study, cells.layout
-        if not isinstance(study, ComparisonStudy) or study.count is None or study.examiner is not None:
+        study = cells.study
+        if study.count is None or study.examiner is not None or study.columns is None or study.row is None:
             return None
-        if study.columns is None or study.row is None:
-            return None
-        cell = layout.cell[layout.unit]
+        study, cell = ComparisonStudy.require(study, "A table of counts"), study.cell.codes
         table = Table.of(study)
         roles = {
             table.lookup(str(name)) for role in _ROLES for name in (role, study.reading.options.get(role))
         }
-        factors = {name: table.column(name).factor() for name in study.columns.columns if name not in roles}
+        factors = {name: table.column(name).factor() for name in table.cells.columns if name not in roles}
         factors = {name: factor for name, factor in factors.items() if _spans_responses(factor, study)}
         key, chosen = combined([cell, 1 * study.same, study.response - study.response.min()]), {}
         while factors:
@@ -89,24 +89,19 @@ class AddedRows:
         plain = response_rates(ratings, steps, level, independent=True)
         given = steps.astype(np.float64)[ratings.response]
         different, same = (
-            self.widened(binomial, given, np.where(ratings.same == truth, ratings.counted, 0.0), level)
-            for truth, binomial in enumerate((plain.different, plain.same))
+            self.widened(binomial, given, counted, level)
+            for binomial, counted in zip((plain.different, plain.same), ratings.counted_by_truth, strict=True)
         )
         return ResponseRates(different, same, ratio_interval(same, different))
 
     def measure(self, ratings: Ratings, measure: str, binomial: Interval, level: float) -> Interval:
         """The interval of a measure of the summed counts. Only a rate has one."""
-        if measure in ("sensitivity", "specificity"):
-            rates = self.response_rates(
-                ratings, np.equal(ratings.sides, 1 if measure == "sensitivity" else -1), level
-            )
-            return rates.same if measure == "sensitivity" else rates.different
-        if measure == "proportion_correct":
-            side = np.array(ratings.sides)[ratings.response]
-            return self.widened(
-                binomial, (1 + np.where(ratings.same, side, -side)) / 2, ratings.counted, level
-            )
-        return Interval(binomial.estimate, binomial.lower * np.nan, binomial.upper * np.nan)
+        if (tally := MEASURES[measure].tally) is None:
+            return Interval(binomial.estimate, binomial.lower * np.nan, binomial.upper * np.nan)
+        # What one trial of each truth and decision adds to the numerator, and to the denominator.
+        top, bottom = tally(Scores(np.eye(6).reshape(2, 3, 2, 3), DECISIONS))
+        outcome = 1 * ratings.same, np.add(ratings.sides, 1)[ratings.response]
+        return self.widened(binomial, top[outcome], np.where(bottom[outcome], ratings.counted, 0.0), level)
 
 
 def _spans_responses(factor: Factor, study: ComparisonStudy) -> bool:

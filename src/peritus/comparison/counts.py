@@ -4,7 +4,7 @@ Truth 0 is different source and 1 is same source. Responses run from surest diff
 the counts leave undefined is NaN.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from peritus.arrays import Bools, Floats
+from peritus.comparison.ranks import Ranks
 
 Correction = Literal["guarded", "macmillan-kaplan", "log-linear", "none"]
 
@@ -38,31 +39,6 @@ def corrected_rate(k: Floats, n: Floats, correction: Correction) -> Floats:
     return ratio(k if correction == "none" else np.clip(k, 0.5, n - 0.5), n)
 
 
-def roc_curve(counts: Floats) -> Floats:
-    """False-alarm and hit rates as the threshold falls through the scale: (..., 2, steps + 1)."""
-    passed = np.cumsum(counts[..., ::-1], axis=-1)
-    return ratio(np.concatenate([np.zeros_like(passed[..., :1]), passed], axis=-1), passed[..., -1:])
-
-
-def ranks_below(steps: int) -> Floats:
-    """[a, b] is 1 where step a is below step b, and a half where they tie."""
-    return np.triu(np.ones((steps, steps))) - np.eye(steps) / 2
-
-
-def placements(counts: Floats) -> Floats:
-    """The share of the other truth's trials that a trial in each cell is rightly ordered against."""
-    shares = ratio(counts, counts.sum(axis=-1, keepdims=True))
-    below = ranks_below(counts.shape[-1])
-    return np.stack([shares[..., 1, :] @ below.T, shares[..., 0, :] @ below], axis=-2)
-
-
-def delong_variance(counts: Floats) -> Floats:
-    """Sampling variance of one examiner's AUC. DeLong, DeLong and Clarke-Pearson (1988)."""
-    n, placed = counts.sum(axis=-1), placements(counts)
-    deviation = placed - ratio((counts * placed).sum(axis=-1), n)[..., None]
-    return ratio((counts * deviation**2).sum(axis=-1), n * (n - 1)).sum(axis=-1)
-
-
 @dataclass(frozen=True, eq=False)
 class Counts:
     """A batch of count tables.
@@ -76,6 +52,13 @@ class Counts:
     correction: Correction = "guarded"
     skip_lone_trials: bool = False
     """Leave d′ and the criterion undefined where `lone_trial` holds."""
+    ranked: Callable[[], Ranks] | None = None
+    """Where the counts are by `bands.ends_and_sides` of a long scale, what gives the order of the trials."""
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        """All that depends on the order of responses within a side must come from here."""
+        return self.ranked() if self.ranked else Ranks(np.moveaxis(self.counts, -2, 0))
 
     @cached_property
     def outcomes(self) -> Floats:

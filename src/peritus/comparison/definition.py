@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from peritus.arrays import Floats
+from peritus.arrays import Floats, Ints
 from peritus.comparison.counts import Counts
 from peritus.comparison.jackknife import by_decisions
 from peritus.comparison.single import Method
@@ -24,7 +24,7 @@ class ComparisonMeasure(Measure):
     """One that is often undefined or infinite for one examiner is worked out from the pooled counts."""
     pooled_interval: Callable[[Mapping[int, Interval], Floats], Interval] | None = None
     """For such a one, from each decision's likelihood ratio and the prevalence."""
-    deviations: Callable[[Counts, str], Floats] = by_decisions
+    deviations: Callable[[Counts, str, Ints], Floats] = by_decisions
     truth: int | None = None
     """The one truth whose trials it is made from, if it is not made from both."""
     cap: float | None = None

@@ -6,9 +6,11 @@ from typing import Literal
 import numpy as np
 
 from peritus.arrays import Bools, Ints
+from peritus.comparison.bands import band_label
 from peritus.study import ComparisonStudy
 
 Treatment = Literal["dropped", "half", "forced"]
+_MOST_NAMED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +41,15 @@ def treat(study: ComparisonStudy, treatment: Treatment) -> Treated:
         [np.arange(len(sides)), below],
         np.arange(len(sides)) - (sides == 0).sum() + 1,
     )
-    response = step.astype(np.int16)[np.maximum(study.response, 0)]
+    response = step.astype(np.int32)[np.maximum(study.response, 0)]
     if study.insufficient is not None and treatment != "forced":
         response = np.where(study.insufficient, below, response)
     scored = study.answered & (response != below) if treatment == "dropped" else study.answered
-    middle = " or ".join(labels[below : len(labels) - above]) or "inconclusive"
+    undecided = labels[below : len(labels) - above]
+    middle = " or ".join(undecided) if len(undecided) <= _MOST_NAMED else band_label(undecided, 0, -1)
     return Treated(
         response,
-        (*labels[:below], middle, *labels[len(labels) - above :]),
+        (*labels[:below], middle or "inconclusive", *labels[len(labels) - above :]),
         (-1,) * below + (0,) + (1,) * above,
         scored,
     )

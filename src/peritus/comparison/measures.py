@@ -12,7 +12,7 @@ import numpy as np
 
 from peritus.arrays import Floats
 from peritus.comparison import areas
-from peritus.comparison.counts import Counts, ranks_below, ratio
+from peritus.comparison.counts import Counts, ratio
 from peritus.comparison.definition import ComparisonMeasure
 from peritus.comparison.jackknife import by_ranks, in_a_fixed_mix
 from peritus.comparison.predictive import complement, probability_of_same
@@ -192,9 +192,7 @@ class Scores(Counts):
     )
     def auc(self) -> Floats:
         """The trapezoidal area under the empirical ROC curve, in which a tie counts half. Bamber (1975)."""
-        beaten = self.counts[..., DIFFERENT, :] @ ranks_below(len(self.sides))
-        wins = np.einsum("...k,...k->...", beaten, self.counts[..., SAME, :])
-        return ratio(wins, self.trials[DIFFERENT] * self.trials[SAME])
+        return self.ranks.area
 
     false_positive = _error_rate(
         "false_positive",

@@ -25,11 +25,14 @@ def response_rates(
     ratings: Ratings, steps: Bools, level: float, *, independent: bool = False
 ) -> ResponseRates:
     """The rates of the marked `steps` of the scale, allowing for examiners and items unless `independent`."""
-    if independent:
-        counts = np.moveaxis(ratings.pooled.counts, -2, 0)
-        different, same = (clopper_pearson(each @ steps, each.sum(axis=-1), level) for each in counts)
-        return ResponseRates(different, same, ratio_interval(same, different))
     given = steps.astype(np.float64)[ratings.response]
+    if independent:
+        layout = ratings.layout
+        different, same = (
+            clopper_pearson(layout.by_cell(layout.by_unit(counted * given)), trials, level)
+            for counted, trials in zip(ratings.counted_by_truth, ratings.pooled.trials, strict=True)
+        )
+        return ResponseRates(different, same, ratio_interval(same, different))
     means = [crossing.mean(given) for crossing in ratings.pooled_crossings]
     different, same = (bounded(each.estimate(), (0.0, 1.0), level) for each in means)
     # An examiner who favours a response gives it more under both truths, which steadies the ratio.

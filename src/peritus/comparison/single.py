@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from peritus.arrays import Floats
-from peritus.comparison.counts import Counts, delong_variance, ratio
+from peritus.comparison.counts import Counts, ratio
 from peritus.inference.intervals import Interval, clopper_pearson, ratio_interval, wilson
 from peritus.measure import Measure
 
@@ -74,7 +74,7 @@ def _newcombe(counts: Counts, measure: Measure, level: float) -> Interval:
             / (different * same)
         )
 
-    excess = np.fmax(delong_variance(counts.counts) / np.maximum(variance(auc), 1e-300), 1.0)
+    excess = np.fmax(counts.ranks.variance / np.maximum(variance(auc), 1e-300), 1.0)
     allowed = ndtri((1 + level) / 2) ** 2 * np.where((auc > 0) & (auc < 1), excess, 1.0)
     inside, outside = np.stack([auc, auc]), np.stack([0 * auc, 0 * auc + 1])
     for _ in range(30):

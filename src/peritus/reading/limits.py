@@ -8,7 +8,7 @@ MAX_JSON_BYTES = 256 * 1024**2
 MAX_CELLS = 200_000_000
 MAX_COLUMNS = 50_000
 MAX_STEPS = 2_001
-"""Of a comparison study's scale."""
+"""Of a scale whose steps are listed or counted off. A wider range is continuous, and has no limit."""
 
 
 def check_bytes(size: int, source: str, limit: int = MAX_BYTES) -> None:

@@ -7,7 +7,8 @@ import polars as pl
 
 from peritus.analyses.cautions import COUNTS_ONLY, NO_ITEMS, unknown_counts
 from peritus.analyses.errors.headline import NAMES
-from peritus.analyses.errors.tally import MOST_CONCLUSIONS, Tally
+from peritus.analyses.errors.tally import Tally
+from peritus.comparison.bands import MOST_CONCLUSIONS
 from peritus.comparison.counts import ratio
 from peritus.phrases import listed, percent
 from peritus.result import Caution
@@ -86,7 +87,9 @@ def _zero_counts(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> Iterator[C
         zero = (definitive["estimate"] == 0).fill_null(False).to_numpy()
         clean = ((forced if len(forced) else every)["k"] == 0).fill_null(False).to_numpy()
         none += [f"no {name}{tally.cells.where(zero & clean)}"] * bool((zero & clean).any())
-        less_sure += [f"{name}s{tally.cells.where(zero & ~clean)}"] * bool((zero & ~clean).any())
+        less_sure += [f"{name}s{tally.cells.where(zero & ~clean)}"] * bool(
+            (zero & ~clean).any() and tally.has_ends
+        )
     if none:
         yield Caution(
             "no_errors",
@@ -102,7 +105,7 @@ def _zero_counts(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> Iterator[C
 
 
 def _merged(tally: Tally) -> Iterator[Caution]:
-    if tally.merged:
+    if len(tally.reported.scale) > MOST_CONCLUSIONS and not tally.continuous:
         yield Caution(
             "steps_merged",
             f"The scale has more than {MOST_CONCLUSIONS} steps, so those between each end and the middle are "

@@ -14,10 +14,13 @@ from peritus.inference.intervals import Interval
 from peritus.study import NO_VALUE, TRUTHS, UNANSWERED
 
 PRIOR_ODDS = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
+FEWEST_SCORES = 5
+"""In a cell's band of continuous scores, for it to have a likelihood ratio."""
 
 
 def tables(tally: Tally, level: float) -> dict[str, pl.DataFrame]:
-    conclusions = _conclusions(tally, level)
+    fewest, tally = FEWEST_SCORES * tally.continuous, tally.by_conclusion
+    conclusions = _conclusions(tally, level, fewest)
     return {
         "conclusions": conclusions,
         "predictive_values": _predictive_values(tally, conclusions),
@@ -26,7 +29,7 @@ def tables(tally: Tally, level: float) -> dict[str, pl.DataFrame]:
     }
 
 
-def _conclusions(tally: Tally, level: float) -> pl.DataFrame:
+def _conclusions(tally: Tally, level: float, fewest: int) -> pl.DataFrame:
     rows, labels = [], tally.study.scale.labels
     for step, label in enumerate(labels):
         marked = np.arange(len(labels)) == step
@@ -35,12 +38,13 @@ def _conclusions(tally: Tally, level: float) -> pl.DataFrame:
             if tally.added
             else response_rates(tally.ratings, marked, level, independent=not tally.factors)
         )
+        known = np.where(tally.counts[..., step].sum(axis=-1) < fewest, np.nan, 1.0)
         rows.append(
             tally.cells.table(
                 conclusion=label,
-                likelihood_ratio=found.likelihood_ratio.estimate,
-                lower=found.likelihood_ratio.lower,
-                upper=found.likelihood_ratio.upper,
+                likelihood_ratio=found.likelihood_ratio.estimate * known,
+                lower=found.likelihood_ratio.lower * known,
+                upper=found.likelihood_ratio.upper * known,
                 rate_same=found.same.estimate,
                 rate_different=found.different.estimate,
             )

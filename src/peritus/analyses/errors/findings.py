@@ -4,16 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from peritus.analyses.errors.headline import (
-    MOST_GROUPS,
-    NAMES,
-    PAIRS,
-    Row,
-    Tables,
-    cell_name,
-    headline,
-    observed,
-)
+from peritus.analyses.errors.headline import MOST_GROUPS, NAMES, PAIRS, Row, Tables, headline, observed
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
 from peritus.phrases import counted, listed, number, percent, rate
@@ -30,10 +21,12 @@ def findings(tally: Tally, tables: Tables, level: float, threshold: float | None
                 *_added_rows(tally, own["added_rows"]),
                 *_non_response(tally, own["non_response"], threshold),
                 *_concentration(tally, own["concentration"]),
-                _ratios(tally, own["conclusions"], level),
+                _ratios(tally.by_conclusion, own["conclusions"], level),
                 _repeats(own["agreement"]),
             ]
-            found += [_of(tally, cell_name(tally, keys), sentence) for sentence in sentences if sentence]
+            found += [
+                _of(tally, tally.cells.design.name(keys), sentence) for sentence in sentences if sentence
+            ]
     return tuple(filter(None, found))
 
 
@@ -70,7 +63,7 @@ def _treatments(tally: Tally, rates: pl.DataFrame) -> str:
     )
     parts = [
         f"the {NAMES[error]} rate{_strength(tally)}"
-        f"{f' in {cell_name(tally, row)}' if len(tally.cells.names) > 1 else ''} runs "
+        f"{f' in {tally.cells.design.name(row)}' if len(tally.cells.names) > 1 else ''} runs "
         f"from {rate(row['low']) if row['low'] else 'none seen'} to {rate(row['high'])}"
         for error in ERRORS
         for row in spans.filter(error=error).head(1).to_dicts()

@@ -11,19 +11,18 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.errors.tally import Tally
+from peritus.comparison.bands import band_label
 from peritus.comparison.error_rates import ERRORS
+from peritus.comparison.measures import MEASURES
 from peritus.phrases import counted, listed, rate
+from peritus.study import TRUTHS
 
 Row = dict[str, Any]
 Tables = Mapping[str, pl.DataFrame]
 
-NAMES = {"false_positive": "false positive", "false_negative": "false negative"}
-PAIRS = {"false_positive": "different-source", "false_negative": "same-source"}
+NAMES = {error: MEASURES[error].in_text.removesuffix(" rate").replace("-", " ") for error in ERRORS}
+PAIRS = {error: f"{truth}-source" for error, truth in zip(ERRORS, TRUTHS, strict=True)}
 MOST_GROUPS = 3  # more are summed up as a range
-
-
-def cell_name(tally: Tally, row: Row) -> str:
-    return tally.cells.design.name(row)
 
 
 def observed(row: Row) -> str:
@@ -40,7 +39,7 @@ def headline(tally: Tally, tables: Tables, error: str, level: float) -> str:
         found = _range(tally, known)
     elif len(rows) > 1 and known:
         each = (
-            f"in {cell_name(tally, row)}, {_counts(tally, row)}, and at most {_bounds(tally, row)}"
+            f"in {tally.cells.design.name(row)}, {_counts(tally, row)}, and at most {_bounds(tally, row)}"
             for row in known
         )
         found = f"{'; '.join(each)}. Each bound has {100 * level:g}% confidence."
@@ -52,9 +51,13 @@ def headline(tally: Tally, tables: Tables, error: str, level: float) -> str:
 
 def _title(tally: Tally, error: str) -> str:
     label = tally.study.scale.labels[-1 if error == ERRORS[0] else 0]
+    if not tally.has_ends:
+        steps = np.flatnonzero(np.equal(tally.reported.scale.sides, 1 if error == ERRORS[0] else -1))
+        label = band_label(tally.reported.scale.labels, steps[0], steps[-1])
     what = f'"{label}" for a {PAIRS[error]} pair'
     what += " is definitive, and less sure answers on that side count too" if tally.has_qualified else ""
-    return f"{NAMES[error].capitalize()}s ({what}{'; inconclusives left out' if 0 in tally.sides else ''})"
+    what += "; inconclusives left out" if 0 in tally.by_conclusion.sides else ""
+    return f"{NAMES[error].capitalize()}s ({what})"
 
 
 def _counts(tally: Tally, row: Row) -> str:
@@ -105,7 +108,7 @@ def _extreme(tally: Tally, rows: list[Row], estimate: float) -> str:
     """The lowest or highest rate, with every cell that had it."""
     tied = [row for row in rows if row["estimate"] == estimate]
     seen = _counts(tally, tied[0]) if len(tied) == 1 else rate(estimate) if estimate else "none seen"
-    return f"{seen}, in {listed([cell_name(tally, row) for row in tied], 4)}"
+    return f"{seen}, in {listed([tally.cells.design.name(row) for row in tied], 4)}"
 
 
 def _without_a_rate(tally: Tally, rows: list[Row], error: str) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from peritus.analyses.errors.tally import Tally
+from peritus.analyses.errors.evidence import FEWEST_SCORES
+from peritus.analyses.errors.tally import BANDS_OF_A_SIDE, Tally
 from peritus.references import cited
 from peritus.version import __version__
 
@@ -37,6 +38,19 @@ def methods(
             tally.has_qualified,
             "Definitive errors are wrong conclusions at the end of the scale; less sure conclusions stayed "
             "in their denominators, and were counted as errors in a second set of rates.",
+            [],
+        ),
+        (
+            tally.continuous,
+            "The responses were continuous, and any on the wrong side of the scale was an error. For counts, "
+            f"likelihood ratios, Cllr and agreement, each side was cut into up to {BANDS_OF_A_SIDE} bands "
+            "with about equally many trials, without regard to the truth; a band with fewer than "
+            f"{FEWEST_SCORES} trials in a group has no ratio.",
+            [],
+        ),
+        (
+            not tally.has_ends,
+            "No response was at an end of the scale, so definitive errors have no bound.",
             [],
         ),
         (

@@ -39,6 +39,8 @@ def rates(tally: Tally, level: float) -> pl.DataFrame:
         if (key := (rule.truth, np.array(rule.weights(tally.sides)).tobytes())) not in bounds:
             bounds[key] = _upper(tally, rule, level)
         upper, binomial = bounds[key], binomial_bound(k, n, level)
+        if rule.strength == "definitive" and not tally.has_ends:
+            upper = binomial = np.full_like(upper, np.nan)
         tables.append(
             tally.cells.table(
                 **asdict(rule),

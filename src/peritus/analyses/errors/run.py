@@ -40,7 +40,7 @@ def errors(study: Study | None = None, *, options: ErrorsOptions) -> Result:
     study = ComparisonStudy.require(study, "errors")
 
     tally = Tally.of(study)
-    tables = {"rates": rates.rates(tally, level), "counts": rates.counts(tally)}
+    tables = {"rates": rates.rates(tally, level), "counts": rates.counts(tally.by_conclusion)}
     tables["forced_rates"] = (
         tables["rates"].clear() if study.insufficient is None else rates.forced_rates(study, level)
     )

@@ -8,6 +8,7 @@ import numpy as np
 from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
 from peritus.arrays import Bools, Floats, Ints, combined
+from peritus.comparison import bands
 from peritus.comparison.inconclusives import treat
 from peritus.comparison.means import Ratings
 from peritus.inference.layout import totals
@@ -15,7 +16,7 @@ from peritus.phrases import listed
 from peritus.problems import InputError
 from peritus.study import NO_VALUE, UNANSWERED, ComparisonStudy, Factor, Scale
 
-MOST_CONCLUSIONS = 25
+BANDS_OF_A_SIDE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,25 +28,24 @@ class Tally:
     cells: Cells
     absent: Bools
     """(cells, truth, response): what a table of counts has no row for."""
-    merged: bool
-    """Whether the scale had too many steps for each to be a conclusion."""
     added: AddedRows | None
+    reported: ComparisonStudy
+    """As `whole`, before any steps of a long scale were joined."""
 
     @classmethod
     def of(cls, study: ComparisonStudy) -> "Tally":
-        reported = _with_sufficiency(study)
-        merged = len(reported.scale) > MOST_CONCLUSIONS
-        whole = _coarsened(reported) if merged else reported
+        whole = reported = _with_sufficiency(study)
+        if len(reported.scale) > bands.MOST_CONCLUSIONS:
+            whole = _banded(reported, bands.ends_and_sides(reported.scale.sides))
         first = whole.select(whole.presentation == 0)
         if not first.answered.any() or (first.count is not None and not first.count[first.answered].any()):
             raise InputError(f"{study.reading.source} has no answered trial to count.")
         cells = Cells.of(first)
         if first.count is None or first.examiner is not None:
             # Where each row is a trial or an examiner's count, no row plainly means none.
-            return cls(
-                whole, first, cells, np.zeros((cells.layout.cells, 2, len(first.scale)), bool), merged, None
-            )
-        added, cell = AddedRows.of(cells), cells.layout.cell[cells.layout.unit]
+            absent = np.zeros((cells.layout.cells, 2, len(first.scale)), bool)
+            return cls(whole, first, cells, absent, None, reported)
+        added, cell = AddedRows.of(cells), first.cell.codes
         absent = _absent(first, cell)
         # A count that one of several studies lacks is as unknown in their sum as it would be alone.
         part = combined([cell, *(each.codes for each in added.columns.values())]) if added else cell
@@ -57,7 +57,29 @@ class Tally:
             first = _with_unknown_counts(first, part, unknown)
             cells = Cells.of(first)
             added = added and AddedRows.of(cells)
-        return cls(whole, first, cells, absent, merged, added)
+        return cls(whole, first, cells, absent, added, reported)
+
+    @cached_property
+    def continuous(self) -> bool:
+        return bands.is_continuous(self.reported)
+
+    @cached_property
+    def by_conclusion(self) -> "Tally":
+        """Where scores are continuous, a conclusion is a band of one side that holds enough trials."""
+        if not self.continuous:
+            return self
+        study = self.reported
+        trials = bands.trials_by_step(study.scored())
+        middle, same = np.searchsorted(study.scale.sides, (0, 1))
+        below, above = (bands.equal_bands(each, BANDS_OF_A_SIDE) for each in (trials[:middle], trials[same:]))
+        undecided = [middle] if ((middle <= study.response) & (study.response < same)).any() else []
+        starts = np.array([*below, *undecided, *same + above])
+        return Tally.of(_banded(replace(study, insufficient=None), starts))
+
+    @cached_property
+    def has_ends(self) -> bool:
+        """Whether an error could be definitive. Continuous scores need never reach the scale's ends."""
+        return not self.continuous or bool(self.counts[..., [0, -1]].any())
 
     @property
     def sides(self) -> tuple[int, ...]:
@@ -65,8 +87,8 @@ class Tally:
 
     @property
     def has_qualified(self) -> bool:
-        """Whether a side of the scale has more steps than its end."""
-        return max(self.sides.count(-1), self.sides.count(1)) > 1
+        """Whether a side of the scale has more steps than its end, and the ends are in use."""
+        return self.has_ends and max(self.sides.count(-1), self.sides.count(1)) > 1
 
     @property
     def sampled(self) -> str:
@@ -136,17 +158,11 @@ def _with_sufficiency(study: ComparisonStudy) -> ComparisonStudy:
     return replace(study, scale=Scale(treated.labels, treated.sides), response=response)
 
 
-def _coarsened(study: ComparisonStudy) -> ComparisonStudy:
-    """The two ends, the rest of each side, and the middle: all that the error rates tell apart."""
-    sides, labels = np.array(study.scale.sides), study.scale.labels
-    band = np.concatenate([[-2], sides[1:-1], [2]])
-    bands, starts, step = np.unique(band, return_index=True, return_inverse=True)
-    ends = [*(starts[1:] - 1), len(labels) - 1]
-    names = (
-        labels[a] if a == b else f"{labels[a]} to {labels[b]}" for a, b in zip(starts, ends, strict=True)
-    )
-    response = np.where(study.answered, step[study.response.clip(0)], study.response)
-    return replace(study, scale=Scale(tuple(names), tuple(np.sign(bands).tolist())), response=response)
+def _banded(study: ComparisonStudy, starts: Ints) -> ComparisonStudy:
+    scale, lasts = study.scale, [*(starts[1:] - 1), len(study.scale) - 1]
+    labels = tuple(bands.band_label(scale.labels, *ends) for ends in zip(starts, lasts, strict=True))
+    response = np.where(study.answered, bands.band_of(study.response, starts), study.response)
+    return replace(study, scale=Scale(labels, tuple(scale.sides[at] for at in starts)), response=response)
 
 
 def _first_of(part: Ints, values: Ints) -> Ints:

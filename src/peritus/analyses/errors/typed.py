@@ -48,7 +48,7 @@ def typed_study(
     except InputError as error:
         message = re.sub(r"^data frame[^:]*:", f"In {_SOURCE},", mentions.tokens(error.message))
         raise InputError(message.split(" If it means")[0], option=error.option) from None
-    assert isinstance(study, ComparisonStudy)
+    study = ComparisonStudy.require(study, "errors")
     _check_complete(study, given)
     echo = (
         f"{truth.capitalize()} source: "

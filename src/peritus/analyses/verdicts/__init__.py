@@ -27,7 +27,12 @@ def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result
     study = study.select(study.presentation == 0)
     scored, counting = _scored(result, study, mark.measure.key)
     verdicts = _judged(scored, study, mark)
-    examiners = result.tables["examiners"]
+    # A factor may have the name of a column that is added here, so the result must choose its keys again.
+    design = result.design or study.design
+    keys = dict(zip(design.keys, study.design.keys, strict=True))
+    design = replace(design, factors=tuple(replace(each, key=keys[each.key]) for each in design.factors))
+    tables = {name: table.rename(keys, strict=False) for name, table in result.tables.items()}
+    examiners = tables["examiners"]
     several_cells = examiners["examiner"].is_duplicated().any()
     together = "Each is judged once, on all their groups and conditions together." * several_cells
     method = wording.method(
@@ -36,7 +41,8 @@ def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result
     examiners = examiners.join(verdicts["examiner", "verdict"], "examiner", "left", maintain_order="left")
     return replace(
         result,
-        tables={**result.tables, "examiners": examiners, "verdicts": verdicts},
+        design=design,
+        tables={**tables, "examiners": examiners, "verdicts": verdicts},
         findings=(
             wording.finding(verdicts, mark, together, counting, wording.left_out(study)),
             *result.findings,
@@ -49,11 +55,15 @@ def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result
 
 def without_verdicts(result: Result) -> Result:
     """What `with_verdicts` was given, for a page on which another result has the verdicts."""
-    if "verdicts" not in result.tables:
+    if (mark := mark_of(result)) is None:
         return result
     tables = {name: table for name, table in result.tables.items() if name != "verdicts"}
     tables["examiners"] = tables["examiners"].drop("verdict")
-    return replace(result, tables=tables, findings=result.findings[1:], methods=result.methods[:-1])
+    findings, methods = (
+        tuple(each for each in sentences if not each.startswith(wording.openings(mark)))
+        for sentences in (result.findings, result.methods)
+    )
+    return replace(result, tables=tables, findings=findings, methods=methods)
 
 
 def mark_of(result: Result) -> PassMark | None:

@@ -43,9 +43,8 @@ def _of_comparisons(study: ComparisonStudy, key: str, options: Mapping[str, Any]
     layout, treated = Cells.of(study).layout, treat(study, treatment)
     counted, correction = np.where(treated.scored, study.weights, 0.0), options.get("correction", "guarded")
     rated = partial(Ratings, layout, study.same, treated.response, treated.sides, correction=correction)
-    counts = rated(counted=_shared_by_cells(layout, counted, study.same)).scores.counts
-    summed = np.moveaxis(_by_person(layout, np.moveaxis(counts, 0, -1)), -1, 0)
-    found = measure.verdict_interval(Scores(summed, treated.sides, correction), options["level"])
+    summed = rated(counted=_shared_by_cells(layout, counted, study.same)).summed(layout.examiner)
+    found = measure.verdict_interval(summed, options["level"])
     if measure.lengthened_for_verdicts:
         found = _stretched(found, layout, rated(counted=counted).scores, key)
     undecided = (study.answered & ~treat(study, "dropped").scored).any()

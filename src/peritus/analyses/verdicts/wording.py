@@ -30,6 +30,11 @@ def why_withheld(doubt: Doubt | None) -> str | None:
     return _DOUBTS.get(doubt.code, "The answers may not mean what they were read to mean.")
 
 
+def openings(mark: PassMark) -> tuple[str, str]:
+    """The first words of the finding and of the method, which no other sentence shares."""
+    return f"Against the pass mark ({mark}),", f"An examiner met the pass mark ({mark})"
+
+
 def finding(verdicts: pl.DataFrame, mark: PassMark, *notes: str) -> str:
     def those(verdict: str) -> list[str]:
         return verdicts.filter(verdict=verdict)["examiner"].to_list()
@@ -39,7 +44,7 @@ def finding(verdicts: pl.DataFrame, mark: PassMark, *notes: str) -> str:
 
     short, withheld, open_, meet = map(those, VERDICTS)
     doubts = " ".join(verdicts.filter(verdict=WITHHELD)["reason"].unique(maintain_order=True))
-    opening = f"Against the pass mark ({mark}),"
+    opening = openings(mark)[0]
     if len(withheld) == len(verdicts):
         return f"{opening} every verdict is withheld. {doubts}"
     sentences = [
@@ -81,7 +86,7 @@ def cautions(mark: PassMark) -> Iterator[Caution]:
 def method(mark: PassMark, level: float, *, several_cells: bool, modelled: bool) -> str:
     exact = "exact " if mark.measure.is_share else ""
     rule = (
-        f"An examiner met the pass mark ({mark}) if their whole {exact}{100 * level:g}% interval did, and "
+        f"{openings(mark)[1]} if their whole {exact}{100 * level:g}% interval did, and "
         "fell short if none of it did"
     )
     if modelled:

@@ -10,10 +10,10 @@ from peritus.arrays import Floats
 from peritus.mentions import add, option
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
-from peritus.reading.limits import MAX_STEPS
 from peritus.reading.meaning.scales import declared_steps, step_words
 from peritus.reading.options import join_values, split_values
 from peritus.reading.spelling import letters, number, parse_range, quoted, quoted_list
+from peritus.reading.tables.numbers import plain_numbers
 from peritus.reading.words import DEFINITIVE, leaning, strength
 from peritus.study import ComparisonStudy
 
@@ -137,17 +137,15 @@ def range_and_use(draft: Draft) -> Iterator[Question]:
     study = draft.comparison
     if study is None or not draft.options.scale or "confidence" in draft.roles:
         return
-    if None in map(number, study.scale.labels):
+    labels = study.scale.labels
+    listed = f"{labels[0]}..{labels[-1]}"
+    if not (ends := parse_range(listed)) or ends[0] % 1 or ends[1] % 1:
         return
-    listed = f"{study.scale.labels[0]}..{study.scale.labels[-1]}"
-    if (
-        not (ends := parse_range(listed))
-        or ends[0] % 1
-        or ends[1] % 1
-        or abs(ends[1] - ends[0]) > MAX_STEPS - 1
+    if not parse_range(draft.options.scale) and (
+        len(labels) != abs(ends[1] - ends[0]) + 1 or list(labels) != declared_steps(listed)
     ):
         return
-    if not parse_range(draft.options.scale) and list(study.scale.labels) != declared_steps(listed):
+    if np.isnan(values := plain_numbers(labels)).any():
         return
     if ends[0] * ends[1] < 0 and ends[0] != -ends[1] and not draft.options.inconclusive:
         yield Question(
@@ -156,7 +154,7 @@ def range_and_use(draft: Draft) -> Iterator[Question]:
             "inconclusive",
             "scale",
         )
-    place = (np.array(study.scale.labels, float) - ends[0]) / (ends[1] - ends[0])
+    place = (values - ends[0]) / (ends[1] - ends[0])
     steps, groups = len(place), len(study.group)
     if groups * steps > _MOST_TALLIED:
         return

@@ -5,12 +5,15 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from peritus.mentions import Placeholder, add, option
 from peritus.problems import InputError
 from peritus.reading.limits import MAX_STEPS
 from peritus.reading.options import join_values, spellings_of, split_values
 from peritus.reading.spelling import canonical, fold, letters, number, parse_range, quoted, quoted_list, spell
 from peritus.reading.tables.column import Column
+from peritus.reading.tables.numbers import plain_numbers
 from peritus.reading.words import DEFINITIVE, paired, side_of, strength
 from peritus.study import Scale
 
@@ -23,12 +26,12 @@ def declared_steps(text: str) -> list[str]:
             raise InputError(
                 f"{option('scale', text)} must have whole ends. List other steps: 0.5,1,1.5", option="scale"
             )
-        check_steps(abs(last - first) + 1)
+        _check_steps(abs(last - first) + 1)
         way = 1 if last >= first else -1
         labels = [str(step) for step in range(int(first), int(last) + way, way)]
     else:
         labels = split_values(text)
-        check_steps(len(labels))
+        _check_steps(len(labels))
     wholes = set(map(canonical, labels))
     parts = {canonical(each) for label in labels if "|" in label for each in spellings_of(label)}
     if len(labels) < 2 or "" in labels or len(wholes) < len(labels) or wholes & parts:
@@ -47,19 +50,17 @@ def labels_of(steps: list[str], column: Column) -> list[str]:
     return firsts if len(set(parts)) == len(parts) else steps
 
 
-def check_steps(steps: float) -> None:
+def _check_steps(steps: float) -> None:
     if steps > MAX_STEPS:
         raise InputError(
-            f"The scale would have {steps:,.0f} steps, and the limit is {MAX_STEPS:,}. Round the responses.",
+            f"The scale would have {steps:,.0f} steps, and the limit is {MAX_STEPS:,}. For continuous "
+            f"scores, give only the two ends, as in {option('scale', '-10..10')}",
             option="scale",
         )
 
 
-def slider_steps(ends: tuple[float, float], responses: Sequence[float]) -> list[str]:
-    """The steps of a continuous scale: the responses given, the ends and the middle."""
-    inside = {each for each in responses if min(ends) <= each <= max(ends)}
-    check_steps(len(inside))
-    return [spell(step) for step in sorted({*inside, *ends, sum(ends) / 2}, reverse=ends[0] > ends[1])]
+def middle_of(first: float, last: float) -> float:
+    return 0.0 if first == -last else (first + last) / 2
 
 
 def with_sides(
@@ -93,7 +94,7 @@ def with_sides(
     if {side for _, side in known} == {-1, 1} and len(known) == len(labels):
         return Scale(tuple(labels), tuple(side for _, side in known))
     places = [float(label) for label in labels] if is_range else list(map(float, steps))
-    way, twice = 1 if places[-1] > places[0] else -1, places[0] + places[-1]
+    way, twice = 1 if places[-1] > places[0] else -1, 2 * middle_of(places[0], places[-1])
     sides = tuple(way * ((2 * place > twice) - (2 * place < twice)) for place in places)
     if (undecided is not None and 0 in sides) or any(
         a not in (None, b) for a, b in zip(said, sides, strict=True)
@@ -109,6 +110,9 @@ def with_sides(
 
 def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[list[str], dict[str, int]]:
     """The labels that the responses' own words give, and each response's step."""
+    plain = plain_numbers(values)
+    if np.count_nonzero(~np.isnan(plain)) > max(MAX_STEPS, len(values) / 2):
+        raise _needs_ends(column, values, np.nanmin(plain), np.nanmax(plain))
     if labels := _numbered_steps(column, values):
         return labels, column.match(labels, values)
     sizes = {value: size for value in values if (size := strength(value)) is not None}
@@ -121,17 +125,7 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
     unknown = [value for value in values if value not in sizes]
     numbers = sorted(each for value in values if (each := number(value.removesuffix("%"))) is not None)
     if len(numbers) > len(values) / 2:
-        ends = math.floor(numbers[0]), math.ceil(numbers[-1])
-        reach = max(map(abs, ends))
-        low, high = (-reach, reach) if ends[0] < 0 < ends[1] else ends
-        raise InputError(
-            f"{column.first(unknown)[0]}: the responses in column {quoted(column.name)} run from "
-            f"{spell(numbers[0])} to {spell(numbers[-1])}, but numbers do not say where the scale ends or "
-            f"which end means same source. {add('scale', opening=True)}, from surest different to surest "
-            f"same: {option('scale', f'{low}..{high}')} if those are its ends and {high} means same source. "
-            f"For estimates of a frequency, {add('scale', '0..100')} or 0..1",
-            option="scale",
-        )
+        raise _needs_ends(column, unknown, numbers[0], numbers[-1])
     raise column.refuse(
         unknown,
         "response {value} is not a customary conclusion. List the responses from surest different to "
@@ -139,6 +133,20 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
         f"{quoted_list(values)}), or say what it means with {option('inconclusive')}, {option('no_value')} "
         f"or {option('missing')}",
         "scale",
+    )
+
+
+def _needs_ends(column: Column, values: list[str], least: float, most: float) -> InputError:
+    ends = math.floor(least), math.ceil(most)
+    reach = max(map(abs, ends))
+    low, high = (-reach, reach) if ends[0] < 0 < ends[1] else ends
+    return InputError(
+        f"{column.first(values)[0]}: the responses in column {quoted(column.name)} run from "
+        f"{spell(least)} to {spell(most)}, but numbers do not say where the scale ends or "
+        f"which end means same source. {add('scale', opening=True)}, from surest different to surest "
+        f"same: {option('scale', f'{low}..{high}')} if those are its ends and {high} means same source. "
+        f"For estimates of a frequency, {add('scale', '0..100')} or 0..1",
+        option="scale",
     )
 
 

@@ -7,7 +7,7 @@ from peritus.mentions import VALUE, add, option
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.meaning.responses import Responses, named_values, off_scale, read_responses
-from peritus.reading.meaning.scales import check_steps, declared_steps
+from peritus.reading.meaning.scales import declared_steps
 from peritus.reading.options import FileOptions
 from peritus.reading.spelling import (
     canonical,
@@ -50,7 +50,6 @@ def with_confidence(decision: Column, confidence: Column, options: FileOptions) 
     levels, level = _levels(confidence, side != 0, options, [] if of_decision else declared)
     different, *between, same = choice.scale.labels
     labels = [*(f"{different} ({n})" for n in levels[::-1]), *between, *(f"{same} ({n})" for n in levels)]
-    check_steps(len(labels))
     top = len(levels) - 1
     steps = np.select(
         [choice.steps < 0, side == 0, level < 0, side < 0],
@@ -59,7 +58,7 @@ def with_confidence(decision: Column, confidence: Column, options: FileOptions) 
     )
     scale = Scale(tuple(labels), (-1,) * len(levels) + (0,) * len(between) + (1,) * len(levels))
     note = f"The rating is the decision with its confidence, {quoted(levels[0])} up to {quoted(levels[-1])}."
-    return Responses(scale, steps.astype(np.int16), (*choice.notes, note))
+    return Responses(scale, steps.astype(np.int32), (*choice.notes, note))
 
 
 def _levels(
@@ -165,7 +164,7 @@ def with_sufficiency(choice: Responses, column: Column, options: FileOptions) ->
             option="sufficient",
         )
     no_value = column.rows_of(value for value, code in codes.items() if code == NO_VALUE)
-    steps = np.select([no_value, lacking], [NO_VALUE, UNANSWERED], choice.steps).astype(np.int16)
+    steps = np.select([no_value, lacking], [NO_VALUE, UNANSWERED], choice.steps).astype(np.int32)
     insufficient = column.rows_of(undecided)
     notes = [
         f"The response is a forced choice, and in {counted(insufficient.sum(), 'trial')} the separate answer "

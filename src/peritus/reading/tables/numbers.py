@@ -1,5 +1,6 @@
 """Text to numbers: decimal commas, thousands marks and percent signs, by one rule for a whole column."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -17,6 +18,24 @@ Size = Literal["small", "whole", "any"]
 
 _EITHER = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([ ,.'’])\d{3}(?:\2\d{3})*)(?:(?!\2)([.,])(\d+))?")
+_PLAIN = r"^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?%?$"
+_INFINITE = re.compile(r"([+-]?) ?(inf|infinity|∞)")
+
+
+def infinity(text: str) -> float | None:
+    """The value of inf, -Infinity or ∞."""
+    found = _INFINITE.fullmatch(fold(text))
+    return found and (-math.inf if found[1] == "-" else math.inf)
+
+
+def plain_numbers(texts: Sequence[str]) -> Floats:
+    """Quickly, the texts that are a finite number in ASCII, with any percent sign dropped; otherwise NaN."""
+    text = pl.col("text")
+    value = text.str.strip_suffix("%").str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    plain = pl.when(text.str.contains(_PLAIN) & value.is_finite()).then(value)
+    return (
+        pl.DataFrame({"text": texts}, {"text": pl.String}).select(plain).to_series().to_numpy(writable=True)
+    )
 
 
 class Numbers(NamedTuple):

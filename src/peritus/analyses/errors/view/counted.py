@@ -38,7 +38,10 @@ class Counted:
 
     @cached_property
     def has_qualified(self) -> bool:
-        return max(self._says.count("same"), self._says.count("different")) > 1
+        """Whether there are definitive errors to tell from the others."""
+        bounds = self.result.tables["rates"].filter(strength="definitive").drop_nulls("estimate")
+        vacuous = len(bounds) and bounds["upper_binomial"].is_null().all()
+        return max(self._says.count("same"), self._says.count("different")) > 1 and not vacuous
 
     @cached_property
     def _says(self) -> list[str]:
@@ -47,20 +50,22 @@ class Counted:
         return counts.head(len(counts) // self.cells // 2)["says"].to_list()
 
     def table(self, name: str) -> pl.DataFrame:
-        table = self.result.tables[name]
+        """With the name of each row's `cell` in place of the factors."""
+        table, design = self.result.tables[name], self.result.design
+        assert design is not None
+        if len(table):
+            table = table.drop(design.keys).with_columns(cell=design.names_in(table))
+        else:
+            table = table.with_columns(cell=pl.lit(""))
         if "strength" in table.columns and not self.has_qualified:
-            table = table.filter(strength="definitive")
+            table = table.filter(strength="any")
         if "inconclusives" in table.columns and not self.has_inconclusives:
             table = table.filter(inconclusives="dropped")
         return table
 
-    def cell(self, table: pl.DataFrame) -> pl.Expr:
-        """Each row's group, with its condition."""
-        return pl.format("{} ({})", "group", "condition") if "condition" in table.columns else pl.col("group")
-
     def naming(self, table: pl.DataFrame) -> list[pl.Expr]:
         """The columns that say which row is which."""
-        columns = [self.cell(table).alias("Group")] if self.cells > 1 else []
+        columns = [pl.col("cell").alias("Group")] if self.cells > 1 else []
         if "error" in table.columns:
             columns.append(pl.col("error").replace(ERRORS).alias("Error"))
         if "strength" in table.columns and self.has_qualified:

@@ -21,7 +21,7 @@ MOST_RATIOS = 60
 
 def forest(counted: Counted, figure: Figure) -> None:
     rates = counted.table("rates").filter(inconclusives="dropped")
-    _rates(counted, figure, rates.with_columns(label=counted.cell(rates)), keyed=False)
+    _rates(counted, figure, rates.with_columns(label="cell"), keyed=False)
 
 
 def treatments(counted: Counted, figure: Figure) -> None:
@@ -35,7 +35,6 @@ def treatments(counted: Counted, figure: Figure) -> None:
 
 def _rates(counted: Counted, figure: Figure, rates: pl.DataFrame, *, keyed: bool) -> None:
     """A panel for each error and strength. If `keyed`, groups are told apart by their looks."""
-    rates = rates.with_columns(cell=counted.cell(rates))
     looks = looks_of(rates["cell"] if keyed else [""])
     strengths = rates["strength"].unique(maintain_order=True).to_list()
     rows = len(rates) // (2 * len(strengths))
@@ -79,10 +78,8 @@ def sources(counted: Counted, figure: Figure) -> None:
     """The running share of the errors, from the examiner or item with most."""
     from matplotlib.lines import Line2D
 
-    tables = {name: counted.result.tables[name].filter(strength="any") for name in ("examiners", "items")}
-    tables = {
-        name: table.with_columns(cell=counted.cell(table)) for name, table in tables.items() if len(table)
-    }
+    tables = {name: counted.table(name).filter(strength="any") for name in ("examiners", "items")}
+    tables = {name: table for name, table in tables.items() if len(table)}
     looks, dashes = (
         looks_of(tables["examiners"]["cell"]),
         {"examiners": look(0).dashes, "items": look(2).dashes},
@@ -110,7 +107,7 @@ def ratios(counted: Counted, figure: Figure) -> None:
     """One panel for a few groups; for many, a panel for each conclusion."""
     table = counted.table("conclusions")
     step = pl.int_range(pl.len()) % (len(table) // counted.cells)
-    table = table.with_columns(cell=counted.cell(table), step=step)
+    table = table.with_columns(step=step)
     shown = table.select("likelihood_ratio", "lower", "upper").to_numpy()
     limits = shown[shown > 0].min(initial=0.5) / 3, shown[shown > 0].max(initial=2) * 3
     if counted.cells > MOST_GROUPS:

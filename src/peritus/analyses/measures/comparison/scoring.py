@@ -1,8 +1,8 @@
 """A comparison study with the choices of how to score it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 
 import numpy as np
@@ -10,11 +10,13 @@ import numpy as np
 from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures.differences.pairing import Pairing
-from peritus.arrays import Floats, Ints
+from peritus.arrays import Bools, Floats, Ints
+from peritus.comparison.bands import is_continuous
 from peritus.comparison.counts import DECISIONS, Correction
 from peritus.comparison.inconclusives import Treated, Treatment, treat
 from peritus.comparison.means import Ratings
 from peritus.comparison.measures import Scores
+from peritus.comparison.ranks import ListedRanks
 from peritus.comparison.rates import ResponseRates, response_rates
 from peritus.inference.comparing import Comparable, Sampled
 from peritus.inference.layout import Layout, totals
@@ -35,19 +37,20 @@ class Scoring:
         if treatment not in self._scorings:
             study, treated = self.study, treat(self.study, treatment)
             counted = np.where(treated.scored, study.weights, 0.0)
-            self._scorings[treatment] = (
-                treated,
-                Ratings(
-                    self.cells.layout,
-                    study.same,
-                    treated.response,
-                    treated.sides,
-                    counted=counted,
-                    correction=self.correction,
-                    skip_lone_trials=True,
-                ),
-            )
+            ratings = self._rated(self.cells.layout, study.same, treated.response, treated.sides, counted)
+            self._scorings[treatment] = treated, ratings
         return self._scorings[treatment]
+
+    def _rated(
+        self, layout: Layout, same: Bools, response: Ints, sides: Sequence[int], counted: Floats
+    ) -> Ratings:
+        return Ratings(
+            layout, same, response, sides, counted=counted, correction=self.correction, skip_lone_trials=True
+        )
+
+    @cached_property
+    def continuous(self) -> bool:
+        return is_continuous(self.study)
 
     @property
     def ratings(self) -> Ratings:
@@ -83,14 +86,8 @@ class Scoring:
     def retest(self, layout: Layout, trials: Ints) -> Callable[[str], Comparable]:
         """What gives cell means on these trials alone."""
         whole = self.ratings
-        some = Ratings(
-            layout,
-            whole.same[trials],
-            whole.response[trials],
-            whole.sides,
-            counted=whole.counted[trials],
-            correction=self.correction,
-            skip_lone_trials=True,
+        some = self._rated(
+            layout, whole.same[trials], whole.response[trials], whole.sides, whole.counted[trials]
         )
         return lambda measure: Sampled(some.means(measure), some.limits(measure))
 
@@ -106,18 +103,26 @@ class Scoring:
         """(2, units): the least and greatest score that answers to the unanswered trials could give."""
         if not self.unanswered.any() or self.cells.layout.cells == 1:
             return None
-        scores = self._filled[measure]
+        scores = np.stack([each[measure] for each in self._filled])
         scores = np.where(np.isfinite(scores), scores, np.nan)
         return np.stack([np.fmin.reduce(scores), np.fmax.reduce(scores)])
 
     @cached_property
-    def _filled(self) -> Scores:
-        """As scored, and with each truth's unanswered trials at either end of the scale: (5, units)."""
-        scores = self.ratings.scores
-        counts = np.stack([scores.counts] * 5)
-        for filled, ends in zip(counts[1:], product((0, -1), repeat=2), strict=True):
-            filled[:, (0, 1), ends] += self.unanswered
-        return replace(scores, counts=counts)
+    def _filled(self) -> list[Scores]:
+        """As scored, and with each truth's unanswered trials at either end of the scale."""
+        scores, filled = self.ratings.scores, [self.ratings.scores]
+        for ends in product((0, -1), repeat=2):
+            counts = scores.counts.copy()
+            counts[:, (0, 1), ends] += self.unanswered
+            ranked = partial(self._filled_ranks, ends) if scores.ranked else None
+            filled.append(replace(scores, counts=counts, ranked=ranked))
+        return filled
+
+    def _filled_ranks(self, ends: Sequence[int]) -> ListedRanks:
+        given, blank = self.ratings, self.study.response == UNANSWERED
+        response = np.where(blank, np.take(ends, given.same) % len(given.sides), given.response)
+        counted = np.where(blank, self.study.weights, given.counted)
+        return ListedRanks(given.layout.unit, given.same, response, counted)
 
     def rates(self, ratings: Ratings, decision: int) -> ResponseRates:
         steps = np.equal(ratings.sides, decision)

@@ -12,7 +12,7 @@ from peritus.analyses.measures.comparison.scoring import Scoring
 from peritus.analyses.measures.differences import difference_tables
 from peritus.analyses.measures.differences.testing import Measured
 from peritus.arrays import Floats
-from peritus.comparison.counts import delong_variance, ratio
+from peritus.comparison.counts import ratio
 from peritus.comparison.measures import AVERAGED, MEASURES, OF_GROUPS, Scores
 from peritus.comparison.rates import pooled_interval
 from peritus.inference.comparing import Comparable, Independent, Sampled
@@ -21,7 +21,7 @@ from peritus.inference.intervals import Interval
 
 def comparison_tables(scoring: Scoring) -> dict[str, pl.DataFrame]:
     groups, differences = _groups_and_differences(scoring)
-    treated, ratings = scoring.under(scoring.treatment)
+    by_step = curves.tables(scoring)
     return {
         "examiners": _examiners(scoring),
         "groups": groups,
@@ -30,11 +30,10 @@ def comparison_tables(scoring: Scoring) -> dict[str, pl.DataFrame]:
         "predictive_values": decisions.predictive_values_table(scoring),
         "inconclusives": decisions.inconclusives_table(scoring),
         "corrections": decisions.corrections_table(scoring),
-        "confidence": curves.confidence_table(scoring.cells, ratings, treated.labels),
+        "confidence": by_step.pop("confidence"),
         "items": items.items_table(scoring),
         "reliability": items.reliability_table(scoring),
-        "roc": curves.roc_table(scoring.cells, ratings, treated.labels),
-        "examiner_roc": curves.examiner_roc_table(scoring.cells, ratings, treated.labels),
+        **by_step,
     }
 
 
@@ -49,7 +48,7 @@ def _examiners(scoring: Scoring) -> pl.DataFrame:
     table = scoring.cells.unit_table(
         trials=whole(scores.trials.sum(axis=0)),
         **columns,
-        auc_variance=delong_variance(scores.counts),
+        auc_variance=scores.ranks.variance,
         **_outcome_columns(outcomes),
         corrected=scores.at_extreme & (scoring.correction != "none"),
         note=_notes(scores),

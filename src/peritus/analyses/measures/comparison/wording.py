@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
+from peritus.analyses.measures.comparison import curves
 from peritus.analyses.measures.comparison.scoring import Scoring
 from peritus.analyses.measures.findings import Teller
 from peritus.analyses.measures.methods import Statement
@@ -65,6 +66,8 @@ def methods(scoring: Scoring, tables: Mapping[str, pl.DataFrame]) -> list[Statem
                 (),
             )
         )
+    if scoring.continuous:
+        stated.append((curves.method(scoring), ()))
     if not tables["inconclusives"].is_empty():
         stated.append((_TREATMENTS[scoring.treatment], ()))
     if scoring.one_trial_each:
