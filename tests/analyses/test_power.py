@@ -9,9 +9,10 @@ import peritus
 from peritus.analyses.demo import simulated_comparison, simulated_estimation
 from peritus.analyses.power.search import Search
 from peritus.cli.main import run
+from peritus.comparison.measures import MEASURES
 from peritus.planning.arrangements import Arrangement, laid_out
 from peritus.planning.goals import Significance
-from peritus.planning.populations import Raters
+from peritus.planning.populations import ComparisonPopulation
 from peritus.planning.variation import Variation
 from peritus.planning.workers import Workers
 from tests.refusals import refused
@@ -43,9 +44,11 @@ def test_predicted_power_is_that_of_measures_on_independently_simulated_studies(
 )
 def test_each_simulated_study_gets_the_very_interval_that_measures_gives(measure, arrangement, weights):
     layout, same = laid_out(arrangement)
-    raters = Raters.guessing(measure, 12, Variation()).of_cells([0] * len(weights))
-    raters = raters.scoring(np.linspace(0.9, 0.7, len(weights)))
-    found = Significance(raters, np.array([weights], float), 0.95, 1).judge(
+    population = ComparisonPopulation.guessing(MEASURES[measure], 12, Variation()).of_cells(
+        [0] * len(weights)
+    )
+    population = population.scoring(np.linspace(0.9, 0.7, len(weights)))
+    found = Significance(population, np.array([weights], float), 0.95, 1).judge(
         np.random.default_rng(1), 2, layout, same
     )
     group, session = np.divmod(layout.cell[layout.unit], arrangement.sessions)
@@ -55,7 +58,7 @@ def test_each_simulated_study_gets_the_very_interval_that_measures_gives(measure
         "group": group,
         "session": session,
     }
-    response = raters.draw(np.random.default_rng(1), 2, layout, same).response[1] + 1
+    response = population.draw(np.random.default_rng(1), 2, layout, same).response[1] + 1
     frame = pl.DataFrame(columns | {"truth": np.where(same, "same", "different"), "response": response})
     study = peritus.load(frame, scale=(1, 12), condition="session" if session.any() else None)
     row = peritus.measures(study).tables["contrasts"].filter(measure=measure).row(-1, named=True)
@@ -77,6 +80,14 @@ def test_each_simulated_study_gets_the_very_interval_that_measures_gives(measure
 def test_simulated_studies_have_the_scores_asked_for(measure, scores):
     row = only_row(peritus.power(measure=measure, scores=scores, **ONE_SIZE))
     assert abs(row["estimate"] - (scores[0] - scores[1])) < 4 * (row["variance"] / 400) ** 0.5
+
+
+@pytest.mark.parametrize(("measure", "scores"), [("false_positive", [0.1, 0.3]), ("criterion", [0.4, -0.2])])
+def test_a_population_reaches_scores_for_which_higher_is_not_better(measure, scores):
+    population = ComparisonPopulation.guessing(MEASURES[measure], 2, Variation(0, 0, 0, 0)).of_cells([0, 0])
+    cuts = population.scoring(np.array(scores)).cuts[..., 0]
+    by_hand = {"false_positive": stats.norm.sf(cuts[:, 0]), "criterion": cuts.mean(axis=1)}
+    assert by_hand[measure] == pytest.approx(scores)
 
 
 def test_with_no_item_variation_power_is_about_that_of_a_t_test():
@@ -239,6 +250,25 @@ def test_a_pilot_of_many_groups_must_say_which(shared):
     assert dict(scores.select("group", "score").rows()) == pytest.approx(
         {g: pooled[g] for g in chosen}, abs=0.01
     )
+
+
+def test_the_cells_of_a_pilot_of_three_factors_are_chosen_by_label_and_told_by_name():
+    halves = {"session": pl.int_range(pl.len()) % 2 + 1, "set": pl.int_range(pl.len()) // 2 % 2 + 1}
+    frame = simulated_comparison().with_columns(**halves)
+    pilot, chosen = peritus.load(frame, factors="group,session,set"), ["novice (2, 1)", "expert (1, 2)"]
+    with refused(r"--compare must name the two .* expert \(1, 2\)"):
+        peritus.power(pilot=pilot)
+    result = peritus.power(pilot=pilot, compare=",".join(chosen), examiners=4, trials=8, experiments=1)
+    own = peritus.measures(pilot).tables["groups"].filter(measure="auc")["estimate"]
+    own = dict(zip(pilot.design.labels, own, strict=True))
+    assert dict(result.tables["scores"].select("group", "score").rows()) == pytest.approx(
+        {label: own[label] for label in chosen}
+    )
+    assert "novice (session 2, set 1)" in result.findings[0]
+    sizes = f"{chosen[0]}=3,{chosen[1]}=5"
+    result = peritus.simulate(pilot=pilot, examiners=sizes, experiments=1)
+    assert result.tables["settings"]["examiners"].to_list() == [44, 5, 44, 44, 44, 44, 3, 44]
+    assert "expert (session 1, set 1) averages" in result.findings[0]
 
 
 def test_the_recorded_options_give_the_result_again():

@@ -94,10 +94,12 @@ def test_four_easy_trials_take_about_96_to_192_trials_to_wash_out(measure):
 
 @pytest.mark.parametrize("treatment", ["half", "dropped"])
 def test_an_experiment_is_scored_as_measures_scores_it_and_tested_as_scipy_does(treatment):
-    recipe = Setting(PRESET_GROUPS, (6, 9), PRESET, even_sides(12), band=1, treatment=treatment).recipe
-    estimates, t, p = run_batch(recipe, seed=3, batch=0, experiments=1)
+    setting = Setting(PRESET_GROUPS, (6, 9), PRESET, even_sides(12), band=1, dropped=treatment == "dropped")
+    estimates, t, p = run_batch(setting, seed=3, batch=0, experiments=1)
     each = []
-    for counts, sides in zip(recipe.counts(np.random.default_rng([3, 0]), 1), recipe.sides, strict=True):
+    for counts, sides in zip(
+        setting.counts(np.random.default_rng([3, 0]), 1), setting.group_sides, strict=True
+    ):
         examiner, truth, step = np.repeat(
             np.argwhere(counts[0] > 0), counts[counts > 0].astype(int), axis=0
         ).T
@@ -209,8 +211,8 @@ def test_memory_does_not_grow_with_the_experiments():
         ({"trials": 25}, "trials", "even"),
         ({"examiners": "experts=3"}, "examiners", "expert, novice"),
         ({"examiners": 20_000, "trials": 20_000}, "examiners", "limit"),
-        ({"experiments": 0}, "experiments", "whole number"),
-        ({"bias": float("nan")}, "bias", "one number"),
+        ({"experiments": 0}, "experiments", "from 1 to 1,000,000,000"),
+        ({"bias": float("nan")}, "bias", "from -11 to 11"),
         ({"jobs": 0}, "jobs", "at least 1"),
     ],
 )

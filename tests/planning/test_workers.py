@@ -34,6 +34,12 @@ def test_a_small_run_starts_no_worker():
         assert set(pool.run([(1, os.getpid)] * 50, 50, "")) == {os.getpid()}
 
 
+def test_each_run_is_cut_into_its_own_numbered_batches():
+    runs = [(1, most, lambda batch, size: (batch, size)) for most in (4, 20)]
+    found = [list(batches) for batches in Workers(jobs=1).in_batches(runs, 10, "")]
+    assert found == [[(0, 4), (1, 4), (2, 2)], [(0, 10)]]
+
+
 @pytest.mark.skipif(os.cpu_count() < 2, reason="needs two cores")
 def test_a_long_run_is_shared_keeps_its_order_and_reads_few_tasks_ahead(eager):
     made = []

@@ -103,7 +103,7 @@ def simulated_estimation() -> pl.DataFrame:
 
 
 def _trials(item: str, truth: np.ndarray, responses: np.ndarray) -> pl.DataFrame:
-    """One row for each cell of responses shaped (examiner, item)."""
+    """One row for each of the responses, which are shaped (examiner, item)."""
     who, what = (index.ravel() for index in np.indices(responses.shape))
     examiners = [f"{group[0].upper()}{number + 1:02}" for group in GROUPS for number in range(EXAMINERS)]
     return pl.DataFrame(

@@ -1,10 +1,13 @@
 """Checks of the numbers that a plan is made from, which may come as text from a flag or a form."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, ValidationInfo
 
 from peritus.options import Named, Numbers
 from peritus.problems import InputError, refusal
@@ -12,8 +15,7 @@ from peritus.problems import InputError, refusal
 MOST_VALUES = 40
 MOST_EXAMINERS = MOST_TRIALS = 20_000
 MOST_STUDY_TRIALS = 5_000_000
-MOST_EXPERIMENTS = 1_000_000_000
-MOST_SD = 5.0
+MOST_SD = 5
 MOST_POINTS = 201
 
 
@@ -25,8 +27,25 @@ def check_count(value: object, option: str, *, least: int = 1, most: float = mat
 
 def check_range(value: float, option: str, low: float, high: float) -> None:
     if not low <= value <= high:
-        hint = f" For {value:g}%, write {value / 100:g}." if high <= 1 < value < 100 else ""
-        raise refusal(option, f"must be from {low:g} to {high:g}, not {value:g}.{hint}")
+        hint = percent_hint(value, high)
+        raise refusal(option, f"must be from {low:,.10g} to {high:,.10g}, not {value:,.10g}.{hint}")
+
+
+def within(low: float, high: float) -> AfterValidator:
+    """The range of an option, for its declaration."""
+
+    def checked(value: float, info: ValidationInfo) -> float:
+        check_range(value, str(info.field_name), low, high)
+        return value
+
+    return AfterValidator(checked)
+
+
+Experiments = Annotated[int, within(1, 1_000_000_000)]
+
+
+def percent_hint(value: float, high: float) -> str:
+    return f" For {value:g}%, write {value / 100:g}." if high <= 1 < value < 100 else ""
 
 
 def check_size(trials: int, option: str = "examiners") -> None:
@@ -62,14 +81,18 @@ def counts(given: Numbers, option: str, *, least: int = 1, most: float = math.in
     return [int(value) for value in values]
 
 
-def named(given: Named, option: str, example: str) -> dict[str, Any]:
+def split_names(text: str) -> list[str]:
+    """At each comma, but not one in brackets: a cell of three factors is "expert (upright, print)"."""
+    return [part.strip() for part in re.findall(r"(?:\([^()]*\)|[^,])+", text)]
+
+
+def named(given: Named | float, option: str, example: str) -> dict[str, Any]:
     """The value of each name, in the order given."""
     if isinstance(given, Mapping):
         pairs = [(str(name).strip(), value) for name, value in given.items()]
     else:
-        pairs = [
-            (name.strip(), value) for name, _, value in (p.rpartition("=") for p in str(given).split(","))
-        ]
+        parts = (part.rpartition("=") for part in split_names(str(given)))
+        pairs = [(name.strip(), value) for name, _, value in parts]
     if not pairs or not all(name for name, _ in pairs):
         raise refusal(option, f"takes a value for each name, as in {example}, not {given!r}.")
     if len(dict(pairs)) < len(pairs):
@@ -79,10 +102,7 @@ def named(given: Named, option: str, example: str) -> dict[str, Any]:
 
 def group_sizes(given: Named | int, option: str) -> dict[str, int]:
     """How many examiners each group has. A bare number is one group, called `all`."""
-    if isinstance(given, Integral) or (isinstance(given, str) and given.strip().isdecimal()):
-        given = {"all": given}
-    assert not isinstance(given, int)
-    sizes = named(given, option, "expert=44,novice=44")
+    sizes = named({"all": given} if str(given).strip().isdecimal() else given, option, "expert=44,novice=44")
     return {name: counts([size], option, most=MOST_EXAMINERS)[0] for name, size in sizes.items()}
 
 
@@ -90,7 +110,6 @@ def for_groups(given: Named | float, groups: Sequence[str], option: str) -> dict
     """A number for each group that an option names. A bare number is for all of them."""
     if not isinstance(given, Mapping) and "=" not in str(given):
         return dict.fromkeys(groups, one_number(given, option))
-    assert isinstance(given, str | Mapping)
     return {
         name: one_number(value, option) for name, value in named(given, option, "expert=8,novice=7").items()
     }

@@ -2,22 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
 from scipy.special import stdtr
 
 from peritus.arrays import Floats
-from peritus.comparison.ability.population import Population, simulate_responses
 from peritus.comparison.counts import ratio
 from peritus.comparison.means import Ratings
 from peritus.comparison.measures import AVERAGED, OF_GROUPS, POOLED, Scores
 from peritus.inference.layout import Layout
 from peritus.planning.lists import split_trials
-from peritus.planning.ratings import BetaRatings, FittedRatings, cuts_of
-from peritus.planning.tallies import moments
-from peritus.planning.variation import Variation, step_tables
+from peritus.planning.ratings import BetaRatings, FittedRatings
+from peritus.planning.summaries import moments
 
 SESSIONS = ("pre-test", "post-test")
 INSIDE = 0.001
@@ -45,11 +42,10 @@ class Setting:
     """How many times every mean moves a quarter of the way to its own end; if negative, to the middle."""
     band: int = 0
     """How many steps on each side of the middle become inconclusive."""
-    treatment: Literal["dropped", "half"] = "half"
+    dropped: bool = False
+    """Whether inconclusives are dropped, or get half credit."""
     easy: int = 0
     """Different-source trials to which everyone gives the lowest rating."""
-    variation: Variation | None = None
-    """How examiners and items differ, if they do, under beta ratings. Fitted ratings have their own."""
     paired: bool = False
     """The groups are the same examiners in two sessions, on different items."""
 
@@ -72,10 +68,6 @@ class Setting:
         return self.ratings.with_means(np.clip(self.wanted_means, 1 + INSIDE, self.ratings.steps - INSIDE))
 
     @property
-    def varies(self) -> bool:
-        return self.variation is not None or isinstance(self.ratings, FittedRatings)
-
-    @property
     def compared(self) -> tuple[int, int] | None:
         """The two groups of the t test: the one in focus, and the first of the others."""
         return (self.focus, int(self.focus == 0)) if len(self.groups) > 1 else None
@@ -85,51 +77,37 @@ class Setting:
         first, second = (self.examiners[group] for group in self.compared or (0, 0))
         return first - 1 if self.paired else first + second - 2
 
-    @cached_property
-    def recipe(self) -> "Recipe":
+    @property
+    def group_sides(self) -> list[tuple[int, ...]]:
+        """Each group's sides of the scale, with its band of inconclusives."""
         sides = np.tile(self.sides, (len(self.groups), 1))
         below, above = self.sides.count(-1), self.sides.count(1)
         sides[self.focus, below - self.band : len(self.sides) - above + self.band] = 0
-        same, different = split_trials(self.trials, self.prevalence)
-        easy = tuple(self.easy * (group == self.focus) for group in range(len(self.groups)))
-        return Recipe(
-            self.moved.chances,
-            tuple(map(tuple, sides.tolist())),
-            self.examiners,
-            (different, same),
-            easy,
-            self.treatment == "dropped",
-            self.moved.populations if isinstance(self.moved, FittedRatings) else self.variation,
-            self.paired,
-            self.compared,
-        )
+        return list(map(tuple, sides.tolist()))
 
+    @property
+    def group_easy(self) -> list[int]:
+        return [self.easy * (group == self.focus) for group in range(len(self.groups))]
 
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """All that a worker needs. `trials` has an entry for each truth, and the other tuples for each group."""
+    @property
+    def same_trials(self) -> int:
+        return split_trials(self.trials, self.prevalence)[0]
 
-    chances: Floats
-    sides: tuple[tuple[int, ...], ...]
-    examiners: tuple[int, ...]
-    trials: tuple[int, int]
-    easy: tuple[int, ...]
-    dropped: bool
-    variation: Variation | tuple[Population, ...] | None
-    paired: bool
-    compared: tuple[int, int] | None
+    @property
+    def different_trials(self) -> int:
+        return self.trials - self.same_trials
 
     @property
     def batch(self) -> int:
         """How many experiments to draw at once, so that the arrays stay in a core's cache."""
-        if self.variation is None:
-            return max(_EXAMINERS_AT_ONCE // max(self.examiners), 1)
-        return max(_TRIALS_AT_ONCE // (sum(self.examiners) * sum(self.trials)), 1)
+        if self.ratings.varies:
+            return max(_TRIALS_AT_ONCE // (sum(self.examiners) * self.trials), 1)
+        return max(_EXAMINERS_AT_ONCE // max(self.examiners), 1)
 
     def counts(self, rng: Generator, experiments: int) -> list[Floats]:
         """For each group, (experiment, examiner, truth, step)."""
-        tables = self._alike(rng, experiments) if self.variation is None else self._varied(rng, experiments)
-        for counts, sides, easy in zip(tables, self.sides, self.easy, strict=True):
+        tables = self._varied(rng, experiments) if self.ratings.varies else self._alike(rng, experiments)
+        for counts, sides, easy in zip(tables, self.group_sides, self.group_easy, strict=True):
             if easy:
                 counts[..., 0, 0] += easy
             if 0 in sides:
@@ -140,38 +118,30 @@ class Recipe:
         return tables
 
     def _alike(self, rng: Generator, experiments: int) -> list[Floats]:
+        """Where nothing varies, an examiner's counts are multinomial, and no single trial need be drawn."""
         tables = []
-        for chances, examiners, easy in zip(self.chances, self.examiners, self.easy, strict=True):
+        for chances, examiners, easy in zip(self.moved.chances, self.examiners, self.group_easy, strict=True):
             counts = np.empty((experiments * examiners, *chances.shape))
-            counts[:, 0] = _tally(rng, len(counts), self.trials[0] - easy, chances[0])
-            counts[:, 1] = _tally(rng, len(counts), self.trials[1], chances[1])
+            counts[:, 0] = _multinomial(rng, len(counts), self.different_trials - easy, chances[0])
+            counts[:, 1] = _multinomial(rng, len(counts), self.same_trials, chances[1])
             tables.append(counts.reshape(experiments, examiners, *chances.shape))
         return tables
 
     def _varied(self, rng: Generator, experiments: int) -> list[Floats]:
-        assert self.variation is not None
-        (different, _), trials, groups = self.trials, sum(self.trials), np.arange(len(self.examiners))
+        trials, groups = self.trials, np.arange(len(self.examiners))
         unit, place = np.divmod(np.arange(sum(self.examiners) * trials), trials)
         cell = np.repeat(groups, self.examiners)
         examiner = np.arange(len(cell)) % (self.examiners[0] if self.paired else len(cell))
-        item = place + self.paired * trials * cell[unit]
-        layout = Layout(unit, item, examiner, cell)
-        same = place >= different
-        if isinstance(self.variation, Variation):
-            tables = step_tables(cuts_of(self.chances))
-            response = self.variation.draw(
-                rng, experiments, layout, np.where(same, 0.5, -0.5), tables, 2 * cell[unit] + same
-            )
-        else:
-            who = {"examiner": examiner[unit], "item": item, "group": cell[unit]}
-            response = simulate_responses(self.variation, same=same, **who, studies=experiments, rng=rng)
-        ordinary = (place >= np.take(self.easy, cell[unit])).astype(np.float64)
-        counts = Ratings(layout, same, response, self.sides[0], counted=ordinary).scores.counts
+        layout = Layout(unit, place + self.paired * trials * cell[unit], examiner, cell)
+        same = place >= self.different_trials
+        response = self.moved.draw(rng, experiments, layout, same)
+        ordinary = (place >= np.take(self.group_easy, cell[unit])).astype(np.float64)
+        counts = Ratings(layout, same, response, self.sides, counted=ordinary).scores.counts
         return [np.ascontiguousarray(counts[:, cell == group]) for group in groups]
 
 
-def _tally(rng: Generator, examiners: int, trials: int, chances: Floats) -> np.ndarray:
-    """Multinomial counts. For a short test, counting uniform draws below each cut is far quicker."""
+def _multinomial(rng: Generator, examiners: int, trials: int, chances: Floats) -> np.ndarray:
+    """For a short test, counting uniform draws below each cut is far quicker."""
     if trials > _SHORT_TEST:
         return rng.multinomial(trials, chances / chances.sum(), examiners)
     cuts = np.minimum(np.cumsum(chances[:-1]) * 2.0**32, 2**32 - 1).astype(np.uint32)
@@ -183,23 +153,23 @@ def _tally(rng: Generator, examiners: int, trials: int, chances: Floats) -> np.n
     return np.diff(below, axis=0).T
 
 
-def run_batch(recipe: Recipe, seed: int, batch: int, experiments: int) -> tuple[Floats, Floats, Floats]:
+def run_batch(setting: Setting, seed: int, batch: int, experiments: int) -> tuple[Floats, Floats, Floats]:
     """Each group's estimates (experiment, group, measure), then t and p (experiment, averaged measure)."""
-    tables = recipe.counts(np.random.default_rng([seed, batch]), experiments)
+    tables = setting.counts(np.random.default_rng([seed, batch]), experiments)
     estimates, scored = np.empty((experiments, len(tables), len(OF_GROUPS))), []
     averaged, pooled = ([OF_GROUPS.index(measure) for measure in each] for each in (AVERAGED, POOLED))
-    for group, (counts, sides) in enumerate(zip(tables, recipe.sides, strict=True)):
+    for group, (counts, sides) in enumerate(zip(tables, setting.group_sides, strict=True)):
         scores, together = Scores(counts, sides), Scores(np.einsum("ertk->etk", counts), sides)
         values = np.stack([scores[measure] for measure in AVERAGED])
         scored.append((values, moments(values)))
         estimates[:, group, averaged] = scored[-1][1][1].T
         estimates[:, group, pooled] = np.stack([together[measure] for measure in POOLED], axis=-1)
-    if recipe.compared is None:
+    if setting.compared is None:
         return estimates, np.empty((experiments, 0)), np.empty((experiments, 0))
     (first, (n, mean, squares)), (second, (m, other_mean, other_squares)) = (
-        scored[g] for g in recipe.compared
+        scored[g] for g in setting.compared
     )
-    if recipe.paired:
+    if setting.paired:
         n, gap, squares = moments(first - second)
         df, variance = n - 1, ratio(squares, n * (n - 1))
     else:

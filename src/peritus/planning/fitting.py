@@ -1,7 +1,7 @@
 """How much examiners and items vary in a pilot study, by the method of moments.
 
-Two trials that share an item, or an examiner, are more alike than two that share nothing. The excess is
-measured on the responses, and carried back to the evidence behind them through Mehler's expansion.
+The evidence of two trials correlates by ρ = (variance of the parts that they share) / (total variance), and
+their responses by r = Σ cₖ ρᵏ (Mehler's expansion). r is measured for each way of sharing, and gives ρ.
 """
 
 from dataclasses import replace
@@ -61,8 +61,8 @@ def fit_variation(
 def _correlations(layout: Layout, truth: Ints, residual: Floats) -> Floats:
     """Of trials that share: an item and cell; an item alone; a unit and truth; a unit alone. NaN if few do.
 
-    Centring makes unrelated trials seem to disagree, and related ones to agree less by as much, so each is
-    taken against unrelated trials. Cells weigh the same, as they do in a contrast.
+    Each is (r − r₀) / (1 − r₀), where r₀ is that of unrelated trials: taking off the cell's mean pushes r₀
+    below 0, and every r down with it. Cells weigh the same, as they do in a contrast.
     """
     unit, cell, examiner = layout.unit, layout.cell[layout.unit], layout.examiner[layout.unit]
     item = np.arange(len(unit)) if layout.item is None else layout.item
@@ -104,7 +104,7 @@ def _mean(sums: Floats) -> float:
 
 
 def _series(tables: Floats) -> Floats:
-    """Where evidence correlates by ρ, responses correlate by the sum of these times ρ, ρ², ρ³..."""
+    """cₖ: the share of a response's variance that lies along the kth Hermite polynomial of the evidence."""
     polynomials = hermevander(GRID, _TERMS)[:, 1:] / np.sqrt(factorial(np.arange(1, _TERMS + 1)))
     centred = tables - (tables @ WEIGHTS)[:, None]
     variance = centred**2 @ WEIGHTS

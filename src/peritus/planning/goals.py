@@ -11,13 +11,12 @@ import numpy as np
 from numpy.random import Generator
 
 from peritus.arrays import Bools, Floats
-from peritus.comparison.measures import MEASURES
 from peritus.inference.bounds import binomial_bound, clustered_bound
-from peritus.inference.crossed import CellMeans, Crossing
-from peritus.inference.intervals import Inference, bounded, contrast, unit_interval
+from peritus.inference.crossed import CellMeans
+from peritus.inference.intervals import Inference, bounded, contrast
 from peritus.inference.layout import Layout
 from peritus.planning.arrangements import Arrangement, laid_out
-from peritus.planning.populations import Panel, Raters
+from peritus.planning.populations import AnyPopulation
 from peritus.planning.variation import Variation, error_table
 
 Outcomes = dict[str, Floats]
@@ -51,7 +50,7 @@ def _precision(found: Inference, means: CellMeans, weights: Floats) -> Outcomes:
 class Significance:
     """A contrast of the cells is significant."""
 
-    population: Panel
+    population: AnyPopulation
     weights: Floats
     level: float
     effect: float
@@ -69,7 +68,7 @@ class Significance:
 class Narrowness:
     """The interval of one cell's mean, or of the difference of two, is no wider than `width`."""
 
-    population: Panel
+    population: AnyPopulation
     weights: Floats
     level: float
     width: float
@@ -96,7 +95,7 @@ class LowErrorRate:
     def judge(self, rng: Generator, studies: int, layout: Layout, same: Bools) -> Outcomes:
         assert layout.item is not None
         table, counted = error_table(self.rate), np.ones(len(layout.unit))
-        errors = self.variation.draw(rng, studies, layout, np.ones(1), table, layout.cell[layout.unit])
+        errors = self.variation.draw_errors(rng, studies, layout, table)
         upper = np.array(
             [clustered_bound(each, counted, [layout.unit, layout.item], self.level) for each in errors]
         )
@@ -113,29 +112,16 @@ class LowErrorRate:
 class FairMark:
     """A good examiner (cell 0) passes and a weak one (cell 1) fails. A score equal to the mark passes."""
 
-    population: Panel
+    population: AnyPopulation
     level: float
     mark: float
 
     def judge(self, rng: Generator, studies: int, layout: Layout, same: Bools) -> Outcomes:
-        population = self.population
-        if isinstance(population, Raters):
-            scores = population.draw(rng, studies, layout, same).scores
-            found = MEASURES[population.measure].verdict_interval(scores, self.level)
-            margin, clearly_good, clearly_weak = (
-                found.estimate - self.mark,
-                found.lower > self.mark,
-                found.upper < self.mark,
-            )
-        else:
-            crossing, errors = Crossing(layout), population.draw(rng, studies, layout, same)
-            limits = (0.0, population.top)
-            found = unit_interval(crossing, *crossing.unit_means(errors), limits, self.level)
-            margin, clearly_good, clearly_weak = (
-                self.mark - found.estimate,
-                found.upper < self.mark,
-                found.lower > self.mark,
-            )
+        found = self.population.intervals(rng, studies, layout, same, self.level)
+        margin = found.estimate - self.mark
+        clearly_good, clearly_weak = found.lower > self.mark, found.upper < self.mark
+        if self.population.measure.lower_is_better:
+            margin, clearly_good, clearly_weak = -margin, clearly_weak, clearly_good
         passes, undecided = margin > -1e-12, ~clearly_good & ~clearly_weak
         outcomes = {
             "power": passes[:, 0] & ~passes[:, 1],

@@ -10,10 +10,13 @@ from typing import Self
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
+from numpy.random import Generator
 from scipy.special import betainc, expit, ndtr, ndtri
 
-from peritus.arrays import Floats
-from peritus.comparison.ability.population import Population
+from peritus.arrays import Bools, Floats, Ints
+from peritus.comparison.ability.population import Population, simulate_responses
+from peritus.inference.layout import Layout
+from peritus.planning.variation import Variation, step_tables
 
 NEAR_LIMIT = 0.99
 _SIGN = np.array([-0.5, 0.5])
@@ -39,6 +42,13 @@ class BetaRatings:
     mean: Floats
     sd: Floats
     steps: int
+    variation: Variation | None = None
+    """How examiners and items differ, if they do."""
+    name = "beta distributions, rounded to the nearest step"
+
+    @property
+    def varies(self) -> bool:
+        return self.variation is not None
 
     @property
     def used_sd(self) -> Floats:
@@ -59,12 +69,18 @@ class BetaRatings:
     def with_means(self, mean: Floats) -> Self:
         return replace(self, mean=mean)
 
+    def draw(self, rng: Generator, studies: int, layout: Layout, same: Bools) -> Ints:
+        """Each trial's step, where examiners and items vary."""
+        assert self.variation is not None
+        return self.variation.draw_ratings(rng, studies, layout, same, step_tables(cuts_of(self.chances)))
+
 
 @dataclass(frozen=True, eq=False)
 class FittedRatings:
     """Each group's population under the ability model, in which examiners differ and items differ."""
 
     populations: tuple[Population, ...]
+    name, varies, variation = "the ability model", True, None
 
     @property
     def steps(self) -> int:
@@ -92,6 +108,15 @@ class FittedRatings:
     def with_means(self, mean: Floats) -> Self:
         """Discrimination and caution moved to give these mean ratings. The thresholds stay where they are."""
         return replace(self, populations=tuple(map(_with_mean, self.populations, mean)))
+
+    def draw(self, rng: Generator, studies: int, layout: Layout, same: Bools) -> Ints:
+        assert layout.item is not None
+        who = {
+            "examiner": layout.examiner[layout.unit],
+            "item": layout.item,
+            "group": layout.cell[layout.unit],
+        }
+        return simulate_responses(self.populations, same=same, **who, studies=studies, rng=rng)
 
 
 def _with_mean(population: Population, mean: Floats) -> Population:

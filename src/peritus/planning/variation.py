@@ -1,8 +1,9 @@
 """Studies in which examiners differ and items differ.
 
-A trial's evidence is the sum of independent normal parts: the examiner's, the item's, one for the item in
-that group, and noise with an SD of 1. A response is a rising function of the evidence, so any distribution of
-responses can be given these dependencies.
+    evidence = loading × skill + bias + item + (cell × item) + noise
+
+The parts are independent and normal, and the noise has an SD of 1. A response is a rising function of the
+evidence, so any distribution of responses can be given these dependencies.
 """
 
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtri
 
-from peritus.arrays import Floats, Ints
+from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.layout import Layout
 
 _POINTS, _REACH = 8192, 6.0
@@ -40,7 +41,7 @@ class Variation:
         parts = (1.0, loading * self.examiner_sd, self.bias_sd, self.item_sd, self.interaction_sd)
         return float(np.sqrt(np.square(parts).sum()))
 
-    def draw(
+    def _draw(
         self, rng: Generator, studies: int, layout: Layout, loading: Floats, tables: np.ndarray, row: Ints
     ) -> np.ndarray:
         """Each trial's response in each study, from its `row` of `tables` (rows, points of GRID).
@@ -68,6 +69,15 @@ class Variation:
         place = np.clip(evidence, 0, _POINTS - 1, out=evidence).astype(np.intp)
         place += row * _POINTS
         return np.take(tables, place)
+
+    def draw_ratings(self, rng: Generator, studies: int, layout: Layout, same: Bools, tables: Ints) -> Ints:
+        """Each trial's step of the scale, from the `step_tables` of each cell and truth."""
+        row = 2 * layout.cell[layout.unit] + same
+        return self._draw(rng, studies, layout, np.where(same, 0.5, -0.5), tables, row)
+
+    def draw_errors(self, rng: Generator, studies: int, layout: Layout, tables: Floats) -> Floats:
+        """Each trial's error, from a table for each cell."""
+        return self._draw(rng, studies, layout, np.ones(1), tables, layout.cell[layout.unit])
 
 
 ESTIMATES = Variation(examiner_sd=0.3, bias_sd=0.0, item_sd=0.4, interaction_sd=0.25)

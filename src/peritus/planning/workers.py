@@ -6,10 +6,11 @@ Only a few tasks are under way at once, so memory does not grow with their numbe
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from contextlib import ExitStack
 from functools import partial
+from itertools import islice
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -69,6 +70,22 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
+
+    def in_batches(
+        self, runs: Sequence[tuple[float, int, Callable[[int, int], T]]], experiments: int, label: str
+    ) -> Iterator[Iterator[T]]:
+        """Each run's results, batch by batch. Read each to its end before the next.
+
+        A run is the work of one experiment, the experiments in a batch, and a function of the batch's number
+        (which is part of its seed) and size.
+        """
+        tasks = (
+            (cost * (size := min(most, experiments - start)), partial(work, batch, size))
+            for cost, most, work in runs
+            for batch, start in enumerate(range(0, experiments, most))
+        )
+        results = self.run(tasks, experiments * sum(cost for cost, _, _ in runs), label)
+        return (islice(results, -(-experiments // most)) for _, most, _ in runs)
 
     def run(self, tasks: Iterable[Task[T]], total: float, label: str) -> Iterator[T]:
         """Each task's result, in order. `total` is the sum of their sizes."""

@@ -24,7 +24,7 @@ _MOSTLY = 0.75
 class Items:
     """In the natural order of their names."""
 
-    cells: pl.DataFrame
+    table: pl.DataFrame
     """`item`, `truth`, and the table's other columns as they were written."""
     same: Bools | None
     """None for an estimation study."""
@@ -32,7 +32,7 @@ class Items:
 
     @property
     def names(self) -> list[str]:
-        return self.cells["item"].to_list()
+        return self.table["item"].to_list()
 
 
 def read_items(source: Any, **options: Any) -> Items:
@@ -57,11 +57,11 @@ def read_items(source: Any, **options: Any) -> Items:
         )
     others = table.cells.drop(item, *filter(None, [truth]))
     order = np.argsort(names.codes)
-    cells = pl.DataFrame({"item": table.cells[item], "truth": truths}).hstack(_renamed(others).get_columns())
+    frame = pl.DataFrame({"item": table.cells[item], "truth": truths}).hstack(_renamed(others).get_columns())
     where = f", with the truth in {quoted(truth)}" if truth else ""
     note = f"Column {quoted(item)} names {counted(len(table), 'item')}{where}. {kind}"
     reading = table.noted(note, item=item, truth=truth).reading
-    return Items(cells[order], None if same is None else same[order], reading)
+    return Items(frame[order], None if same is None else same[order], reading)
 
 
 def _columns(table: Table) -> tuple[str, str | None]:
@@ -69,22 +69,14 @@ def _columns(table: Table) -> tuple[str, str | None]:
     rest = [name for name in table.cells.columns if name != truth]
     item = table.declared("item") or table.guess("item", [truth or ""])
     item = item or table.lookup("id") or (rest[0] if len(rest) == 1 else None)
-    for role, column in (
-        ("item", item),
-        ("truth", truth or table.reading.options.get("kind") == "estimation"),
-    ):
-        if not column:
-            raise InputError(
-                f"{table.reading.source}: say which column holds the {role} with {option(role, COLUMN)}. Its "
-                f"columns are {listed([quoted(name) for name in table.cells.columns], 20)}."
-                + (
-                    f" For estimates with no known truth, {add('kind', 'estimation')}"
-                    if role == "truth"
-                    else ""
-                ),
-                option=role,
-            )
-    assert item is not None
+    if not item or not (truth or table.reading.options.get("kind") == "estimation"):
+        role = "truth" if item else "item"
+        otherwise = f" For estimates with no known truth, {add('kind', 'estimation')}" if item else ""
+        raise InputError(
+            f"{table.reading.source}: say which column holds the {role} with {option(role, COLUMN)}. Its "
+            f"columns are {listed([quoted(name) for name in table.cells.columns], 20)}.{otherwise}",
+            option=role,
+        )
     return item, truth
 
 

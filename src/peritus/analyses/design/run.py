@@ -36,8 +36,8 @@ def design(items: Any, options: DesignOptions) -> Result:
     )
     lists = plan.for_groups(list(sizes.values()))
     table = _trials(pool, lists, sizes)
-    use = pool.cells.select(
-        "item", "truth", examiners=np.bincount(lists[~is_repeat(lists)], minlength=len(pool.cells))
+    use = pool.table.select(
+        "item", "truth", examiners=np.bincount(lists[~is_repeat(lists)], minlength=len(pool.table))
     )
     draft = wording.Draft(plan, pool, sizes, use, options.level, options.seed)
     return Result(
@@ -79,7 +79,7 @@ def _trials(pool: Items, lists: Ints, sizes: dict[str, int]) -> pl.DataFrame:
         orient="row",
     )
     examiner, position = np.divmod(np.arange(lists.size), lists[0].size)
-    shown = pool.cells[lists.ravel()]
+    shown = pool.table[lists.ravel()]
     return pl.DataFrame(
         [
             *examiners[examiner],

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.design.items import Items
-from peritus.mentions import add, option
+from peritus.mentions import add, command, option
 from peritus.phrases import counted, listed
 from peritus.planning.lists import ListPlan
 from peritus.reading.spelling import quoted
@@ -90,7 +90,7 @@ class Draft:
                 "few_items",
                 used < FEW_ITEMS,
                 f"The study uses only {counted(used, 'item')}. What it finds about other items will be "
-                "uncertain, however many examiners take part. See peritus power.",
+                f"uncertain, however many examiners take part. See {command('power')}.",
             ),
             (
                 "formula_like",
@@ -212,9 +212,9 @@ class Draft:
     @property
     def _formula_like(self) -> str:
         texts = [
-            *self.pool.cells.select(pl.col(pl.String)),
-            pl.Series([*self.sizes, *self.pool.cells.columns]),
+            *self.pool.table.select(pl.col(pl.String)),
+            pl.Series([*self.sizes, *self.pool.table.columns]),
         ]
-        cells = pl.concat([text.rename("") for text in texts])
-        runs = cells.filter(cells.str.contains(r"^[=+\-@]") & ~cells.str.contains(r"^[+-]?\d+(\.\d+)?$"))
+        values = pl.concat([text.rename("") for text in texts])
+        runs = values.filter(values.str.contains(r"^[=+\-@]") & ~values.str.contains(r"^[+-]?\d+(\.\d+)?$"))
         return runs[0] if len(runs) else ""

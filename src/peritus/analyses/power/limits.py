@@ -1,6 +1,6 @@
 """Where a design falls short, whether more examiners would mend it or the items are the limit.
 
-A few examiners say little of what many would give, so a crowd is simulated and carried on from there.
+A few examiners say little of what many would give, so a crowd is simulated, and its power extrapolated.
 """
 
 from dataclasses import replace
@@ -17,7 +17,11 @@ _CROWD, _STUDIES = 400, 200
 def item_limits(
     search: Search, grid: pl.DataFrame, effect: float | None, width: float | None, target: float
 ) -> pl.DataFrame:
-    """About what endless examiners would give, as for a normal estimate with the items' variance alone."""
+    """About what endless examiners would give, for a normal estimate with only the items' variance left.
+
+    If that is a share s of the crowd's variance, the least width is the crowd's times √s, and
+    z(greatest power) = z(crowd's power) + (effect / SE) × (1/√s − 1).
+    """
     crowd = _crowded(search, grid, target)
     power, upper, variance, of_items, widths = (
         crowd[name].cast(pl.Float64).to_numpy()
@@ -39,10 +43,13 @@ def item_limits(
 
 
 def levelling_off(search: Search, grid: pl.DataFrame, target: float) -> pl.DataFrame:
-    """For an error rate: the power of a crowd and of a quarter of it, carried on in 1 / examiners."""
+    """For an error rate, greatest power = P(n) + (P(n) − P(n/4)) / 3, where P(n) is that of n examiners.
+
+    That is the straight line in 1/n through a crowd and a quarter of it, at 1/n = 0.
+    """
     crowd, quarter = _crowded(search, grid, target), _crowded(search, grid, target, part=4)
     onward = (crowd["power"] - quarter["power"]).clip(0) / 3
-    # Until even the binomial bound is low enough, it is trials that are short, and examiners bring those.
+    # While the binomial bound is too high, the study lacks trials, which more examiners would bring.
     ample = quarter["binomial_power"] >= target
     return crowd.select("trials", "items", "examiners", "power").with_columns(
         greatest_power=pl.when(ample).then((crowd["power"] + onward).clip(crowd["seen"], 1)),

@@ -11,7 +11,7 @@ import polars as pl
 from peritus.inference.intervals import clopper_pearson
 from peritus.planning.arrangements import Arrangement
 from peritus.planning.goals import Goal, judge_batch
-from peritus.planning.tallies import Moments, batches
+from peritus.planning.summaries import Moments
 from peritus.planning.workers import Workers
 
 Size = tuple[int, int]
@@ -36,30 +36,20 @@ class Search:
 
     def power(self, sizes: Sequence[Size], label: str = "Simulating studies") -> pl.DataFrame:
         """A row for each size, with the mean of each of the goal's outcomes."""
-        designs = [self.arrange(*size) for size in sizes]
-        tasks = (
-            (
-                studies * (design.size + _WORK_OF_A_STUDY),
-                partial(judge_batch, self.goal, design, self.seed, batch, studies),
-            )
-            for design in designs
-            for batch, studies in batches(self.experiments, design.batch)
-        )
-        total = self.experiments * sum(design.size + _WORK_OF_A_STUDY for design in designs)
-        results, rows = self.workers.run(tasks, total, label), []
-        for (examiners, trials), design in zip(sizes, designs, strict=True):
+        arrangements = [self.arrange(*size) for size in sizes]
+        runs = [
+            (each.size + _WORK_OF_A_STUDY, each.batch, partial(judge_batch, self.goal, each, self.seed))
+            for each in arrangements
+        ]
+        results, rows = self.workers.in_batches(runs, self.experiments, label), []
+        for (examiners, trials), each, batches in zip(sizes, arrangements, results, strict=True):
             moments = None
-            for outcomes in islice(results, -(-self.experiments // design.batch)):
+            for outcomes in batches:
                 moments = moments or Moments(len(outcomes))
                 moments.add(np.stack(list(outcomes.values()), axis=-1))
             assert moments is not None
             means = dict(zip(outcomes, moments.mean.tolist(), strict=True))
-            sized = {
-                "examiners": examiners,
-                "trials": trials,
-                "items": design.items,
-                "total_trials": design.size,
-            }
+            sized = {"examiners": examiners, "trials": trials, "items": each.items, "total_trials": each.size}
             rows.append(sized | self._share(means.pop("power"), moments.n[:1]) | means)
         return pl.DataFrame(rows).fill_nan(None)
 

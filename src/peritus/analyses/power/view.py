@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from peritus.analyses.measure_list import column_name
+from peritus.analyses.pilots import cell_names
 from peritus.analyses.power.wording import PARTS
 from peritus.phrases import counted, percent
 from peritus.render.columns import shown, with_interval
@@ -42,7 +43,7 @@ def view(result: Result) -> View:
             Table(
                 "Scores assumed",
                 "The true means over examiners and items.",
-                partial(_scores, tables["scores"]),
+                partial(_scores, result),
             ),
             Table(
                 "Variation assumed",
@@ -137,8 +138,8 @@ def _grid(grid: pl.DataFrame) -> pl.DataFrame:
     text = pl.format(
         "{} ({})", shown("power", _ROUGHLY), shown(100 * pl.col("error"), lambda error: f"{error or 0:.1f}")
     )
-    cells = grid.select(Examiners="examiners", trials=pl.format("{} trials", "trials"), text=text)
-    return cells.pivot("trials", index="Examiners")
+    long = grid.select(Examiners="examiners", trials=pl.format("{} trials", "trials"), text=text)
+    return long.pivot("trials", index="Examiners")
 
 
 def _limits(limits: pl.DataFrame, of_width: bool) -> pl.DataFrame:
@@ -152,8 +153,9 @@ def _limits(limits: pl.DataFrame, of_width: bool) -> pl.DataFrame:
     )
 
 
-def _scores(scores: pl.DataFrame) -> pl.DataFrame:
-    return scores.with_columns(shown("measure", column_name)).rename(str.capitalize)
+def _scores(result: Result) -> pl.DataFrame:
+    names = pl.col("group").replace(cell_names(result.design))
+    return result.tables["scores"].with_columns(names, shown("measure", column_name)).rename(str.capitalize)
 
 
 def _variation(variation: pl.DataFrame) -> pl.DataFrame:

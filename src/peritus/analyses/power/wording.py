@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from peritus.analyses.measure_list import MEASURES
+from peritus.analyses.power import PowerOptions
 from peritus.analyses.power.plans import Plan
 from peritus.mentions import command, option
 from peritus.phrases import counted, listed, number, percent
@@ -31,12 +32,17 @@ def _about(share: float | None) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Account:
+class Wording:
     plan: Plan
     tables: dict[str, pl.DataFrame]
-    target: float
-    level: float
-    experiments: int
+
+    @property
+    def options(self) -> PowerOptions:
+        return self.plan.options
+
+    @property
+    def _target(self) -> str:
+        return _about(self.options.target)
 
     def findings(self) -> tuple[str, ...]:
         found = (
@@ -59,15 +65,15 @@ class Account:
         if smallest.is_empty():
             best = grid.sort("power", -pl.col("total_trials")).row(-1, named=True)
             return [
-                f"No design that was tried has a chance of {_about(self.target)} of {self._goal}. The best "
-                f"in the table is {self._design(best)}, at {self._chance(best)}. Try more with "
-                f"{option('examiners')} and {option('trials')}."
+                f"No design that was tried has a chance of {self._target} of {self._goal}. The best in the "
+                f"table is {self._size(best)}, at {self._chance(best)}. Try more with {option('examiners')} "
+                f"and {option('trials')}."
             ]
         cheapest, *others = smallest.sort("total_trials", "examiners").to_dicts()
         return [
-            f"{self._design(cheapest)} give a chance of {self._chance(cheapest)} of {self._goal}. Of the "
-            f"designs tried that reach {_about(self.target)}, this takes the fewest trials in all.",
-            f"The target is also reached by {'; or '.join(map(self._design, others))}." if others else None,
+            f"{self._size(cheapest)} give a chance of {self._chance(cheapest)} of {self._goal}. Of the "
+            f"designs tried that reach {self._target}, this takes the fewest trials in all.",
+            f"The target is also reached by {'; or '.join(map(self._size, others))}." if others else None,
         ]
 
     def _of_limits(self) -> str | None:
@@ -88,18 +94,20 @@ class Account:
     def _of_binomial(self) -> str | None:
         if "binomial_power" not in (grid := self.tables["power"]):
             return None
-        misled = grid.filter(pl.col("binomial_power") >= self.target, pl.col("power") < self.target)
+        misled = grid.filter(
+            pl.col("binomial_power") >= self.options.target, pl.col("power") < self.options.target
+        )
         if misled.is_empty():
             return None
         row = misled.sort("total_trials", "examiners").row(0, named=True)
         return (
             "The binomial bound, which ignores that errors gather in a few examiners and items, would "
-            f"suggest that {self._design(row)} suffice. Allowing for that, their chance is "
+            f"suggest that {self._size(row)} suffice. Allowing for that, their chance is "
             f"{_about(row['power'])}."
         )
 
     def _of_mark(self) -> list[str | None]:
-        grid, smallest, mark = self.tables["power"], self.tables["smallest"], self.plan.options["pass_mark"]
+        grid, smallest, mark = self.tables["power"], self.tables["smallest"], self.options.pass_mark
         good, weak = (f"{score:.4g}" for score in self.tables["scores"]["score"])
         row = grid.row(-1, named=True) if smallest.is_empty() else smallest.row(0, named=True)
         reach = "No length tried" if smallest.is_empty() else "It is the shortest test tried that"
@@ -107,7 +115,7 @@ class Account:
             f"On a test of {counted(row['trials'], 'trial')}, a pass mark of {mark:g} on {self._measure} "
             f"passes a weak examiner (true score {weak}) {percent(row['weak_passes'])} of the time, and "
             f"fails a good one ({good}) {percent(row['good_fails'])} of the time. {reach} judges both "
-            f"rightly {_about(self.target)} of the time.",
+            f"rightly {self._target} of the time.",
             f"{command('measures')} gives a verdict only where an examiner's whole interval is on one side "
             "of the mark. At that length it could not tell for the weak examiner "
             f"{_about(row['weak_undecided'])} of the time, and for the good one "
@@ -116,30 +124,28 @@ class Account:
 
     @property
     def _measure(self) -> str:
-        return MEASURES[self.plan.options["measure"]].in_text
+        return MEASURES[self.plan.assumed.measure].in_text
 
     @property
     def _scores(self) -> str:
-        return " against ".join(
-            f"{score:.4g} ({name})" for name, _, score in self.tables["scores"].head(2).rows()
-        )
+        assumed = self.plan.assumed
+        names = [assumed.names.get(label, label) for label in assumed.labels[:2]]
+        return " against ".join(map("{:.4g} ({})".format, assumed.scores, names))
 
     @property
     def _goal(self) -> str:
-        options, scores = self.plan.options, self.tables["scores"]
-        if self.plan.question == "error-rate":
-            true = percent(scores["score"][0], 2)
-            return (
-                f"showing that the error rate is below {100 * options['bound']:.6g}%, if it is truly {true}"
-            )
+        options, scores = self.options, self.plan.assumed.scores
+        if options.bound is not None:
+            true = percent(scores[0], 2)
+            return f"showing that the error rate is below {100 * options.bound:.6g}%, if it is truly {true}"
         if self.plan.question == "width":
             of = self._measure if len(scores) == 1 else f"the difference in {self._measure}"
-            return f"getting a {100 * self.level:g}% interval for {of} no wider than {options['width']:g}"
+            return f"getting a {100 * options.level:g}% interval for {of} no wider than {options.width:g}"
         what = "change" if self.plan.question == "training" else "difference"
-        beside = " beyond a control group's" if "control" in options else ""
+        beside = " beyond a control group's" if options.control else ""
         return f"detecting a {what} in {self._measure}{beside}, if it is truly {self._scores}"
 
-    def _design(self, row: dict[str, Any]) -> str:
+    def _size(self, row: dict[str, Any]) -> str:
         sizes = self.plan.arrange(row["examiners"], row["trials"]).examiners
         who = counted(sizes[0], "examiner") + " in each group" * (len(sizes) > 1)
         if len(set(sizes)) > 1:
@@ -154,11 +160,9 @@ class Account:
         )
 
     def cautions(self) -> tuple[Caution, ...]:
-        plan, variation = self.plan, self.tables["variation"].filter(pl.col("parameter") != "retest")
-        values = dict(variation.select("parameter", "value").rows())
+        plan, variation = self.plan, self.tables["variation"].rows()
         assumed = [
-            PARTS[name]
-            for name in variation.filter(pl.col("source") == "default", pl.col("value") > 0)["parameter"]
+            PARTS[name] for name, sd, source in variation if name in PARTS and sd and source == "default"
         ]
         undefined = self.tables["power"]["undefined"].sum()
         contrasted = plan.question != "pass-mark" and len(self.tables["scores"]) > 1
@@ -171,13 +175,13 @@ class Account:
         possible = [
             (
                 "example_scores",
-                plan.origin == "example",
+                plan.assumed.origin == "example",
                 f"The scores, {self._scores}, are only an example. Give your own with {option('scores')}, "
                 f"or a {option('pilot')}.",
             ),
             (
                 "pilot_effect",
-                plan.origin == "pilot" and plan.question != "width",
+                plan.assumed.origin == "pilot" and plan.question != "width",
                 "The pilot's own result was taken as the truth, though it is itself uncertain. It is safer "
                 f"to plan for the {safer}.",
             ),
@@ -189,14 +193,14 @@ class Account:
             ),
             (
                 "no_interaction",
-                contrasted and values["interaction_sd"] == 0,
+                contrasted and plan.assumed.variation.interaction_sd == 0,
                 "Each item is taken to part the groups or sessions by the same amount. If items differ in "
                 f"that, as a small pilot can miss, more are needed. Try {option('interaction_sd', 0.25)}.",
             ),
             (
                 "sessions_confounded",
                 (plan.question, plan.shape.order) == ("training", "fixed")
-                and not plan.options.keys() & {"control", "same_items"},
+                and not (self.options.control or self.options.same_items),
                 "Fixed lists with different items before and after leave the luck of the items in the "
                 f"change, which costs power. Try {option('order', 'counterbalanced')}.",
             ),
@@ -222,22 +226,22 @@ class Account:
             for name, value, _ in rows
             if name == "retest"
         ]
-        level = f"{100 * self.level:g}%"
+        level = f"{100 * self.options.level:g}%"
         analysis = {
             "width": f"its {level} interval over examiners and items was found as by {command('measures')}",
-            "error-rate": f"its one-sided {level} bound over examiners and items was found as by peritus "
-            "errors",
-            "pass-mark": f"a score at the mark passed, and {level} intervals were found as by peritus "
-            "measures",
+            "error-rate": f"its one-sided {level} bound over examiners and items was found as by "
+            f"{command('errors')}",
+            "pass-mark": f"a score at the mark passed, and {level} intervals were found as by "
+            f"{command('measures')}",
         }.get(
             plan.question,
-            f"the contrast was tested two-sided at {1 - self.level:.3g}, over examiners and items, as by "
-            f"{command('measures')}, with no adjustment for other contrasts",
+            f"the contrast was tested two-sided at {1 - self.options.level:.3g}, over examiners and items, "
+            f"as by {command('measures')}, with no adjustment for other contrasts",
         )
         drawn = "new items" if plan.question == "pass-mark" else "new examiners and new items"
         return (
-            f"For each design, {counted(self.experiments, 'study was', 'studies were')} simulated, each "
-            f"with {drawn}, and with {_ORDERS[plan.shape.order]}.",
+            f"For each design, {counted(self.options.experiments, 'study was', 'studies were')} simulated, "
+            f"each with {drawn}, and with {_ORDERS[plan.shape.order]}.",
             "Responses followed normal evidence with SDs, relative to the noise of one trial, of "
             f"{parts}{fitted}.",
             *retest,

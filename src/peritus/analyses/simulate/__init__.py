@@ -1,35 +1,29 @@
 """How a design choice distorts each measure: the simulations of Robson et al. (2024), and others."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import SkipValidation
 
 from peritus.analyses import Analysis
-from peritus.analyses.shared_options import (
-    Planned,
-)
+from peritus.analyses.shared_options import Planned
+from peritus.analyses.simulate.scenarios import SCENARIOS
 from peritus.options import Named, Numbers, Share, described
+from peritus.planning.checks import Experiments
 
-Scenario = Literal[
-    "baseline",
-    "response-bias",
-    "prevalence",
-    "inconclusive-dropped",
-    "inconclusive-half",
-    "difficulty",
-    "easy-trials",
-    "trial-count",
-]
+if TYPE_CHECKING:
+    ScenarioName = str
+else:
+    ScenarioName = Literal[tuple(SCENARIOS)]
 ForGroups = SkipValidation[Named | float | None]
 
 
 class SimulateOptions(Planned):
-    scenario: Scenario = described("baseline", "Which design choice to explore.", positional=True)
+    scenario: ScenarioName = described("baseline", "Which design choice to explore.", positional=True)
     steps: Numbers | None = described(None, "The values to sweep through, as 1,2,3.")
     sweep: str | None = described(
         None, "The option to vary instead of the scenario's own, such as trials or same_sd."
     )
-    experiments: int = described(100, "Simulated experiments at each step.")
+    experiments: Experiments = described(100, "Simulated experiments at each step.")
     examiners: SkipValidation[Named | int] = described(
         44, "In every group, or by group as expert=10,novice=40."
     )

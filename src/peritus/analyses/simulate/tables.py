@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
 
 import numpy as np
 import polars as pl
 from scipy.special import stdtr
 
+from peritus.analyses.simulate import ANALYSIS
 from peritus.arrays import Floats
 from peritus.comparison.counts import ratio
 from peritus.comparison.measures import AVERAGED, OF_GROUPS
 from peritus.planning.experiments import Setting, run_batch
-from peritus.planning.tallies import Medians, Moments, batches
+from peritus.planning.summaries import Medians, Moments
 from peritus.planning.workers import Workers
 
 KEPT = 500
@@ -25,22 +25,24 @@ def simulated_tables(
     settings: Mapping[float, Setting], experiments: int, level: float, seed: int, workers: Workers
 ) -> dict[str, pl.DataFrame]:
     """Every step starts from the same random numbers, so that chance does not blur the trend."""
-    cost = {step: sum(each.examiners) * (each.trials + 100) for step, each in settings.items()}
-    tasks = (
-        (cost[step] * size, partial(run_batch, setting.recipe, seed, batch, size))
-        for step, setting in settings.items()
-        for batch, size in batches(experiments, setting.recipe.batch)
-    )
-    results = workers.run(tasks, experiments * sum(cost.values()), "Simulating")
-    parts = []
-    for step, setting in settings.items():
-        tables = _of_step(
-            setting, islice(results, -(-experiments // setting.recipe.batch)), experiments, level
+    # This also works out each setting's chances, so that they go to the workers with it.
+    described = [_settings(setting) for setting in settings.values()]
+    runs = [
+        (sum(each.examiners) * (each.trials + 100), each.batch, partial(run_batch, each, seed))
+        for each in settings.values()
+    ]
+    results = workers.in_batches(runs, experiments, "Simulating")
+    parts = [
+        _of_step(setting, batches, experiments, level) | {"settings": own}
+        for setting, batches, own in zip(settings.values(), results, described, strict=True)
+    ]
+    return {
+        name: pl.concat(
+            part[name].select(pl.lit(step).alias("step"), pl.all())
+            for step, part in zip(settings, parts, strict=True)
         )
-        parts.append(
-            {name: table.select(pl.lit(step).alias("step"), pl.all()) for name, table in tables.items()}
-        )
-    return {name: pl.concat(part[name] for part in parts) for name in parts[0]}
+        for name in ANALYSIS.tables
+    }
 
 
 def _of_step(
@@ -61,26 +63,25 @@ def _of_step(
     whole = np.concatenate(kept)
     first, second = (groups[group] for group in setting.compared or (0, 0))
     return {
-        "summary": _crossed(group=groups, measure=OF_GROUPS).with_columns(
+        "summary": _combinations(group=groups, measure=OF_GROUPS).with_columns(
             mean=moments.mean.ravel(),
             sd=moments.sd.ravel(),
             error=moments.error.ravel(),
             undefined=(experiments - moments.n.ravel()).astype(np.int64),
         ),
-        "tests": _crossed(first=[first], second=[second], measure=tested).with_columns(
+        "tests": _combinations(first=[first], second=[second], measure=tested).with_columns(
             median_t=medians.median,
             p=2 * stdtr(setting.df, -np.abs(medians.median)),
             significant=ratio(significant, defined),
             undefined=(experiments - defined).astype(np.int64),
         ),
-        "settings": _settings(setting),
-        "experiments": _crossed(experiment=range(1, len(whole) + 1), group=groups).hstack(
+        "experiments": _combinations(experiment=range(1, len(whole) + 1), group=groups).hstack(
             pl.DataFrame(whole.reshape(-1, len(OF_GROUPS)), list(OF_GROUPS), orient="row")
         ),
     }
 
 
-def _crossed(**columns: Sequence[str] | range) -> pl.DataFrame:
+def _combinations(**columns: Sequence[str] | range) -> pl.DataFrame:
     """Every combination of the columns' values, the last varying fastest."""
     places = np.indices([len(values) for values in columns.values()])
     return pl.DataFrame(
@@ -91,16 +92,16 @@ def _crossed(**columns: Sequence[str] | range) -> pl.DataFrame:
 
 def _settings(setting: Setting) -> pl.DataFrame:
     """What each group was really given, after any limit was met."""
-    recipe, ratings = setting.recipe, setting.moved
-    shares = np.array(recipe.trials) - np.outer(recipe.easy, [1, 0])
-    undecided = (recipe.chances * np.equal(recipe.sides, 0)[:, None]).sum(axis=-1)
+    ratings, easy = setting.moved, setting.group_easy
+    shares = np.array([setting.different_trials, setting.same_trials]) - np.outer(easy, [1, 0])
+    undecided = (ratings.chances * np.equal(setting.group_sides, 0)[:, None]).sum(axis=-1)
     return pl.DataFrame(
         {
             "group": setting.groups,
             "examiners": setting.examiners,
-            "same_trials": recipe.trials[1],
-            "different_trials": recipe.trials[0],
-            "easy_trials": recipe.easy,
+            "same_trials": setting.same_trials,
+            "different_trials": setting.different_trials,
+            "easy_trials": easy,
             "same_mean": ratings.mean[:, 1],
             "same_sd": ratings.used_sd[:, 1],
             "different_mean": ratings.mean[:, 0],

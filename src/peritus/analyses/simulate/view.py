@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,11 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.measure_list import column_name, measure
-from peritus.analyses.simulate.scenarios import PARAMETERS
-from peritus.analyses.simulate.wording import LEADING
+from peritus.analyses.pilots import cell_names
+from peritus.analyses.simulate.parameters import PARAMETERS
+from peritus.analyses.simulate.scenarios import SCENARIOS
+from peritus.analyses.simulate.wording import LEADING, p_stated
+from peritus.comparison.measures import OF_GROUPS
 from peritus.phrases import p_value, percent
 from peritus.render.columns import shown
 from peritus.render.marks import cloud, raincloud, raincloud_height
@@ -22,16 +26,18 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_OTHERS = ("sensitivity", "specificity", "criterion", "diagnosticity", "ppv", "npv", "a_prime")
+_OTHERS = tuple(key for key in OF_GROUPS if key not in LEADING)
 _READING = (
     "Each dot is a group's score in one simulated experiment, and each cloud shows how the dots are spread."
 )
 
 
 def view(result: Result) -> View:
-    tables, options = result.tables, result.options
+    names, options = pl.col("^group$").replace(cell_names(result.design)), result.options
+    tables = {name: table.with_columns(names) for name, table in result.tables.items()}
+    result = replace(result, tables=tables)
     swept = PARAMETERS.get(options.get("sweep", ""))
-    tested = options["scenario"] in ("easy-trials", "trial-count")
+    tested = SCENARIOS[options["scenario"]].paired
     caption = _READING + " Above each step is the p value of the median t statistic." * tested
     draw = partial(_draw_steps, result, swept, tested) if swept else partial(_draw_groups, result)
     leading = LEADING if swept else (*LEADING, "diagnosticity", "criterion")
@@ -76,27 +82,27 @@ def _stepped(table: pl.DataFrame, swept: str | None) -> pl.DataFrame:
     return table.with_columns(shown("step", "{:g}".format))
 
 
-def _spread(cells: pl.DataFrame, index: list[str], swept: str | None) -> pl.DataFrame:
+def _by_measure(long: pl.DataFrame, index: list[str], swept: str | None) -> pl.DataFrame:
     """A column for each measure."""
-    wide = _stepped(cells.pivot("measure", index=index, values="text"), swept)
+    wide = _stepped(long.pivot("measure", index=index, values="text"), swept)
     return wide.rename(lambda name: swept if name == "step" and swept else column_name(name))
 
 
 def _scores(summary: pl.DataFrame, measures: tuple[str, ...], swept: str | None) -> pl.DataFrame:
-    cells = pl.concat(
+    long = pl.concat(
         summary.filter(measure=name).with_columns(
             text=pl.format("{} ({})", shown("mean", measure(name).form), shown("sd", measure(name).form))
         )
         for name in measures
     )
-    return _spread(cells, ["step", "group"], swept)
+    return _by_measure(long, ["step", "group"], swept)
 
 
 def _tests(tests: pl.DataFrame, swept: str | None) -> pl.DataFrame:
     if tests.is_empty():
         return pl.DataFrame()
     text = pl.format("{} ({})", shown("p", p_value), shown("significant", partial(percent, decimals=0)))
-    return _spread(
+    return _by_measure(
         pl.concat(tests.filter(measure=name) for name in LEADING).with_columns(text=text), ["step"], swept
     )
 
@@ -124,12 +130,12 @@ def _draw_steps(result: Result, swept: str | None, tested: bool, measures: list[
             _upright_rain(axes, scores, position / len(looks), 1 / len(looks), each.colour, each.marker)
         if tested:
             for place, p in enumerate(tests.filter(measure=name)["p"]):
-                text = f"p {p_value(p)}" if p is not None and p < 1e-4 else f"p = {p_value(p)}"
+                above = axes.get_xaxis_transform()
                 axes.text(
                     place,
                     1,
-                    text,
-                    transform=axes.get_xaxis_transform(),
+                    f"p {p_stated(p)}",
+                    transform=above,
                     ha="center",
                     va="bottom",
                     color=MUTED,

@@ -7,47 +7,48 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.measure_list import MEASURES
-from peritus.analyses.pilots import ComparisonPilot
-from peritus.analyses.simulate.scenarios import PARAMETERS, SCENARIOS
-from peritus.comparison.measures import Scores
+from peritus.analyses.pilots import ComparisonPilot, cell_names
+from peritus.analyses.simulate import SimulateOptions
+from peritus.analyses.simulate.parameters import PARAMETERS, RATING_PARAMETERS
+from peritus.analyses.simulate.scenarios import SCENARIOS
+from peritus.comparison.measures import POOLED, Scores
 from peritus.mentions import command, option
-from peritus.phrases import counted, listed, named, number, p_value, percent
+from peritus.phrases import counted, listed, named, p_value, percent
 from peritus.planning.experiments import Setting
-from peritus.planning.ratings import NEAR_LIMIT, BetaRatings
+from peritus.planning.ratings import NEAR_LIMIT
 from peritus.result import Caution
 
 LEADING = ("proportion_correct", "d_prime", "a", "auc")
 """The measures that the paper follows through its scenarios."""
+_COMPARED = (LEADING[0], LEADING[-1])
 _POOR_FIT = 0.02
 
 
-def _score(measure: str, value: float | None) -> str:
-    return (
-        percent(value) if measure == "proportion_correct" else number(value, 2 if measure == "d_prime" else 3)
-    )
-
-
 @dataclass(frozen=True, eq=False)
-class Account:
-    scenario: str
-    sweep: str | None
+class Wording:
+    options: SimulateOptions
+    sweep: str
     source: Setting
     """The groups as they were given, before the scenario changed anything."""
     settings: Mapping[float, Setting]
     tables: Mapping[str, pl.DataFrame]
     pilot: ComparisonPilot | None
-    from_preset: bool
-    """Whether any of the ratings' numbers are the preset's."""
-    experiments: int
-    level: float
+
+    @property
+    def from_preset(self) -> bool:
+        """Whether any of the ratings' numbers are the preset's."""
+        return self.pilot is None and not self.options.model_fields_set.issuperset(RATING_PARAMETERS)
+
+    def _name(self, group: str) -> str:
+        return cell_names(self.pilot.study.design if self.pilot else None).get(group) or named(group)
 
     def findings(self) -> tuple[str, ...]:
         first = next(iter(self.settings.values()))
         if len(self.settings) == 1 and not first.paired:
             return tuple(self._scores(group) for group in first.groups)
         if first.paired:
-            return tuple(self._false_effect(measure) for measure in ("proportion_correct", "auc"))
-        gaps = [self._gap(measure, first) for measure in ("proportion_correct", "auc") if first.compared]
+            return tuple(self._false_effect(measure) for measure in _COMPARED)
+        gaps = [self._gap(measure, first) for measure in _COMPARED if first.compared]
         return (self._trend(first.groups[first.focus]), *gaps)
 
     def _means(self, group: str, measure: str) -> pl.Series:
@@ -55,25 +56,26 @@ class Account:
 
     def _scores(self, group: str) -> str:
         scores = [
-            f"{MEASURES[measure].in_text} {_score(measure, self._means(group, measure)[0])}"
+            f"{MEASURES[measure].in_text} {MEASURES[measure].form(self._means(group, measure)[0])}"
             for measure in LEADING
         ]
-        return f"Over {counted(self.experiments, 'experiment')}, {named(group)} averages {listed(scores)}."
+        experiments = counted(self.options.experiments, "experiment")
+        return f"Over {experiments}, {self._name(group)} averages {listed(scores)}."
 
     @property
     def _swept(self) -> str:
-        name = PARAMETERS[self.sweep or ""]
+        name = PARAMETERS[self.sweep]
         return name if name.startswith("SD") else name[0].lower() + name[1:]
 
     def _trend(self, group: str) -> str:
         steps = list(self.settings)
         means = {measure: self._means(group, measure) for measure in LEADING}
         changes = [
-            f"{MEASURES[name].in_text} from {_score(name, each[0])} to {_score(name, each[-1])}"
+            f"{MEASURES[name].in_text} from {MEASURES[name].form(each[0])} to {MEASURES[name].form(each[-1])}"
             for name, each in means.items()
         ]
         change = f"Changing the {self._swept} from {steps[0]:g} to {steps[-1]:g}"
-        return f"{change} takes {listed(changes)}, for {named(group)}."
+        return f"{change} takes {listed(changes)}, for {self._name(group)}."
 
     def _gap(self, measure: str, setting: Setting) -> str:
         assert setting.compared is not None
@@ -82,21 +84,21 @@ class Account:
         if np.isnan(gaps).all():
             return f"The gap in {MEASURES[measure].in_text} was never defined."
         least, most = (
-            f"{_score(measure, gaps[at]).replace('%', ' points')} (at {list(self.settings)[at]:g})"
+            f"{MEASURES[measure].difference(gaps[at])} (at {list(self.settings)[at]:g})"
             for at in (np.nanargmin(gaps), np.nanargmax(gaps))
         )
-        lead = f"the lead of {named(first)} over {named(second)}"
+        lead = f"the lead of {self._name(first)} over {self._name(second)}"
         return f"In {MEASURES[measure].in_text}, {lead} runs from {least} to {most}."
 
     def _false_effect(self, measure: str) -> str:
         tests = self.tables["tests"].filter(measure=measure).drop_nans("p")
         parts = [
             f"{verdict} at "
-            f"{listed([f'{step:g} (p {_equals(p)})' for step, p in rows.select('step', 'p').rows()], 12)}"
+            f"{listed([f'{step:g} (p {p_stated(p)})' for step, p in rows.select('step', 'p').rows()], 12)}"
             for verdict, wanted in (("significant", True), ("not significant", False))
-            if len(rows := tests.filter((pl.col("p") < 1 - self.level) == wanted))
+            if len(rows := tests.filter((pl.col("p") < 1 - self.options.level) == wanted))
         ]
-        changed = self.sweep in ("bias", "same_mean", "same_sd", "different_mean", "different_sd")
+        changed = self.sweep in ("bias", *RATING_PARAMETERS)
         opening = "Between the sessions," if changed else "Though skill did not change,"
         return (
             f"{opening} the typical t test of {MEASURES[measure].in_text} is, by {self._swept}, "
@@ -115,7 +117,7 @@ class Account:
         undefined = self.tables["summary"].filter(pl.col("undefined") > 0)["measure"]
         untested = self.tables["tests"].filter(pl.col("undefined") > 0)["measure"]
         lost = [MEASURES[measure].in_text for measure in dict.fromkeys([*undefined, *untested])]
-        misfit = self.pilot and not self.source.varies and self._poor_fit(self.pilot)
+        worst_fit = self.pilot and not self.source.ratings.varies and self._worst_fit(self.pilot)
         possible = [
             (
                 "reconstruction",
@@ -138,9 +140,9 @@ class Account:
             ),
             (
                 "poor_fit",
-                misfit,
-                f"A beta distribution fits the pilot poorly: {misfit}. {option('generator', 'varied')} fits "
-                "a threshold for every step.",
+                worst_fit,
+                f"A beta distribution fits the pilot poorly: {worst_fit}. {option('generator', 'varied')} "
+                "fits a threshold for every step.",
             ),
             (
                 "undefined",
@@ -150,21 +152,22 @@ class Account:
             ),
             (
                 "items_ignored",
-                self.source.varies and len(self.tables["tests"]),
+                self.source.ratings.varies and len(self.tables["tests"]),
                 "The t test is the paper's, which ignores that items vary, and so finds differences too "
-                f"readily. For the test that {command('measures')} applies, use peritus power.",
+                f"readily. For the test that {command('measures')} applies, use {command('power')}.",
             ),
         ]
         return tuple(Caution(code, message) for code, applies, message in possible if applies)
 
-    def _poor_fit(self, pilot: ComparisonPilot) -> str | None:
+    def _worst_fit(self, pilot: ComparisonPilot) -> str | None:
+        """The rate that the beta distributions miss by most, if they miss it by much."""
         real, drawn = (
-            Scores(each, pilot.sides).rates for each in (pilot.shares, self.source.ratings.chances)
+            Scores(each, pilot.scored.sides).rates for each in (pilot.shares, self.source.ratings.chances)
         )
         truth, group = np.unravel_index(np.abs(real - drawn).argmax(), real.shape)
         if abs(real - drawn)[truth, group] < _POOR_FIT:
             return None
-        rate = f"the {('false-alarm', 'hit')[truth]} rate of {pilot.names[group]}"
+        rate = f"the {('false-alarm', 'hit')[truth]} rate of {pilot.study.design.names[group]}"
         return f"{rate} is {percent(real[truth, group])} there and {percent(drawn[truth, group])} here"
 
     def methods(self) -> tuple[str, ...]:
@@ -172,27 +175,21 @@ class Account:
         ratings = source.ratings
         origin = "a reconstruction from the published rates" if self.from_preset else "as given"
         moments = "; ".join(
-            f"{group} {mean[1]:.2f} ({sd[1]:.2f}) and {mean[0]:.2f} ({sd[0]:.2f})"
+            f"{self._name(group)} {mean[1]:.2f} ({sd[1]:.2f}) and {mean[0]:.2f} ({sd[0]:.2f})"
             for group, mean, sd in zip(source.groups, ratings.mean, ratings.sd, strict=True)
         )
-        shape = (
-            "beta distributions, rounded to the nearest step"
-            if isinstance(ratings, BetaRatings)
-            else "the ability model"
-        )
+        pooled = listed([MEASURES[measure].in_text for measure in POOLED])
+        experiments = counted(self.options.experiments, "experiment was", "experiments were")
         sentences = [
-            f"Following Figure {SCENARIOS[self.scenario].figure} of Robson et al. (2024), "
-            f"{counted(self.experiments, 'experiment was', 'experiments were')} simulated at each step.",
-            f"Ratings from 1 to {ratings.steps} followed {shape}. The means (SDs) of same-source and "
+            f"Following Figure {SCENARIOS[self.options.scenario].figure} of Robson et al. (2024), "
+            f"{experiments} simulated at each step.",
+            f"Ratings from 1 to {ratings.steps} followed {ratings.name}. The means (SDs) of same-source and "
             f"different-source ratings, {'from the pilot' if self.pilot else origin}, were: {moments}.",
             _variation(first),
-            "A group's score is the mean over its examiners, but PPV, NPV and diagnosticity come from its "
-            "pooled counts.",
+            f"A group's score is the mean over its examiners, but {pooled} come from its pooled counts.",
         ]
-        if any(0 in sides for each in self.settings.values() for sides in each.recipe.sides):
-            sentences.append(
-                f"Inconclusives {'were dropped' if first.treatment == 'dropped' else 'had half credit'}."
-            )
+        if any(0 in sides for each in self.settings.values() for sides in each.group_sides):
+            sentences.append(f"Inconclusives {'were dropped' if first.dropped else 'had half credit'}.")
         if first.compared:
             sentences.append(
                 f"Each p value is that of the median {'paired' if first.paired else 'two-sample'} t "
@@ -202,10 +199,10 @@ class Account:
 
 
 def _variation(setting: Setting) -> str:
-    if not setting.varies:
+    if not setting.ratings.varies:
         return "All examiners of a group were alike, and so were all items of a truth."
     fresh = "Each experiment had new examiners and new items"
-    if (sds := setting.variation) is None:
+    if (sds := setting.ratings.variation) is None:
         return f"{fresh}, which varied as much as the ability model found in the pilot."
     return (
         f"{fresh}. Relative to the noise of one trial, the SDs at the first step were {sds.examiner_sd:.3g} "
@@ -214,5 +211,6 @@ def _variation(setting: Setting) -> str:
     )
 
 
-def _equals(p: float) -> str:
+def p_stated(p: float | None) -> str:
+    """What follows "p": "= 0.020" or "< 0.0001"."""
     return text if (text := p_value(p)).startswith("<") else f"= {text}"

@@ -1,16 +1,9 @@
 """Summaries that take results a batch at a time, in memory that does not grow."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from peritus.arrays import Floats
 from peritus.comparison.counts import ratio
-
-
-def batches(experiments: int, size: int) -> Iterator[tuple[int, int]]:
-    """Each batch's number, which is part of its seed, and how many experiments it has."""
-    return enumerate(min(size, experiments - start) for start in range(0, experiments, size))
 
 
 def moments(values: Floats) -> tuple[Floats, Floats, Floats]:
