@@ -121,7 +121,7 @@ def test_factors_and_covariates_are_chosen_one_by_one(client, routes, shared):
     for factors in ("group", "group,orientation", "group,orientation,item_type"):
         send(client, path, factors=factors)
     options = {"scale": "1..6", "covariates": "years"}
-    assert errors(send(client, path, **options)) == {}
+    assert ">Covariates</span>years<" in send(client, path, **options).text
     study = study_at(routes, path)
     assert study.design.names == peritus.load(file, factors=factors, **options).design.names
     assert len(study.design.names) == 8 and list(study.covariates) == ["years"]

@@ -12,7 +12,7 @@ from peritus.analyses.report.run import report
 from peritus.mentions import tokens
 from peritus.problems import InputError
 from peritus.reading.loading import load, read_table
-from peritus.reading.options import NONE, ROLES, FileOptions
+from peritus.reading.options import NONE, ROLES, FileOptions, split_values
 from peritus.reading.spelling import quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.table import Table
@@ -21,7 +21,7 @@ from peritus.server.app import ordering
 from peritus.server.app.fields import Field, Values, fields_of, form_page, in_words, keywords, on_form
 from peritus.server.app.jobs import OPTIONS_FILE, Work
 from peritus.server.app.ordering import Entry
-from peritus.server.app.reading_fields import READING, options_in, reading_fields
+from peritus.server.app.reading_fields import OF_THE_DESIGN, READING, options_in, reading_fields
 from peritus.server.app.uploads import MAX_MEGABYTES, Files
 from peritus.study import Study
 
@@ -113,6 +113,9 @@ class FileForm:
             question = InputError(f"{tokens(question.message).rstrip('.')}. {then}", option="order")
         elif self.edited and not question:
             question = InputError(_UNCONFIRMED, option="order")
+        further = {
+            name: fields[role].label for role in OF_THE_DESIGN for name in split_values(settled.get(role))
+        }
         return form_page(fields, error or question) | {
             "form": self,
             "of_the_file": list(READING),
@@ -121,7 +124,7 @@ class FileForm:
             "table": table,
             "new_table": self.files.new and self.files.new.table({}),
             "preview": None if table is None else table.cells[:PREVIEW_ROWS, :PREVIEW_COLUMNS],
-            "roles": {settled[role]: fields[role].label for role in ROLES if role in settled},
+            "roles": further | {settled[role]: fields[role].label for role in ROLES if role in settled},
             "estimates": (self.values.get("kind") or settled.get("kind")) == "estimation",
             "entries": entries,
             "rows_with": ordering.rows_with(column, entries) if column else {},

@@ -12,6 +12,7 @@ from peritus.server.app.ordering import SETTLES
 MOST_TRUTHS = 12
 READING = fields_of(FileOptions)
 SEVERAL_COLUMNS = ("examiner", "item", "count")
+OF_THE_DESIGN = ("factors", "covariates")
 
 _CLEARS = {
     "truth": ["same"],
@@ -35,7 +36,7 @@ def reading_fields(
         menus |= {
             role: _columns_for(role, columns, values.get(role) or settled.get(role, "")) for role in ROLES
         }
-        for name in ("factors", "covariates"):
+        for name in OF_THE_DESIGN:
             menus[name] = _several(columns, values.get(name) or settled.get(name, ""), last=True)
     if truth and len(truth.values) <= MOST_TRUTHS:
         menus["same"] = menu(filter(None, truth.values))
