@@ -15,7 +15,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from peritus.mentions import Placeholder, option
-from peritus.problems import InputError
+from peritus.problems import InputError, refusal
 
 LOOPBACK = "127.0.0.1"
 BACKLOG = 2048
@@ -27,7 +27,7 @@ SHUTDOWN_SECONDS = 3
 def listen(host: str, port: int) -> socket.socket:
     """A socket that already accepts connections. Port 0 takes any free port."""
     if not 0 <= port <= 65535:
-        raise InputError(f"{option('port')} must be from 0 to 65535, not {port}.", option="port")
+        raise refusal("port", f"must be from 0 to 65535, not {port}.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # With the protocol named, asyncio turns off Nagle's algorithm, which would delay a reply by 40 ms.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)

@@ -152,5 +152,6 @@ def test_a_database_of_another_format_is_left_alone(lab, pragma, reason):
 def test_the_organiser_is_told_of_steps_that_take_a_side_without_saying_so(lab):
     scale = ["Elimination", "C", "B", "A", "Identification"]
     (note,) = lab.write(scale=scale).start().roster.notes
-    assert '"C", "A" would count as decisions' in note and "inconclusive = [" in note
+    assert '"C", "A" would count as decisions' in note and 'add inconclusive = "C,B,A";' in note
+    assert lab.write(scale=scale, inconclusive="C,B,A").start().roster.notes == []
     assert lab.write(scale=scale, inconclusive=["A", "B", "C"]).start().roster.notes == []

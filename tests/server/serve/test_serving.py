@@ -12,7 +12,8 @@ import pytest
 
 import peritus
 from peritus.cli.main import run
-from tests.refusals import refused
+from peritus.mentions import flag
+from peritus.server.serve import ServeOptions
 
 
 @contextmanager
@@ -48,11 +49,18 @@ def test_answers_outlive_a_kill_and_nothing_is_logged(lab, stop):
     assert b"127.0.0.1" not in (lab.folder / "answers.sqlite").read_bytes()
 
 
+def test_the_help_has_every_option(capsys):
+    run(["serve", "--help"])
+    assert set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) == set(map(flag, ServeOptions.listed()))
+
+
 def test_faults_are_found_before_serving(lab, capsys):
     assert run(["serve", str(lab.study), "--port", "0"]) == 2
     assert "peritus starter" in capsys.readouterr().err
     lab.write().start()
     assert run(["serve", str(lab.study), "--port", lab.address.rpartition(":")[2]]) == 2
     assert "is taken" in capsys.readouterr().err
-    with refused("--url must be"):
+    assert run(["serve", str(lab.study), "--url", "lab.example"]) == 2
+    assert "--url must be" in capsys.readouterr().err
+    with pytest.raises(peritus.InputError, match="`url` must be"):
         peritus.serve(lab.study, url="lab.example")

@@ -2,6 +2,8 @@
 
 import pytest
 
+from peritus.mentions import add, as_flag, command, option, spelled
+from peritus.server.serve.settings import as_setting
 from peritus.server.serve.study import read_study
 from tests.refusals import refused
 
@@ -15,7 +17,7 @@ from tests.refusals import refused
         ({"items": "none.csv"}, "none.csv"),
         ({"scale": "1..1000000000000"}, "from 2 to 101 steps"),
         ({"scale": ["Yes", "yes"]}, "comes twice"),
-        ({"scale": "Identification,Inconclusive,Exclusion"}, "could not be analysed"),
+        ({"scale": "Identification,Inconclusive,Exclusion"}, "could not be analysed.*the setting scale runs"),
         ({"inconclusive": ["Unsure"]}, "could not be analysed"),
         ({"scale": "1..7", "sufficiency": "two-way"}, "forced choice"),
         ({"sufficiency_asked": "before"}, "needs sufficiency"),
@@ -44,7 +46,7 @@ def test_a_fault_in_the_study_file_is_explained(lab, settings, reason):
         (["1,a.png,b.png,same", "2,a.png,,different"], 'row 3: column "right" is empty'),
         (["1,a.png,b.png,same", "1,b.png,a.png,different"], 'row 3: item "1" is listed twice'),
         (["1,a.png,b.png,same", "2,b.png,a.png,"], "row 3: the truth is missing"),
-        (["1,a.png,b.png,1", "2,b.png,a.png,2"], "which means same source"),
+        (["1,a.png,b.png,1", "2,b.png,a.png,2"], 'which means same source.*Add same = "VALUE"'),
     ],
 )
 def test_a_fault_in_the_items_names_its_row(lab, rows, reason):
@@ -53,6 +55,20 @@ def test_a_fault_in_the_items_names_its_row(lab, rows, reason):
         pytest.skip("this file system ignores letter case")
     with refused(reason):
         read_study(lab.write(items=lab.table("items.csv", "item,left,right,truth", *rows)).study)
+
+
+@pytest.mark.parametrize(
+    ("mention", "expected"),
+    [
+        (add("where", 'a!="b"'), r'add where = "a!=\"b\""'),
+        (option("truth", "Mating"), 'columns.truth = "Mating"'),
+        (option("trials"), "the setting trials"),
+        (option("key_row"), 'the option "key row" (which a study file does not have)'),
+        (command("starter"), "peritus starter"),
+    ],
+)
+def test_a_mention_is_a_line_of_the_study_file(mention, expected):
+    assert spelled(spelled(mention, as_setting), as_flag) == expected
 
 
 def test_a_table_as_a_laboratory_saves_it(lab):

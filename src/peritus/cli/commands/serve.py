@@ -1,33 +1,24 @@
 """`peritus serve`"""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from cyclopts import Parameter
-
+from peritus.cli.flags import with_flags
 from peritus.cli.progress_bar import progress_bar
+from peritus.options import REQUIRED, Option
+from peritus.server.serve import ServeOptions
 
-Host = Annotated[str, Parameter(help="The address to listen on. 0.0.0.0 lets other machines connect.")]
-Url = Annotated[
-    str | None,
-    Parameter(help="The address that examiners use behind a proxy, such as https://tests.example.org"),
-]
+STUDY = Option("study", REQUIRED, "The study file. `peritus starter` writes one.", (Path,), "", "Study", True)
 
 
-def serve(
-    study: Annotated[Path, Parameter(help="The study file. `peritus starter` writes one.")],
-    /,
-    *,
-    host: Host = "127.0.0.1",
-    port: Annotated[int, Parameter(help="The port to listen on. 0 finds a free one.")] = 8000,
-    url: Url = None,
-    new_secret: Annotated[bool, Parameter(help="Give the organiser's page a new address.")] = False,
-) -> None:
+@with_flags([STUDY, *(replace(each, heading="Addresses") for each in ServeOptions.listed().values())])
+def serve(**given: Any) -> None:
     """Run a blind test in the browser, until Ctrl-C."""
     from peritus.server.serve.serving import prepared_server, run_server
 
     with ExitStack() as held:
         with progress_bar():
-            server = held.enter_context(prepared_server(study, host, port, url, new_secret))
+            server = held.enter_context(prepared_server(given.pop(STUDY.name), ServeOptions.of(given)))
         run_server(*server)

@@ -12,6 +12,7 @@ from peritus.problems import InputError
 from peritus.reading.loading import read_table
 from peritus.reading.spelling import natural, quoted
 from peritus.server.serve.items import Item
+from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.settings import Settings
 
 
@@ -30,7 +31,7 @@ def plan_of(settings: Settings, items: Sequence[Item], seed: int) -> ListPlan:
     tested = [item for item in items if not item.practice]
     return plan_lists(
         [item.name for item in tested],
-        [item.truth == "same" for item in tested] if settings.kind == "comparison" else None,
+        kind_of(settings).same_source([item.truth for item in tested]),
         trials=settings.trials,
         order=settings.order,
         sessions=settings.sessions,

@@ -12,6 +12,7 @@ from starlette.routing import Route
 from peritus.reading.spelling import spell
 from peritus.server.pages import page
 from peritus.server.serve.keys import PLAIN_NUMBER, plain_number
+from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.link import Link, OutOfTurnError
 from peritus.server.serve.roster import Roster
 from peritus.server.serve.settings import Background
@@ -70,6 +71,7 @@ class ExaminerPages:
             f"serve/templates/{link.stage}.html",
             status=422 if errors else 200,
             settings=self.settings,
+            captions=kind_of(self.settings).captions,
             questions=self.questions.values(),
             signed=any(question.is_signed for question in self.questions.values()),
             plain_number=PLAIN_NUMBER,

@@ -11,6 +11,7 @@ from typing import Any
 
 import polars as pl
 
+from peritus.mentions import FILE, add
 from peritus.output import csv_bytes, writing
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX, describe
@@ -87,7 +88,8 @@ def usual_output(study: Path) -> Path:
             header = file.readline(65536).removeprefix(BOM_UTF8)
         if not (header.startswith(b"examiner,group,") and PREFIX.encode() in header):
             raise InputError(
-                f"{output} exists, and is not an earlier export. Add -o FILE.csv", option="output"
+                f"{output} exists, and is not an earlier export. {add('output', FILE, opening=True)}",
+                option="output",
             )
     return output
 
@@ -104,7 +106,7 @@ def _inputs(study: Path) -> list[Path]:
 
 def _trials(database: sqlite3.Connection, started_only: bool) -> pl.DataFrame:
     stored = study_values(database)
-    design, reading = (json.loads(stored.get(name, "{}")) for name in ("design", "reading"))
+    fixed, reading = (json.loads(stored.get(name, "{}")) for name in ("design", "reading"))
     rows = database.execute(
         TRIALS, {"sufficiency": "sufficient" in reading, "started": started_only}
     ).fetchall()
@@ -117,7 +119,7 @@ def _trials(database: sqlite3.Connection, started_only: bool) -> pl.DataFrame:
 
     told = database.execute("SELECT examiner, background FROM links WHERE background NOTNULL")
     background = {examiner: json.loads(answers) for examiner, answers in told}
-    for name in (question["name"] for question in design["background"]):
+    for name in (question["name"] for question in fixed["background"]):
         answers = {examiner: given[name] for examiner, given in background.items() if given.get(name)}
         column = pl.col("examiner").replace_strict(answers, default=None, return_dtype=pl.String)
         trials = trials.with_columns(column.alias(f"background_{name}"))
@@ -133,7 +135,7 @@ def _trials(database: sqlite3.Connection, started_only: bool) -> pl.DataFrame:
         )
         reading["missing"] = [NO_ANSWER]
     unused = [name for name in COLUMNS if "sufficient" in name and "sufficient" not in reading]
-    if design["time_limit"] is None:
+    if fixed["time_limit"] is None:
         unused += ["late_response", "late_sufficient", "server_ms"]
     if (trials["session"] > 1).any():
         reading["condition"] = "session"

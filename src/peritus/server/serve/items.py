@@ -3,15 +3,14 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
-
-import numpy as np
 
 from peritus.problems import InputError
 from peritus.reading.loading import read_table
-from peritus.reading.meaning.truths import truths_in
-from peritus.reading.spelling import letters, nearest, quoted, quoted_list, spell
+from peritus.reading.spelling import letters, nearest, quoted, quoted_list
 from peritus.reading.tables.table import Table
+from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.settings import Settings, beside
 
 MAX_ITEMS = 100_000
@@ -61,18 +60,16 @@ def _read(study: Path, settings: Settings, *, practice: bool) -> list[Item]:
     table = read_table(path, same=settings.same, missing=settings.missing, **options)
     if not 0 < len(table) <= MAX_ITEMS:
         raise InputError(f"{path.name} has {len(table):,} items. It needs from 1 to {MAX_ITEMS:,}.")
-    comparison = settings.kind == "comparison"
-    roles = ("left", "right", "truth", "item") if comparison else ("image", "description", "truth", "item")
+    kind = kind_of(settings)
     columns: dict[str, str] = {}
-    for role in roles:
+    for role in chain(*kind.shows, ("truth", "item")):
         if header := _header(table, role, getattr(settings.columns, role), list(columns.values())):
             columns[role] = header
-        elif role == "truth" or (comparison and role != "item"):
-            raise _no_column(table, role)
-    if not comparison and not columns.keys() & {"image", "description"}:
-        raise _no_column(table, "image")
+    for roles in (*kind.shows, ("truth",)):
+        if columns.keys().isdisjoint(roles):
+            raise _no_column(table, roles[0])
 
-    truths = _sources(table, columns["truth"]) if comparison else _shares(table, columns["truth"], settings)
+    truths = kind.truths(table, columns["truth"])
     folder = beside(study, settings.images) if settings.images else path.parent
     digest = cache(_digest)
     items: dict[str, Item] = {}
@@ -81,7 +78,7 @@ def _read(study: Path, settings: Settings, *, practice: bool) -> list[Item]:
         shown = [cell[role] for role in ("left", "right", "image") if cell.get(role)]
         description = cell.get("description", "")
         name = cell.get("item", " + ".join(shown) or description)
-        if not name or (len(shown) < 2 if comparison else not (shown or description)):
+        if not name or not all(any(map(cell.get, roles)) for roles in kind.shows):
             empty = next(columns[role] for role in reversed(cell) if role != "truth" and not cell[role])
             raise InputError(f"{table.place(row)}: column {quoted(empty)} is empty. Fill it in.")
         if name in items:
@@ -109,33 +106,6 @@ def _no_column(table: Table, role: str) -> InputError:
         f"{quoted_list(table.cells.columns, 20)}. Rename one, or name it in the study file: "
         f'columns.{role} = "HEADER"'
     )
-
-
-def _sources(table: Table, header: str) -> list[str | None]:
-    return ["same" if same else "different" for same in truths_in(table, header)]
-
-
-def _shares(table: Table, header: str, settings: Settings) -> list[str | None]:
-    """Truths from 0 to 100. Small ones could be proportions or percentages, and that is never guessed."""
-    truths = table.numbers(header)
-    known = truths[~np.isnan(truths)]
-    scale = settings.truth_scale
-    if scale is None and known.any() and known.max() <= 1:
-        if table.cells[header].str.contains("%", literal=True).any():
-            scale = "0..100"
-        elif np.isin(known, (0, 1)).all():
-            scale = "0..1"
-        else:
-            raise InputError(
-                f"{table.reading.source}: no truth is above 1, and answers go from 0 to 100. In the study "
-                'file, add truth_scale = "0..1" if 0.5 means a half, or truth_scale = "0..100" if it means '
-                "half of one per cent."
-            )
-    top = 1 if scale == "0..1" else 100
-    if (outside := (truths < 0) | (truths > top)).any():
-        row = int(outside.argmax())
-        raise InputError(f"{table.place(row)}: the truth {truths[row]:g} is not from 0 to {top}.")
-    return [None if np.isnan(truth) else spell(float(f"{truth * 100 / top:.12g}")) for truth in truths]
 
 
 def _image_file(folder: Path, name: str, place: str) -> Path:

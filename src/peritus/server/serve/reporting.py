@@ -8,6 +8,8 @@ from pathlib import Path
 from peritus.problems import InputError
 from peritus.server.serve.exporting import export
 
+_ON_THE_COMMAND_LINE = "Download the trials, and give that file to the command “peritus report”, which says:"
+
 
 class ReportJob:
     def __init__(self, database: Path, folder: Path) -> None:
@@ -44,7 +46,9 @@ class ReportJob:
 
     def failure(self) -> str:
         lines = self._messages.read_text(encoding="utf-8", errors="replace").splitlines()
-        return lines[-1].removeprefix("peritus: ") if lines else "The analysis was stopped."
+        return (
+            f"{_ON_THE_COMMAND_LINE}\n{lines[-1].removeprefix('peritus: ')}" if lines else "It was stopped."
+        )
 
     def close(self) -> None:
         if self._process is not None:

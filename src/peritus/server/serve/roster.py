@@ -17,8 +17,8 @@ from peritus.server.serve.assignment import Person, assign, plan_of
 from peritus.server.serve.changes import has_changed, item_row
 from peritus.server.serve.database import Statement, commit, serving_database, study_values
 from peritus.server.serve.images import prepare_images
+from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.link import Link, Trial
-from peritus.server.serve.questions import reading_of
 from peritus.server.serve.sending_images import ImageSender, image_notes
 from peritus.server.serve.study import StudyFile, read_study
 from peritus.server.serve.writer import Writer
@@ -85,7 +85,7 @@ class Roster:
         declined = database.execute("SELECT consent_at, token FROM links WHERE consent = 0").fetchall()
         yield from (("DELETE FROM links", ()), ("DELETE FROM items", ()))
         yield SET, ("design", json.dumps(self.study.fixed_settings()))
-        yield SET, ("reading", json.dumps(reading_of(self.study.settings)))
+        yield SET, ("reading", json.dumps(kind_of(self.study.settings).reading()))
         for item in self.study.items:
             yield "INSERT INTO items VALUES (?, ?, ?, ?, ?)", item_row(item)
         people = self.study.listed or [

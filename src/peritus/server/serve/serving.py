@@ -13,11 +13,12 @@ from fastapi import FastAPI
 from starlette.requests import Request
 from starlette.responses import Response
 
-from peritus.mentions import option
-from peritus.problems import InputError
+from peritus.options import with_options
+from peritus.problems import refusal
 from peritus.render.printable import printable
-from peritus.server.listening import LOOPBACK, address_of, is_local, listen, run
+from peritus.server.listening import address_of, is_local, listen, run
 from peritus.server.pages import new_app, page
+from peritus.server.serve import ServeOptions
 from peritus.server.serve.examiner_pages import ExaminerPages
 from peritus.server.serve.organiser_pages import OrganiserPages
 from peritus.server.serve.reporting import ReportJob
@@ -30,35 +31,24 @@ UNENCRYPTED = (
 )
 
 
-def serve(
-    study: str | PathLike[str],
-    *,
-    host: str = LOOPBACK,
-    port: int = 8000,
-    url: str | None = None,
-    new_secret: bool = False,
-) -> None:
-    """Run the test that a study file describes, until Ctrl-C. It prints the organiser's secret address.
-
-    `url` is the address that examiners use where that is a proxy's, such as "https://tests.example.org".
-    `new_secret` replaces the organiser's address; examiners' links stay as they are.
-    """
-    with prepared_server(Path(study), host, port, url, new_secret) as server:
+@with_options(ServeOptions)
+def serve(study: str | PathLike[str], options: ServeOptions) -> None:
+    """Run the test that a study file describes, until Ctrl-C. It prints the organiser's secret address."""
+    with prepared_server(Path(study), options) as server:
         run_server(*server)
 
 
 @contextmanager
 def prepared_server(
-    study: Path, host: str, port: int, url: str | None, new_secret: bool
+    study: Path, options: ServeOptions
 ) -> Iterator[tuple[FastAPI, socket.socket, Roster, str]]:
     """Everything that can fail or take long, before anything is printed."""
+    host, url = options.host, options.url
     if url is not None and not URL.fullmatch(url := url.rstrip("/")):
-        raise InputError(
-            f'{option("url")} must be like https://tests.example.org, not "{url}".', option="url"
-        )
+        raise refusal("url", f'must be like https://tests.example.org, not "{url}".')
     with ExitStack() as held:
-        listener = held.enter_context(listen(host, port))
-        roster = held.enter_context(open_roster(study, new_secret=new_secret))
+        listener = held.enter_context(listen(host, options.port))
+        roster = held.enter_context(open_roster(study, new_secret=options.new_secret))
         names = [
             address_of(listener),
             *([] if ":" in host else [f"http://{host}:{listener.getsockname()[1]}"]),

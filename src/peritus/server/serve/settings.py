@@ -1,5 +1,6 @@
 """The study file: what a test shows, asks and assigns."""
 
+import json
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
+from peritus.mentions import Mention, command
 from peritus.planning.lists import Order
 from peritus.problems import InputError
 from peritus.reading.options import split_values
@@ -157,6 +159,20 @@ def read_settings(path: Path) -> Settings:
         raise InputError(f"{path.name}: {_explained(dict(fault))}") from None
 
 
+def as_setting(mention: Mention) -> str:
+    """An option of the reader or the planner, as the line of a study file that gives it."""
+    if mention.is_command:
+        return mention.token
+    name = f"columns.{mention.name}" if mention.name in Columns.model_fields else mention.name
+    if name.partition(".")[0] not in Settings.model_fields:
+        line = f'the option "{name.replace("_", " ")}" (which a study file does not have)'
+    elif mention.value is None:
+        line = f"the setting {name}"
+    else:
+        line = f"{name} = {json.dumps(mention.value, ensure_ascii=False)}"
+    return f"{mention.verb} {line}".lstrip()
+
+
 def database_of(path: Path) -> Path:
     """Where a study keeps its answers, whatever else is wrong with its file."""
     return beside(path, str(_toml(path).get("database", DATABASE)).strip())
@@ -169,7 +185,7 @@ def beside(path: Path, name: str) -> Path:
 
 def _toml(path: Path) -> dict[str, Any]:
     if not path.is_file():
-        raise InputError(f"There is no study file {path}. For one to start from, run: peritus starter")
+        raise InputError(f"There is no study file {path}. For one to start from, run {command('starter')}")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is over 1 MB, so it is not a study file such as study.toml.")
     try:
@@ -191,7 +207,7 @@ def _explained(fault: dict[str, Any]) -> str:
         case "value_error":
             return f"{fault['ctx']['error']}."
         case "missing" if len(fault["loc"]) == 1 or names[0] == "background":
-            return f"the setting {setting} is missing. `peritus starter` writes an example."
+            return f"the setting {setting} is missing. For an example, run {command('starter')}"
         case "extra_forbidden" if len(names) > 1 and names[-1] in Settings.model_fields:
             return f"{names[-1]} stands under the heading [{names[0]}]. Move it above the first heading."
         case "extra_forbidden":
