@@ -12,7 +12,7 @@ from scipy.stats import norm, spearmanr
 import peritus
 from benchmarks.record import record, table
 from peritus.analyses.cells import Cells
-from peritus.comparison.ability.expected import common_counts, rate
+from peritus.comparison.ability.expected import common_counts
 from peritus.comparison.ability.fitting import fit
 from peritus.comparison.ability.ratios import log_ratios
 from peritus.comparison.measures import Scores
@@ -53,7 +53,7 @@ def replicate(rng, design):
     _, counts = next(common_counts(sample, rng))
     exact = Scores(np.stack([chance[0, plan.truth == truth].sum(axis=0) for truth in (0, 1)]), plan.sides)
     for name in ("false_positive", "false_negative", "proportion_correct"):
-        pairs[name] = (rate(name, exact), rate(name, Scores(counts[:, 0], plan.sides)))
+        pairs[name] = (exact[name], Scores(counts[:, 0], plan.sides)[name])
     if plan.has_items:
         pattern = np.bincount(trials.step[trials.showing == 0], minlength=len(plan.sides))
         pairs["likelihood ratio"] = (

@@ -8,9 +8,13 @@ from polars.testing import assert_frame_equal
 
 import peritus
 from peritus.cli.main import run
+from peritus.comparison.definition import ComparisonMeasure
+from peritus.comparison.measures import MEASURES, Scores
+from peritus.comparison.single import FROM_RATES
 from peritus.render.page import page_html
 from peritus.render.view import view_of
 from tests.ability_trials import EXPERTS, ability_trials, study_of
+from tests.drawn import forest_rows, key_names, points, row_names, same_points
 from tests.published import load_published
 from tests.refusals import refused
 from tests.trials import the_row
@@ -166,6 +170,66 @@ def test_the_page_draws_every_figure():
     assert "Rests on the tails" in page
 
 
+def test_the_figures_show_the_tables():
+    result = quick(ability_trials(EXPERTS, NOVICES))
+    best_first = result.tables["examiners"].sort("discrimination", descending=True)
+    grid = result.plot("examiners").axes
+    assert row_names(grid[0]) == best_first["examiner"].to_list()
+    for axes, trait in zip(grid, ("discrimination", "caution", "willingness"), strict=True):
+        assert forest_rows(axes) == pytest.approx(
+            best_first[trait, f"{trait}_lower", f"{trait}_upper"].to_numpy()
+        )
+    assert same_points(
+        points(result.plot("luck").axes[0]), best_first["observed_correct", "proportion_correct"]
+    )
+    share = (pl.col("said_same") + pl.col("said_inconclusive") / 2) / pl.col("trials")
+    for axes, group in zip(result.plot("items").axes, "AB", strict=True):
+        rows = result.tables["items"].filter(group=group, undecided=False)
+        assert axes.get_title("left") == f"group {group}"
+        assert same_points(points(axes), rows.select(share, "log10_ratio"))
+
+
+def shown_table(result, title):
+    return next(block for block in view_of(result).blocks if block.title == title).rows()
+
+
+@pytest.mark.parametrize(("third", "key"), [("lens", "lens"), ("measure", "factor_3")])
+def test_three_factors_give_what_one_factor_of_their_cells_gives(third, key):
+    number = pl.col("item").str.slice(1).cast(int)
+    trials = ability_trials(EXPERTS, NOVICES, examiners=3, items=16).with_columns(
+        (number // 2 % 2).alias(third), session=1 + number // 8
+    )
+    result = quick(trials, reading={"factors": ["group", "session", third]})
+    joined = quick(trials.with_columns(group=pl.concat_str("group", "session", third)))
+    for name in ("examiners", "groups", "items", "steps"):
+        table = result.tables[name].with_columns(group=pl.concat_str("group", "condition", key))
+        assert_frame_equal(table.drop("condition", key), joined.tables[name])
+    names = [f"group {g} (session {s}, {third} {t})" for g in "AB" for s in "12" for t in "01"]
+    assert result.design.names == names
+    assert len(key_names(result.plot("luck"))) == 8
+    for title in ("Groups on the same items", "Examiners' traits", "Items", "Answers given and expected"):
+        assert set(shown_table(result, title)[f"group (session, {third})"]) == set(names)
+
+
+def test_a_new_measure_can_be_the_pass_mark(monkeypatch):
+    youden = ComparisonMeasure("youden", "Youden's J", "", limits=(-1, 1), interval=FROM_RATES)
+    monkeypatch.setitem(MEASURES, "youden", youden)
+    monkeypatch.setattr(Scores, "youden", property(lambda c: c.rates[1] - c.rates[0]), raising=False)
+    result = quick(ability_trials(), pass_mark=0.4, pass_measure="youden")
+    examiners = result.tables["examiners"]
+    # With as many items of each truth, H − F is twice the proportion correct, less 1.
+    assert examiners["youden"].to_numpy() == pytest.approx(2 * examiners["proportion_correct"].to_numpy() - 1)
+    assert examiners["short_of_mark"].is_between(0, 1).sum() == len(result.tables["verdicts"]) == 10
+    assert "Youden's J" in shown_table(result, "Groups on the same items")["Measure"]
+
+
+def test_a_rate_at_an_end_of_the_scale_that_was_joined_to_its_neighbour_is_undefined():
+    trials = ability_trials(replace(EXPERTS, thresholds=tuple(np.linspace(-9, 9, 39))))
+    examiners = quick(trials, 40).tables["examiners"]
+    assert examiners["definitive_false_positive"].is_null().all()
+    assert not examiners["false_positive"].has_nulls()
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -228,5 +292,7 @@ def test_the_ratio_of_an_item_that_nobody_decided_is_withheld(ulery):
     """Such prints are mostly mates, yet the model's ratio for the longest runs favours different sources."""
     items = ulery.tables["items"]
     assert items.filter(pl.col("said_inconclusive") == pl.col("trials"))["likelihood_ratio"].is_null().all()
-    assert ulery.plot("items").axes
+    assert same_points(
+        points(ulery.plot("items").axes[0])[:, 1:], items.filter(~pl.col("undecided"))[["log10_ratio"]]
+    )
     assert not any(item in ulery.findings[-1] for item in items.filter("undecided")["item"])

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ from polars.testing import assert_frame_equal
 import peritus
 from peritus.cli.main import run
 from peritus.render.view import view_of
+from tests.drawn import key_names, points, row_names, same_points
 from tests.published import load_published
 from tests.refusals import refused
 from validation.calibrate import CONTRASTS, agreement, contrast_limits
@@ -46,7 +48,7 @@ def shows_everything(result):
         if hasattr(block, "rows"):
             assert block.rows().width > 1
         else:
-            assert result.plot(block.name).axes
+            assert result.plot(block.name).axes[0].has_data()
     json.dumps(result.to_dict(), allow_nan=False)
 
 
@@ -102,6 +104,56 @@ def test_a_population_is_less_certain_than_these_examiners(simulated):
     assert (contrasts["population_lower"] < contrasts["lower"]).all()
     assert (contrasts["population_upper"] > contrasts["upper"]).all()
     shows_everything(simulated)
+
+
+def test_the_figures_show_the_tables(simulated):
+    tables, examiners = simulated.tables, simulated.tables["examiners"]
+
+    def drawn(name):
+        return points(simulated.plot(name).axes[0])
+
+    assert same_points(drawn("split"), examiners["calibration", "precision"])
+    assert same_points(drawn("accuracy")[:, :1], examiners[["absolute_error"]])
+    assert same_points(drawn("error_by_truth")[:, 1:], tables["error_by_truth"][["estimate"]])
+    assert same_points(drawn("check"), tables["responses"]["response", "predicted"])
+    bars = simulated.plot("check").axes[0].patches
+    assert [bar.get_height() for bar in bars] == tables["responses"]["observed"].to_list()
+    for axes in simulated.plot("examples").axes:
+        who = axes.get_title("left").split(":")[0]
+        curve, answered = (tables[name].filter(examiner=who) for name in ("example_curves", "example_trials"))
+        assert same_points(axes.lines[0].get_xydata(), curve["truth", "estimate"])
+        assert same_points(points(axes), answered["truth", "response"])
+    for axes, group in zip(simulated.plot("curves").axes, "ab", strict=True):
+        rows = examiners.filter(group=group).sort("tau")["delta", "criterion"].rows()
+        for line, (delta, c) in zip(axes.collections[0].get_segments(), rows, strict=True):
+            x, y = line.T
+            assert y == pytest.approx(100 / (1 + ((100 - x) / x) ** delta * (1 - c) / c))
+
+
+@pytest.mark.parametrize(("third", "key"), [("lens", "lens"), ("measure", "factor_3")])
+def test_three_factors_give_what_one_factor_of_their_cells_gives(third, key):
+    yes_or_no = {0: "no", 1: "yes"}
+    frame = trials(items=24).with_columns(
+        (pl.col("item") // 2 % 2).replace_strict(yes_or_no).alias(third),
+        aid=(pl.col("item") % 2).replace_strict(yes_or_no),
+        group=pl.col("group").replace({"a": "lab", "b": "lay"}),
+    )
+    result = fit(frame, load={"factors": ["group", "aid", third]})
+    joined = fit(frame.with_columns(group=pl.concat_str("group", "aid", third)), load={"confirm": "within"})
+    for name in ("examiners", "groups", "error_by_truth", "example_curves"):
+        table = result.tables[name].with_columns(group=pl.concat_str("group", "condition", key))
+        assert_frame_equal(table.drop("condition", key), joined.tables[name])
+    names = [f"{g} ({a}, {t})" for g in ("lab", "lay") for a in ("no", "yes") for t in ("no", "yes")]
+    shown = {block.title: block.rows() for block in view_of(result).blocks if hasattr(block, "rows")}
+    assert set(shown["Groups"][f"group (aid, {third})"]) == set(names)
+    assert key_names(result.plot("split")) == row_names(result.plot("accuracy").axes[0]) == names
+    means = dict(zip(names, result.tables["groups"].filter(measure="precision")["estimate"], strict=True))
+    contrasts = result.tables["contrasts"].with_columns(shown["Differences between groups"]["Comparison"])
+    simple = contrasts.filter(pl.col("contrast") != "interaction", measure="precision")
+    assert len(simple) == 12 and result.tables["diagnostics"]["parameter"].is_unique().all()
+    for name, estimate in simple["Comparison", "estimate"].rows():
+        first, second = (re.sub(r"(\w+) − (\w+)", side, name) for side in (r"\1", r"\2"))
+        assert estimate == pytest.approx(means[first] - means[second], abs=1e-5)
 
 
 def test_scores_are_sums_of_squares_scaled_to_all_the_items():
@@ -187,6 +239,7 @@ def test_forecasts_of_events_get_the_parts_of_the_brier_score():
         (50, 4, 50)
     ]
     assert result.tables["contrasts"]["estimate"].to_list() == pytest.approx([-0.065])
+    assert same_points(points(result.plot().axes[0]), result.tables["reliability"]["forecast", "estimate"])
     assert result.draws is None and result.tables["diagnostics"].is_empty()
     shows_everything(result)
 

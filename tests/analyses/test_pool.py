@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from peritus.analyses.demo import simulated_estimation
 from peritus.cli.main import run
 from peritus.estimation.pooling import FIXED_RULES, Crowd
 from peritus.render.view import view_of
+from tests.drawn import forest_rows, key_names, points, row_names, same_points
 from tests.published import load_published, options_for
 from tests.refusals import refused
 
@@ -150,7 +152,42 @@ def test_every_shape_of_study_gives_estimates_and_a_view(frame):
     json.dumps(result.to_dict(), allow_nan=False)
     assert "Pooled estimates" in repr(result)
     for block in view_of(result).blocks:
-        assert result.plot(block.name).axes if hasattr(block, "draw") else block.rows() is not None
+        if hasattr(block, "draw"):
+            assert len(points(result.plot(block.name).axes[0]))
+        else:
+            assert block.rows().width > 1
+
+
+def test_the_figures_show_the_tables():
+    result = pool(TRIALS)
+    tables = result.tables
+    errors = points(result.plot("accuracy").axes[0])[:, 0]
+    assert errors == pytest.approx(tables["groups"]["absolute_error"].to_numpy())
+    for axes, method in zip(result.plot("truth").axes, ("median", "mean", "anchored"), strict=True):
+        assert same_points(points(axes), tables["items"].filter(method=method)["truth", "estimate"])
+    (axes,), rows = result.plot("items").axes, tables["headline"].sort("estimate")
+    assert row_names(axes) == rows["item"].to_list()
+    assert points(axes, "x")[:, 0] == pytest.approx(rows["truth"].to_numpy())
+    axes.lines[-1].remove()
+    assert forest_rows(axes) == pytest.approx(rows["estimate", "lower", "upper"].to_numpy())
+
+
+def test_further_factors_change_no_estimate_and_groups_have_the_design_s_names():
+    number = pl.col("item").rank("dense")
+    frame = TRIALS.with_columns(lab=pl.col("group").rank("dense"), aid=number % 2, method=number // 2 % 2)
+    plain, result = (
+        peritus.pool(peritus.load(frame, scale="0..100", factors=factors), methods="mean")
+        for factors in ("lab", "lab,aid,method")
+    )
+    assert result.to_dict()["tables"] == plain.to_dict()["tables"]
+    assert key_names(result.plot("accuracy"))[:3] == ["All examiners", "lab 1", "lab 2"]
+    assert "for lab 1" in result.findings[-1]
+
+
+def test_truths_of_0_and_1_per_cent_are_not_outcomes():
+    rare = TRIALS.with_columns(truth=(pl.col("truth") > 50).cast(int))
+    study = replace(peritus.load(TRIALS, scale="0..100"), truth=rare["truth"].cast(float).to_numpy())
+    assert peritus.pool(study, methods="mean").plot("accuracy").axes[0].get_xlabel() == "Mean absolute error"
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from peritus.comparison.ability.expected import Curve, rate
+from peritus.comparison.ability.expected import Curve
 from peritus.comparison.measures import Scores
 
 
@@ -18,8 +18,8 @@ def test_the_curve_is_the_mean_over_effects_far_into_both_tails(sd):
 
 def test_rates_count_as_the_handwriting_study_does():
     scores = Scores(np.array([[1099, 1774, 547, 179, 114], [32, 60, 243, 982, 1546]]), (-1, -1, 0, 1, 1))
-    assert rate("false_positive", scores) == pytest.approx(293 / 3713)
-    assert rate("definitive_false_positive", scores) == pytest.approx(114 / 3713)
-    assert rate("false_negative", scores) == pytest.approx(92 / 2863)
-    assert rate("definitive_false_negative", scores) == pytest.approx(32 / 2863)
-    assert rate("inconclusive", scores) == pytest.approx(790 / 6576)
+    assert scores["false_positive"] == pytest.approx(293 / 3713)
+    assert scores["definitive_false_positive"] == pytest.approx(114 / 3713)
+    assert scores["false_negative"] == pytest.approx(92 / 2863)
+    assert scores["definitive_false_negative"] == pytest.approx(32 / 2863)
+    assert scores["inconclusive"] == pytest.approx(790 / 6576)

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import peritus
 from peritus.analyses.cells import Cells
 from peritus.comparison.ability.fitting import MOST_STEPS, fit, fit_populations, modelled_steps
 from tests.ability_trials import EXPERTS, ability_trials, study_of
@@ -50,6 +51,15 @@ def test_unused_steps_are_left_out_and_inconclusives_become_one():
     assert step.tolist() == [0, 1, 1, 1, 2, 2]
     assert scale.labels == ("1", "3 or 4 or 5", "6")
     assert scale.sides == (-1, 0, 1)
+
+
+def test_thousands_of_steps_are_put_in_bands_of_like_size():
+    trials = ability_trials(examiners=20, items=2_000)
+    scores = np.random.default_rng(0).normal(trials["response"].to_numpy() - 1.7)
+    step, scale = modelled_steps(peritus.load(trials.with_columns(response=scores), scale="-inf..inf"))
+    assert len(scale) == MOST_STEPS and (np.diff(step[scores.argsort()]) >= 0).all()
+    assert (np.array(scale.sides)[step] == np.sign(scores)).all()
+    assert np.bincount(step).max() < 2 * len(scores) / MOST_STEPS
 
 
 def test_a_slider_s_steps_are_joined_but_never_across_a_side():

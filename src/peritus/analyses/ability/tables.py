@@ -1,16 +1,19 @@
 """The ability model's posterior as tables."""
 
 from collections import defaultdict
+from typing import cast
 
 import numpy as np
 import polars as pl
 
+from peritus.analyses.ability import AbilityOptions
 from peritus.analyses.cells import Cells, labels_of
-from peritus.analyses.verdicts.marks import MODELLED, PassMark
+from peritus.analyses.measure_list import MODELLED
+from peritus.analyses.verdicts.marks import PassMark
 from peritus.arrays import Floats
 from peritus.comparison.ability.arrangement import step_counts
 from peritus.comparison.ability.chain import TRAITS
-from peritus.comparison.ability.expected import common_counts, rate
+from peritus.comparison.ability.expected import common_counts
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.ability.ratios import log_ratios, rivals
 from peritus.comparison.counts import DECISIONS
@@ -22,17 +25,17 @@ _UNDECIDED = 0.9  # of an item's answers are inconclusive
 _LARGEST_LOG_RATIO = 300 * np.log(10)
 
 
-def rates_of(modelled: Scale, declared: Scale) -> list[str]:
-    """The rates that the model can speak of: it knows nothing of a step that nobody used."""
-    sides = modelled.sides
-    known = (
-        1 in sides,
-        -1 in sides,
-        modelled.labels[-1] == declared.labels[-1] and sides[-1] == 1,
-        modelled.labels[0] == declared.labels[0] and sides[0] == -1,
-        0 in sides,
-    )
-    return [name for name, is_known in zip(RATES, known, strict=True) if is_known]
+def _can_expect(key: str, modelled: Scale, declared: Scale) -> bool:
+    """Whether the model can speak of a measure: it knows nothing of a step that was unused, or joined.
+
+    The test is on made-up counts. A rate must be above 0, and putting back the lost ends must change nothing.
+    """
+    low = int((modelled.labels[0], modelled.sides[0]) != (declared.labels[0], -1))
+    high = int((modelled.labels[-1], modelled.sides[-1]) != (declared.labels[-1], 1))
+    counts = np.arange(1.0, 2 * len(modelled) + 1).reshape(2, -1)
+    score = Scores(counts, modelled.sides)[key]
+    with_ends = Scores(np.pad(counts, [(0, 0), (low, high)]), (-1,) * low + modelled.sides + (1,) * high)[key]
+    return bool(np.isclose(score, with_ends, equal_nan=True) and (score > 0 or key not in RATES))
 
 
 def _summary(values: Floats, level: float) -> Floats:
@@ -45,26 +48,22 @@ def _columns(name: str, summary: Floats) -> dict[str, Floats]:
 
 
 def examiner_tables(
-    fitted: Fit,
-    cells: Cells,
-    rates: list[str],
-    level: float,
-    mark: PassMark | None,
-    seed: int,
+    fitted: Fit, cells: Cells, mark: PassMark | None, options: AbilityOptions
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The tables `examiners`, `groups` and `steps`: traits, and what is expected on all the items."""
     sample, sides, units = fitted.sample(_DRAWS_FOR_RATES), fitted.scale.sides, cells.layout.units
-    names = ["proportion_correct", "auc", *RATES]
+    level, names = options.level, ["proportion_correct", "auc", *RATES]
     names += [mark.measure.key] if mark and mark.measure.key not in (*names, MODELLED.key) else []
+    known = [name for name in names if _can_expect(name, fitted.scale, cast(Scale, cells.study.scale))]
     summaries = defaultdict[str, Floats](lambda: np.full((3, units), np.nan))
     means = {name: np.full((len(sample), len(cells.names)), np.nan) for name in names}
     short, correct = np.full(units, np.nan), np.empty((len(sample), units))
     sizes = np.bincount(cells.layout.cell)
     shares = np.zeros((len(sample), len(sizes), 2, len(sides)))
-    for some, counts in common_counts(sample, np.random.default_rng(seed)):
+    for some, counts in common_counts(sample, np.random.default_rng(options.seed)):
         scores, cell = Scores(counts, sides, "none"), cells.layout.cell[some.start]
-        for name in (name for name in names if name in rates or name not in RATES):
-            values = rate(name, scores)
+        for name in known:
+            values = scores[name]
             summaries[name][:, some] = _summary(values, level)
             means[name][:, cell] = np.nan_to_num(means[name][:, cell]) + values.sum(axis=1) / sizes[cell]
             if mark and name == mark.measure.key and np.isfinite(values).all():
@@ -135,7 +134,7 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
     """For each item, truth and cell: the responses, the strength, and the ratio that they support."""
     arranged, item = fitted.arranged, cells.study.item
     if item is None or not arranged.indices.has_items:
-        return pl.DataFrame(schema={"item": pl.String, "truth": pl.String, "group": pl.String})
+        return pl.DataFrame(schema=dict.fromkeys(["item", "truth", *cells.design.keys], pl.String))
     trials, cell, truth = arranged.trials, arranged.showing_cell, arranged.showing_truth
     patterns = np.zeros((len(cell), len(arranged.sides)), dtype=np.int64)
     np.add.at(patterns, (trials.showing, trials.step), 1)

@@ -3,48 +3,37 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
 import polars as pl
 
+from peritus.analyses.measure_list import MODELLED
 from peritus.analyses.verdicts import view as verdicts
-from peritus.comparison.measures import RATES
-from peritus.phrases import number, percent, rate
-from peritus.render.columns import interval, shown, with_interval
+from peritus.comparison.measures import MEASURES, RATES
+from peritus.measure import Form
+from peritus.phrases import number, percent
+from peritus.render.columns import cell_column, interval, shown, with_interval
 from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height, reference_line
 from peritus.render.style import COLOURS, GUIDE, WIDTH, as_percent, key, legend, looks_of, panels, shorten
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
+from peritus.study import TRUTHS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_GROUPS_DRAWN = 12
-_logits = partial(number, decimals=2)
-_TRAITS = {"discrimination": "Discrimination", "caution": "Caution", "willingness": "Willingness to decide"}
-_SHARES = {
-    "proportion_correct": "Correct",
-    "false_positive": "False positives",
-    "false_negative": "False negatives",
-    "inconclusive": "Inconclusive",
+_CELL = " cell"
+"""The column of cells' names. No factor has this name, as headers are trimmed."""
+_TRAITS = {MODELLED.key: MODELLED.name, "caution": "Caution", "willingness": "Willingness to decide"}
+_IN_LOGITS = _TRAITS | {
+    **{f"{trait}_sd": f"SD of {trait}" for trait in _TRAITS},
+    **{f"{truth}_item_sd": f"SD of {truth}-source items" for truth in TRUTHS},
+    "group_item_sd": "SD of the group's own part in items",
 }
-_OF_GROUPS = (
-    _TRAITS
-    | _SHARES
-    | {
-        "auc": "AUC",
-        "definitive_false_positive": "False positives at the end of the scale",
-        "definitive_false_negative": "False negatives at the end of the scale",
-        "discrimination_sd": "SD of discrimination",
-        "caution_sd": "SD of caution",
-        "willingness_sd": "SD of willingness",
-        "different_item_sd": "SD of different-source items",
-        "same_item_sd": "SD of same-source items",
-        "group_item_sd": "SD of the group's own part in items",
-    }
-)
+"""The model's own quantities. All else in its tables is a measure."""
 
 
 def view(result: Result) -> View:
@@ -52,19 +41,22 @@ def view(result: Result) -> View:
 
 
 def _blocks(result: Result) -> Iterator[Plot | Table]:
+    design = result.design
+    assert design is not None
     examiners, items, groups, steps = (
-        _named(result.tables[name]) for name in ("examiners", "items", "groups", "steps")
+        result.tables[name].with_columns(design.names_in(result.tables[name]).alias(_CELL))
+        for name in ("examiners", "items", "groups", "steps")
     )
     level = f"{100 * result.options['level']:g}% interval"
-    several = groups["series"].n_unique() > 1
-    group = [pl.col("series").alias("Group")] * several
+    group = cell_column(design, pl.col(_CELL)) * (len(design.names) > 1)
     yield Plot(
         "examiners",
         "Each examiner's skill and caution",
-        f"One row for each examiner, best first, with {level}s, after allowing for the items that they saw. "
-        "Discrimination is how far apart they keep same and different sources; 0 is chance. Caution is "
-        "reluctance to say same source. Willingness is how readily they leave the middle of the scale; 0 is "
-        "their group's average. Where intervals overlap widely, the order means little.",
+        f"One row for each examiner{' in each group' * bool(group)}, best first, with {level}s, after "
+        "allowing for the items that they saw. Discrimination is how far apart they keep same and different "
+        "sources; 0 is chance. Caution is reluctance to say same source. Willingness is how readily they "
+        "leave the middle of the scale; 0 is their group's average. Where intervals overlap widely, the "
+        "order means little.",
         partial(_draw_traits, examiners),
     )
     yield from verdicts.blocks(result)
@@ -72,7 +64,7 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
         "Groups on the same items",
         f"With {level}s. Rates are what this study's examiners would be expected to score on all its items; "
         "an inconclusive is no error, and counts as half correct. Traits and SDs are in logits.",
-        partial(_groups, groups),
+        partial(_groups, groups, group),
         headline=True,
     )
     yield Plot(
@@ -129,32 +121,34 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
     )
 
 
-def _named(table: pl.DataFrame) -> pl.DataFrame:
-    factors = [name for name in ("group", "condition") if name in table.columns]
-    return table.with_columns(series=pl.concat_str(factors, separator=" · "))
+def _heading(name: str) -> str:
+    return _IN_LOGITS.get(name) or MEASURES[name].name
+
+
+def _form(name: str) -> Form:
+    return MODELLED.form if name in _IN_LOGITS else MEASURES[name].form
 
 
 def _with_limits(name: str) -> pl.Expr:
-    form = rate if name.removeprefix("definitive_") in _SHARES else _logits
-    return with_interval(name, f"{name}_lower", f"{name}_upper", form)
+    return with_interval(name, f"{name}_lower", f"{name}_upper", _form(name)).alias(_heading(name))
 
 
-def _known(table: pl.DataFrame, headings: dict[str, str]) -> dict[str, str]:
-    return {name: heading for name, heading in headings.items() if not table[name].has_nulls()}
+def _known(table: pl.DataFrame, names: Iterable[str]) -> list[str]:
+    """Those that are defined. On a scale with one step to a side, a definitive rate only repeats another."""
+    defined = [name for name in names if not table[name].has_nulls()]
+    return [a for at, a in enumerate(defined) if not any(table[a].equals(table[b]) for b in defined[:at])]
 
 
-def _groups(groups: pl.DataFrame) -> pl.DataFrame:
-    measure, bare = pl.col("measure"), pl.col("measure").str.strip_prefix("definitive_")
-    # On a scale with one step to a side, the definitive rates only repeat the others.
-    groups = groups.filter(
-        pl.struct("series", bare, "estimate").is_first_distinct(), measure.is_in(_OF_GROUPS)
+def _groups(groups: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
+    """A row for each measure and a column for each cell; with many cells, a row for each of both."""
+    estimates = groups.pivot("measure", index=_CELL, values="estimate")
+    names = _known(estimates, estimates.columns[1:])
+    text = pl.coalesce(pl.when(measure=name).then(with_interval(form=_form(name))) for name in names)
+    rows = groups.filter(pl.col("measure").is_in(names)).select(
+        *group, Measure=shown("measure", _heading), Estimate=text
     )
-    text = pl.when(bare.is_in(_SHARES)).then(with_interval(form=rate)).otherwise(with_interval(form=_logits))
-    rows = groups.select(Group="series", Measure=measure.replace(_OF_GROUPS), Estimate=text)
-    labels = rows["Group"].unique()
-    if len(labels) == 1:
-        return rows.drop("Group")
-    return rows if len(labels) > 3 or "Measure" in labels else rows.pivot("Group", index="Measure")
+    side_by_side = 1 < len(estimates) <= 3 and "Measure" not in estimates[_CELL]
+    return rows.pivot(rows.columns[0], index="Measure") if side_by_side else rows
 
 
 def _probability(share: float | None) -> str:
@@ -165,29 +159,28 @@ def _probability(share: float | None) -> str:
 
 
 def _traits(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
-    return examiners.sort("series", -pl.col("discrimination")).select(
+    return examiners.sort(_CELL, -pl.col("discrimination")).select(
         pl.col("examiner").alias("Examiner"),
         *group,
-        *(_with_limits(name).alias(heading) for name, heading in _known(examiners, _TRAITS).items()),
+        *map(_with_limits, _known(examiners, _TRAITS)),
         shown("below_average", _probability).alias("Below average"),
     )
 
 
 def _expected(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
-    return examiners.sort("series", "rank").select(
+    return examiners.sort(_CELL, "rank").select(
         pl.col("examiner").alias("Examiner"),
         *group,
         pl.format("{} ({})", "rank", interval("rank_lower", "rank_upper", str)).alias("Rank"),
         pl.col("trials").alias("Trials"),
-        shown("observed_correct", rate).alias("Raw score"),
+        shown("observed_correct", _form("proportion_correct")).alias("Raw score"),
         _with_limits("proportion_correct").alias("Expected"),
     )
 
 
 def _error_rates(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
-    known = _known(examiners, {name: heading for name, heading in _SHARES.items() if name in RATES})
-    rates = (_with_limits(name).alias(heading) for name, heading in known.items())
-    return examiners.select(pl.col("examiner").alias("Examiner"), *group, *rates)
+    rates = _known(examiners, RATES)
+    return examiners.select(pl.col("examiner").alias("Examiner"), *group, *map(_with_limits, rates))
 
 
 def _ratio(ratio: float | None) -> str:
@@ -208,7 +201,7 @@ def _items(items: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
         pl.col("truth").alias("Truth"),
         *group,
         pl.format("{} / {} / {}", "said_different", "said_inconclusive", "said_same").alias("Answers"),
-        _with_limits("strength").alias("Strength"),
+        with_interval("strength", "strength_lower", "strength_upper", MODELLED.form).alias("Strength"),
         with_interval(*limits, form=_ratio).alias("Likelihood ratio"),
         pl.col("rests_on_tails").alias("Rests on tails"),
     )
@@ -216,25 +209,26 @@ def _items(items: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
 
 def _draw_traits(examiners: pl.DataFrame, figure: Figure) -> None:
     rows, traits = examiners.sort("discrimination", descending=True), _known(examiners, _TRAITS)
-    looks = looks_of(rows["series"])
-    each = [looks[label] for label in rows["series"]] if len(looks) <= _MOST_GROUPS_DRAWN else None
+    looks = looks_of(rows[_CELL])
+    each = [looks[label] for label in rows[_CELL]] if len(looks) <= _MOST_GROUPS_DRAWN else None
     grid = panels(figure, len(traits), columns=3, height=forest_height(len(rows)))
-    for axes, (name, heading) in zip(grid, traits.items(), strict=True):
+    for axes, name in zip(grid, traits, strict=True):
         limits = rows[f"{name}_lower"], rows[f"{name}_upper"]
         forest(axes, list(rows["examiner"]), rows[name], *limits, looks=each, reference=0)
-        axes.set_xlabel(heading)
+        axes.set_xlabel(_TRAITS[name])
         if axes is not grid[0]:
             axes.set_yticks([])
     if len(rows) > MOST_NAMED_ROWS:
-        grid[0].set_ylabel(f"{len(rows):,} examiners")
+        people = rows["examiner"].n_unique()
+        grid[0].set_ylabel(f"{people:,} examiners" + f", in {len(rows):,} rows" * (people < len(rows)))
     if each:
         legend(figure, looks, lines=False)
 
 
 def _draw_luck(examiners: pl.DataFrame, figure: Figure) -> None:
     figure.set_size_inches(WIDTH, 3.4)
-    axes, looks = figure.subplots(), looks_of(examiners["series"])
-    for (label,), rows in examiners.group_by("series", maintain_order=True):
+    axes, looks = figure.subplots(), looks_of(examiners[_CELL])
+    for (label,), rows in examiners.group_by(_CELL, maintain_order=True):
         axes.plot(
             rows["observed_correct"], rows["proportion_correct"], **looks[label].points, ms=4, alpha=0.7
         )
@@ -251,12 +245,12 @@ def _draw_items(items: pl.DataFrame, figure: Figure) -> None:
     from matplotlib.lines import Line2D
     from matplotlib.ticker import MaxNLocator
 
-    labels = items["series"].unique(maintain_order=True)[:_MOST_GROUPS_DRAWN]
+    labels = items[_CELL].unique(maintain_order=True)[:_MOST_GROUPS_DRAWN]
     colours = {"same": COLOURS[2], "different": COLOURS[3]}
     markers = {"same": "o", "different": "s"}
     grid = panels(figure, len(labels), height=3.2 if len(labels) == 1 else 2.6, sharex=True, sharey=True)
     for axes, label in zip(grid, labels, strict=True):
-        rows = items.filter(series=label, undecided=False).with_columns(
+        rows = items.filter(pl.col(_CELL) == label, undecided=False).with_columns(
             share=(pl.col("said_same") + pl.col("said_inconclusive") / 2) / pl.col("trials")
         )
         for (truth, on_tails), part in rows.group_by("truth", "rests_on_tails", maintain_order=True):

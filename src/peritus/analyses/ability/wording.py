@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from peritus.analyses.ability import AbilityOptions
 from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.cells import Cells
-from peritus.comparison.ability.fitting import Fit
+from peritus.comparison.ability.fitting import MOST_STEPS, Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
 from peritus.phrases import counted, listed, named, number, percent, rate
 from peritus.result import Caution
@@ -30,12 +31,14 @@ _ERRORS = {
 def findings(tables: Tables, cells: Cells, level: float) -> Iterator[str]:
     examiners, sure = tables["examiners"], (1 + level) / 2
     if len(cells.names) <= _MOST_CELLS_TOLD:
-        for name, key in zip(cells.names, cells.keys.iter_rows(named=True), strict=True):
+        places = [f" in {name}" * (len(cells.names) > 1) for name in cells.names]
+        keyed = list(zip(places, cells.keys.iter_rows(named=True), strict=True))
+        for where, key in keyed:
             if len(own := examiners.filter(**key)) > 1:
-                yield _spread(own, f" in {named(name)}" if len(cells.names) > 1 else "", sure)
-        for name, key in zip(cells.names, cells.keys.iter_rows(named=True), strict=True):
+                yield _spread(own, where, sure)
+        for where, key in keyed:
             rates = {row["measure"]: row for row in tables["groups"].filter(**key).iter_rows(named=True)}
-            yield from _errors(rates, f" in {named(name)}" if len(cells.names) > 1 else "", level)
+            yield from _errors(rates, where, level)
     if len(items := tables["items"]):
         yield _misleading(items, " (an item in a group)" if len(cells.names) > 1 else "")
 
@@ -92,7 +95,7 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
     if one_sided:
         yield Caution(
             "one_truth",
-            f"The ability model leaves out {listed([named(name) for name in one_sided])}: with items of "
+            f"The ability model leaves out {listed(one_sided)}: with items of "
             "only one truth, skill cannot be told from a leaning towards one answer.",
         )
     if whole.item is None:
@@ -157,7 +160,7 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
         )
 
 
-def methods(whole: ComparisonStudy, fitted: Fit, cells: Cells, level: float, forced: bool) -> Iterator[str]:
+def methods(whole: ComparisonStudy, fitted: Fit, cells: Cells, options: AbilityOptions) -> Iterator[str]:
     steps, has_items = len(fitted.scale), fitted.arranged.indices.has_items
     traits = (
         "discrimination and caution" if steps == 2 else "discrimination, caution and spread of thresholds"
@@ -166,15 +169,17 @@ def methods(whole: ComparisonStudy, fitted: Fit, cells: Cells, level: float, for
     yield (
         "Ability was estimated with a hierarchical ordinal signal-detection model with logistic noise "
         f"(DeCarlo, 1998), fitted to {counted(len(cells.study), 'first presentation')} on {steps} steps "
-        f"({listed(fitted.scale.labels, 13)}), with normal effects for each examiner's {traits}, and {items}."
+        f"({listed(fitted.scale.labels, MOST_STEPS)}), with normal effects for each examiner's "
+        f"{traits}, and {items}."
     )
     if steps != len(whole.scale):
         yield (
-            "Inconclusives formed one step, unused steps were left out, and on a scale of more than 13 steps "
-            "the rarest neighbours were joined."
+            "Inconclusives formed one step, unused steps were left out, and on a scale of more than "
+            f"{MOST_STEPS} steps the rarest neighbours were joined."
         )
     if whole.insufficient is not None:
-        yield f"A trial judged insufficient counted as {'its forced choice' if forced else 'inconclusive'}."
+        counted_as = "its forced choice" if options.forced else "inconclusive"
+        yield f"A trial judged insufficient counted as {counted_as}."
     if len(cells.names) > 1:
         yield (
             "Each group had its own means, SDs and thresholds"
@@ -192,6 +197,6 @@ def methods(whole: ComparisonStudy, fitted: Fit, cells: Cells, level: float, for
     yield (
         "Expected rates are over all the study's items, with inconclusives in the denominator and never an "
         "error. Estimates are posterior means (medians for likelihood ratios) with equal-tailed "
-        f"{100 * level:g}% credible intervals, from a sampler that interweaves centred and non-centred "
-        "updates (Yu and Meng, 2011)."
+        f"{100 * options.level:g}% credible intervals, from a sampler that interweaves centred and "
+        "non-centred updates (Yu and Meng, 2011)."
     )

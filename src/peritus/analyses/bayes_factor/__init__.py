@@ -30,10 +30,15 @@ class BayesFactorOptions(FileOptions):
 
 
 def _too_slow(study: Study) -> bool:
-    conditions = math.prod(map(len, study.factors[1:]))
+    """A model costs about (fewer effects)² × (more effects) × cells², counting the cells of one group.
+
+    Each covariate doubles the number of models, and four factors make 166 of them.
+    """
+    cells = math.prod(map(len, study.factors[1:]))
     examiners, items = (0 if factor is None else len(factor) for factor in (study.examiner, study.item))
-    effects = examiners * conditions, items * len(study.group) * conditions
-    return bool(min(effects) ** 2 * max(effects) * conditions**2 > 2.5e9)
+    effects = examiners * cells, items * len(study.group) * cells
+    cost = min(effects) ** 2 * max(effects) * cells**2 * 2 ** len(study.covariates)
+    return len(study.design.varying) > 3 or cost > 2.5e9
 
 
 ANALYSIS = Analysis(

@@ -7,14 +7,16 @@ import polars as pl
 
 from peritus.analyses.calibrate.answers import Answers
 from peritus.arrays import Floats, Ints
-from peritus.estimation.measures import TrialScores
+from peritus.estimation.measures import MEASURES, TrialScores
 from peritus.estimation.reliability import PARTS, brier_split
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import bounded, contrast
-from peritus.phrases import named, number, percent
+from peritus.inference.sampling.diagnostics import NO_DIAGNOSTICS
+from peritus.phrases import percent
 from peritus.references import cited
 from peritus.result import Caution, Result
 
+_BRIER = MEASURES["brier"]
 _FEW_FORECASTS = 100
 _METHODS = (
     "Because every truth was 0 or 1, calibration was described by reliability curves, with forecasts "
@@ -27,9 +29,9 @@ _METHODS = (
 def calibrate_events(answers: Answers, level: float) -> Result:
     cells, top = answers.cells, answers.study.top
     means = Crossing(answers.layout, pooled=True).mean(TrialScores(answers.response, answers.truth).brier)
-    score = bounded(means.estimate(), (0.0, 1.0), level)
+    score = bounded(means.estimate(), _BRIER.limits, level)
     pairs, weights = cells.contrast_table, cells.contrast_weights
-    difference = contrast(means, weights, (0.0, 1.0), level)
+    difference = contrast(means, weights, _BRIER.limits, level)
     tenth = np.floor(answers.response * 10 + 0.5).astype(np.intp)
     reliability = answers.by_band(tenth, answers.response, answers.truth, level).rename(
         {"across": "forecast"}
@@ -40,13 +42,13 @@ def calibrate_events(answers: Answers, level: float) -> Result:
             **_splits(answers, answers.cell), brier_lower=score.lower, brier_upper=score.upper
         ),
         "contrasts": pairs.with_columns(
-            measure=pl.lit("brier"),
+            measure=pl.lit(_BRIER.key),
             estimate=difference.estimate,
             lower=difference.lower,
             upper=difference.upper,
         ),
         "reliability": reliability.with_columns(pl.col("forecast", "estimate", "lower", "upper") * top),
-        "diagnostics": pl.DataFrame(schema={"parameter": pl.String, "rhat": pl.Float64, "ess": pl.Float64}),
+        "diagnostics": NO_DIAGNOSTICS,
     }
     return Result(
         analysis="calibrate",
@@ -68,10 +70,10 @@ def _splits(answers: Answers, codes: Ints) -> dict[str, Floats]:
 
 def _findings(names: list[str], groups: pl.DataFrame) -> Iterator[str]:
     for name, row in zip(names[:8], groups.to_dicts(), strict=False):
-        whose = "The forecasts" if len(names) == 1 else f"Forecasts in {named(name)}"
+        whose = "The forecasts" if len(names) == 1 else f"Forecasts in {name}"
         said = (
-            f"{whose} had a Brier score of {number(row['brier'])}, where 0 is perfect and always forecasting "
-            f"the overall rate scores {number(row['uncertainty'])}."
+            f"{whose} had a {_BRIER.in_text} of {_BRIER.form(row['brier'])}, where 0 is perfect and always "
+            f"forecasting the overall rate scores {_BRIER.form(row['uncertainty'])}."
         )
         if row["brier"] > 0:
             share = percent(row["calibration"] / row["brier"], 0)

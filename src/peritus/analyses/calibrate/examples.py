@@ -1,5 +1,7 @@
 """A few examiners' answers beside their curves: the tables behind Figure 4 of Martire et al. (2018)."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 
@@ -7,24 +9,24 @@ from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.fitted import Fitted
 from peritus.estimation.calibration.fit import PARAMETERS
 from peritus.estimation.calibration.prediction import response_quantile, subjective_probability
-from peritus.mentions import option
 from peritus.phrases import listed
-from peritus.problems import InputError, refusal
+from peritus.problems import refusal
+from peritus.reading.options import split_values
 
 MOST_SHOWN = 24
 _USUALLY_SHOWN = 6
 _DRAWS = 1000
 
 
-def check_shown(answers: Answers, names: list[str]) -> None:
+def names_to_show(answers: Answers, show: str | Iterable[str] | None) -> list[str]:
+    names = split_values(show) if isinstance(show, str) else list(map(str, show or ()))
     known = answers.cells.units["examiner"].unique(maintain_order=True).to_list()
     if unknown := sorted(set(names) - set(known)):
         message = f'names "{unknown[0]}", who is not among the examiners analysed: {listed(known)}.'
         raise refusal("show", message)
     if len(names) > MOST_SHOWN:
-        raise InputError(
-            f"{option('show')} takes at most {MOST_SHOWN} examiners, not {len(names)}.", option="show"
-        )
+        raise refusal("show", f"takes at most {MOST_SHOWN} examiners, not {len(names)}.")
+    return names
 
 
 def example_tables(fitted: Fitted, examiners: pl.DataFrame, names: list[str]) -> dict[str, pl.DataFrame]:

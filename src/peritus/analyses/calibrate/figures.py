@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import polars as pl
 
+from peritus.estimation.measures import MEASURES
+from peritus.phrases import counted
 from peritus.render.marks import raincloud, raincloud_height
 from peritus.render.style import (
     FAINT,
@@ -22,21 +23,23 @@ from peritus.render.style import (
     panels,
     shorten,
 )
+from peritus.result import Result
+from peritus.study import EstimateScale
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-Tables = Mapping[str, pl.DataFrame]
-
+MEAN_ERROR = f"Mean {MEASURES['absolute_error'].in_text}"
 MOST_PANELS = 12
 MOST_CURVES = 300
 
 
-def _by_cell(table: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    """The rows of each group, or of each group under each condition."""
-    keys = [name for name in ("group", "condition") if name in table.columns]
-    return {", ".join(cell): rows for cell, rows in table.partition_by(keys, as_dict=True).items()}
+def _by_cell(result: Result, name: str) -> dict[str, pl.DataFrame]:
+    """The rows of a table for each cell, by its name."""
+    assert result.design is not None
+    parts = result.tables[name].partition_by(result.design.keys)
+    return {result.design.name(rows.row(0, named=True)): rows for rows in parts}
 
 
 def _diagonal(axes: Axes, end: float) -> None:
@@ -50,15 +53,15 @@ def _with_bars(axes: Axes, across: np.ndarray, rows: pl.DataFrame, look: Look) -
     axes.plot(across, rows["estimate"], **look.line)
 
 
-def curves(tables: Tables, figure: Figure) -> None:
+def curves(result: Result, figure: Figure) -> None:
     from matplotlib.collections import LineCollection
 
     from peritus.estimation.calibration.prediction import subjective_probability
 
-    cells, top = _by_cell(tables["examiners"]), tables["responses"]["response"][-1]
-    looks, truths = looks_of(cells), tables["example_curves"]["truth"].to_numpy()
+    cells, top = _by_cell(result, "examiners"), cast(EstimateScale, result.scale).top
+    looks, truths = looks_of(cells), result.tables["example_curves"]["truth"].to_numpy()
     truth = np.linspace(truths.min(), truths.max(), 80)
-    taus = np.sort(tables["examiners"]["tau"].to_numpy())
+    taus = np.sort(result.tables["examiners"]["tau"].to_numpy())
     grid = panels(
         figure,
         min(len(cells), MOST_PANELS),
@@ -78,66 +81,68 @@ def curves(tables: Tables, figure: Figure) -> None:
         axes.add_collection(LineCollection(lines, colors=looks[name].colour, alpha=shade, linewidths=1))
         _diagonal(axes, truth[-1])
         drawn = f"{len(rows)} of " if len(rows) < len(everyone) else ""
-        axes.set_title(f"{shorten(name)} ({drawn}{len(everyone):,})")
+        axes.set_title(f"{shorten(name)}\n{drawn}{counted(len(everyone), 'examiner')}", size="medium")
     more = f" (the first {MOST_PANELS} of {len(cells)} groups)" if len(cells) > MOST_PANELS else ""
     figure.supxlabel(f"Truth{more}", size="medium")
     figure.supylabel("Typical answer, μ", size="medium")
 
 
-def split(tables: Tables, figure: Figure) -> None:
+def split(result: Result, figure: Figure) -> None:
     (axes,) = panels(figure, 1, height=3.6)
-    cells = _by_cell(tables["examiners"])
+    cells = _by_cell(result, "examiners")
     looks = looks_of(cells)
     for name, rows in cells.items():
         axes.plot(rows["calibration"], rows["precision"], **looks[name].points, alpha=0.75, markersize=4)
     _diagonal(
-        axes, min(tables["examiners"][score].to_numpy().max() for score in ("calibration", "precision"))
+        axes,
+        min(result.tables["examiners"][score].to_numpy().max() for score in ("calibration", "precision")),
     )
     axes.set(xlabel="Calibration score (steady bias)", ylabel="Precision score (scatter)")
     legend(figure, looks, lines=False)
 
 
-def examples(tables: Tables, figure: Figure) -> None:
-    keys = [name for name in ("examiner", "group", "condition") if name in tables["examiners"].columns]
+def examples(result: Result, figure: Figure) -> None:
+    assert result.design is not None
+    keys = ["examiner", *result.design.keys]
     lines, trials = (
-        tables[name].partition_by(keys, as_dict=True) for name in ("example_curves", "example_trials")
+        result.tables[name].partition_by(keys, as_dict=True) for name in ("example_curves", "example_trials")
     )
-    errors = {row[:-1]: row[-1] for row in tables["examiners"].select(*keys, "absolute_error").rows()}
-    looks = looks_of(_by_cell(tables["examiners"]))
+    errors = {row[:-1]: row[-1] for row in result.tables["examiners"].select(*keys, "absolute_error").rows()}
+    looks = looks_of(result.design.names)
     grid = panels(figure, len(lines), columns=3, height=2.4, sharex=True, sharey=True)
     for axes, (unit, line) in zip(grid, lines.items(), strict=True):
-        colour = looks[cell := ", ".join(unit[1:])].colour
+        colour = looks[cell := result.design.name(line.row(0, named=True))].colour
         axes.fill_between(line["truth"], line["lower"], line["upper"], color=colour, alpha=0.18, lw=0)
         axes.plot(line["truth"], line["estimate"], color=colour)
         axes.plot(trials[unit]["truth"], trials[unit]["response"], ".", color=INK, markersize=3.5, alpha=0.6)
         _diagonal(axes, line["truth"][-1])
-        group = f"\n{shorten(cell, 26)}" if len(looks) > 1 else ""
+        group = f"\n{shorten(cell)}" if len(looks) > 1 else ""
         axes.set_title(f"{shorten(unit[0], 14)}: error {errors[unit]:.3g}{group}", size="medium")
     figure.supxlabel("Truth", size="medium")
     figure.supylabel("Answer", size="medium")
 
 
-def accuracy(tables: Tables, figure: Figure) -> None:
-    errors = {name: rows["absolute_error"] for name, rows in _by_cell(tables["examiners"]).items()}
+def accuracy(result: Result, figure: Figure) -> None:
+    errors = {name: rows["absolute_error"] for name, rows in _by_cell(result, "examiners").items()}
     (axes,) = panels(figure, 1, height=min(raincloud_height(len(errors)), 9))
     raincloud(axes, errors)
-    axes.set_xlabel("Mean absolute error")
+    axes.set_xlabel(MEAN_ERROR)
 
 
-def error_by_truth(tables: Tables, figure: Figure) -> None:
+def error_by_truth(result: Result, figure: Figure) -> None:
     (axes,) = panels(figure, 1, height=3.2)
-    cells = _by_cell(tables["error_by_truth"])
-    looks, span = looks_of(cells), np.ptp(tables["error_by_truth"]["truth"].to_numpy())
+    cells = _by_cell(result, "error_by_truth")
+    looks, span = looks_of(cells), np.ptp(result.tables["error_by_truth"]["truth"].to_numpy())
     for place, (name, rows) in enumerate(cells.items()):
         aside = 0.05 * span * (place - (len(cells) - 1) / 2) / len(cells)
         _with_bars(axes, rows["truth"].to_numpy() + aside, rows, looks[name])
-    axes.set(xlabel="Truth", ylabel="Mean absolute error", ylim=(0, None))
+    axes.set(xlabel="Truth", ylabel=MEAN_ERROR, ylim=(0, None))
     legend(figure, looks)
 
 
-def check(tables: Tables, figure: Figure) -> None:
+def check(result: Result, figure: Figure) -> None:
     (axes,) = panels(figure, 1, height=2.8)
-    rows = tables["responses"]
+    rows = result.tables["responses"]
     bars = axes.bar(
         rows["response"], rows["observed"], 0.85 * rows["response"][1], color=FAINT, edgecolor=MUTED, lw=0.5
     )
@@ -148,14 +153,14 @@ def check(tables: Tables, figure: Figure) -> None:
     key(figure, [bars[0], marks], ["Real", "Simulated from the model"])
 
 
-def reliability(tables: Tables, figure: Figure) -> None:
+def reliability(result: Result, figure: Figure) -> None:
     axes, below = panels(figure, 2, columns=1, height=2.3, sharex=True, height_ratios=[3, 1])
-    cells = _by_cell(tables["reliability"])
+    cells = _by_cell(result, "reliability")
     looks = looks_of(cells)
     for name, rows in cells.items():
         _with_bars(axes, rows["forecast"].to_numpy(), rows, looks[name])
         below.plot(rows["forecast"], rows["trials"], **looks[name].line)
-    _diagonal(axes, tables["reliability"].select("forecast", "estimate").to_numpy().max())
+    _diagonal(axes, result.tables["reliability"].select("forecast", "estimate").to_numpy().max())
     axes.set_ylabel("How often it happened")
     below.set(xlabel="Forecast", ylabel="Forecasts", ylim=(0, None))
     legend(figure, looks)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.calibrate.answers import Answers
+from peritus.analyses.calibrate.contrasts import contrast_name
 from peritus.arrays import Floats
 from peritus.draws import Draws, Variable
 from peritus.estimation.calibration.arrangement import ArrangedTrials
@@ -25,6 +26,8 @@ def summaries(answers: Answers, arranged: ArrangedTrials, draws: Draws) -> dict[
     pairs, weights = answers.cells.contrast_table, answers.cells.contrast_weights
     rows = pairs.select("first", "second", "within").rows()
     labels = tuple(f"{a} − {b}" + (f" ({within})" if within else "") for a, b, within in rows)
+    if len(set(labels)) < len(labels):  # Two factors have levels of the same names.
+        labels = tuple(contrast_name(answers.cells.design, term) for term in answers.cells.contrasts)
     derived = {}
     for name in (*PARAMETERS, *SCORES):
         means = np.add.reduceat(draws[name].values, arranged.first_unit[:-1], axis=-1) / np.diff(

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from peritus.analyses.calibrate import wording
+from peritus.analyses.calibrate import CalibrateOptions, wording
 from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.checks import predictive_checks
-from peritus.analyses.calibrate.examples import check_shown, example_tables
+from peritus.analyses.calibrate.examples import example_tables, names_to_show
 from peritus.analyses.calibrate.fitted import Fitted, summaries
 from peritus.estimation.calibration.arrangement import ArrangedTrials
 from peritus.estimation.calibration.fit import model_of
@@ -19,19 +19,13 @@ from peritus.references import cited
 from peritus.result import Result
 
 
-def calibrate_frequencies(
-    answers: Answers,
-    priors: str,
-    show: list[str],
-    level: float,
-    draws: int | None,
-    seed: int,
-    jobs: int | None,
-) -> Result:
-    check_shown(answers, show)
+def calibrate_frequencies(answers: Answers, options: CalibrateOptions) -> Result:
+    show, level = names_to_show(answers, options.show), options.level
     arranged = ArrangedTrials.of(answers.study, truth_known=True)
-    model = replace(model_of(arranged, priors), derive=partial(summaries, answers, arranged))
-    posterior = sample(model, draws=draws, seed=seed, jobs=jobs, task="Fitting calibration curves")
+    model = replace(model_of(arranged, options.priors), derive=partial(summaries, answers, arranged))
+    posterior = sample(
+        model, draws=options.draws, seed=options.seed, jobs=options.jobs, task="Fitting calibration curves"
+    )
     fitted = Fitted(answers, arranged, posterior.draws, level)
     examiners = fitted.examiners()
     tables = {
@@ -40,17 +34,17 @@ def calibrate_frequencies(
         "contrasts": fitted.contrasts(),
         "error_by_truth": _error_by_truth(answers, level),
         **example_tables(fitted, examiners, show),
-        **predictive_checks(fitted, seed),
+        **predictive_checks(fitted, options.seed),
         "diagnostics": posterior.diagnostics,
     }
     return Result(
         analysis="calibrate",
         tables=tables,
-        findings=tuple(wording.findings(answers, tables, priors, level)),
-        cautions=(*posterior.cautions, *wording.cautions(answers, tables, priors)),
-        methods=wording.methods(priors, arranged.length, level, answers.sampled, posterior.method),
+        findings=tuple(wording.findings(answers, tables, options)),
+        cautions=(*posterior.cautions, *wording.cautions(answers, tables, options.priors)),
+        methods=(*wording.methods(answers, arranged.length, options), posterior.method),
         references=cited("martire2018", "rubin1987", "vehtari2021"),
-        options={"priors": priors, "show": show or None, "level": level, "draws": draws, "seed": seed},
+        options=options.model_dump(exclude={"jobs", "show"}) | {"show": show or None},
         draws=posterior.draws,
     )
 

@@ -35,14 +35,7 @@ def calibrate(study: Study, options: CalibrateOptions) -> Result:
     else:
         study, left_out = _for_the_model(study)
         cautions += left_out
-        names = (
-            [name.strip() for name in options.show.split(",")]
-            if isinstance(options.show, str)
-            else list(map(str, options.show or ()))
-        )
-        result = calibrate_frequencies(
-            Answers.of(study), options.priors, names, options.level, options.draws, options.seed, options.jobs
-        )
+        result = calibrate_frequencies(Answers.of(study), options)
     return replace(
         result,
         cautions=(*result.cautions, *cautions),

@@ -1,30 +1,34 @@
 """What to show of `calibrate`."""
 
 from functools import partial
+from itertools import cycle, islice
 
 import polars as pl
 
 from peritus.analyses.calibrate import figures
-from peritus.phrases import number, percent
-from peritus.render.columns import interval, shown, with_interval
+from peritus.analyses.calibrate.contrasts import contrast_name
+from peritus.analyses.measure_list import measure
+from peritus.estimation.reliability import PARTS
+from peritus.measure import two_places
+from peritus.phrases import percent
+from peritus.render.columns import cell_column, interval, shown, with_interval
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
 _CHECKS = {
-    "absolute_error": "Mean absolute error",
+    "absolute_error": figures.MEAN_ERROR,
     "at_an_end": "Share in the lowest or highest twentieth",
     "at_the_middle": "Share in the middle tenth",
     "shared_error": "Error shared on an item",
 }
-_MEASURES = {
+_HEADINGS = {
     "delta": "Slope δ",
     "criterion": "Criterion c",
     "tau": "Precision τ",
     "calibration": "Calibration score",
     "precision": "Precision score",
-    "brier": "Brier score",
 }
-_two = partial(number, decimals=2)
+"""Of the model's own parameters and scores."""
 
 
 def view(result: Result) -> View:
@@ -34,9 +38,9 @@ def view(result: Result) -> View:
 
 def _frequencies(result: Result) -> list[Plot | Table]:
     tables, level = result.tables, f"{result.options['level'] * 100:g}%"
-    wider = interval("population_lower", "population_upper", _two).alias("For the population")
-    estimate = with_interval(form=_two).alias(f"These examiners ({level})")
-    measure = pl.col("measure").replace(_MEASURES).alias("Measure")
+    wider = interval("population_lower", "population_upper", two_places).alias("For the population")
+    estimate = with_interval(form=two_places).alias(f"These examiners ({level})")
+    quantity = pl.col("measure").replace(_HEADINGS).alias("Measure")
     return [
         Plot(
             "curves",
@@ -44,20 +48,20 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             "What each examiner typically answers for each truth. A curve on the dashed line is perfectly "
             "calibrated; a flatter one keeps too near the middle. Darker curves belong to more precise "
             "examiners.",
-            partial(figures.curves, tables),
+            partial(figures.curves, result),
         ),
         Table(
             "Groups",
             "Means over each group's examiners. The ideal δ is 1 and c is 0.5. A higher τ, and lower scores, "
             "are better. The last interval is for other such examiners, and for other such items if the file "
             "names them.",
-            lambda: _named(tables["groups"], measure, estimate, wider),
+            lambda: _named(result, "groups", quantity, estimate, wider),
             headline=True,
         ),
         Table(
             "Differences between groups",
             "The first minus the second: below zero, the first is better.",
-            lambda: tables["contrasts"].select(_pair(), measure, estimate, wider),
+            lambda: _compared(result, quantity, estimate, wider),
             headline=True,
         ),
         Plot(
@@ -65,20 +69,20 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             "Miscalibration against imprecision",
             "Each mark is an examiner, and the lower left corner is perfect. Below the dashed line most of "
             "the error is steady bias, which feedback could correct; above it most is scatter.",
-            partial(figures.split, tables),
+            partial(figures.split, result),
         ),
         Plot(
             "examples",
             "Some examiners' answers",
             "Dots are answers, the solid line is the examiner's curve, and the band should hold three "
             "answers in four. The dashed line is perfect calibration.",
-            partial(figures.examples, tables),
+            partial(figures.examples, result),
         ),
         Plot(
             "accuracy",
             "Each examiner's error",
             "Each mark is one examiner's mean distance from the truth. Further left is better.",
-            partial(figures.accuracy, tables),
+            partial(figures.accuracy, result),
             also_in="measures",
         ),
         Plot(
@@ -86,7 +90,7 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             "Error on rare and common items",
             f"Mean distance from the truth, in up to five bands of truth, with {level} intervals that allow "
             "for examiners, and for items if the file names them.",
-            partial(figures.error_by_truth, tables),
+            partial(figures.error_by_truth, result),
             also_in="measures",
         ),
         Plot(
@@ -94,7 +98,7 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             "Does the model give answers like the real ones?",
             "Bars show how often each part of the scale was used. Marks show the same for studies simulated "
             "from the fitted model. Bars far from their marks are habits that the model misses.",
-            partial(figures.check, tables),
+            partial(figures.check, result),
         ),
         Table(
             "Checks of the model",
@@ -110,12 +114,13 @@ def _frequencies(result: Result) -> list[Plot | Table]:
             f"Posterior means with {level} intervals. The last column is miscalibration's share of the two "
             "scores.",
             lambda: _named(
-                tables["examiners"],
+                result,
+                "examiners",
                 *(
-                    with_interval(m, f"{m}_lower", f"{m}_upper", _two).alias(_MEASURES[m])
+                    with_interval(m, f"{m}_lower", f"{m}_upper", two_places).alias(_HEADINGS[m])
                     for m in ("delta", "criterion", "tau")
                 ),
-                *(shown(m, _two).alias(_MEASURES[m]) for m in ("calibration", "precision")),
+                *(shown(m, two_places).alias(_HEADINGS[m]) for m in ("calibration", "precision")),
                 shown("calibration_share", partial(percent, decimals=0)).alias("Share"),
             ),
         ),
@@ -123,43 +128,52 @@ def _frequencies(result: Result) -> list[Plot | Table]:
 
 
 def _events(result: Result) -> list[Plot | Table]:
-    tables, level = result.tables, f"{result.options['level'] * 100:g}%"
-    parts = [pl.col(part).alias(part.capitalize()) for part in ("calibration", "resolution", "uncertainty")]
+    brier, level = measure("brier", result.scale), f"{result.options['level'] * 100:g}%"
+    heading = f"{brier.name} ({level})"
+    parts = [shown(part, brier.form).alias(part.capitalize()) for part in PARTS if part != brier.key]
     caption = (
         "The Brier score is calibration − resolution + uncertainty. Lower scores and lower calibration are "
         "better; higher resolution is better; uncertainty depends on the items alone."
     )
-    brier = with_interval("brier", "brier_lower", "brier_upper").alias(f"Brier score ({level})")
+    score = with_interval("brier", "brier_lower", "brier_upper", brier.form).alias(heading)
     return [
         Plot(
             "reliability",
             "How often forecast events happened",
             f"On the dashed line, events happen as often as they are forecast to. The {level} intervals "
             "allow for examiners, and for items if the file names them.",
-            partial(figures.reliability, tables),
+            partial(figures.reliability, result),
         ),
-        Table("Groups", caption, lambda: _named(tables["groups"], brier, *parts), headline=True),
+        Table("Groups", caption, lambda: _named(result, "groups", score, *parts), headline=True),
         Table(
             "Differences between groups",
             "The first minus the second: below zero, the first is better.",
-            lambda: tables["contrasts"].select(_pair(), with_interval().alias(f"Brier score ({level})")),
+            lambda: _compared(result, with_interval(form=brier.difference).alias(heading)),
             headline=True,
         ),
         Table(
             "Examiners",
             caption,
-            lambda: _named(tables["examiners"], pl.col("brier").alias("Brier score"), *parts),
+            lambda: _named(result, "examiners", shown("brier", brier.form).alias(brier.name), *parts),
         ),
     ]
 
 
-def _named(table: pl.DataFrame, *columns: pl.Expr) -> pl.DataFrame:
-    """The columns that say whose each row is, then these."""
-    keys = [key for key in ("examiner", "group", "condition") if key in table.columns]
-    return table.select(*(pl.col(key).alias(key.capitalize()) for key in keys), *columns)
+def _named(result: Result, name: str, *columns: pl.Expr) -> pl.DataFrame:
+    """The columns that say whose each row of a table is, then these."""
+    assert result.design is not None
+    table = result.tables[name]
+    examiner = [pl.col("examiner").alias("Examiner")] * (name == "examiners")
+    return table.select(
+        *examiner, *cell_column(result.design, pl.lit(result.design.names_in(table))), *columns
+    )
 
 
-def _pair() -> pl.Expr:
-    return pl.concat_str(
-        pl.format("{} − {}", "first", "second"), pl.format(" ({})", "within"), ignore_nulls=True
-    ).alias("Comparison")
+def _compared(result: Result, *columns: pl.Expr) -> pl.DataFrame:
+    """The table `contrasts` holds the design's contrasts, in order, once for each measure."""
+    assert result.design is not None
+    table = result.tables["contrasts"]
+    names = [
+        contrast_name(result.design, term) for term in islice(cycle(result.design.contrasts()), len(table))
+    ]
+    return table.select(pl.Series("Comparison", names, pl.String), *columns)

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from peritus.analyses.calibrate import CalibrateOptions
 from peritus.analyses.calibrate.answers import Answers
+from peritus.analyses.calibrate.contrasts import cells_compared
+from peritus.estimation.calibration.fit import SCORES
 from peritus.phrases import counted, number, percent
 from peritus.result import Caution
 
@@ -24,7 +27,7 @@ _FAILED_CHECKS = {
 }
 
 
-def findings(answers: Answers, tables: Tables, priors: str, level: float) -> Iterator[str]:
+def findings(answers: Answers, tables: Tables, options: CalibrateOptions) -> Iterator[str]:
     examiners = tables["examiners"]
     bias, noise = (examiners[score].to_numpy().sum() for score in _BETTER)
     share = bias / (bias + noise) if bias + noise > 0 else 0.0
@@ -33,8 +36,7 @@ def findings(answers: Answers, tables: Tables, priors: str, level: float) -> Ite
         "error that the model separates; imprecision, or scatter from item to item, made up "
         f"{percent(1 - share, 0)}."
     )
-    contrasts = tables["contrasts"].filter(pl.col("contrast") != "interaction")
-    yield from _contrasts(contrasts, level, answers.sampled)
+    yield from _contrasts(answers, tables["contrasts"], options.level)
     timid, bold = (examiners["delta_upper"] < 1).sum(), (examiners["delta_lower"] > 1).sum()
     high, low = (examiners["criterion_lower"] > 0.5).sum(), (examiners["criterion_upper"] < 0.5).sum()
     said = (
@@ -42,30 +44,36 @@ def findings(answers: Answers, tables: Tables, priors: str, level: float) -> Ite
         f"the truth and 0 ignores it. Of {counted(len(examiners), 'curve')}, {high:,} clearly ran too high "
         f"at the middle of the scale and {low:,} too low."
     )
-    if priors != "paper":  # Its priors put every δ below 1, whatever the answers.
+    if options.priors != "paper":  # Its priors put every δ below 1, whatever the answers.
         said += f" Too flat (δ clearly below 1): {timid:,}. Overconfident (δ clearly above 1): {bold:,}."
     yield said
 
 
-def _contrasts(contrasts: pl.DataFrame, level: float, sampled: str) -> Iterator[str]:
+def _contrasts(answers: Answers, table: pl.DataFrame, level: float) -> Iterator[str]:
+    design, terms = answers.cells.design, answers.cells.contrasts * len(SCORES)
+    if not terms:
+        return
+    simple = [term for term in terms if len(term.compared) == 1]
+    contrasts = table.filter([len(term.compared) == 1 for term in terms]).with_columns(
+        cells=pl.Series([cells_compared(design, term) for term in simple])
+    )
     clear = contrasts.filter(pl.col("lower") * pl.col("upper") > 0)
-    if len(contrasts) and clear.is_empty():
-        compared = " or ".join(contrasts["contrast"].unique(maintain_order=True))
+    if clear.is_empty():
+        compared = "group or condition" if design.varying[-1] else "group"
         yield f"No {compared} was clearly better calibrated, or clearly more precise, than another."
     largest = clear.sort(pl.col("estimate").abs(), descending=True, maintain_order=True)
     for row in largest.head(_MOST_CONTRASTS_TOLD).to_dicts():
-        yield _contrast(row, level, sampled)
+        yield _contrast(row, level, answers.sampled)
     if len(clear) > _MOST_CONTRASTS_TOLD:
         yield f"These are the largest of {len(clear):,} clear differences in {len(contrasts):,} comparisons."
 
 
 def _contrast(row: dict[str, Any], level: float, sampled: str) -> str:
-    better, worse = (row["first"], row["second"])[:: 1 if row["estimate"] < 0 else -1]
+    better, worse = row["cells"][:: 1 if row["estimate"] < 0 else -1]
     low, high = sorted((abs(row["lower"]), abs(row["upper"])))
-    within = f" within {row['within']}" if row["within"] not in (None, "all") else ""
     holds = row["population_lower"] * row["population_upper"] > 0
     return (
-        f"Among these examiners, {better} was {_BETTER[row['measure']]} than {worse}{within}, by "
+        f"Among these examiners, {better} was {_BETTER[row['measure']]} than {worse}, by "
         f"{number(abs(row['estimate']), 2)} on the {row['measure']} score ({level * 100:g}% interval "
         f"{number(low, 2)} to {number(high, 2)}). The study {'also shows' if holds else 'does not show'} "
         f"that this holds for other such {sampled}."
@@ -114,16 +122,16 @@ def _failed_checks(checks: pl.DataFrame) -> Iterator[Caution]:
         yield Caution("model_misfit", f"The model describes these answers only roughly: {said}.")
 
 
-def methods(priors: str, length: float, level: float, sampled: str, sampling: str) -> tuple[str, ...]:
-    which = "the authors' priors" if priors == "paper" else "weakly informative priors that allow δ above 1"
+def methods(answers: Answers, length: float, options: CalibrateOptions) -> tuple[str, ...]:
+    paper = options.priors == "paper"
+    which = "the authors' priors" if paper else "weakly informative priors that allow δ above 1"
     return (
         "Estimates were analysed with the three-level calibration model of Martire et al. (2018), in which a "
         "response is normal, with precision τ and truncated to the scale, about a curve μ that is linear in "
         f"the truth's log odds with slope δ and criterion c, under {which}.",
         "An examiner's calibration score is the sum of squared differences between μ and the truth, and "
         f"their precision score that between the response and μ, each scaled to {counted(length, 'item')}.",
-        f"Estimates are posterior means, with {level * 100:g}% equal-tailed credible intervals for these "
-        f"examiners on these items; intervals for populations add the sampling variance over {sampled} "
-        "by Rubin's (1987) rule. None is adjusted for the number of comparisons.",
-        sampling,
+        f"Estimates are posterior means, with {options.level * 100:g}% equal-tailed credible intervals for "
+        "these examiners on these items; intervals for populations add the sampling variance over "
+        f"{answers.sampled} by Rubin's (1987) rule. None is adjusted for the number of comparisons.",
     )

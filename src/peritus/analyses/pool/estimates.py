@@ -1,21 +1,21 @@
 """Each method's estimates for one set of examiners, and how near they come to the known truths."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
+from peritus.analyses.pool import PoolOptions
 from peritus.arrays import Floats
 from peritus.estimation.anchored import FEWEST_ANCHORS, Anchored, anchored
+from peritus.estimation.calibration.fit import fit_unknown_truths
 from peritus.estimation.pooling import FIXED_RULES, Crowd
 from peritus.inference.sampling.runner import Posterior
 from peritus.study import EstimationStudy
 
 METHODS = (*FIXED_RULES, "hierarchical", "anchored")
 TYPICAL, BEST = "median examiner", "best examiner"
-
-Sampler = Callable[[EstimationStudy], Posterior]
 
 _LIMITS = ("lower", "upper", "consensus_lower", "consensus_upper")
 
@@ -36,7 +36,7 @@ class Pooled:
         return int(np.count_nonzero(~np.isnan(self.truth)))
 
 
-def pooled(study: EstimationStudy, methods: Sequence[str], level: float, sampler: Sampler) -> Pooled:
+def pooled(study: EstimationStudy, methods: Sequence[str], options: PoolOptions) -> Pooled:
     """A method that the study is too small for is left out."""
     assert study.examiner is not None and study.item is not None
     crowd = Crowd.of(study.examiner.codes, study.item.codes, study.response / study.top)
@@ -45,14 +45,16 @@ def pooled(study: EstimationStudy, methods: Sequence[str], level: float, sampler
     truth, fit, posterior = shown_truth / study.top, None, None
     columns = {rule: {"estimate": each} for rule, each in crowd.fixed_rules.items() if rule in methods}
     if "hierarchical" in methods and len(study.item) > 1 and crowd.size.max() > 1:
-        posterior = sampler(study)
+        posterior = fit_unknown_truths(
+            study, **options.model_dump(include={"priors", "draws", "seed", "jobs"})
+        )
         frequency = posterior.draws["frequency"]
         place = {label: position for position, label in enumerate(frequency.labels)}
-        summaries = np.array([frequency.mean(), *frequency.interval(level)], dtype=np.float64)
+        summaries = np.array([frequency.mean(), *frequency.interval(options.level)], dtype=np.float64)
         summaries = summaries[:, [place[label] for label in study.item.labels]]
         columns["hierarchical"] = dict(zip(("estimate", *_LIMITS[2:]), summaries, strict=True))
     if "anchored" in methods and np.count_nonzero(~np.isnan(truth)) >= FEWEST_ANCHORS:
-        fit = anchored(crowd, truth, level)
+        fit = anchored(crowd, truth, options.level)
         columns["anchored"] = {"estimate": fit.estimate, "lower": fit.lower, "upper": fit.upper}
     nothing = np.full(len(truth), np.nan)
     frames = [

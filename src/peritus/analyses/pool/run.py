@@ -1,8 +1,6 @@
 """The function `pool`."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,8 +8,8 @@ import polars as pl
 from peritus.analyses.pool import ANALYSIS, QUICK, PoolOptions, wording
 from peritus.analyses.pool.estimates import METHODS, Pooled, accuracy, comparison, examiner_errors, pooled
 from peritus.estimation.anchored import CANDIDATES, FEWEST_ANCHORS
-from peritus.estimation.calibration.fit import fit_unknown_truths
 from peritus.estimation.single_answer import without_single_answers
+from peritus.inference.sampling.diagnostics import NO_DIAGNOSTICS
 from peritus.mentions import option
 from peritus.options import with_options
 from peritus.problems import InputError, check_choice
@@ -33,7 +31,7 @@ def pool(study: Study, options: PoolOptions) -> Result:
     outcomes, it is fitted only if `methods` names it.
     """
     study = EstimationStudy.require(study, "pool")
-    methods, level = options.methods, options.level
+    methods = options.methods
     unsuited = methods is None and study.has_outcomes
     chosen = _chosen(QUICK if unsuited else methods)
     trials, set_aside = without_single_answers(_scored(study))
@@ -41,33 +39,27 @@ def pool(study: Study, options: PoolOptions) -> Result:
         raise InputError(f"{study.reading.source} has no examiner whose responses differ from item to item.")
     if methods not in (None, QUICK):
         _check_anchors(trials, chosen)
-    sampling: dict[str, Any] = {"priors": options.priors, "draws": options.draws, "seed": options.seed}
-    sampler = partial(fit_unknown_truths, jobs=options.jobs, **sampling)
-    everyone = pooled(trials, chosen, level, sampler)
+    everyone = pooled(trials, chosen, options)
 
     groups = {}
     if everyone.anchors and 1 < len(trials.group) <= MOST_GROUPS:
         within = [method for method in chosen if options.model_groups or method != "hierarchical"]
         for code, label in enumerate(trials.group.labels):
-            groups[label] = pooled(trials.select(trials.group.codes == code), within, level, sampler)
+            groups[label] = pooled(trials.select(trials.group.codes == code), within, options)
     tables = _tables(everyone, groups)
     return Result(
         analysis="pool",
         tables=tables,
-        findings=wording.findings(everyone, tables, level),
+        findings=wording.findings(everyone, tables, options.level),
         cautions=(
             *set_aside,
             *[wording.NOT_FOR_OUTCOMES] * unsuited,
             *wording.cautions(study, everyone, groups, tables, chosen),
         ),
-        methods=wording.methods(everyone, level, options.priors),
+        methods=wording.methods(everyone, options),
         references=wording.references(everyone),
-        options={
-            "methods": methods if methods in (None, QUICK) else chosen,
-            "level": level,
-            "model_groups": options.model_groups,
-        }
-        | sampling,
+        options={"methods": methods if methods in (None, QUICK) else chosen}
+        | options.model_dump(exclude={"methods", "jobs"}),
         reading=study.reading,
         design=study.design,
         scale=study.scale,
@@ -86,8 +78,8 @@ def _chosen(methods: str | Iterable[str] | None) -> list[str]:
 
 
 def _scored(study: EstimationStudy) -> EstimationStudy:
-    for role in ("item", "examiner"):
-        if getattr(study, role) is None:
+    for role, factor in (("item", study.item), ("examiner", study.examiner)):
+        if factor is None:
             raise InputError(
                 f"pool needs to know each trial's {role}. Name its column in {option(role)}.", option=role
             )
@@ -114,7 +106,6 @@ def _tables(everyone: Pooled, groups: dict[str, Pooled]) -> dict[str, pl.DataFra
     headline = everyone.items.filter(pl.col("method") == ("anchored" if fit else "median"))
     blend = [(*each, share) for each, share in zip(CANDIDATES, fit.shares, strict=True)] if fit else []
     blend_schema = {"pool": pl.String, "recalibration": pl.String, "share": pl.Float64}
-    no_diagnostics = pl.DataFrame(schema={"parameter": pl.String, "rhat": pl.Float64, "ess": pl.Float64})
     return {
         "headline": headline.drop("consensus_lower", "consensus_upper"),
         "items": everyone.items,
@@ -126,5 +117,5 @@ def _tables(everyone: Pooled, groups: dict[str, Pooled]) -> dict[str, pl.DataFra
             weight=pl.Series(fit.examiner_weights) if fit else pl.lit(None, pl.Float64)
         ),
         "blend": pl.DataFrame(blend, schema=blend_schema, orient="row"),
-        "diagnostics": posterior.diagnostics if posterior else no_diagnostics,
+        "diagnostics": posterior.diagnostics if posterior else NO_DIAGNOSTICS,
     }

@@ -8,29 +8,34 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from peritus.analyses.pool.wording import NAMES
-from peritus.phrases import number, percent
+from peritus.analyses.measure_list import measure
+from peritus.analyses.pool.wording import ERRORS, NAMES, error_to_judge_by
+from peritus.measure import Form
+from peritus.phrases import percent
 from peritus.render.columns import interval, shown
 from peritus.render.marks import forest, forest_height, name_rows
 from peritus.render.style import GUIDE, INK, WIDTH, Look, key, look, looks_of, panels, shorten
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
+from peritus.study import EstimateScale
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TITLES = {method: name.capitalize() for method, name in NAMES.items()}
 _METHOD = pl.col("method").replace(_TITLES).alias("Method")
-_ERRORS = {"absolute_error": "Mean absolute error", "rms_error": "Root-mean-square error"}
+_ERRORS = {key: name.capitalize() for key, name in ERRORS.items()}
 _EVERYONE = "All examiners"
 
 
 def view(result: Result) -> View:
-    tables = result.tables
+    tables, design, scale = result.tables, result.design, result.scale
+    assert design is not None and isinstance(scale, EstimateScale)
     headline, items = tables["headline"], tables["items"]
     truths = headline["truth"].drop_nulls()
-    outcomes = len(truths) > 0 and (set(truths) <= {0, 1} or set(truths) <= {0, 100})
-    error = "rms_error" if outcomes else "absolute_error"
+    error = error_to_judge_by(outcomes=set(truths) <= {0, scale.top} and len(truths) > 0)
+    form = measure("absolute_error", scale).form
+    groups = tables["groups"].with_columns(group=design.names_in(tables["groups"]))
     anchored = headline["method"][0] == "anchored"
     hidden = " The anchored estimate of a known item was made with its own truth hidden." * anchored
     plots = [
@@ -39,7 +44,7 @@ def view(result: Result) -> View:
             "The error of each way of pooling",
             "Further left is better. The first two rows are single examiners; the best is picked in "
             f"hindsight, which flatters them.{hidden}",
-            partial(_draw_accuracy, tables["groups"], error),
+            partial(_draw_accuracy, groups, error),
         ),
         Plot(
             "truth",
@@ -68,7 +73,7 @@ def view(result: Result) -> View:
             Table(
                 f"{_TITLES[headline['method'][0]]} for each item",
                 f"The pooled estimate to use.{hidden}",
-                partial(_headline, headline),
+                partial(_headline, headline, form),
                 headline=len(truths) < len(headline),
             ),
             Table(
@@ -80,7 +85,7 @@ def view(result: Result) -> View:
             Table(
                 "Groups",
                 f"{_ERRORS[error]}, with each group pooled alone.",
-                partial(_groups, tables["groups"], error),
+                partial(_groups, groups, error),
             ),
             Table(
                 "Examiners",
@@ -114,9 +119,8 @@ def _accuracy(table: pl.DataFrame) -> pl.DataFrame:
     return _filled(table.select(_METHOD, *errors, pl.col("bias").alias("Bias"), held.alias("Intervals hold")))
 
 
-def _headline(table: pl.DataFrame) -> pl.DataFrame:
+def _headline(table: pl.DataFrame, form: Form) -> pl.DataFrame:
     """Items of unknown truth come first: they are what the user lacks."""
-    form = partial(number, decimals=1 if table["estimate"].gt(1).any() else 3)
     rows = table.sort(pl.col("truth").is_not_null(), maintain_order=True)
     truth = pl.when(pl.col("truth").is_not_null()).then(shown("truth", form))
     return _filled(

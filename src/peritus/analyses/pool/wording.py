@@ -7,8 +7,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from peritus.analyses.pool import PoolOptions
 from peritus.analyses.pool.estimates import BEST, TYPICAL, Pooled
 from peritus.estimation.anchored import FEWEST_ANCHORS, FOLDS, LEAVE_ONE_OUT
+from peritus.estimation.measures import MEASURES
 from peritus.estimation.pooling import FIXED_RULES
 from peritus.mentions import option
 from peritus.phrases import counted, listed, percent
@@ -28,6 +30,10 @@ NAMES = {
     TYPICAL: TYPICAL,
     BEST: BEST,
 }
+ERRORS = {
+    "absolute_error": f"mean {MEASURES['absolute_error'].in_text}",
+    "rms_error": "root-mean-square error",
+}
 NOT_FOR_OUTCOMES = Caution(
     "no_hierarchical",
     "The hierarchical model was left out: it is a model of frequencies, and often fails to settle on "
@@ -37,13 +43,13 @@ _FEW_ANCHORS = 20
 _FEW_EXAMINERS = 3
 
 
-def _measure(pool: Pooled) -> tuple[str, str]:
+def error_to_judge_by(outcomes: bool) -> str:
     """Absolute error rewards false certainty about outcomes, so those are judged by the squared error."""
-    return (
-        ("rms_error", "root-mean-square error")
-        if pool.study.has_outcomes
-        else ("absolute_error", "mean absolute error")
-    )
+    return "rms_error" if outcomes else "absolute_error"
+
+
+def _group_name(pool: Pooled, label: str) -> str:
+    return pool.study.design.name({"group": label})
 
 
 def _figures(value: float) -> str:
@@ -62,7 +68,8 @@ def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
     opening = f"For {crowd}, the pooled estimate to use is the {NAMES[method]}, {why}."
     if not pool.anchors:
         return (opening, "No truth is known, so how near the estimates come to it cannot be measured.")
-    (column, measure), everyone = _measure(pool), tables["groups"].filter(pl.col("group").is_null())
+    column = error_to_judge_by(pool.study.has_outcomes)
+    measure, everyone = ERRORS[column], tables["groups"].filter(pl.col("group").is_null())
     error = {name: _figures(value) for name, value in everyone.select("method", column).rows()}
     rules = everyone.filter(pl.col("method").is_in(FIXED_RULES)).sort(column, maintain_order=True)["method"]
     unit = " points" if pool.study.top == 100 else ""
@@ -81,7 +88,10 @@ def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
         said.append(f"The best fixed rule, chosen in hindsight, is the {NAMES[rule]}: {error[rule]}{unit}.")
     groups = tables["groups"].filter(pl.col("group").is_not_null(), pl.col("method") == method)
     if len(groups) > 1:
-        each = [f"{_figures(value)} for {group}" for group, value in groups.select("group", column).rows()]
+        each = [
+            f"{_figures(value)} for {_group_name(pool, group)}"
+            for group, value in groups.select("group", column).rows()
+        ]
         said.append(f"With each group pooled alone, the {NAMES[method]} has a {measure} of {listed(each)}.")
     return tuple(said)
 
@@ -137,7 +147,7 @@ def cautions(
         yield Caution("no_hierarchical", message)
     for name, group in groups.items():
         for caution in group.posterior.cautions if group.posterior else ():
-            yield replace(caution, message=f"For {name} alone: {caution.message}")
+            yield replace(caution, message=f"For {_group_name(pool, name)} alone: {caution.message}")
 
 
 def _about_anchors(pool: Pooled, tables: Tables, methods: Sequence[str]) -> Iterator[Caution]:
@@ -182,7 +192,7 @@ def _about_the_model(pool: Pooled, tables: Tables) -> Caution:
     )
 
 
-def methods(pool: Pooled, level: float, priors: str) -> tuple[str, ...]:
+def methods(pool: Pooled, options: PoolOptions) -> tuple[str, ...]:
     used = pool.items["method"].unique(maintain_order=True).to_list()
     said = [f"Each item's estimates were pooled by the {listed([NAMES[method] for method in used])}."]
     if {"geometric", "extremized", "anchored"} & set(used):
@@ -195,7 +205,7 @@ def methods(pool: Pooled, level: float, priors: str) -> tuple[str, ...]:
             "Extremizing multiplied the mean log odds by the factor of Neyman and Roughgarden (2022)."
         )
     if pool.posterior:
-        which = "the paper's" if priors == "paper" else "weakly informative"
+        which = "the paper's" if options.priors == "paper" else "weakly informative"
         said += [f"The hierarchical model of Martire et al. (2018) had {which} priors and saw no truth."]
         said += [pool.posterior.method]
     if pool.anchored:
@@ -207,7 +217,8 @@ def methods(pool: Pooled, level: float, priors: str) -> tuple[str, ...]:
         )
         if not pool.study.has_outcomes:
             said.append(
-                f"Its {100 * level:g}% intervals came from the leave-one-out errors on the other known items."
+                f"Its {100 * options.level:g}% intervals came from the leave-one-out errors on the other "
+                "known items."
             )
     return tuple(said)
 

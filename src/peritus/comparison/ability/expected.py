@@ -9,7 +9,6 @@ from scipy.special import expit
 from peritus.arrays import Floats
 from peritus.comparison.ability.fitting import Sample
 from peritus.comparison.ability.likelihood import FURTHEST_CUT
-from peritus.comparison.measures import Scores
 from peritus.inference.layout import totals
 
 # At these spacings a probability is within 0.2% of its value by a sum over the items.
@@ -81,8 +80,3 @@ def _effects_in(sample: Sample, cell: int, rng: np.random.Generator) -> Floats:
         effects += sample["group_item_sd"][:, [cell]] * rng.standard_normal(effects.shape)
     effects[:, indices.showing_item[seen]] = sample.effects[:, seen]
     return effects
-
-
-def rate(name: str, scores: Scores) -> Floats:
-    """A rate or a measure of expected counts."""
-    return scores[name]

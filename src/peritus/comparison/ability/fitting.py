@@ -1,5 +1,6 @@
 """From a study to the model's posterior."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from peritus.arrays import Floats, Ints
 from peritus.comparison.ability.arrangement import Arrangement, arrange
 from peritus.comparison.ability.chain import model_of
 from peritus.comparison.ability.population import Population
+from peritus.comparison.bands import MOST_LISTED_STEPS, band_label, band_of, equal_bands
 from peritus.comparison.inconclusives import treat
 from peritus.draws import Draws
 from peritus.inference.layout import Layout
@@ -84,29 +86,29 @@ def modelled_steps(study: ComparisonStudy, *, forced: bool = False) -> tuple[Int
     """Each response as a step of the scale that is modelled. Every trial must have been answered.
 
     Inconclusives become one step, and steps that nobody used are left out. A scale that is still longer than
-    MOST_STEPS, such as a slider's, has its rarest neighbours on each side joined.
+    MOST_STEPS, such as a slider or a continuous score, has its rarest neighbours on each side joined.
     """
     treated = treat(study, "forced" if forced else "half")
     counts = np.bincount(treated.response, minlength=len(treated.sides))
     firsts = np.flatnonzero(counts)
     used, sides = firsts, np.array(treated.sides)
+    if len(used) > MOST_LISTED_STEPS:  # Joining one pair at a time is quadratic.
+        new_sides = np.flatnonzero(np.diff(sides[used])) + 1
+        firsts = used[np.union1d(equal_bands(counts[used].astype(float), MOST_LISTED_STEPS), new_sides)]
+    below = np.r_[0, np.cumsum(counts)]
     while len(firsts) > MOST_STEPS:
-        sizes = np.add.reduceat(counts, firsts)
+        sizes = np.diff(below[firsts], append=below[-1])
         joined = np.where(np.diff(sides[firsts]) == 0, sizes[:-1] + sizes[1:], np.inf)
         firsts = np.delete(firsts, joined.argmin() + 1)
     lasts = used[np.searchsorted(used, [*firsts[1:], len(counts)]) - 1]
-    labels = tuple(
-        treated.labels[first] + ("" if first == last else f" to {treated.labels[last]}")
-        for first, last in zip(firsts, lasts, strict=True)
-    )
-    step = np.searchsorted(firsts, treated.response, side="right") - 1
-    return step, Scale(labels, tuple(sides[firsts].tolist()))
+    labels = tuple(band_label(treated.labels, int(a), int(b)) for a, b in zip(firsts, lasts, strict=True))
+    return band_of(treated.response, firsts), Scale(labels, tuple(sides[firsts].tolist()))
 
 
 def fit(
     study: ComparisonStudy,
     layout: Layout,
-    cells: list[str],
+    cells: Sequence[str],
     *,
     forced: bool = False,
     draws: int | None = None,
@@ -135,7 +137,7 @@ def fit(
 
 
 def _labels(
-    study: ComparisonStudy, layout: Layout, arranged: Arrangement, cells: list[str]
+    study: ComparisonStudy, layout: Layout, arranged: Arrangement, cells: Sequence[str]
 ) -> tuple[list[str], list[str], list[str]]:
     """Names for the draws of units, showings and items."""
     assert study.examiner is not None
@@ -155,14 +157,14 @@ def fit_populations(
 ) -> tuple[dict[str, Population], Scale, tuple[Caution, ...]]:
     """Each group's posterior mean population, the scale that its steps are on, and any caution on the fit.
 
-    A group's conditions are taken together.
+    The other factors are disregarded.
     """
     study = study.scored()
     if study.examiner is None or not len(study):
         raise InputError(f"The ability model needs examiners' answers, and {study.reading.source} has none.")
     item = None if study.item is None else study.item.codes
     layout = Layout.of_trials(study.examiner.codes, item, study.group.codes)
-    fitted = fit(study, layout, list(study.group.labels), seed=seed, jobs=jobs)
+    fitted = fit(study, layout, study.group.labels, seed=seed, jobs=jobs)
     drawn = fitted.sample()
     sds = ("discrimination_sd", "caution_sd", "willingness_sd", "group_item_sd")
     different, same = drawn["item_sd"].mean(axis=0).tolist()

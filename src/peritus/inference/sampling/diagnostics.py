@@ -17,6 +17,8 @@ from peritus.arrays import Floats, Ints
 from peritus.draws import Draws
 from peritus.inference.sampling.compiling import kernel
 
+NO_DIAGNOSTICS = pl.DataFrame(schema={"parameter": pl.String, "rhat": pl.Float64, "ess": pl.Float64})
+"""The table of a result for which nothing was sampled."""
 _VALUES_AT_ONCE = 250_000
 
 
