@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 from scipy.stats import mannwhitneyu
 
-from peritus import errors, load, measures
+from peritus import InputError, errors, load, measures
 from peritus.comparison import means
 
 
@@ -103,8 +103,17 @@ def test_errors_takes_bands_as_conclusions_and_gives_no_ratio_for_a_lone_score()
     assert len(ratios) == 11
     assert ratios["0"] is None
     band, ratio = ratios.popitem()
-    least = float(band.split(" to ")[0])
+    in_band = result.tables["counts"].filter(conclusion=band)["trials"].sum()
+    least = frame["response"].top_k(in_band).min()
+    assert band == f"{least:.4g} to 10"
     assert ratio == pytest.approx((same >= least).mean() / (different >= least).mean())
+
+
+def test_nobody_passes_on_definitive_errors_that_no_score_could_be():
+    study = load(scores(3, 100), scale="-10..10", condition="none")
+    with pytest.raises(InputError) as refused:
+        measures(study, pass_mark=0.1, pass_measure="definitive_false_positive")
+    assert refused.value.option == "pass_measure"
 
 
 def test_an_infinite_score_on_the_wrong_side_is_a_definitive_error():

@@ -17,6 +17,7 @@ MOST_CONCLUSIONS = 25
 MOST_LISTED_STEPS = 2_002
 """The steps of the longest scale that a table lists one by one."""
 _FEWEST_IN_A_BAND = 20
+_LONGEST_SCORE = 10  # characters
 
 
 def is_continuous(study: ComparisonStudy) -> bool:
@@ -26,6 +27,11 @@ def is_continuous(study: ComparisonStudy) -> bool:
         return len(labels) > MOST_LISTED_STEPS
     uses = trials_by_step(study)
     return any("." in label for label in labels) and np.mean(uses > 2) < np.mean(uses > 0) / 2
+
+
+def has_ends(study: ComparisonStudy) -> bool:
+    """Whether an error could be definitive. Continuous scores need never reach the ends of their scale."""
+    return not is_continuous(study) or bool(trials_by_step(study)[[0, -1]].any())
 
 
 def trials_by_step(study: ComparisonStudy) -> Floats:
@@ -60,4 +66,11 @@ def band_of(steps: Ints, starts: Ints) -> Ints:
 
 
 def band_label(labels: Sequence[str], first: int, last: int) -> str:
-    return labels[first] if first == last else f"{labels[first]} to {labels[last]}"
+    """Scores with many digits are given to four figures, or to as many as tell the band's ends apart."""
+    if first == last:
+        return labels[first]
+    ends = labels[first], labels[last]
+    if max(map(len, ends)) > _LONGEST_SCORE and not np.isnan(values := values_of(ends)).any():
+        rounded = ([f"{value:.{figures}g}" for value in values] for figures in range(4, 18))
+        return " to ".join(next((each for each in rounded if each[0] != each[1]), ends))
+    return " to ".join(ends)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from peritus.arrays import Floats, Ints
+from peritus.comparison.bands import has_ends
 from peritus.comparison.counts import Counts
 from peritus.comparison.jackknife import by_decisions
 from peritus.comparison.single import Method
 from peritus.inference.intervals import Interval, clopper_pearson
 from peritus.measure import Measure
+from peritus.study import ComparisonStudy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,11 @@ class ComparisonMeasure(Measure):
     inconclusives: str = "An inconclusive counts as half right."
     counted_as_error: str = ""
     """For an error rate, which answers count."""
+    at_an_end: bool = False
+    """Whether it counts only the surest answer of a side."""
+
+    def suits(self, study: ComparisonStudy) -> bool:
+        return not self.at_an_end or has_ends(study)
 
     def usual_interval(self, counts: Counts, level: float) -> Interval:
         if self.interval:

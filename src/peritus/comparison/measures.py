@@ -218,6 +218,7 @@ class Scores(Counts):
         "The share of different-source pairs that got the surest same-source answer.",
         tally=lambda c: (c.counts[..., DIFFERENT, -1], c.trials[DIFFERENT]),
         counted_as_error="the surest same-source answer for a different-source pair",
+        at_an_end=True,
     )
     definitive_false_negative = _error_rate(
         "definitive_false_negative",
@@ -225,6 +226,7 @@ class Scores(Counts):
         "The share of same-source pairs that got the surest different-source answer.",
         tally=lambda c: (c.counts[..., SAME, 0], c.trials[SAME]),
         counted_as_error="the surest different-source answer for a same-source pair",
+        at_an_end=True,
     )
     inconclusive = _error_rate(
         "inconclusive",

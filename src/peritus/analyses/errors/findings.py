@@ -22,7 +22,7 @@ def findings(tally: Tally, tables: Tables, level: float, threshold: float | None
                 *_non_response(tally, own["non_response"], threshold),
                 *_concentration(tally, own["concentration"]),
                 _ratios(tally.by_conclusion, own["conclusions"], level),
-                _repeats(own["agreement"]),
+                _repeats(tally, own["agreement"]),
             ]
             found += [
                 _of(tally, tally.cells.design.name(keys), sentence) for sentence in sentences if sentence
@@ -155,13 +155,13 @@ def _times(value: float) -> str:
     return number(value, 0 if value >= 100 else 1 if value >= 10 else 2)
 
 
-def _repeats(agreement: pl.DataFrame) -> str:
+def _repeats(tally: Tally, agreement: pl.DataFrame) -> str:
     if agreement.is_empty():
         return ""
-    sentences = []
+    sentences, alike = [], "a score in the same band" if tally.continuous else "the same conclusion"
     for measure, lead in (
-        ("reproducibility", "Two examiners gave the same conclusion on the same pair"),
-        ("repeatability", "Shown a pair again, an examiner gave the same conclusion"),
+        ("reproducibility", f"Two examiners gave {alike} on the same pair"),
+        ("repeatability", f"Shown a pair again, an examiner gave {alike}"),
     ):
         if rows := agreement.filter(measure=measure, basis="conclusion").to_dicts():
             parts = [

@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.errors.tally import Tally
-from peritus.comparison.bands import band_label
 from peritus.comparison.error_rates import ERRORS
 from peritus.comparison.measures import MEASURES
 from peritus.phrases import counted, listed, rate
@@ -51,10 +50,8 @@ def headline(tally: Tally, tables: Tables, error: str, level: float) -> str:
 
 def _title(tally: Tally, error: str) -> str:
     label = tally.study.scale.labels[-1 if error == ERRORS[0] else 0]
-    if not tally.has_ends:
-        steps = np.flatnonzero(np.equal(tally.reported.scale.sides, 1 if error == ERRORS[0] else -1))
-        label = band_label(tally.reported.scale.labels, steps[0], steps[-1])
-    what = f'"{label}" for a {PAIRS[error]} pair'
+    answer = f'"{label}"' if tally.has_ends else f'any score past the middle towards "{label}",'
+    what = f"{answer} for a {PAIRS[error]} pair"
     what += " is definitive, and less sure answers on that side count too" if tally.has_qualified else ""
     what += "; inconclusives left out" if 0 in tally.by_conclusion.sides else ""
     return f"{NAMES[error].capitalize()}s ({what})"

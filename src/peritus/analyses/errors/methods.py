@@ -28,7 +28,7 @@ def methods(
             [],
         ),
         (
-            0 in tally.sides,
+            0 in tally.by_conclusion.sides,
             "Inconclusives were treated in the four ways of Hofmann et al. (2020): left out (the headline, "
             "as in PCAST, 2016), and counted as correct, as errors and as exclusions. A fifth rate counted "
             "each as half an error.",

@@ -78,8 +78,7 @@ class Tally:
 
     @cached_property
     def has_ends(self) -> bool:
-        """Whether an error could be definitive. Continuous scores need never reach the scale's ends."""
-        return not self.continuous or bool(self.counts[..., [0, -1]].any())
+        return bands.has_ends(self.reported)
 
     @property
     def sides(self) -> tuple[int, ...]:
