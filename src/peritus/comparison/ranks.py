@@ -11,6 +11,8 @@ import numpy as np
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.layout import totals
 
+_SHORT = 32  # steps, up to which a product of matrices is the quickest running sum
+
 
 class Ranks:
     """Of count tables shaped (truth, ..., step)."""
@@ -20,11 +22,14 @@ class Ranks:
 
     def total(self, values: Floats) -> Floats:
         """Each table's sum."""
-        return values @ np.ones(values.shape[-1])
+        return np.einsum("...k->...", values)
 
-    def running(self, values: Floats) -> Floats:
-        """Each step's sum with the lower steps of its table."""
-        return values.cumsum(axis=-1)
+    def running(self, values: Floats, own: float = 1.0) -> Floats:
+        """The sum of the lower steps of each step's table, and this share of its `own` value."""
+        if (steps := values.shape[-1]) > _SHORT:
+            return values.cumsum(axis=-1) - (1 - own) * values
+        weights = np.tri(steps, k=-1).T + own * np.eye(steps)
+        return (values.reshape(-1, steps) @ weights).reshape(values.shape)
 
     def spread(self, values: Floats) -> Floats:
         """Each table's value, at each of its steps."""
@@ -40,7 +45,7 @@ class Ranks:
 
     def _below(self, truth: int) -> Floats:
         """How many of a truth's trials are below each step, a tie counting half."""
-        return self.running(self.counts[truth]) - self.counts[truth] / 2
+        return self.running(self.counts[truth], 0.5)
 
     @cached_property
     def area(self) -> Floats:
@@ -87,10 +92,11 @@ class ListedRanks(Ranks):
     def total(self, values: Floats) -> Floats:
         return totals(values, self.table, self.tables)
 
-    def running(self, values: Floats) -> Floats:
+    def running(self, values: Floats, own: float = 1.0) -> Floats:
         # An unknown count makes its own table's total unknown, and must reach no other.
         sums = np.insert(np.nan_to_num(values), 0, 0.0, axis=-1).cumsum(axis=-1)
-        return sums[..., 1:] - self.spread(sums[..., np.searchsorted(self.table, np.arange(self.tables))])
+        before = sums[..., np.searchsorted(self.table, np.arange(self.tables))]
+        return sums[..., 1:] - self.spread(before) - (1 - own) * np.nan_to_num(values)
 
     def spread(self, values: Floats) -> Floats:
         return np.take(values, self.table, axis=-1)
