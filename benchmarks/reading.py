@@ -5,13 +5,15 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import polars as pl
 
 from benchmarks.record import record, table
+from peritus import load
 
-EXAMINERS, ITEMS, ROUNDS = 10_000, 100, 9
+EXAMINERS, ITEMS, FILES, ROUNDS = 10_000, 100, 1_000, 9
 TIMED = """
 import sys, time, peritus
 load, options = peritus.load, dict(each.split("=") for each in sys.argv[2:])
@@ -71,6 +73,27 @@ def seconds(source, arguments):
     return list(map(float, printed.stdout.split()))
 
 
+def many_files(folder):
+    """A file for each participant, against polars reading them one by one."""
+    rng, folder = np.random.default_rng(0), Path(folder, "people")
+    folder.mkdir()
+    item = np.arange(ITEMS)
+    for who in range(FILES):
+        rating = np.clip(6.5 + 3 * (item % 2 - 0.5) + rng.normal(0, 2, ITEMS), 1, 12).round().astype(int)
+        trials = {"examiner": f"E{who}", "item": item, "truth": item % 2, "response": rating}
+        pl.DataFrame(trials | {"rt": rng.integers(500, 9000, ITEMS)}).write_csv(folder / f"E{who}.csv")
+    readers = (
+        lambda: load(folder, scale="1..12"),
+        lambda: [pl.read_csv(file) for file in folder.iterdir()],
+    )
+    ours, theirs = np.min([[timeit(each, number=1) for each in readers] for _ in range(ROUNDS)], axis=0)
+    return (
+        f"A folder of {FILES:,} files, each with one participant's {ITEMS} trials, loads in {ours:.2f} s. "
+        f"That is {ours / theirs:.2f} times what `polars.read_csv` takes to read them one by one, and the "
+        "target is under 3."
+    )
+
+
 def main(earlier):
     rows, sources = [], (earlier, str(Path(__file__).parents[1] / "src"))
     with tempfile.TemporaryDirectory() as folder:
@@ -78,6 +101,7 @@ def main(earlier):
             old, new = np.min([[seconds(each, arguments) for each in sources] for _ in range(ROUNDS)], axis=0)
             ratios = {"First, ratio": f"{new[0] / old[0]:.2f}", "Second, ratio": f"{new[1] / old[1]:.2f}"}
             rows.append({"File": name, "First load": f"{new[0]:.2f} s"} | ratios)
+        stacked = many_files(folder)
     record(
         __file__,
         "Reading",
@@ -85,6 +109,7 @@ def main(earlier):
         "of which loads the file twice. A ratio is against version 0.1.0, whose `src` folder is the "
         "argument, and which has few of the checks. The target is at most 1.2.",
         table(rows),
+        stacked,
     )
 
 

@@ -156,7 +156,7 @@ def test_filters_keep_the_rows_for_which_all_hold(rules):
 
 
 @pytest.mark.parametrize(
-    "rule", ["group!=novise", "group=expert,novise", "grp=expert", "response>=3", "group"]
+    "rule", ["group!=novise", "group=expert,novise", "grp=expert", "response>=high", "group"]
 )
 def test_a_faulty_filter_is_never_passed_over(rule):
     assert refusal(FRAME, where=rule, scale="1..12").option == "where"

@@ -18,6 +18,7 @@ from peritus.cli.shared import (
     deliver,
     input_files,
     load_study,
+    source_of,
     taken,
 )
 from peritus.commands import ANALYSES, COMMANDS, function_of
@@ -61,10 +62,12 @@ def __getattr__(name: str) -> Callable[..., None]:
 
 
 def _run(name: str, analysis: Analysis, output: OutputOptions, given: dict[str, Any]) -> None:
-    file = given.pop("pilot" if analysis.reads == "pilot" else TRIALS.name, None)
+    files = given.pop(TRIALS.name, None) or ()
+    if analysis.reads == "pilot" and (pilot := given.pop("pilot", None)):
+        files = (pilot,)
     reading, save_draws = taken(given, FILE_FLAGS), given.pop(_SAVE_DRAWS.name, None)
-    inputs = input_files(file, reading)
-    if file is None:
+    inputs = input_files(files, reading)
+    if not files:
         given |= taken(reading, analysis.options.model_fields)
         _refuse_without_a_file(reading, is_pilot=analysis.reads == "pilot")
     if analysis.usual_output and not (output.output or output.json):
@@ -76,9 +79,9 @@ def _run(name: str, analysis: Analysis, output: OutputOptions, given: dict[str, 
 
     def work() -> Result:
         if analysis.reads == "table":
-            given.update(reading, study=file)
-        elif file is not None:
-            given["pilot" if analysis.reads == "pilot" else "study"] = load_study(file, reading)
+            given.update(reading, study=source_of(files))
+        elif files:
+            given["pilot" if analysis.reads == "pilot" else "study"] = load_study(files, reading)
         result: Result = function_of(name)(**given)
         return result
 

@@ -15,6 +15,7 @@ from peritus.cli.progress_bar import progress_bar
 from peritus.mentions import as_flag
 from peritus.options import REQUIRED, Option
 from peritus.problems import InputError
+from peritus.reading.paths import find_files, is_several
 from peritus.render.destinations import check_figures
 from peritus.render.saving import check_output, save, save_figures, write_json
 
@@ -43,7 +44,13 @@ class OutputOptions:
 
 OutputFlags = Annotated[OutputOptions | None, Parameter(name="*", group=group(OUTPUT))]
 TRIALS = Option(
-    "file", REQUIRED, "The trials: CSV, Excel, SPSS, Stata, R, Parquet or JSON.", (Path,), "", positional=True
+    "file",
+    REQUIRED,
+    "The trials: CSV, Excel, SPSS, Stata, R, Parquet or JSON. Or several, a folder or a pattern.",
+    (Path,),
+    "",
+    positional=True,
+    repeatable=True,
 )
 
 
@@ -52,15 +59,23 @@ def taken(given: dict[str, Any], names: Container[str]) -> dict[str, Any]:
     return {name: given.pop(name) for name in list(given) if name in names}
 
 
-def load_study(file: Path, reading: dict[str, Any]) -> Study:
+def source_of(files: Sequence[Path]) -> Path | Sequence[Path]:
+    return files[0] if len(files) == 1 else files
+
+
+def load_study(files: Sequence[Path], reading: dict[str, Any]) -> Study:
     from peritus.reading.loading import load
 
-    return load(file, **reading)
+    return load(source_of(files), **reading)
 
 
-def input_files(file: Path | None, reading: dict[str, Any]) -> list[Path]:
+def input_files(files: Sequence[Path], reading: dict[str, Any]) -> list[Path]:
     """The files that a command line names, which no output may replace."""
-    return [path for path in (file, *reading.values()) if isinstance(path, Path)]
+    named = [path.expanduser() for path in reading.values() if isinstance(path, Path)]
+    files = [file.expanduser() for file in files]
+    if len(files) > 1 or any(map(is_several, files)):
+        files = find_files(files, named).files
+    return files + named
 
 
 def deliver(

@@ -8,17 +8,23 @@ from peritus.problems import InputError
 from peritus.reading.options import FileOptions
 
 PREFIX = "peritus_"
-_NOT_CARRIED = ("where", "key", "key_row", "encoding", "sheet", "blanks", "duplicates", "config")
+_NOT_CARRIED = ("where", "key", "background", "encoding", "sheet", "config")
 CARRIED = tuple(name for name in FileOptions.model_fields if name not in _NOT_CARRIED)
 """A file may say what its own cells mean. It may not name another file, or hide its own rows."""
+HARMLESS = {"key_row": "none", "blanks": "unanswered", "duplicates": "keep"}
+"""Options that are carried only with the value that leaves no row out."""
 
 
 def describe(trials: pl.DataFrame, **options: Any) -> pl.DataFrame:
     """The trials with further columns, so that `load` needs none of these options to read them."""
     given = FileOptions.of(options).keywords()
-    if refused := sorted(given.keys() - set(CARRIED)):
+    if refused := [name for name, value in given.items() if not _is_carried(name, value)]:
         raise InputError(f"A trial file cannot carry the option {refused[0]}.", option=refused[0])
     return trials.with_columns(pl.lit(value).alias(PREFIX + name) for name, value in given.items())
+
+
+def _is_carried(name: str, value: str) -> bool:
+    return name in CARRIED and HARMLESS.get(name, value) == value
 
 
 def describes_itself(cells: pl.DataFrame) -> bool:
@@ -38,8 +44,8 @@ def carried_options(cells: pl.DataFrame, source: str) -> FileOptions:
             if not others.is_empty():
                 raise InputError(
                     f'{source}: column "{header}" holds both "{values[0]}" and "{others[0]}", so the file '
-                    "mixes studies that are read differently. Put each in its own file.",
+                    "mixes studies that are read differently. Read each from its own file.",
                     option=option,
                 )
             found[option] = values[0]
-    return FileOptions.of(found)
+    return FileOptions.of({name: value for name, value in found.items() if _is_carried(name, value)})

@@ -17,16 +17,18 @@ from pydantic import BeforeValidator, field_validator
 from peritus.mentions import option, tokens
 from peritus.options import Options, described
 from peritus.problems import InputError, refusal
-from peritus.reading.spelling import fold
+from peritus.reading.spelling import fold, quoted
 
 ROLES = ("examiner", "item", "truth", "response", "group", "condition", "confidence", "sufficient", "count")
 """The options that name a column."""
 FACTORS = ("group", "condition", *(f"factor_{place}" for place in range(3, 17)))
 """The roles of the design's factors. Those after the second are filled from the option `factors`."""
+JOINED = {"key": "item", "background": "examiner"}
+"""The options that name a second table, each with the role that it is joined on."""
 NONE = "none"
 """As a column or a list of values: there is none, whatever would be guessed."""
 CONFIRMABLE = ("rows", "within", "counterbalanced", "scale", "task", "units", "direction")
-"""The doubts that --confirm can lay to rest."""
+"""The doubts that the option `confirm` can lay to rest."""
 
 
 def split_values(text: str | None) -> list[str]:
@@ -131,16 +133,22 @@ class FileOptions(Options):
     missing: Text = described(None, "Further codes for no answer.")
     where: Rules = described(
         (),
-        "Keep rows with COLUMN=VALUE or COLUMN!=VALUE; A,B is either. Repeatable.",
+        "Keep rows with COLUMN=VALUE or COLUMN!=VALUE (A,B is either), or COLUMN>NUMBER with >, >=, < or <=. "
+        "Repeatable.",
         label="Rows to keep",
         repeatable=True,
     )
     key: Source = described(None, "A second file with the truth, joined on item.")
+    background: Source = described(None, "A file with a row for each examiner, joined on examiner.")
     key_row: Text = described(None, "The examiner whose answers are really the key, or none.")
     encoding: Text = described(None, "The encoding of a text file that is guessed wrongly, such as cp1250.")
-    sheet: Text = described(None, "The sheet of a workbook, or the table in an R or JSON file.")
+    sheet: Text = described(
+        None, "The sheet of a workbook, or the table in an R or JSON file. A list or * stacks several."
+    )
     count: Text = described(
-        None, "The column that says how many trials each row stands for, or a list of one for each response."
+        None,
+        "The column that says how many trials each row stands for, or a list or pattern of one for each "
+        "response, or for each truth and response.",
     )
     wide: Text = described(
         None,
@@ -200,12 +208,22 @@ class FileOptions(Options):
             raise InputError(f"{path.name} is not a TOML file of options: {cause}", option="config") from None
         if saved.config:
             raise InputError(f"{path.name} names another file of options. Merge the two.", option="config")
-        return saved.model_copy(update={"key": path.parent / saved.key}) if saved.key else saved
+        files = {name: file for name in JOINED if (file := getattr(saved, name))}
+        return saved.model_copy(
+            update={name: path.parent / file.expanduser() for name, file in files.items()}
+        )
 
     def keywords(self) -> dict[str, Any]:
         """The options that were given, as plain JSON values: `load(file, **options.keywords())`."""
         frames = {name for name, value in self if not isinstance(value, str | tuple | Path)}
         return self.model_dump(mode="json", exclude_defaults=True, exclude=frames)
+
+    def columns(self) -> list[str]:
+        """The names of the columns that the roles, factors, covariates and sequence are said to have."""
+        names = [name for role in ROLES if (name := getattr(self, role))]
+        names += [part for name in names if "," in name for part in split_values(name)]
+        names += [*split_values(self.factors), *split_values(self.covariates)]
+        return [*names, self.sequence.partition("=")[0]] if self.sequence else names
 
     def over(self, defaults: "FileOptions") -> Self:
         """These options, and for each that was not given, that of `defaults`."""
@@ -218,7 +236,10 @@ class FileOptions(Options):
         if options.factors is None:
             return options
         named = {fold(name) for name in (options.group, options.condition) if name}
-        free = (name for name in split_values(options.factors) if name and fold(name) not in named)
+        names = [name for name in split_values(options.factors) if name and fold(name) != NONE]
+        if twice := [name for at, name in enumerate(names) if fold(name) in map(fold, names[:at])]:
+            raise refusal("factors", f"names {quoted(twice[0])} twice.")
+        free = (name for name in names if fold(name) not in named)
         first = {role: getattr(options, role) or next(free, NONE) for role in FACTORS[:2]}
         if len(list(free)) > len(FACTORS) - 2:
             raise refusal("factors", f"names more than {len(FACTORS)} columns, which is the limit.")

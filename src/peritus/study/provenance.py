@@ -33,7 +33,7 @@ class Reading:
     """How a file was read: the first thing that every output says."""
 
     source: str
-    """The file's name without its folder, or "data frame"."""
+    """The file's name without its folder, or "data frame", or "12 files"."""
     notes: tuple[str, ...] = ()
     """Sentences: the format, the column for each role, the meaning of the truths and the scale."""
     left_out: Mapping[str, int] = field(default_factory=dict)
@@ -41,10 +41,14 @@ class Reading:
     options: Mapping[str, Any] = field(default_factory=dict)
     """Keywords of `load`, guesses included, that read the file the same way again. Plain JSON values."""
     sha256: str | None = None
+    """Of the file. Of several files, that of the sorted lines that `sha256sum` prints for them."""
     paths: tuple[Path, ...] = ()
     """The files that were read, which no output may replace."""
     simulated: bool = False
     key_sha256: str | None = None
+    background_sha256: str | None = None
+    sources: tuple[str, ...] = ()
+    """Where several files or sheets are stacked, the name of each."""
     repeats: int = 0
     """How many trials are in the study, but are second presentations and so not scored."""
     doubts: tuple[Doubt, ...] = ()

@@ -77,6 +77,8 @@ class Study:
     """Each trial's row of `columns`."""
     file_row: Ints | None = None
     """Each trial's row in its file, as a spreadsheet would number it."""
+    source_of: Ints | None = None
+    """Each trial's place in `reading.sources`, if there are several."""
 
     def __len__(self) -> int:
         return len(self.presentation)
@@ -136,6 +138,16 @@ class Study:
     def scored(self) -> Self:
         """The trials that scores are made from: first presentations with a response on the scale."""
         return self.select((self.presentation == 0) & self.answered)
+
+    def to_frame(self) -> pl.DataFrame:
+        """The trials, one to a row. `load` of this frame, with no options, gives the same study.
+
+        After the examiner, item, truth and response come the factors, the covariates and the file's other
+        columns. The last columns, whose names start with `peritus_`, say how to read the rest.
+        """
+        from peritus.reading.trial_frames import frame_of
+
+        return frame_of(self)
 
     @classmethod
     def require(cls, study: object, analysis: str) -> Self:

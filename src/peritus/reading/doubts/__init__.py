@@ -22,6 +22,7 @@ from peritus.reading.doubts import (
     names,
     repeats,
     rows,
+    stacks,
     steps,
     task,
     truths,
@@ -35,6 +36,7 @@ from peritus.study import Doubt, Reading
 Check = Callable[[Draft], Iterator[Question | Doubt]]
 
 OF_CELLS: Sequence[Check] = (
+    stacks.copies,
     cells.spreadsheet_errors,
     task.choices,
     rows.named_key,
@@ -66,6 +68,7 @@ OF_STUDY: Sequence[Check] = (
     names.shared_by_people,
     names.which_items,
     copies.pasted,
+    stacks.shared_names,
     repeats.told_apart,
     repeats.unexplained,
     repeats.order,
@@ -75,6 +78,7 @@ OF_STUDY: Sequence[Check] = (
     truths.contradicted,
 )
 OF_ANY_TABLE: Sequence[Check] = (
+    stacks.copies,
     cells.spreadsheet_errors,
     rows.summaries,
     rows.rehearsals,
@@ -82,6 +86,7 @@ OF_ANY_TABLE: Sequence[Check] = (
     names.spellings,
     names.shared_by_people,
     copies.pasted,
+    stacks.shared_names,
 )
 """Those that need no truth and no scale."""
 _MANY_ROWS = 100_000

@@ -33,9 +33,9 @@ def spreadsheet_errors(draft: Draft) -> Iterator[Question]:
                 if value == UNCALCULATED
                 else f"the spreadsheet error {value}. Mend its formula"
             )
-            leave = option("missing", value) if role == "response" else option("where", f"{name}!={value}")
+            leave = add("missing", value) if role == "response" else add("where", f"{name}!={value}")
             yield Question(
-                f"{place}: column {quoted(name)} holds {cause}; or if there was no answer, add {leave}"
+                f"{place}: column {quoted(name)} holds {cause}; or if there was no answer, {leave}"
                 + "." * named,
                 "missing",
                 "rows" if named else "",

@@ -57,7 +57,7 @@ def _is_variant(name: str, header: str) -> bool:
 
 
 def answers_elsewhere(draft: Draft) -> Iterator[Question]:
-    """Answers in a column that is not read: under another header in a stacked file, or outside --wide."""
+    """Answers in a column that is not read: under another header in a stacked file, or outside `wide`."""
     table, column = draft.table, draft.response
     if len(column.values) > MAX_STEPS or not (table.unused_key_items or "" in column.values):
         return

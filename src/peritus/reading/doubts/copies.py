@@ -106,9 +106,11 @@ def _evidence(draft: Draft) -> Floats:
 def _copied_trials(draft: Draft) -> Ints:
     (earlier, later), cells = draft.pairs, draft.table.cells
     alike = draft.response.codes[earlier] == draft.response.codes[later]
-    for column in draft.parting:
+    # A merged file may stand beside its parts.
+    ignored = draft.table.unnamed_sources()
+    for column in (column for column in draft.parting if column.name not in ignored):
         alike &= column.codes[earlier] == column.codes[later]
-    for name in draft.unused:
+    for name in (name for name in draft.unused if name not in ignored):
         alike[alike] = (
             cells[name].gather(earlier[alike]).eq_missing(cells[name].gather(later[alike])).to_numpy()
         )

@@ -9,7 +9,7 @@ from peritus.arrays import Bools, Ints
 from peritus.reading.described import PREFIX
 from peritus.reading.meaning.roles import Roles
 from peritus.reading.meaning.sequence import sequence_column
-from peritus.reading.options import FileOptions, join_values
+from peritus.reading.options import FACTORS, FileOptions, join_values
 from peritus.reading.spelling import fold
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine
@@ -31,7 +31,7 @@ class Question:
     """Where, what, and the option that gives the other reading."""
     option: str = "confirm"
     code: str = ""
-    """What --confirm takes to keep this reading, where the option cannot say so."""
+    """What the option `confirm` takes to keep this reading, where the option cannot say so."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,10 @@ class Draft:
 
     def column(self, role: str) -> Column | None:
         return self.table.column(self.roles[role]) if role in self.roles else None
+
+    @property
+    def factor_roles(self) -> list[str]:
+        return [role for role in FACTORS if role in self.roles]
 
     def joint(self, name: str, column: Column) -> str:
         """The option's value that names examiners or items by one more column."""
@@ -67,10 +71,8 @@ class Draft:
     def unused(self) -> list[str]:
         """The columns that have no role."""
         used = {part for name in self.roles.values() for part in (name, *self.table.parts(name))}
-        names = self.table.cells.columns
-        return [name for name in names if name not in used and not fold(name).startswith(PREFIX)][
-            :MOST_COLUMNS
-        ]
+        names = [name for name in self.table.cells.columns if not fold(name).startswith(PREFIX)]
+        return [name for name in names if name not in used][:MOST_COLUMNS]
 
     @cached_property
     def sides(self) -> Ints:
@@ -101,7 +103,7 @@ class Draft:
 
     @cached_property
     def sequenced(self) -> bool:
-        """Whether --sequence vouches for the repeats. A column in which they tie says nothing of them."""
+        """Whether `sequence` vouches for the repeats. A column in which they tie says nothing of them."""
         column, (earlier, later) = sequence_column(self.table)[0], self.pairs
         if column is None:
             return bool(self.options.sequence)

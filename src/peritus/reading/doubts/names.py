@@ -10,7 +10,6 @@ from peritus.mentions import COLUMN, add, option
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.names import ends_like, is_affiliation
-from peritus.reading.options import FACTORS
 from peritus.reading.spelling import fold, letters, natural, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine, distinct, varies_within
@@ -27,10 +26,11 @@ def spellings(draft: Draft) -> Iterator[Question]:
     for role in (role for role in NAMED if role in draft.roles and not draft.options.spellings):
         if alike := look_alikes(draft.table, draft.roles, role):
             place, rare = draft.table.column(draft.roles[role]).first(alike)
+            noun = "level" if role.startswith("factor") else role
             more = f", and likewise {counted(len(alike) - 1, 'other name')}" if len(alike) > 1 else ""
             yield Question(
-                f"{place}: {role} {quoted(rare)} is spelt almost like {quoted(alike[rare])}{more}. If they "
-                f"are one {role}, {add('spellings', 'merge')}; if they are two, "
+                f"{place}: {noun} {quoted(rare)} is spelt almost like {quoted(alike[rare])}{more}. If they "
+                f"are one {noun}, {add('spellings', 'merge')}; if they are two, "
                 f"{option('spellings', 'keep')}",
                 "spellings",
             )
@@ -78,7 +78,7 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
     people = draft.column("examiner")
     if people is None:
         return
-    factors = [draft.roles[role] for role in FACTORS if role in draft.roles]
+    factors = [draft.roles[role] for role in draft.factor_roles]
     for name in (*factors, *filter(is_affiliation, draft.unused)):
         if name not in factors and not _may_vary(draft.table.cells[name], people):
             continue
@@ -88,7 +88,11 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
             continue
         if not (mixed := varies_within(column.codes[stated], holders)).any():
             continue
-        if name == draft.roles.get("group") and mixed.mean() <= 0.5:
+        if (
+            name in factors
+            and (name == draft.roles.get("group") or is_affiliation(name))
+            and mixed.mean() <= 0.5
+        ):
             yield from _stray_row(people, column, np.flatnonzero(mixed))
         if name in factors and time_order(column.values[:200], name):
             continue
@@ -103,10 +107,7 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
         )
         grouping = letters(name) in ("group", "grp")
         unnamed = all(re.fullmatch(r"(gro?u?p|g)?[ _-]?([a-z]|\d+)", fold(value)) for value in column.values)
-        kinds = (
-            name == draft.roles.get("group")
-            and sum(bool(PEOPLE.search(fold(value))) for value in column.values[:200]) > 1
-        )
+        kinds = name in factors and sum(bool(PEOPLE.search(fold(value))) for value in column.values[:200]) > 1
         if is_affiliation(name) or kinds or (grouping and unnamed and _counted_afresh(people, column)):
             yield Question(message, "examiner", "within")
         elif grouping and (unnamed or mixed.mean() < 0.25):
@@ -164,8 +165,8 @@ def which_items(draft: Draft) -> Iterator[Question]:
         if (theirs := len(study) - distinct(*trial, other.codes)) != repeats:
             yield Question(
                 f"{source}: either {name} or {quoted(other.name)} could name the items. By the first, "
-                f"{repeats:,} trials are repeats, which are not scored; by the second, {theirs:,}. Add "
-                f"{option('item', items.name)} or {option('item', other.name)}",
+                f"{repeats:,} trials are repeats, which are not scored; by the second, {theirs:,}. "
+                f"{add('item', items.name, opening=True)} or {option('item', other.name)}",
                 "item",
             )
     if repeats > len(study) / 2:

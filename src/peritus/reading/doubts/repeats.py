@@ -91,8 +91,9 @@ def order(draft: Draft) -> Iterator[Question | Doubt]:
         if late.any():
             row, other = int(earlier[late.argmax()]), int(later[late.argmax()])
             yield Question(
-                f"{draft.table.place(row)} would be scored and row {draft.table.rows[other]} taken as its "
-                f"repeat, but column {quoted(column.name)} ({quoted(column.values[column.codes[row]])}, "
+                f"{draft.table.place(row)} would be scored and {draft.table.row_beside(other, row)} "
+                f"taken as its repeat, but column {quoted(column.name)} "
+                f"({quoted(column.values[column.codes[row]])}, "
                 f"{quoted(column.values[column.codes[other]])}) suggests the other order. "
                 f"{add('sequence', column.name, opening=True)}; or to keep the file's order, "
                 f"{option('sequence', 'none')}",
@@ -128,10 +129,8 @@ def unexplained(draft: Draft) -> Iterator[Question | Doubt]:
         return
     again = np.bincount(people.codes[later], minlength=len(people.values))
     whole = (again >= 6) & (again >= 0.4 * people.sizes)
-    few, stacked = (
-        np.count_nonzero(again) <= len(again) / 4,
-        "the header again" in draft.table.reading.left_out,
-    )
+    few = np.count_nonzero(again) <= len(again) / 4
+    stacked = "the header again" in draft.table.reading.left_out
     if not whole.any() or not (few or stacked) or any(map(_is_time, draft.parting)):
         return
     row = int(later[whole[people.codes[later]]].min())

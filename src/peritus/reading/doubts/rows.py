@@ -7,10 +7,9 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from peritus.mentions import option
+from peritus.mentions import add, option
 from peritus.phrases import counted, percent
 from peritus.reading.doubts.draft import Draft, Question
-from peritus.reading.options import FACTORS
 from peritus.reading.spelling import fold, letters, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import varies_within
@@ -49,8 +48,8 @@ def _leave_out(column: Column, value: str, what: str) -> Question:
 
 def _offer_as_key(column: Column, name: str, why: str) -> Question:
     return Question(
-        f"{column.first([name])[0]}: examiner {quoted(name)} {why}, and may be the answer key. If so add "
-        f"{option('key_row', name)}; if it is a person, {option('key_row', 'none')}",
+        f"{column.first([name])[0]}: examiner {quoted(name)} {why}, and may be the answer key. If so "
+        f"{add('key_row', name)}; if it is a person, {option('key_row', 'none')}",
         "key_row",
     )
 
@@ -139,7 +138,7 @@ def averages(draft: Draft) -> Iterator[Question]:
 def rehearsals(draft: Draft) -> Iterator[Question]:
     """Practice trials that a column marks, and the organiser's own try."""
     cells, people = draft.table.cells, draft.column("examiner")
-    factors = [draft.roles[role] for role in FACTORS if role in draft.roles]
+    factors = [draft.roles[role] for role in draft.factor_roles]
     for name in (*draft.unused, *factors):
         sample = cells[name].head(_SAMPLED).drop_nulls().unique()
         texts = sorted(sample) if len(sample) <= 60 else []
@@ -154,7 +153,8 @@ def rehearsals(draft: Draft) -> Iterator[Question]:
         if not marks or len((column := draft.table.column(name)).values) < 2:
             continue
         # What never changes within an examiner is their background, such as being in practice.
-        if people is None or varies_within(column.codes, people.codes).any() or "preview" in fold(marks[0]):
+        background = people is not None and not varies_within(column.codes, people.codes).any()
+        if not background or name in draft.table.stacked_by or "preview" in fold(marks[0]):
             yield _leave_out(column, marks[0], "seems to mark trials that are not to be scored")
     for role, words in (("examiner", _NOBODY), ("item", _REHEARSAL)):
         if role in draft.roles:
@@ -167,7 +167,7 @@ def rehearsals(draft: Draft) -> Iterator[Question]:
 def set_aside(draft: Draft) -> Iterator[Question | Doubt]:
     """Rows that are flagged, as by SPSS's filter_$, or hidden."""
     table = draft.table
-    filtered = {table.lookup(parse_filter(rule)[0]) for rule in draft.options.where}
+    filtered = {table.lookup(parse_filter(rule).column) for rule in draft.options.where}
     for pattern, marks in (
         ("filter|included?|valid", "0|false|no"),
         ("excluded?|invalid|omit", "1|true|yes|x"),

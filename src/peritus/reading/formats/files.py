@@ -1,5 +1,6 @@
-"""Any file to a sheet of text cells. Each format's library is imported when it is needed."""
+"""Any file to sheets of text cells. Each format's library is imported when it is needed."""
 
+import codecs
 import hashlib
 import io
 import re
@@ -16,13 +17,13 @@ from peritus.reading.formats.delimited import read_delimited
 from peritus.reading.formats.frames import read_parquet
 from peritus.reading.formats.labelled import read_r, read_spss, read_stata
 from peritus.reading.formats.records import read_json
-from peritus.reading.formats.sheet import Request, Sheet
-from peritus.reading.formats.text import as_utf8
+from peritus.reading.formats.sheet import EmptyError, Request, Sheet
+from peritus.reading.formats.text import as_utf8, with_line_feeds
 from peritus.reading.formats.workbooks import read_workbook
 from peritus.reading.limits import check_bytes
 
 COMPRESSIONS = {rb"\x1f\x8b": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
-READERS = (
+READERS: tuple[tuple[str, bytes, Callable[[bytes, Request], Sheet | list[Sheet]]], ...] = (
     ("a workbook", rb"PK\x03\x04|\xd0\xcf\x11\xe0", read_workbook),
     ("an SPSS file", rb"\$FL[23]", read_spss),
     ("a Stata file", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", read_stata),
@@ -30,37 +31,54 @@ READERS = (
     ("a Parquet file", rb"PAR1[\x00-\x08\x15]", read_parquet),
 )
 """Each format, how its files begin, and its reader. A file's name is often wrong, and so decides nothing."""
+_JSON = re.compile(r"(?i)\.(json|jsonl|ndjson)(\.|$)")
+_NOT_DELIMITED = re.compile(b"|".join([*COMPRESSIONS, *(starts for _, starts, _ in READERS), rb"\s*[\[{<]"]))
 
 
-def read_file(path: Path, request: Request) -> tuple[Sheet, str]:
-    """The sheet, and the SHA-256 of the file."""
-    try:
-        check_bytes(path.stat().st_size, request.source)
-        data = path.read_bytes()
-    except OSError as error:
-        cause = "it is a folder" if path.is_dir() else error.strerror
-        raise InputError(f"Cannot open {path}: {cause}.", option="key" if request.is_key else None) from None
+def read_file(path: Path, request: Request) -> tuple[list[Sheet], str]:
+    """The sheets that are wanted, and the SHA-256 of the file."""
+    data = bytes_of(path, request)
     with ThreadPoolExecutor(1) as beside:
         digest = beside.submit(hashlib.sha256, data)
-        sheet = _sheet(_guarded("a compressed file", _unpacked, data, request), path, request)
-    return sheet, digest.result().hexdigest()
+        sheets = sheets_of(data, request)
+    return sheets, digest.result().hexdigest()
 
 
-def _sheet(data: bytes, path: Path, request: Request) -> Sheet:
+def bytes_of(path: Path, request: Request) -> bytes:
+    try:
+        check_bytes(path.stat().st_size, request.source)
+        return path.read_bytes()
+    except OSError as error:
+        cause = "it is a folder" if path.is_dir() else error.strerror
+        raise InputError(f"Cannot open {path}: {cause}.", option=request.joined) from None
+
+
+def plain_text(data: bytes, name: str) -> bytes | None:
+    """Its whole lines, if the file is sure to be delimited text in UTF-8."""
+    text = data.removeprefix(codecs.BOM_UTF8)
+    if _NOT_DELIMITED.match(text) or b"\0" in text or _JSON.search(name):
+        return None
+    if not text.isascii() and "\ufffd" in text.decode(errors="replace"):
+        return None
+    return with_line_feeds(text).removesuffix(b"\n") + b"\n"
+
+
+def sheets_of(data: bytes, request: Request) -> list[Sheet]:
+    data = _guarded("a compressed file", _unpacked, data, request)
     if not data or data.isspace():
-        raise InputError(f"{request.source} is empty.")
-    suffixes = {suffix.lower() for suffix in path.suffixes}
+        raise EmptyError(f"{request.source} is empty.")
     for format, starts, reader in READERS:
         if re.match(starts, data):
-            return _guarded(format, reader, data, request)
+            read = _guarded(format, reader, data, request)
+            return read if isinstance(read, list) else [read]
     text, encoding = as_utf8(data, request)
-    if suffixes & {".json", ".jsonl", ".ndjson"} or re.match(rb'\s*(\[\s*[\[{]|\{\s*")', text):
+    if _JSON.search(request.source) or re.match(rb'\s*(\[\s*[\[{]|\{\s*")', text):
         return read_json(text, request)
     if re.match(rb"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
         raise InputError(
             f"{request.source} is a web page or XML, not a table. Save the table as CSV or xlsx."
         )
-    return read_delimited(text, encoding, request.source)
+    return [read_delimited(text, encoding, request.source)]
 
 
 def _guarded(format: str, reader: Callable[[bytes, Request], Any], data: bytes, request: Request) -> Any:

@@ -14,18 +14,18 @@ from peritus.reading.limits import check_shape
 FRAME = "a data frame"
 
 
-def read_frame(frame: Any, request: Request) -> tuple[Sheet, str]:
-    """The sheet, and the SHA-256 of its text."""
+def read_frame(frame: Any, request: Request) -> tuple[list[Sheet], str]:
+    """The one sheet, and the SHA-256 of its text."""
     if isinstance(frame, Mapping):
-        sheet = from_python({name: _listed(values) for name, values in frame.items()}, request, FRAME)
+        sheet = from_python({name: _listed(values) for name, values in frame.items()}, request, FRAME)[0]
     elif isinstance(frame, list):
-        sheet = from_python(frame, request, FRAME)
+        sheet = from_python(frame, request, FRAME)[0]
     else:
         sheet = from_columns(_frame_columns(frame, request.source), FRAME)
     digest = hashlib.sha256(repr(sheet.header).encode())
     for part in sheet.cells.iter_slices(100_000):
         digest.update(part.write_csv(include_header=False).encode())
-    return sheet, digest.hexdigest()
+    return [sheet], digest.hexdigest()
 
 
 def _listed(values: Any) -> Any:

@@ -82,7 +82,7 @@ def read_stata(data: bytes, request: Request) -> Sheet:
     return _read_stat(read_dta, data, "a Stata file", request.source)
 
 
-def read_r(data: bytes, request: Request) -> Sheet:
+def read_r(data: bytes, request: Request) -> list[Sheet]:
     """Column by column, because the library's own data frames drop the attributes that hold the labels."""
     import rdata
 
@@ -95,8 +95,11 @@ def read_r(data: bytes, request: Request) -> Sheet:
         frames = reader.frames(root, saved)
         if not frames:
             raise InputError(f"{request.source} holds no data frame.")
-        name = request.choose(list(frames), lambda name: [reader.names(frames[name])])
-        return _sheet(reader.variables(frames[name]), "an R data file", name if len(frames) > 1 else None)
+        names = request.chosen(list(frames), lambda name: [reader.names(frames[name])])
+        return [
+            _sheet(reader.variables(frames[name]), "an R data file", request.name_for(name, frames))
+            for name in names
+        ]
 
 
 class _RFrames(NamedTuple):

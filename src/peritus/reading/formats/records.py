@@ -14,7 +14,7 @@ from peritus.reading.spelling import quoted
 Record = dict[str, Any]
 
 
-def read_json(data: bytes, request: Request) -> Sheet:
+def read_json(data: bytes, request: Request) -> list[Sheet]:
     check_bytes(len(data), request.source, MAX_JSON_BYTES)
     try:
         documents = _documents(data.decode(errors="replace"), request.source)
@@ -51,7 +51,7 @@ def _documents(text: str, source: str) -> list[Any]:
         documents.append(document)
 
 
-def from_python(value: Any, request: Request, format: str) -> Sheet:
+def from_python(value: Any, request: Request, format: str) -> list[Sheet]:
     """A sheet from lists and dictionaries, in any of the layouts that data frames are saved in."""
     if isinstance(value, dict):
         return _from_object(value, request, format)
@@ -60,7 +60,7 @@ def from_python(value: Any, request: Request, format: str) -> Sheet:
         names = list(dict.fromkeys(name for record in records for name in record))
         check_shape(len(records), len(names), request.source)
         columns = ((name, objects_as_text(record.get(name) for record in records)) for name in names)
-        return from_columns(columns, format)
+        return [from_columns(columns, format)]
     if _is_list_of(value, list):
         rows = [row or [] for row in value]
         width = max(map(len, rows))
@@ -69,27 +69,27 @@ def from_python(value: Any, request: Request, format: str) -> Sheet:
             str(at): objects_as_text(row[at] if at < len(row) else None for row in rows)
             for at in range(width)
         }
-        return Sheet(trimmed(pl.LazyFrame(grid)), format)
+        return [Sheet(trimmed(pl.LazyFrame(grid)), format)]
     raise InputError(
         f"{request.source} holds no table: expected a list of records, or a list for each column."
     )
 
 
-def _from_object(value: Record, request: Request, format: str) -> Sheet:
+def _from_object(value: Record, request: Request, format: str) -> list[Sheet]:
     if isinstance(value.get("columns"), list) and _is_list_of(value.get("data"), list):
         return from_python([value["columns"], *value["data"]], request, format)
     tables = [name for name, inner in value.items() if _is_list_of(inner, dict) or _is_list_of(inner, list)]
     if tables:
-        sheets = {name: from_python(value[name], request, format) for name in tables}
-        name = request.choose(tables, lambda name: [sheets[name].header or sheets[name].cells.row(0)])
-        return replace(sheets[name], name=name if len(tables) > 1 else None)
+        sheets = {name: from_python(value[name], request, format)[0] for name in tables}
+        names = request.chosen(tables, lambda name: [sheets[name].header or sheets[name].cells.row(0)])
+        return [replace(sheets[name], name=request.name_for(name, tables)) for name in names]
     if value and all(isinstance(inner, list) for inner in value.values()):
         if len({len(inner) for inner in value.values()}) > 1:
             short, *_, long = sorted(value, key=lambda name: len(value[name]))
             raise InputError(
                 f"{request.source}: column {quoted(short)} has fewer values than {quoted(long)}."
             )
-        return from_columns(((name, objects_as_text(inner)) for name, inner in value.items()), format)
+        return [from_columns(((name, objects_as_text(inner)) for name, inner in value.items()), format)]
     if value and all(isinstance(inner, dict) for inner in value.values()):
         if all(str(name).isdecimal() for name in value):
             return from_python(list(value.values()), request, format)

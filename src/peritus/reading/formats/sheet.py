@@ -1,20 +1,27 @@
 """What every format is read into: text cells, with no meaning yet."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import Any, Self
 
 import polars as pl
 
 from peritus.arrays import Ints
 from peritus.mentions import Placeholder, option
 from peritus.problems import InputError
+from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted, quoted_list
 
 UNCALCULATED = "#FORMULA!"
 """Stands for a formula that was saved without its value, as a script saves it."""
 Rows = Iterable[Sequence[str | None]]
 PADDING = " \t\r\n\x00\x0b\x0c\x1a\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+class EmptyError(InputError):
+    """A file or sheet has no rows. Among several, it is passed over."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,20 @@ class Labels:
     """The labels whose codes the file declares missing."""
     emptied: frozenset[str] = frozenset()
     """The codes that it declares missing, and that have no label of their own to show."""
+
+    @classmethod
+    def merged(cls, each: Mapping[str, Self], what: str) -> Self:
+        """Those of several columns that become one, each given with its place."""
+        codes: dict[str, str] = {}
+        for place, labels in each.items():
+            for label, code in labels.codes.items():
+                if codes.setdefault(label, code) != code:
+                    raise InputError(
+                        f"{place}: {quoted(label)} has the code {code} here, and {codes[label]} elsewhere. "
+                        f"Give {quoted(what)} the same value labels throughout."
+                    )
+        missing = frozenset(label for labels in each.values() for label in labels.missing)
+        return cls(codes, missing, frozenset(code for labels in each.values() for code in labels.emptied))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +63,8 @@ class Sheet:
     """Each row's number in the file, where they do not simply count up."""
     name: str | None = None
     """Which of the file's sheets or tables this is, if it has several."""
+    is_hidden: bool = False
+    """Whether it is a hidden sheet that only a pattern has named."""
     hidden_rows: int = 0
     encoding: str | None = None
     separator: str | None = None
@@ -58,9 +81,31 @@ class Request:
     source: str
     sheet: str | None = None
     encoding: str | None = None
-    is_key: bool = False
+    joined: str | None = None
+    """The option that names the file, if it is the key or the background."""
     roles_named: Callable[[Iterable[str]], int] = lambda row: 0
     """How many of a row's cells are names that the header is expected to have."""
+
+    @property
+    def names_several(self) -> bool:
+        """Whether `sheet` is a pattern or a list."""
+        return bool(re.search(r"[*?,]", self.sheet or ""))
+
+    def chosen(
+        self, names: list[str], head: Callable[[str], Rows], hidden: Collection[str] = ()
+    ) -> list[str]:
+        """The sheets that a pattern or a list names, or else the one that `choose` gives."""
+        if not self.names_several or fold(self.sheet or "") in map(fold, names):
+            return [self.choose(names, head, hidden)]
+        found = []
+        for each in split_values(self.sheet):
+            fitting = [name for name in names if fnmatchcase(fold(name), fold(each))]
+            found += fitting or [replace(self, sheet=each).choose(names, head)]
+        return list(dict.fromkeys(found))
+
+    def name_for(self, name: str, names: Collection[str]) -> str | None:
+        """A file's only sheet needs no name, unless sheets are stacked."""
+        return name if len(names) > 1 or self.names_several else None
 
     def choose(self, names: list[str], head: Callable[[str], Rows], hidden: Collection[str] = ()) -> str:
         """The sheet that was asked for, or the only one that can be meant, by the first rows of each."""
@@ -83,19 +128,20 @@ class Request:
         }
         filled = [name for name in scores if scores[name] >= 0]
         if not filled:
-            raise InputError(f"{self.source} holds no table.")
-        likely = [name for name in filled if (scores[name] == 2 if self.is_key else scores[name] >= 3)]
+            raise EmptyError(f"{self.source} holds no table.")
+        likely = [name for name in filled if (scores[name] == 2 if self.joined else scores[name] >= 3)]
         for choice in (filled, likely):
             if len(choice) == 1:
                 return choice[0]
         mend = (
-            "Save the key in a file of its own."
-            if self.is_key
-            else f"Choose one with {option('sheet', Placeholder('NAME'))}"
+            f"Save the {self.joined} in a file of its own."
+            if self.joined
+            else f"Choose one with {option('sheet', Placeholder('NAME'))}, "
+            f"or stack them with {option('sheet', '*')}"
         )
         raise InputError(
             f"{self.source} has several sheets: {quoted_list(filled, 20)}. {mend}",
-            option="key" if self.is_key else "sheet",
+            option=self.joined or "sheet",
         )
 
 

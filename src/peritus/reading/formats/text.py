@@ -10,7 +10,7 @@ from peritus.reading.formats.sheet import Request
 def as_utf8(data: bytes, request: Request) -> tuple[bytes, str]:
     """The text in UTF-8, with no byte-order mark and with line feeds, and the encoding that it had."""
     if data.isascii() and b"\0" not in data and not request.encoding:
-        return _with_line_feeds(data), "UTF-8"
+        return with_line_feeds(data), "UTF-8"
     encoding = request.encoding or _encoding(data, request.source)
     try:
         text = data.decode(encoding).removeprefix("\ufeff").encode()
@@ -25,10 +25,10 @@ def as_utf8(data: bytes, request: Request) -> tuple[bytes, str]:
             option="encoding",
         ) from None
     name = "UTF-8" if codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig") else encoding
-    return _with_line_feeds(text), name
+    return with_line_feeds(text), name
 
 
-def _with_line_feeds(text: bytes) -> bytes:
+def with_line_feeds(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 

@@ -1,12 +1,13 @@
 """Excel and OpenDocument workbooks."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from peritus.reading.formats.sheet import Request, Sheet, as_text, trimmed
+from peritus.reading.options import split_values
+from peritus.reading.spelling import fold
 
 if TYPE_CHECKING:
     from peritus.reading.formats.xlsx import Markup
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 HEAD_ROWS = 60
 
 
-def read_workbook(data: bytes, request: Request) -> Sheet:
+def read_workbook(data: bytes, request: Request) -> list[Sheet]:
     import fastexcel
 
     from peritus.reading.formats.xlsx import Package
@@ -30,20 +31,27 @@ def read_workbook(data: bytes, request: Request) -> Sheet:
         {name: load(name, rows=HEAD_ROWS) for name in names} if len(names) > 1 and not request.sheet else {}
     )
     hidden = [name for name, head in heads.items() if head.visible != "visible"]
-    name = request.choose(names, lambda name: heads[name].to_polars().rows(), hidden)
-    with ThreadPoolExecutor(1) as beside:
-        scanning = beside.submit(package.markup, name)
-        cells = (sheet := load(name)).to_polars()
-    markup = scanning.result()
-    if markup is None or markup.has_long_numbers:
-        cells = _unrounded(cells, load(name, "float").to_polars())
-    if markup is not None and cells.width:
-        cells = _as_shown(cells, sheet.selected_columns[0].absolute_index, markup)
-    read = Sheet(trimmed(cells.lazy()), "a workbook", name=name if len(names) > 1 else None)
-    if markup is None:
-        return read
-    rows = None if markup.rows is None else markup.rows[: cells.height]
-    return replace(read, rows=rows, hidden_rows=markup.hidden_rows)
+    named = set(map(fold, split_values(request.sheet)))
+
+    def read(name: str) -> Sheet:
+        with ThreadPoolExecutor(1) as beside:
+            scanning = beside.submit(package.markup, name)
+            cells = (sheet := load(name)).to_polars()
+        markup = scanning.result()
+        if markup is None or markup.has_long_numbers:
+            cells = _unrounded(cells, load(name, "float").to_polars())
+        if markup is not None and cells.width:
+            cells = _as_shown(cells, sheet.selected_columns[0].absolute_index, markup)
+        return Sheet(
+            trimmed(cells.lazy()),
+            "a workbook",
+            rows=None if markup is None or markup.rows is None else markup.rows[: cells.height],
+            name=request.name_for(name, names),
+            is_hidden=request.names_several and sheet.visible != "visible" and fold(name) not in named,
+            hidden_rows=markup.hidden_rows if markup else 0,
+        )
+
+    return list(map(read, request.chosen(names, lambda name: heads[name].to_polars().rows(), hidden)))
 
 
 def _unrounded(cells: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:

@@ -65,7 +65,8 @@ def with_truths(table: Table, roles: Roles, options: FileOptions) -> Table:
         if (unexplained := lacking & ~explained).any() or lacking.all():
             row = int(unexplained.argmax())
             item = f"item {quoted(table.cells[roles['item']][row] or '')}" if "item" in roles else "the trial"
-            home = table.key_source if name in table.from_key else f"column {quoted(name)}"
+            key = table.joined("key")
+            home = key.source if name in key.columns else f"column {quoted(name)}"
             raise InputError(
                 f"{table.place(row)}: {item} has no truth in {home}. Supply it, or leave such rows out with "
                 f"{option('where', f'{name}!={column.values[column.codes[row]]}')}",

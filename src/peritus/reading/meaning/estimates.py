@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from peritus import mentions
 from peritus.arrays import Floats
+from peritus.mentions import add, option
 from peritus.phrases import counted
-from peritus.problems import InputError
+from peritus.problems import InputError, refusal
 from peritus.reading.meaning.kinds import COMPARISON_ROLES, RANGES, no_answers
 from peritus.reading.meaning.roles import Roles
 from peritus.reading.meaning.trials import identify
@@ -23,14 +23,12 @@ ROUNDING = 1e-6
 
 
 def estimation_study(table: Table, roles: Roles, options: FileOptions) -> EstimationStudy:
-    for option in (*COMPARISON_ROLES, "inconclusive"):
-        if option in roles or (option == "inconclusive" and options.inconclusive not in (None, NONE)):
-            raise InputError(
-                f"{mentions.option(option)} is for comparison studies, not for estimates.", option=option
-            )
+    for name in (*COMPARISON_ROLES, "inconclusive"):
+        if name in roles or (name == "inconclusive" and options.inconclusive not in (None, NONE)):
+            raise refusal(name, "is for comparison studies, not for estimates.")
     if "examiner" not in roles:
         raise InputError(
-            f"Estimates need a column that says who made each. {mentions.add('examiner', opening=True)}",
+            f"Estimates need a column that says who made each. {add('examiner', opening=True)}",
             option="examiner",
         )
     column = table.column(roles["response"])
@@ -83,9 +81,9 @@ def _check_not_codes(column: Column, truths: Numbers, options: FileOptions) -> N
         return
     if distinct == {1, 2}:
         raise InputError(
-            f"The truths in column {quoted(column.name)} are 1 and 2. {mentions.add('same', opening=True)} "
+            f"The truths in column {quoted(column.name)} are 1 and 2. {add('same', opening=True)} "
             "with the one that means same source, or that the event happened; for forecasts of events, "
-            f"also {mentions.add('kind', 'estimation')}",
+            f"also {add('kind', 'estimation')}",
             option="same",
         )
     outcome = np.isin(truths.value, (0, 1))
@@ -96,8 +94,8 @@ def _check_not_codes(column: Column, truths: Numbers, options: FileOptions) -> N
     ):
         raise column.refuse(
             [column.values[at] for at in np.flatnonzero(known & ~outcome)],
-            "truth {value} stands among truths of 0 and 1. Correct it, or if the truths are frequencies, add "
-            f"{mentions.option('kind', 'estimation')}",
+            "truth {value} stands among truths of 0 and 1. Correct it, or if the truths are frequencies, "
+            f"{add('kind', 'estimation')}",
             "kind",
         )
 
@@ -112,7 +110,7 @@ def _top(column: Column, estimates: Numbers, frequencies: Numbers | None, scale:
         ends = parse_range(scale)
         if ends is None or ends not in RANGES:
             raise InputError(
-                f"For estimates, {mentions.option('scale')} is 0..100 or 0..1, not {quoted(scale)}.",
+                f"For estimates, {option('scale')} is 0..100 or 0..1, not {quoted(scale)}.",
                 option="scale",
             )
         return ends[1]
@@ -135,8 +133,8 @@ def _top(column: Column, estimates: Numbers, frequencies: Numbers | None, scale:
     place, value = column.first(odd)
     raise InputError(
         f"{place} (estimate {quoted(value)}): {doubt}. A file has one scale: put all its numbers on that "
-        f"scale, or if they already are, say which with {mentions.option('scale', '0..100')} or "
-        f"{mentions.option('scale', '0..1')}",
+        f"scale, or if they already are, say which with {option('scale', '0..100')} or "
+        f"{option('scale', '0..1')}",
         option="scale",
     )
 
@@ -146,9 +144,9 @@ def _on_scale(column: Column, numbers: Numbers, top: float, what: str) -> Floats
     if (outside := (value < 0) | (value > top)).any():
         raise column.refuse(
             [column.values[at] for at in np.flatnonzero(outside)],
-            f"{what} {{value}} is outside the scale, 0 to {top:g}. If it means no answer, add "
-            f"{mentions.option('missing', '{value}')}; if these are ratings of same or different source, "
-            f"give their {mentions.option('scale')}",
+            f"{what} {{value}} is outside the scale, 0 to {top:g}. If it means no answer, "
+            f"{add('missing', '{value}')}; if these are ratings of same or different source, "
+            f"give their {option('scale')}",
             "missing",
         )
     return value[column.codes]
@@ -166,9 +164,9 @@ def _one_truth_per_item(truth: Floats, item: Factor, table: Table) -> Floats:
             )
             raise InputError(
                 f"{table.place(rows[1])}: item {quoted(item.labels[code])} has the truth "
-                f"{spell(truth[rows[1]])} here but {spell(truth[rows[0]])} in row {table.rows[rows[0]]}. An "
-                "item has one truth: correct it, or if these are two items, name both of the columns that "
-                f"tell them apart in {mentions.option('item')}",
+                f"{spell(truth[rows[1]])} here but {spell(truth[rows[0]])} in "
+                f"{table.row_beside(*rows)}. An item has one truth: correct it, or if these are two items, "
+                f"name both of the columns that tell them apart in {option('item')}",
                 option="truth",
             )
         low[code] = min(low[code], high[code], key=lambda value: len(spell(value)))

@@ -28,8 +28,13 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
                 option=option_of(role),
             )
     undeclared = [role for role in ROLES if role not in roles and role not in table.reading.options]
+    covariates = table.listed("covariates")
     for role in (*MAIN_ROLES, "sufficient"):
-        found = table.candidates(role, roles.values()) if role in undeclared else []
+        found = (
+            table.candidates(role, [*roles.values(), *covariates * (role == "group")])
+            if role in undeclared
+            else []
+        )
         if len(found) > 1:
             raise InputError(
                 f"{table.reading.source}: any of {quoted_list(found)} could be the {role}. "
@@ -47,9 +52,11 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         require(table, roles, "examiner")
     if "condition" in undeclared:
         roles |= _condition(table, roles, "group" in undeclared)
+    table.check_complete(roles.values())
     said = ", ".join(
         f"{role.partition('_')[0]} {quoted(roles[role])}" for role in (*ROLES, *FACTORS[2:]) if role in roles
     )
+    said += "".join(f", covariate {quoted(name)}" for name in covariates)
     absent = " No column names the items." if "item" not in roles and "count" not in roles else ""
     again = {
         role: name
@@ -82,6 +89,9 @@ def require(table: Table, roles: Roles, role: str) -> str:
         "truth": f", or {option('key', FILE)} if it is in another file, or {option('kind', 'estimation')} "
         "for estimates",
     }[role]
+    if table.stacked_by and role != "response":
+        name, holds = table.stacked_by[-1], "one person's trials" if role == "examiner" else "one truth"
+        other_way = f", or {option(role, name)} if each {name} holds {holds}{other_way}"
     raise InputError(
         f"{table.reading.source}: no column is known to hold the {role}. "
         f"{add(role, COLUMN, opening=True)}{other_way}. The columns are "
@@ -97,8 +107,8 @@ def _trial_codes(table: Table, roles: Roles) -> list[Ints]:
 
 def _count(table: Table, roles: Roles) -> Roles:
     """A column of counts. Read as single trials, such a table would give wrong rates without a word."""
-    found = table.candidates("count", roles.values())
-    if not (found := found or _may_be_counts(table, roles)):
+    found = table.candidates("count", roles.values()) or _may_be_counts(table, roles)
+    if not (found := [name for name in found if name not in table.listed("covariates")]):
         return {}
     plainly = fold(found[0]).startswith("count")
     if (
@@ -137,7 +147,7 @@ def _may_be_counts(table: Table, roles: Roles) -> list[str]:
 
 def _condition(table: Table, roles: Roles, may_be_group: bool) -> Roles:
     """A column named like a condition is used if it is crossed with the groups, or tells repeats apart."""
-    found = table.candidates("condition", roles.values())
+    found = table.candidates("condition", [*roles.values(), *table.listed("covariates")])
     if len(found) != 1:
         return {}
     column = table.column(found[0])

@@ -15,7 +15,7 @@ from peritus.reading.words import paired
 
 
 def sequence_column(table: Table) -> tuple[Column | None, list[str]]:
-    """The column that --sequence names, and the labels that it lists."""
+    """The column that the option `sequence` names, and the labels that it lists."""
     text = table.reading.options.get("sequence")
     if text is None or (fold(text) == NONE and not table.lookup(text)):
         return None, []

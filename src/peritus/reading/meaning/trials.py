@@ -10,9 +10,10 @@ import polars as pl
 from peritus.arrays import Bools, Floats, Ints
 from peritus.mentions import option
 from peritus.phrases import counted
+from peritus.problems import refusal
 from peritus.reading.meaning.sequence import in_sequence, sequence_column
-from peritus.reading.options import FACTORS, NONE, split_values
-from peritus.reading.spelling import fold, quoted, quoted_list
+from peritus.reading.options import FACTORS
+from peritus.reading.spelling import quoted, quoted_list
 from peritus.reading.tables.combinations import combine, distinct, presentations, varies_within
 from peritus.reading.tables.numbers import impossible, parse_numbers
 from peritus.reading.tables.table import Table
@@ -47,13 +48,27 @@ def identify(
         table = table.noted(*_count_notes(table, roles, count))
     row = np.arange(len(table), dtype=np.int32)
     shared = {"presentation": presentation, "count": count, "columns": table.cells, "row": row}
-    names = [
-        table.find(name, "covariates")
-        for name in split_values(table.reading.options.get("covariates"))
-        if fold(name) != NONE
-    ]
-    design = {"factors": factors, "covariates": {name: table.numbers(name) for name in names}}
-    return table, shared | design | {"examiner": examiner, "item": item, "file_row": table.rows}
+    table, covariates = _covariates(table, roles)
+    design = {"examiner": examiner, "item": item, "factors": factors, "covariates": covariates}
+    return table, shared | design | {"file_row": table.rows, "source_of": table.source_of}
+
+
+def _covariates(table: Table, roles: Mapping[str, str]) -> tuple[Table, dict[str, Floats]]:
+    covariates = {}
+    for name in table.listed("covariates"):
+        if role := next((role for role in roles if roles[role] == name), None):
+            what = "a factor" if role in FACTORS else f"the {role}"
+            raise refusal("covariates", f"names column {quoted(name)}, which is {what}. It cannot be both.")
+        column = table.column(name)
+        numbers = parse_numbers(column, table.missing_in(column))
+        if np.isnan(numbers.value).all():
+            held = quoted_list(filter(None, column.values), 4)
+            advice = f" To compare {held}, name it in {option('factors')}." * bool(held)
+            raise refusal("covariates", f"names column {quoted(name)}, which holds no numbers.{advice}")
+        covariates[name] = table.numbers(name)
+        if blank := int(np.isnan(covariates[name]).sum()):
+            table = table.noted(f"Covariate {quoted(name)} has no value in {counted(blank, 'row')}.")
+    return table, covariates
 
 
 def design_factor(table: Table, name: str) -> Factor:

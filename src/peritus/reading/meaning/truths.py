@@ -11,7 +11,7 @@ from peritus.reading.words import paired, source_side
 
 
 def truths_in(table: Table, name: str) -> Bools:
-    """Whether each row of any table is same source, by customary words or by --same."""
+    """Whether each row of any table is same source, by customary words or by the option `same`."""
     column = table.column(name)
     if blanks := column.blanks():
         raise column.refuse(blanks, f"the truth is missing from column {quoted(column.name)}.", "truth")

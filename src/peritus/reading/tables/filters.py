@@ -1,48 +1,82 @@
-"""Leaving rows out by `--where`."""
+"""Leaving rows out by the option `where`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from peritus.arrays import Bools
 from peritus.mentions import option
-from peritus.problems import InputError
+from peritus.problems import InputError, refusal
 from peritus.reading.options import split_values
-from peritus.reading.spelling import canonical, nearest, quoted, quoted_list
+from peritus.reading.spelling import canonical, nearest, number, quoted, quoted_list
 from peritus.reading.tables.column import Column
+from peritus.reading.tables.numbers import parse_numbers
 from peritus.reading.tables.table import Table
 
+_COMPARISONS = {">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal}
 
-def parse_filter(rule: str) -> tuple[str, bool, str]:
-    """The column, whether the rows that match are kept, and the values."""
+
+class Filter(NamedTuple):
+    column: str
+    sign: str
+    value: str
+
+
+def parse_filter(rule: str) -> Filter:
+    """An equals sign comes first, so `age=>60` keeps the rows that say ">60"."""
     parts = re.fullmatch(r"(.*?[^<>])(!=|==?)(.*)", rule.strip(), re.DOTALL)
-    if not parts:
-        raise InputError(
-            f"{option('where')} takes COLUMN=VALUE or COLUMN!=VALUE, with A,B for either value, not "
-            f"{quoted(rule)}.",
-            option="where",
+    parts = parts or re.fullmatch(r"(.*[^<>])([<>]=?)([^<>]*)", rule.strip(), re.DOTALL)
+    if not parts or (parts[2] in _COMPARISONS and _bound(parts[3]) is None):
+        raise refusal(
+            "where",
+            "takes COLUMN=VALUE or COLUMN!=VALUE, with A,B for either value; or a column, one of >, >=, < "
+            f"and <=, and a number with no thousands mark. It cannot be {quoted(rule)}.",
         )
-    return parts[1].strip(), parts[2] != "!=", parts[3].strip()
+    return Filter(*(part.strip() for part in parts.groups()))
+
+
+def _bound(text: str) -> float | None:
+    text = text.strip().removesuffix("%")
+    return None if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text) else number(text)
 
 
 def apply_filters(table: Table, rules: Sequence[str]) -> Table:
     """The rows for which every rule holds. A row that fails several is counted under the first."""
-    if not rules:
-        return table
-    identifiers = {table.guess("examiner"), table.guess("item")}
     keep = np.ones(len(table), bool)
     for rule in rules:
-        name, wanted, values = parse_filter(rule)
-        column = table.column(table.find(name, "where"))
-        holds = _matching(column, values, exact=column.name in identifiers) == wanted
-        table = table.without(int(np.count_nonzero(keep & ~holds)), f"where {rule}")
-        keep &= holds
+        for reason, failing in failures(table, rule):
+            table = table.without(int(np.count_nonzero(keep & failing)), reason)
+            keep &= ~failing
     if not keep.any():
-        raise InputError(
-            f"No row of {table.reading.source} passes {option('where')} {quoted_list(rules)}.", option="where"
-        )
+        passed = " and ".join(option("where", rule) for rule in rules)
+        raise InputError(f"No row of {table.reading.source} passes {passed}.", option="where")
     return table.keep(keep, None)
+
+
+def failures(table: Table, rule: str) -> Iterator[tuple[str, Bools]]:
+    """The rows that a rule leaves out, under each reason. A cell with no number passes no comparison."""
+    name, sign, value = parse_filter(rule)
+    if sign in _COMPARISONS and not table.lookup(name) and re.search("[<>]", name):
+        raise refusal("where", f"takes one comparison in each rule. Give {quoted(rule)} as two rules.")
+    column = table.column(table.find(name, "where"))
+    table.check_complete([column.name])
+    if sign not in _COMPARISONS:
+        exact = column.name in (table.guess("examiner"), table.guess("item"), *table.stacked_by)
+        yield f"where {rule}", _matching(column, value, exact=exact) == (sign == "!=")
+        return
+    numbers = parse_numbers(column, table.missing_in(column))
+    if (unknown := np.isnan(numbers.value)).all():
+        held = quoted_list(column.values, 4)
+        raise refusal("where", f"compares numbers, but column {quoted(column.name)} holds {held}.")
+    bound = _bound(value) or 0.0
+    yield f"where {rule}", (~_COMPARISONS[sign](numbers.value, bound) & ~unknown)[column.codes]
+    yield (
+        f"where {rule}, not a number: {quoted_list(numbers.unreadable, 4)}",
+        column.rows_of(numbers.unreadable),
+    )
+    yield f"where {rule}, blank", unknown[column.codes]
 
 
 def _matching(column: Column, text: str, *, exact: bool) -> Bools:
@@ -54,7 +88,8 @@ def _matching(column: Column, text: str, *, exact: bool) -> Bools:
         hits = {name} if exact and name in present else _named(column, name)
         if exact and len(hits) > 1:
             raise InputError(
-                f"{option('where', name)} could mean any of {quoted_list(sorted(hits))}.", option="where"
+                f"{option('where')}: {quoted(name)} could mean any of {quoted_list(sorted(hits))}.",
+                option="where",
             )
         near = None if hits or not name else nearest(name, [v for v in column.values if v not in names])
         if near and not any(map(str.isdigit, name)):

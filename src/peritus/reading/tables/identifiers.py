@@ -27,7 +27,7 @@ _ENDINGS = {
 
 
 def with_joint_name(table: Table, role: str) -> Table:
-    """With a column for `--examiner lab,examiner`, which holds `North / 3`."""
+    """With a column for the examiner `lab,examiner`, which holds `North / 3`."""
     name = table.reading.options.get(role) or ""
     if "," not in name or name in table.cells.columns or fold(name) in map(fold, table.cells.columns):
         return table

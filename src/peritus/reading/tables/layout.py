@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 
 from peritus.problems import InputError
-from peritus.reading.formats.sheet import PADDING, Labels, Request, Sheet
+from peritus.reading.described import describes_itself
+from peritus.reading.formats.sheet import PADDING, EmptyError, Labels, Request, Sheet
 from peritus.reading.spelling import BLANKS, fold, letters, number, quoted
 from peritus.reading.tables.table import Table
 from peritus.reading.words import paired, strength
@@ -36,7 +37,7 @@ def tabulate(sheet: Sheet, request: Request) -> Table:
             ~cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy(), "blank"
         )
     if table.cells.is_empty():
-        raise InputError(f"{request.source} has no rows of data.")
+        raise EmptyError(f"{request.source} has no rows of data.")
     header: Row
     if sheet.header is None:
         table, header = _below_header(table, sheet, request)
@@ -44,7 +45,7 @@ def tabulate(sheet: Sheet, request: Request) -> Table:
         header = sheet.header
     table = _without_repeated_headers(_without_units(_without_survey_headers(_named(table, header, sheet))))
     if table.cells.is_empty():
-        raise InputError(f"{request.source} has a header but no rows of data.")
+        raise EmptyError(f"{request.source} has a header but no rows of data.")
     return table
 
 
@@ -169,22 +170,19 @@ def _without_units(table: Table) -> Table:
     None of its cells is a number or an answer, or stands again below; and it has words above two columns of
     numbers or of a few values, or above one if the first column is left empty.
     """
-    if len(table) < 5 or table.questions:
+    if len(table) < 5 or table.questions or describes_itself(table.cells):
         return table
     head = table.cells.head(200)
     cells = {
         name: cell for name, cell in head.row(0, named=True).items() if cell and fold(cell) not in BLANKS
     }
-    if any(
-        number(cell.rstrip("%")) is not None or (strength(cell) is not None and fold(cell) != "id")
-        for cell in cells.values()
-    ):
+    if any(map(_is_answer, cells.values())):
         return table
     telling = 0
     for name, cell in cells.items():
         below = head[name].slice(1).drop_nulls()
         values = set(map(fold, below.unique()))
-        if fold(cell) in values or paired([cell], ""):
+        if fold(cell) in values:
             return table
         numeric = sum(number(value.rstrip("%")) is not None for value in values) > len(values) / 2
         telling += numeric or 0 < len(values) <= len(below) / 2
@@ -193,6 +191,17 @@ def _without_units(table: Table) -> Table:
     if not unnamed and any(_ODD_ANSWER.fullmatch(cell) for cell in list(cells.values())[1:]):
         return table
     return table.skip(1, "units under the header") if telling >= 2 - unnamed else table
+
+
+def _is_answer(cell: str) -> bool:
+    conclusion = strength(cell) is not None and fold(cell) != "id"
+    return number(cell.rstrip("%")) is not None or conclusion or paired([cell], "") is not None
+
+
+def may_be_units(row: Row, below: Row) -> bool:
+    """False if a table's first row is sure to be data, by itself and the row below."""
+    cells = [(cell, other) for cell, other in zip(row, below, strict=True) if cell]
+    return not any(fold(cell) not in BLANKS and (cell == other or _is_answer(cell)) for cell, other in cells)
 
 
 def _without_repeated_headers(table: Table) -> Table:
@@ -227,6 +236,14 @@ def _without_footer(table: Table) -> Table:
     return table.keep(np.arange(cells.height) < end, f"below the table, from {quoted(first)}")
 
 
+def may_be_footer(row: Row) -> bool:
+    """False if a table's last row is sure to be data, whatever stands above it."""
+    filled = _filled(row)
+    text = fold(filled[0])
+    sentence = len(filled) == 1 and len(row) > 2 and len(text.split()) > 3
+    return bool(text in _SPREADS or _SUMMARY.fullmatch(text) or _REMARK.match(text) or sentence)
+
+
 def _is_footer(cells: pl.DataFrame, at: int) -> bool:
     row = cells.row(at)
     filled = _filled(row)
@@ -234,8 +251,7 @@ def _is_footer(cells: pl.DataFrame, at: int) -> bool:
     if text in _SPREADS:
         # Under a mean this is a statistic. Elsewhere it may be somebody's initials.
         return at > max(1, cells.height - SEARCHED_ROWS) and _is_footer(cells, at - 1)
-    sentence = len(filled) == 1 and cells.width > 2 and len(text.split()) > 3
-    if not (_SUMMARY.fullmatch(text) or _REMARK.match(text) or sentence):
+    if not may_be_footer(row):
         return False
     # A trial may begin like a remark, and then its other cells stand in the rows above it too.
     others = [(column, cell) for column, cell in enumerate(row[:50]) if cell][1:]

@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from peritus import mentions
 from peritus.arrays import Bools, Floats, Ints
+from peritus.mentions import add, option
+from peritus.phrases import listed
 from peritus.problems import InputError
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.names import customary
-from peritus.reading.options import FACTORS, NONE, split_values
-from peritus.reading.spelling import fold, letters, nearest, quoted, quoted_list
+from peritus.reading.options import FACTORS, NONE, ROLES, split_values
+from peritus.reading.spelling import fold, letters, nearest, number, quoted, quoted_list
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.numbers import read_numbers
+from peritus.reading.tables.numbers import parse_numbers, read_numbers
 from peritus.study import Factor, Reading, Study
 
 MAIN_ROLES = ("examiner", "item", "truth", "response", "group")
+
+
+class Join(NamedTuple):
+    """A second table whose columns were added."""
+
+    source: str
+    columns: frozenset[str]
+    rows: Ints
+    """Each row's number in that table, or 0 if it has none."""
+
+
+_NO_JOIN = Join("", frozenset(), np.empty(0, np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +48,17 @@ class Table:
     labels: Mapping[str, Labels] = field(default_factory=dict)
     questions: Mapping[str, str | None] = field(default_factory=dict)
     """In a survey export, each column's question."""
-    from_key: frozenset[str] = frozenset()
-    """The columns that were joined from the key."""
+    joins: Mapping[str, Join] = field(default_factory=dict)
+    """Those of the key and the background."""
+    stacked_by: tuple[str, ...] = ()
+    """Where tables were stacked, the columns that give each row's file and sheet."""
+    source_of: Ints | None = None
+    """Each row's place in `reading.sources`."""
+    lacking: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """For each column that some of the sources do not have, their places."""
     origin: pl.Series | None = None
     """In a file with one row per person, the column that each trial came from."""
     rows_were_people: bool = False
-    key_source: str = ""
-    key_rows: Ints | None = None
-    """Each row's number in the key, or 0 if the key lacks its item."""
     made: Mapping[str, str] = field(default_factory=dict)
     """For each role that reshaping or joining settled, its column."""
     typed: bool = False
@@ -58,17 +74,30 @@ class Table:
         if study.columns is None or study.row is None:
             raise InputError("This study was not read from a table, so it has no further columns.")
         numbers = study.row + 1 if study.file_row is None else study.file_row
-        return cls(study.columns[study.row], study.reading, numbers)
+        return cls(study.columns[study.row], study.reading, numbers, source_of=study.source_of)
 
     def __len__(self) -> int:
         return self.cells.height
 
+    def joined(self, name: str) -> Join:
+        return self.joins.get(name, _NO_JOIN)
+
+    def source(self, row: int) -> str:
+        return self.reading.source if self.source_of is None else self.reading.sources[self.source_of[row]]
+
+    def row_beside(self, row: int, other: int) -> str:
+        """Where a row is, in a sentence that has given the place of another."""
+        return f"row {self.rows[row]}" + f" of {self.source(row)}" * (self.source(row) != self.source(other))
+
     def place(self, row: int, name: str | None = None) -> str:
         """Where a row (counted from 0), or its cell in a column, is in its file: `trials.csv row 41`."""
-        if name in self.from_key and self.key_rows is not None and self.key_rows[row]:
-            return f"{self.key_source} row {self.key_rows[row]}"
-        place = f"{self.reading.source} row {self.rows[row]}"
-        if self.origin is None or (name is not None and name != self.made["response"]):
+        for join in self.joins.values():
+            if name in join.columns and join.rows[row]:
+                return f"{join.source} row {join.rows[row]}"
+        place = f"{self.source(row)} row {self.rows[row]}"
+        if self.origin is None or (
+            name is not None and name not in (self.made["response"], self.made.get("count"))
+        ):
             return place
         return f"{place}, column {quoted(self.origin[int(row)])}"
 
@@ -81,29 +110,30 @@ class Table:
                 return found[0] if len(found) == 1 else None
         return None
 
-    def find(self, name: str, option: str | None = None) -> str:
+    def find(self, name: str, named_by: str | None = None) -> str:
         """As `lookup`, with an error that names the option if there is no such column."""
         if (header := self.lookup(name)) is not None:
             return header
         near = nearest(name, self.cells.columns)
-        purpose = f" (for {mentions.option(option)})" if option else ""
+        purpose = f" (for {option(named_by)})" if named_by else ""
         hint = f" Did you mean {quoted(near)}?" if near else ""
         raise InputError(
             f"{self.reading.source} has no column {quoted(name)}{purpose}.{hint} "
             f"Its columns are {quoted_list(self.cells.columns, 20)}.",
-            option=option,
+            option=named_by,
         )
 
     def candidates(self, role: str, taken: Collection[str] = ()) -> list[str]:
         """The columns whose names suggest this role most strongly."""
         free = [name for name in self.cells.columns if name not in taken]
-        own = [name for name in free if name not in self.from_key]
-        keyed = [name for name in free if name in self.from_key]
+        joined = [name for name in free if any(name in join.columns for join in self.joins.values())]
+        own = [name for name in free if name not in joined]
+        keyed = [name for name in joined if name in self.joined("key").columns]
         if role == "truth":
             tiers = customary(role, keyed, in_key=True) + ([keyed] if len(keyed) == 1 else [])
             tiers += customary(role, own)
         else:
-            tiers = customary(role, own) + (customary(role, keyed) if role == "group" else [])
+            tiers = customary(role, own) + (customary(role, joined) if role == "group" else [])
         for tier in tiers:
             # An empty column yields to a filled one: Gorilla has a public ID that is often empty.
             if filled := [name for name in tier if self.cells[name].null_count() < len(self)]:
@@ -130,16 +160,54 @@ class Table:
         name = self.made.get(role, self.reading.options.get(role))
         if name is None or (fold(name) == NONE and self.lookup(name) is None):
             return None
-        return self.find(name, role)
+        as_factor = role in FACTORS and name in split_values(self.reading.options.get("factors"))
+        return self.find(name, "factors" if as_factor else role)
 
     def further_factors(self) -> dict[str, str]:
         """The role and column of each factor that is declared, after the group and the condition."""
         first = [self.declared(role) for role in FACTORS[:2]]
-        names = [
-            name for name in split_values(self.reading.options.get("factors")) if name and fold(name) != NONE
-        ]
-        columns = dict.fromkeys(self.find(name, "factors") for name in names)
-        return dict(zip(FACTORS[2:], (name for name in columns if name not in first), strict=False))
+        further = (name for name in self.listed("factors") if name not in first)
+        return dict(zip(FACTORS[2:], further, strict=False))
+
+    def listed(self, named_by: str) -> list[str]:
+        """The columns that an option lists, which must exist."""
+        names = split_values(self.reading.options.get(named_by))
+        return list(
+            dict.fromkeys(self.find(name, named_by) for name in names if fold(name) not in ("", NONE))
+        )
+
+    def unnamed_sources(self) -> list[str]:
+        """Of `file` and `sheet`, those that no option gives a meaning."""
+        said = (self.reading.options.get(name) or "" for name in (*ROLES, "factors", "sequence"))
+        named = {fold(part) for text in said for part in split_values(text.partition("=")[0])}
+        return [name for name in self.stacked_by if name not in named]
+
+    def rule_against(self, source: int) -> str:
+        """The filter that leaves out one of the stacked sources, and as few others as it can."""
+        assert self.source_of is not None
+        cells = self.cells[list(self.stacked_by)]
+        own = cells.row(int(np.argmax(self.source_of == source)), named=True)
+        name = min((name for name in own if own[name]), key=lambda name: (cells[name] == own[name]).sum())
+        return f"{name}!={own[name]}"
+
+    def check_complete(self, names: Iterable[str]) -> None:
+        """Refuse if a column that is used would be blank only because one of the sources lacks it."""
+        for name in (part for each in names for part in self.parts(each) if part in self.lacking):
+            assert self.source_of is not None
+            if not (lacking := np.intersect1d(self.lacking[name], self.source_of).tolist()):
+                continue
+            has = [other for other, sources in self.lacking.items() if lacking[0] not in sources]
+            own = [other for other in has if len(self.lacking[other]) >= len(self.lacking[name])] or has
+            instead = f", though it has {quoted_list(own)}" * bool(own)
+            more = f" Nor has {listed([self.reading.sources[at] for at in lacking[1:]], 4)}." * (
+                len(lacking) > 1
+            )
+            raise InputError(
+                f"{self.reading.sources[lacking[0]]} has no column {quoted(name)}, which the others have"
+                f"{instead}.{more} Give the column one name in all; or if it holds no trials, "
+                f"{add('where', self.rule_against(lacking[0]))}",
+                option="where",
+            )
 
     def column(self, name: str) -> Column:
         name = self.find(name)
@@ -165,7 +233,13 @@ class Table:
     def numbers(self, name: str) -> Floats:
         """A column as numbers, NaN where blank or declared missing. 0,5 is 0.5 and 40% is 40."""
         column = self.column(name)
-        return read_numbers(column, self.missing).value[column.codes]
+        return read_numbers(column, self.missing_in(column)).value[column.codes]
+
+    def missing_in(self, column: Column) -> list[str]:
+        """The codes for no answer that apply to another column: a 9 among years of 1 to 30 is nine years."""
+        values = parse_numbers(column, self.missing).value if self.missing else np.empty(0)
+        low, high = np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
+        return [code for code in self.missing if (value := number(code)) is None or not low < value < high]
 
     def factor(self, name: str, *, plain_order: bool = False) -> Factor:
         """A column as identifiers, in natural order or plain sorted order. None may be empty."""
@@ -175,7 +249,7 @@ class Table:
                 gaps,
                 f"column {quoted(column.name)} is empty. If a name stands for the rows below it too, write "
                 "it in each. If such rows are not trials, leave them out with "
-                f"{mentions.option('where', column.name + '!=')}",
+                f"{option('where', column.name + '!=')}",
                 "where",
             )
         return column.factor(plain_order=plain_order)
@@ -199,12 +273,17 @@ class Table:
         """The kept rows. The others are counted under the reason, if there is one."""
         if keep.all():
             return self
-        origin = None if self.origin is None else self.origin.filter(keep)
-        key_rows = None if self.key_rows is None else self.key_rows[keep]
-        kept = replace(
-            self, cells=self.cells.filter(keep), rows=self.rows[keep], origin=origin, key_rows=key_rows
+        return self.take(np.flatnonzero(keep)).without(len(keep) - int(np.count_nonzero(keep)), reason)
+
+    def take(self, rows: Ints) -> Table:
+        return replace(
+            self,
+            cells=self.cells[rows],
+            rows=self.rows[rows],
+            origin=None if self.origin is None else self.origin.gather(rows),
+            source_of=None if self.source_of is None else self.source_of[rows],
+            joins={name: join._replace(rows=join.rows[rows]) for name, join in self.joins.items()},
         )
-        return kept.without(len(keep) - int(np.count_nonzero(keep)), reason)
 
     def skip(self, n: int, reason: str | None) -> Table:
         """The rows after the first n."""

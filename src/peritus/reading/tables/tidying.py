@@ -12,7 +12,7 @@ from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.combinations import distinct, presentations
+from peritus.reading.tables.combinations import combine, distinct, presentations
 from peritus.reading.tables.identifiers import NAMED
 from peritus.reading.tables.numbers import parse_numbers
 from peritus.reading.tables.table import Table
@@ -35,8 +35,25 @@ def without_empty_trials(table: Table, roles: Mapping[str, str]) -> Table:
 
 
 def is_copy(table: Table) -> Bools:
-    """The rows that are like an earlier one in every column."""
-    return ~table.cells.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
+    """The rows that are like an earlier one in every column, whichever file they are in."""
+    return ~_whole_rows(table).is_first_distinct().to_numpy()
+
+
+def _whole_rows(table: Table) -> pl.Series:
+    return table.cells.drop(table.unnamed_sources()).to_struct()
+
+
+def copied_sources(table: Table) -> dict[int, int]:
+    """Each stacked source that has just the rows of an earlier one, with that one."""
+    if table.source_of is None:
+        return {}
+    joined = [name for join in table.joins.values() for name in join.columns]
+    own = [name for name in table.cells.columns if name not in joined]
+    own = [name for name in own if set(table.parts(name)).isdisjoint(table.stacked_by)]
+    marks = np.zeros(len(table.reading.sources), np.uint64)
+    np.add.at(marks, table.source_of, table.cells[own].hash_rows().to_numpy())
+    first: dict[int, int] = {}
+    return {at: first[m] for at, m in enumerate(marks.tolist()) if m and first.setdefault(m, at) != at}
 
 
 def copies_among_repeats(table: Table, people: Column) -> Bools:
@@ -44,7 +61,7 @@ def copies_among_repeats(table: Table, people: Column) -> Bools:
 
     An honest repeat that agrees is like an earlier row as well, and stands four times in a doubled file.
     """
-    row = table.cells.select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy().astype(np.int64)
+    row = _whole_rows(table).rank("dense").to_numpy().astype(np.int64)
     times, copies = np.bincount(row)[row], np.zeros(len(people.values), np.int64)
     np.gcd.at(copies, people.codes, times)
     return presentations(row) >= times // copies[people.codes]
@@ -53,6 +70,8 @@ def copies_among_repeats(table: Table, people: Column) -> Bools:
 def without_copies(table: Table, roles: Mapping[str, str]) -> Table:
     if table.reading.options.get("duplicates") != "drop":
         return table
+    if table.source_of is not None and (sources := copied_sources(table)):
+        return table.keep(~np.isin(table.source_of, list(sources)), "a copy of an earlier file or sheet")
     if "count" not in roles and not {"examiner", "item"} <= roles.keys():
         raise InputError(
             f"{option('duplicates', 'drop')} needs the examiner and the item: without them, real trials are "
@@ -79,7 +98,8 @@ def blanks_of(table: Table, roles: Mapping[str, str]) -> str | None:
     if (declared := table.reading.options.get("blanks")) or not table.rows_were_people:
         return declared or "unanswered"
     empty = table.cells[roles["response"]].is_null().to_numpy()
-    person = np.unique(table.rows, return_inverse=True)[1]
+    rows = table.rows if table.source_of is None else combine([table.source_of, table.rows])
+    person = np.unique(rows, return_inverse=True)[1]
     given, asked = np.bincount(person, ~empty), np.bincount(person)
     if empty.mean() <= _FEW_BLANKS or (given == asked).any() or empty.all():
         return "unanswered"

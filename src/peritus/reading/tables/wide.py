@@ -1,4 +1,4 @@
-"""A table with a column for each item, examiner or response, to one row for each trial or count."""
+"""A table with a column for each item or examiner, to one row for each trial."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,13 +8,13 @@ from fnmatch import fnmatchcase
 import numpy as np
 import polars as pl
 
-from peritus import mentions
+from peritus.mentions import option
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.limits import check_shape
-from peritus.reading.options import NONE, FileOptions, split_values
+from peritus.reading.options import NONE, FileOptions, join_values, split_values
 from peritus.reading.spelling import fold, loosely, number, parse_range, quoted, quoted_list
 from peritus.reading.tables.surveys import SURVEY_EXTRAS
 from peritus.reading.tables.table import Table
@@ -27,9 +27,10 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
     """One row for each person and item. Also settles which column of the key names the items."""
     roles = ("examiner", "group", "condition")
     people = {role: name for role in roles if (name := table.guess(role))}
-    people |= table.further_factors()
-    taken = {part for name in (*people.values(), options.item or "") for part in (name, *table.parts(name))}
-    parts = _matches(table, options.wide or "", "wide", taken)
+    listed = [*split_values(options.factors), *split_values(options.covariates)]
+    others = [*people.values(), options.item or "", *filter(None, map(table.lookup, listed))]
+    taken = {part for name in others for part in (name, *table.parts(name))}
+    parts = matching_columns(table, options.wide or "", "wide", taken)
     if twice := [header for header in parts if re.search(r". \(column \d+\)$", header)]:
         raise InputError(
             f"{table.reading.source} has several columns of one name: {quoted_list(twice, 4)}. Give each "
@@ -43,11 +44,11 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
     if key and key_column:
         keyed = set(key.column(key_column).values)
         named = dict(zip(parts, labels, strict=True))
-        if others := _other_questions(table, {h: named[h] in keyed for h in parts}, options.scale):
+        if questions := _other_questions(table, {h: named[h] in keyed for h in parts}, options.scale):
             table = table.noted(
-                f"Not items, being neither in the key nor answered like them: {quoted_list(others)}."
+                f"Not items, being neither in the key nor answered like them: {quoted_list(questions)}."
             )
-            parts = {header: part for header, part in parts.items() if header not in others}
+            parts = {header: part for header, part in parts.items() if header not in questions}
             labels = [named[header] for header in parts]
     headers = list(parts)
     item = key_column or (options.item if options.item not in (None, NONE) else None) or "item"
@@ -58,27 +59,19 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
             spread[role] = _partners(table, pattern, role, parts)
     if nameless:
         rows = pl.Series(ROW, table.rows).cast(pl.String)
+        if table.source_of is not None:
+            rows = (pl.Series(table.reading.sources).gather(table.source_of) + " row " + rows).alias(ROW)
         table = replace(table, cells=table.cells.with_columns(rows))
         table = table.noted("No column names the examiners, so each is known by their row.")
         settled["examiner"] = ROW
-    long = _stacked(
-        table, pl.Series(item, labels), spread, settled | {role: role for role in list(spread)[1:]}
+    long = unpivoted(
+        table, [pl.Series(item, labels)], spread, settled | {role: role for role in list(spread)[1:]}
     )
     long = long.noted(
         f"Each row is a person, and the items are {counted(len(headers), 'column')}: "
         f"{quoted_list(headers, 4)}."
     )
     return replace(long, rows_were_people=True)
-
-
-def lengthen_counts(table: Table, count: str) -> Table:
-    """A row for each count, where `count` lists a column of counts for each response."""
-    if table.lookup(count) or len(names := split_values(count)) < 2:
-        return table
-    headers = [table.find(name, "count") for name in names]
-    made = {"response": "response", "count": "count"}
-    long = _stacked(table, pl.Series("response", headers), {"count": headers}, made)
-    return long.noted(f"The columns {quoted_list(headers)} count the responses of those names.")
 
 
 def keyed_by_row(key: Table) -> Table:
@@ -93,30 +86,48 @@ def _by_examiner(table: Table, headers: list[str], options: FileOptions) -> Tabl
     """Rows that have an item and a truth, and no examiner, are items: the columns are then people."""
     headers = [header for header in headers if header not in (table.guess("item"), table.guess("truth"))]
     made = {"examiner": "examiner", "response": options.response or "response"}
-    long = _stacked(table, pl.Series("examiner", headers), {made["response"]: headers}, made)
+    long = unpivoted(table, [pl.Series("examiner", headers)], {made["response"]: headers}, made)
     return long.noted(
         f"Each row is an item, and the examiners are {counted(len(headers), 'column')}: "
         f"{quoted_list(headers, 4)}."
     )
 
 
-def _stacked(table: Table, labels: pl.Series, spread: dict[str, list[str]], made: dict[str, str]) -> Table:
-    """A row for each old row and label. Each list of columns in `spread`, one to a label, becomes one."""
-    used = {header for each in spread.values() for header in each}
+def unpivoted(
+    table: Table, labels: list[pl.Series], spread: dict[str, list[str]], made: dict[str, str]
+) -> Table:
+    """A row for each old row and label. Each list of columns in `spread`, one to a label, becomes one.
+
+    A stacked source gives no rows for a column that it lacks: that person or item was not in it.
+    """
+    headers, used = next(iter(spread.values())), {header for each in spread.values() for header in each}
+    new = [*(each.name for each in labels), *spread]
     rest = table.cells[[name for name in table.cells.columns if name not in used]]
-    rest = rest.rename({name: f"{name} (wide)" for name in rest.columns if name in (labels.name, *spread)})
-    check_shape(len(table) * len(labels), rest.width + 1 + len(spread), table.reading.source)
-    row, position = np.divmod(np.arange(len(table) * len(labels)), len(labels))
-    columns = [labels.gather(position)]
+    rest = rest.rename({name: f"{name} (wide)" for name in rest.columns if name in new})
+    check_shape(len(table) * len(headers), rest.width + len(new), table.reading.source)
+    row, position = np.divmod(np.arange(len(table) * len(headers)), len(headers))
+    if table.source_of is not None:
+        has = np.ones((len(table.reading.sources), len(headers)), bool)
+        for at, header in enumerate(headers):
+            has[list(table.lacking.get(header, ())), at] = False
+        if len(empty := np.flatnonzero(~has[table.source_of].any(axis=1))):
+            table.take(empty).check_complete(headers)
+        kept = has[table.source_of[row], position]
+        row, position = row[kept], position[kept]
+    columns = [each.gather(position) for each in labels]
+    shared = {}
     for name, group in spread.items():
         stacked = pl.concat([table.cells[header] for header in group], rechunk=True)
         columns.append(stacked.gather(position * len(table) + row).alias(name))
+        own = {f"{table.reading.source}, column {quoted(h)}": table.labels.get(h, Labels()) for h in group}
+        shared[name] = Labels.merged(own, name)
     return replace(
         table,
         cells=rest[row].with_columns(columns) if rest.width else pl.DataFrame(columns),
         rows=table.rows[row],
-        origin=pl.Series(next(iter(spread.values()))).gather(position),
-        labels={**table.labels, **{name: _shared_labels(table, group) for name, group in spread.items()}},
+        source_of=None if table.source_of is None else table.source_of[row],
+        origin=pl.Series(headers).gather(position),
+        labels={**table.labels, **shared},
         made=made,
     )
 
@@ -138,7 +149,7 @@ def _other_questions(table: Table, in_key: dict[str, bool], scale: str | None) -
     return [header for header, cells in answers.items() if sum(map(is_answer, cells)) < len(cells) / 2]
 
 
-def _matches(table: Table, patterns: str, option: str, taken: set[str]) -> dict[str, str]:
+def matching_columns(table: Table, patterns: str, named_by: str, taken: set[str]) -> dict[str, str]:
     """The headers that fit, each with the part of it that the stars stand for."""
     found = {}
     globs = [fold(pattern) for pattern in split_values(patterns)]
@@ -146,7 +157,7 @@ def _matches(table: Table, patterns: str, option: str, taken: set[str]) -> dict[
     wild = [glob for glob in globs if re.search(r"[*?\[]", glob)]
     for header in table.cells.columns:
         name = fold(header)
-        if header in taken or name.startswith(PREFIX) or name == "simulated":
+        if header in taken or header in table.stacked_by or name.startswith(PREFIX) or name == "simulated":
             continue
         if name in exact:
             found[header] = name
@@ -157,22 +168,20 @@ def _matches(table: Table, patterns: str, option: str, taken: set[str]) -> dict[
     absent = exact - set(wild) - set(map(fold, found))
     if absent or not found:
         raise InputError(
-            f"{mentions.option(option)} {quoted_list(sorted(absent) or [patterns])} fits no column of "
+            f"{option(named_by, join_values(sorted(absent)) or patterns)} fits no column of "
             f"{table.reading.source}. Write * for the part that varies, as in 'Q*'. The columns are "
             f"{quoted_list(table.cells.columns, 30)}.",
-            option=option,
+            option=named_by,
         )
     return found
 
 
 def _partners(table: Table, pattern: str, role: str, parts: dict[str, str]) -> list[str]:
     """For each item's column, the column of a second question: 3_Q6 for 3_Q5."""
-    partners = {part: header for header, part in _matches(table, pattern, role, set()).items()}
+    partners = {part: header for header, part in matching_columns(table, pattern, role, set()).items()}
     for header, part in parts.items():
         if partners.get(part, header) == header:
-            raise InputError(
-                f"{mentions.option(role)} {quoted(pattern)} has no column for {quoted(header)}.", option=role
-            )
+            raise InputError(f"{option(role, pattern)} has no column for {quoted(header)}.", option=role)
     return [partners[part] for part in parts.values()]
 
 
@@ -221,26 +230,8 @@ def _named_by_key(table: Table, parts: dict[str, str], key: Table, item: str | N
         raise InputError(
             f"{key.reading.source} names none of the columns {quoted_list(parts, 4)}: it has "
             f"{quoted_list(values, 4)}{', which are near matches' if near else ''}. Name each item in the "
-            f"key by its column, or by the part that * stands for, and let {mentions.option('wide')} fit "
+            f"key by its column, or by the part that * stands for, and let {option('wide')} fit "
             "one column for each item.",
             option="key",
         )
     return best[1], best[2]
-
-
-def _shared_labels(table: Table, headers: list[str]) -> Labels:
-    codes: dict[str, str] = {}
-    each = {header: table.labels[header] for header in headers if header in table.labels}
-    for header, labels in each.items():
-        for label, code in labels.codes.items():
-            if codes.setdefault(label, code) != code:
-                raise InputError(
-                    f"{table.reading.source}: {quoted(label)} has the code {code} in column {quoted(header)} "
-                    f"and {codes[label]} in another item's column. Give the items the same value labels.",
-                    option="wide",
-                )
-    missing, emptied = (
-        frozenset().union(*(getattr(labels, part) for labels in each.values()))
-        for part in ("missing", "emptied")
-    )
-    return Labels(codes, missing, emptied)

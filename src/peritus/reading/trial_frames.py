@@ -1,0 +1,95 @@
+"""A study as a data frame that describes itself, so that `load` gives the same study again."""
+
+from collections.abc import Callable, Collection
+from itertools import count
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from peritus.arrays import Floats
+from peritus.reading.described import HARMLESS, PREFIX, describe
+from peritus.reading.options import NONE, ROLES, join_values
+from peritus.reading.spelling import fold, letters, number
+from peritus.study import ComparisonStudy, EstimationStudy, Factor, Study
+
+Answers = tuple[dict[str, pl.Series], dict[str, Any]]
+"""The columns that a kind of study has of its own, by role, and the options that read them."""
+
+
+def frame_of(study: Study) -> pl.DataFrame:
+    named = {role: each for role in ("examiner", "item") if (each := getattr(study, role)) is not None}
+    answers, options = _ANSWERS[study.kind](study)
+    by_role = {role: _labels(each) for role, each in named.items()} | answers
+    if study.count is not None:
+        by_role["count"] = _numbers(study.count).cast(pl.Int64)
+    if study.presentation.any():
+        by_role["sequence"] = pl.Series(study.presentation + 1)
+    columns = {each.name: _labels(each) for each in study.factors if each.name}
+    columns |= {name: _numbers(values) for name, values in study.covariates.items()}
+    headers = {role: _unused("presentation" if role == "sequence" else role, columns) for role in by_role}
+    columns = {headers[role]: values for role, values in by_role.items()} | columns
+    factors = [each.name or NONE for each in study.factors]
+    options |= dict.fromkeys(ROLES, NONE) | headers | dict(zip(("group", "condition"), factors, strict=False))
+    options |= {
+        "factors": factors if len(factors) > 2 else None,
+        "covariates": list(study.covariates) or None,
+    }
+    options |= HARMLESS | {"spellings": "keep", "confirm": study.reading.options.get("confirm")}
+    frame = pl.DataFrame(columns)
+    if study.columns is not None and study.row is not None:
+        read = {study.reading.options.get(role, role) for role in ROLES}
+        taken = set(map(fold, [*columns, *read]))
+        others = [n for n in study.columns.columns if fold(n) not in taken and not fold(n).startswith(PREFIX)]
+        frame = frame.hstack(study.columns[others][study.row]) if others else frame
+    return describe(frame, kind=study.kind, **options)
+
+
+def _labels(factor: Factor) -> pl.Series:
+    return pl.Series(factor.labels, dtype=pl.String).gather(factor.codes)
+
+
+def _numbers(values: Floats) -> pl.Series:
+    return pl.Series(values).fill_nan(None)
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    names = (f"{name} {n}" if n > 1 else name for n in count(1))
+    return next(each for each in names if letters(each) not in map(letters, taken))
+
+
+def _comparisons(study: ComparisonStudy) -> Answers:
+    labels, sides = study.scale.labels, study.scale.sides
+    no_value = _unused("no value", labels if len(labels) < 1000 else ())
+    columns = {
+        "truth": pl.Series(["different", "same"]).gather(study.same.astype(np.uint8)),
+        # UNANSWERED and NO_VALUE count from the end.
+        "response": pl.Series([*labels, None, no_value], dtype=pl.String).gather(study.response),
+    }
+    middle = [label for label, side in zip(labels, sides, strict=True) if side == 0]
+    declared = study.reading.options.get("scale") or ""
+    is_range = ".." in declared and "," not in declared and number(labels[0].replace("inf", "0")) is not None
+    options = {"same": "same", "no_value": no_value, "scale": declared if is_range else join_values(labels)}
+    if study.insufficient is not None:
+        columns["sufficient"] = pl.Series(["yes", "no"]).gather(study.insufficient.astype(np.uint8))
+        options["inconclusive"] = "no"
+    elif is_range and len(middle) > 2:
+        options["inconclusive"] = f"{middle[0]}..{middle[-1]}"
+    elif middle or not is_range:
+        options["inconclusive"] = join_values(middle) or NONE
+    return columns, options
+
+
+def _estimates(study: EstimationStudy) -> Answers:
+    truth = _numbers(study.truth)
+    columns = {"response": _numbers(study.response)}
+    if study.top == 100 and not study.has_outcomes and truth.drop_nulls().is_in([0.0, 1.0, 2.0]).all():
+        truth = truth.cast(pl.String) + "%"  # Bare, they would be codes for events.
+    columns = columns if truth.is_null().all() else {"truth": truth} | columns
+    return columns, {"scale": f"0..{study.top:g}"}
+
+
+_ANSWERS: dict[str, Callable[[Any], Answers]] = {
+    ComparisonStudy.kind: _comparisons,
+    EstimationStudy.kind: _estimates,
+}

@@ -1,0 +1,44 @@
+import pytest
+
+from peritus import load
+from tests.reading.samples import labels, one_examiner, refusal
+
+TIMES = one_examiner(["ID"] * 6, rt=["150", "200", "200,5", "1e3", None, "slow"], age=[">60", "<=30"] * 3)
+
+
+@pytest.mark.parametrize(
+    ("rules", "kept"),
+    [
+        ("rt>200", "23"),
+        ("rt >= 200", "123"),
+        ("rt<200,5", "01"),
+        ("RT<=200.5", "012"),
+        (["rt>150", "rt<1000"], "12"),
+        ("age=>60", "024"),
+        ("age!=<=30", "024"),
+    ],
+)
+def test_numbers_are_compared_and_values_keep_their_signs(rules, kept):
+    assert "".join(labels(load(TIMES, where=rules).item)) == kept
+
+
+def test_cells_with_no_number_are_counted_apart():
+    assert load(TIMES, where="rt>200").reading.left_out == {
+        "where rt>200": 2,
+        'where rt>200, not a number: "slow"': 1,
+        "where rt>200, blank": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    ("rule", "said"),
+    [
+        ("rt>fast", "a number"),
+        ("rt>1,000", "thousands mark"),
+        ("100<rt<900", "two rules"),
+        ("truth>1", "compares numbers"),
+        ("rt>5000", "No row"),
+    ],
+)
+def test_a_comparison_that_cannot_be_made_is_refused(rule, said):
+    assert said in str(refusal(TIMES, where=rule))
