@@ -77,7 +77,7 @@ class Setting:
         first, second = (self.examiners[group] for group in self.compared or (0, 0))
         return first - 1 if self.paired else first + second - 2
 
-    @property
+    @cached_property
     def group_sides(self) -> list[tuple[int, ...]]:
         """Each group's sides of the scale, with its band of inconclusives."""
         sides = np.tile(self.sides, (len(self.groups), 1))
@@ -85,11 +85,11 @@ class Setting:
         sides[self.focus, below - self.band : len(self.sides) - above + self.band] = 0
         return list(map(tuple, sides.tolist()))
 
-    @property
+    @cached_property
     def group_easy(self) -> list[int]:
         return [self.easy * (group == self.focus) for group in range(len(self.groups))]
 
-    @property
+    @cached_property
     def same_trials(self) -> int:
         return split_trials(self.trials, self.prevalence)[0]
 

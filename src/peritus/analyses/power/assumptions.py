@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from peritus.analyses.pilots import PLANNABLE, POPULATION_OF, ComparisonPilot, cell_names
+from peritus.analyses.pilots import PLANNABLE, POPULATION_OF, ComparisonPilot
 from peritus.analyses.power import PowerOptions
 from peritus.comparison.error_rates import ERRORS as ERROR_NAMES
 from peritus.comparison.measures import MEASURES
@@ -36,8 +36,6 @@ class Assumptions:
     variation: Variation
     sources: dict[str, str]
     """Of each part of the variation: `given`, `pilot` or `default`."""
-    names: Mapping[str, str]
-    """For readers, of those labels that are a pilot's."""
 
 
 def assume_error_rate(options: PowerOptions) -> Assumptions:
@@ -50,7 +48,7 @@ def assume_error_rate(options: PowerOptions) -> Assumptions:
     if rate is None:
         raise refusal("error_rate", f"must give the true rate that you expect, such as 0.005.{lacking}")
     origin = "pilot" if options.error_rate is None else "given"
-    return Assumptions("error_rate", ["all"], [rate], origin, *_varied(usual, assumed, options), {})
+    return Assumptions("error_rate", ["all"], [rate], origin, *_varied(usual, assumed, options))
 
 
 def assume_scores(question: str, options: PowerOptions) -> tuple[AnyPopulation, Assumptions]:
@@ -61,16 +59,13 @@ def assume_scores(question: str, options: PowerOptions) -> tuple[AnyPopulation, 
     labels, values = _scores(options.scores, question)
     origin = "given" if values else "example" if pilot is None else "pilot"
     if pilot is None:
-        found, assumed, names = _without_pilot(key, options, values), None, {}
+        found, assumed = _without_pilot(key, options, values), None
         better, worse = found.measure.examples or (np.nan, np.nan)
         values = values or {"training": [worse, better], "width": [better]}.get(question, [better, worse])
         found = found.of_cells([0] * len(values))
     else:
         found, chosen, assumed = _of_pilot(pilot, key, options, question, labels, values)
-        labels, names = (
-            labels or (chosen if len(set(chosen)) == len(chosen) else []),
-            cell_names(pilot.design),
-        )
+        labels = labels or (chosen if len(set(chosen)) == len(chosen) else [])
     variation, sources = _varied(found.variation, assumed, options)
     if question == "pass-mark":
         if found.measure.better == "neither":
@@ -85,7 +80,7 @@ def assume_scores(question: str, options: PowerOptions) -> tuple[AnyPopulation, 
         population = population.scoring(found.expected())
     scores = population.expected().tolist()
     labels = labels or list(_CELLS.get(question, _CELLS["groups"] if len(scores) == 2 else ["all"]))
-    return population, Assumptions(key, labels, scores, origin, variation, sources, names)
+    return population, Assumptions(key, labels, scores, origin, variation, sources)
 
 
 def _varied(
@@ -126,9 +121,8 @@ def _without_pilot(key: str, options: PowerOptions, values: list[float]) -> AnyP
     if key in MEASURES:
         if top is not None:
             raise refusal("top", f"is for estimates. {add('measure', ABSOLUTE_ERROR.key, opening=True)}")
-        checks.check_count(
-            points := 12 if points is None else points, "points", least=2, most=checks.MOST_POINTS
-        )
+        points = 12 if points is None else points
+        checks.check_count(points, "points", least=2, most=checks.MOST_POINTS)
         return ComparisonPopulation.guessing(MEASURES[key], points, Variation())
     if points is not None:
         raise refusal("points", "is for a scale of ratings, and absolute error is of estimates.")
@@ -146,14 +140,13 @@ def _of_pilot(
     pilot: Study, key: str, options: PowerOptions, question: str, labels: list[str], values: list[float]
 ) -> tuple[AnyPopulation, list[str], list[str]]:
     """The cells that the plan takes after, their labels, and the SDs that had to be assumed."""
-    for name in options.model_fields_set & {"points", "top"}:
+    for name in sorted(options.model_fields_set & {"points", "top"}):
         raise refusal(name, f"cannot go with {option('pilot')}, which has its own scale.")
     if not len(pilot := pilot.scored()):
         raise refusal("pilot", "has no answered trial.")
     known = pilot.design.labels
-    chosen = _chosen(
-        known, labels if labels and set(labels) <= set(known) else options.compare, question, values
-    )
+    in_scores = labels and set(labels) <= set(known)
+    chosen = _chosen(known, labels if in_scores else options.compare, question, values)
     kept = pilot.select(np.isin(known, chosen)[pilot.cell.codes])
     population, design, assumed = POPULATION_OF[pilot.kind](kept, key)
     if lacking := [label for label in chosen if label not in design.labels]:

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from peritus.analyses.measure_list import MEASURES
+from peritus.analyses.pilots import cell_names
 from peritus.analyses.power import PowerOptions
 from peritus.analyses.power.plans import Plan
 from peritus.mentions import command, option
@@ -128,8 +129,10 @@ class Wording:
 
     @property
     def _scores(self) -> str:
-        assumed = self.plan.assumed
-        names = [assumed.names.get(label, label) for label in assumed.labels[:2]]
+        assumed, pilot = self.plan.assumed, self.options.pilot
+        names = [
+            cell_names(pilot.design if pilot else None).get(label, label) for label in assumed.labels[:2]
+        ]
         return " against ".join(map("{:.4g} ({})".format, assumed.scores, names))
 
     @property

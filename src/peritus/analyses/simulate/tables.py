@@ -25,7 +25,7 @@ def simulated_tables(
     settings: Mapping[float, Setting], experiments: int, level: float, seed: int, workers: Workers
 ) -> dict[str, pl.DataFrame]:
     """Every step starts from the same random numbers, so that chance does not blur the trend."""
-    # This also works out each setting's chances, so that they go to the workers with it.
+    # First, since it fills each setting's cached properties, which then go to the workers with it.
     described = [_settings(setting) for setting in settings.values()]
     runs = [
         (sum(each.examiners) * (each.trials + 100), each.batch, partial(run_batch, each, seed))

@@ -17,7 +17,7 @@ from peritus.analyses.simulate.wording import LEADING, p_stated
 from peritus.comparison.measures import OF_GROUPS
 from peritus.phrases import p_value, percent
 from peritus.render.columns import shown
-from peritus.render.marks import cloud, raincloud, raincloud_height
+from peritus.render.marks import FEWEST_FOR_A_CLOUD, cloud, raincloud, raincloud_height
 from peritus.render.style import INK, MUTED, as_percent, legend, look, looks_of, panels
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
@@ -161,7 +161,7 @@ def _upright_rain(
         across.append(
             place - 0.36 + 0.32 * (offset + 0.85 * width * ((np.arange(len(scores)) * 0.618034) % 1))
         )
-        if len(scores) >= 8 and np.ptp(scores) > 1e-9:
+        if len(scores) >= FEWEST_FOR_A_CLOUD and np.ptp(scores) > 1e-9:
             grid, height = cloud(scores)
             outlines.append(
                 np.column_stack([place + np.r_[0, 0.36 * height, 0], np.r_[grid[0], grid, grid[-1]]])
