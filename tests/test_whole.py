@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from docs.make_commands import COMMANDS
+from peritus.analyses import declared
 from peritus.cli.main import BAD_INPUT, INTERRUPTED, run
 from peritus.server.serve.roster import open_roster
 
@@ -127,15 +128,18 @@ def test_labels_stay_text_in_pages_figures_and_spreadsheets(command, monkeypatch
 
     def save_every_way(result, path, inputs):
         """One analysis serves for all the formats."""
+        assert result.tables.keys() <= analysis.tables.keys()
         return [file for end in (".html", ".xlsx", ".csv") for file in save(result, path.with_suffix(end))]
 
-    save = shared.save
+    save, analysis = shared.save, declared(command.replace("-", "_"))
     monkeypatch.setattr(shared, "save", save_every_way)
     assert run([command, *ANALYSES[command], "-o", "out/result.html", "--figures", "out"]) == 0
     for ending in ("html", "xlsx", "csv"):
         text = "".join(map(checked_text, Path("out").glob(f"*.{ending}")))
         assert SCRIPT in text and FORMULA in text, ending
+        assert "\ufdd0" not in text, "A mention of an option was not spelt."
     assert all(map(checked_text, Path("out").glob("*.svg")))
+    assert {path.stem for path in Path("out").glob("*.svg")} <= set(analysis.figures)
 
 
 def test_labels_stay_text_in_sheets_lists_and_exports(served):

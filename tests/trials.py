@@ -25,6 +25,26 @@ def comparison_trials(examiners=8, items=24, skill=(2.0, 0.8), seed=0):
     )
 
 
+def factorial_trials(examiners=8, seed=0):
+    """Two groups rate 20 faces and 20 prints, upright and inverted. Experts excel at upright prints."""
+    rng = np.random.default_rng(seed)
+    group, examiner, view, item = np.indices((2, examiners, 2, 40)).reshape(4, -1)
+    skill = 1 + 2.5 * ((group == 0) & (view == 1) & (item >= 20))
+    evidence = skill * (item % 2 - 0.5) + rng.normal(0, 0.4, 40)[item] + rng.normal(size=len(item))
+    return pl.DataFrame(
+        {
+            "examiner": group * examiners + examiner,
+            "group": np.array(["expert", "novice"])[group],
+            "view": np.array(["inverted", "upright"])[view],
+            "material": np.array(["face", "print"])[item // 20],
+            "years": 2.5 + examiner,
+            "item": item,
+            "truth": np.where(item % 2, "same", "different"),
+            "response": np.clip(np.floor(2 * evidence) + 7, 1, 12).astype(int),
+        }
+    )
+
+
 def one_examiner(same, different, name="E"):
     truths = ["same"] * len(same) + ["different"] * len(different)
     return pl.DataFrame({"examiner": name, "truth": truths, "response": [*same, *different]})

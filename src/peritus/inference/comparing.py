@@ -19,6 +19,8 @@ from peritus.inference.intervals import (
 )
 
 _NIL = 1e-10
+_ITEMS_COUNT_FOR = 0.7
+"""A joint test is not lengthened for skew, so items count for less. Chosen by its measured level."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,7 @@ class Sampled:
             @ _root(whiten @ weights @ means.between @ weights.T @ whiten, 1)
             @ _root(spread, 0.5)
         )
-        total, df_items = spread + shared, items_df(whole.items[..., 0])
+        total, df_items = spread + shared, items_df(_ITEMS_COUNT_FOR * self._items(weights, involved))
         inverse = _root(total, -1)
 
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -98,6 +100,23 @@ class Sampled:
             box = (x**2).sum(axis=-1) / size, size**2 / _trace(total @ total), size**2 / noise
             f, df1, df2 = np.where(known, np.where(eta >= 2 * q - _NIL, hotelling, box), np.nan)
         return FTest(f, df1, df2, fdtrc(df1, df2, f))
+
+    def _items(self, weights: Floats, involved: np.ndarray) -> Floats:
+        """How many items the contrasts rest on: n if all cells share n, and not all if each has its own.
+
+        It is the η that the covariance would have if each item had an effect of its own in each cell.
+        """
+        overlap, q = self.means.crossing.item_overlap, len(weights)
+        own = np.diagonal(overlap, axis1=-2, axis2=-1)
+        hat = weights.T @ _root(weights * own[..., None, :] @ weights.T, -1) @ weights
+        leverage = own * np.diagonal(hat, axis1=-2, axis2=-1)
+        pairs = (
+            hat**2 * own[..., :, None] * own[..., None, :] + leverage[..., :, None] * leverage[..., None, :]
+        )
+        items = q * (q + 1) / np.maximum((overlap * pairs).sum(axis=(-2, -1)), _NIL)
+        return (
+            items if self.means.evenness is None else items * self.means.evenness[..., involved].min(axis=-1)
+        )
 
     def _examiners(self, weights: Floats, involved: np.ndarray) -> list[tuple[Floats, Floats]]:
         """For each separate set of examiners, the covariance of the contrasts and its degrees of freedom.
