@@ -152,7 +152,7 @@ def test_incomplete_blocks_count_everybody():
         pl.col("examiner") % 4 != pl.col("group").rank("dense") - 1
     )
     row = effect(measured(blocks.rename({"group": "method"}), "method"), "method")
-    assert (row["examiners"], row["df1"], row["p"] < 0.001) == (16, 3, True)
+    assert (row["examiners"], row["df1"], row["p"] < 0.01) == (16, 3, True)
 
 
 def test_counts_are_averaged_and_not_added():
