@@ -5,6 +5,7 @@ from typing import Any, Literal
 import pytest
 
 from peritus.analyses.power import PowerOptions
+from peritus.analyses.power.plans import TAKES
 from peritus.analyses.report import ReportOptions
 from peritus.mentions import COLUMN, add, command, option
 from peritus.options import Names, Options, described
@@ -107,4 +108,4 @@ def test_every_field_of_a_plan_reaches_it(client, monkeypatch):
             outcome(client, reply := client.post(f"/plans?pilot={pilot}", data=sent))
             assert asked.pop() == meant and Form(reply).values.keys() == {"question", *typed}
             reached |= typed.keys()
-    assert reached == PLANNING.keys()
+    assert reached == PLANNING.keys() and QUESTIONS.keys() == TAKES.keys()
