@@ -9,6 +9,7 @@ from xlsxwriter import Workbook
 from peritus import load, measures
 from peritus.cli.main import run
 from peritus.reading import opening, paths
+from peritus.reading.formats.sheet import Request
 from tests.reading.samples import labels, notes, refusal, responses
 
 HEADER = "participant,item,truth,response"
@@ -81,11 +82,20 @@ def test_each_file_may_be_saved_in_its_own_way(folder, saved):
     assert answers(load(folder)) == expected
 
 
-def test_files_that_are_parsed_together_read_as_they_do_alone(folder, monkeypatch):
-    five = ["same", "different"] * 3
-    (folder / "p3.csv").write_text(person("p3", answers=five).replace("\n", "\nwho,,,what was said\n", 1))
-    (folder / "p4.csv").write_text(person("p4").replace("\n", "\n\n") + "Total,,,4\n")
-    (folder / "p5.csv").write_text(person("p5") + person("p6"))
+@pytest.mark.parametrize(
+    ("title", "cell", "footer"), [("", "I1", ""), ("Results\n\n", '"I\n1"', "\nEND OF FILE,,,\n")]
+)
+def test_files_that_are_parsed_together_read_as_they_do_alone(folder, monkeypatch, title, cell, footer):
+    odd = {
+        "p3": person("p3", answers=["same", "different"] * 3).replace("\n", "\nwho,,,what was said\n", 1),
+        "p4": person("p4").replace("\n", "\n\n") + "Total,,,4\n",
+        "p5": person("p5") + person("p6"),
+    }
+    for name, text in ({name: person(name) for name in ("p1", "p2", "p10")} | odd).items():
+        (folder / f"{name}.csv").write_text(title + text.replace("I1", cell) + footer)
+    (folder / "p7.csv").write_text(title + person("p7").replace("I1", cell))
+    layers = opening.open_files(sorted(folder.iterdir()), Request("data")).layers
+    assert [source.file for source in layers[0].sources[:4]] == ["p1", "p10", "p2", "p5"]
     together = load(folder)
     monkeypatch.setattr(opening, "plain_text", lambda *_: None)
     alone = load(folder)
@@ -183,6 +193,15 @@ def test_wide_sheets_may_have_different_people(tmp_path):
         assert labels(study.examiner) == ["E1", "E2"] * 2 + ["E2", "E3"] * 2
         assert (study.answered.sum(), study.group.in_time) == (7, ("2023", "2024"))
     assert "being hidden" in notes(load(book, sheet="*", wide="E*"))
+
+
+def test_rounds_that_reuse_the_items_names_are_doubted(tmp_path):
+    sheets = {
+        str(2020 + at): person(f"p{at}").replace(f"p{at},", "Ann,") + person("p9")[32:] for at in range(3)
+    }
+    book = workbook(tmp_path / "rounds.xlsx", sheets)
+    assert 'item="sheet,item"' in load(book, sheet="*").reading.doubt_about("Ann").message
+    assert load(book, sheet="*", item="sheet,item").reading.doubts == ()
 
 
 def test_too_many_files_are_refused(folder, monkeypatch):

@@ -20,6 +20,8 @@ ANSWERS = [
     (COMPARISONS | {"response": [1, 3, 6, None], "sufficient": ["yes", "no", "NV"]}, {"scale": "1..6"}),
     (COMPARISONS | {"response": ["ID", "Exclusion"], "n": [0, 3, 1200, None]}, {"count": "n"}),
     (COMPARISONS | {"response": ["ID", "Exclusion"]}, {"examiner": "none"}),
+    (COMPARISONS | {"response": ["1 Exclusion", "2 Likely different", "3 ID"]}, {"scale": "1..3"}),
+    (COMPARISONS | {"response": ["-inf", -0.25, 0.5, 7.75]}, {"scale": "-inf..inf", "inconclusive": "-1..1"}),
     ({"truth": [12.5, 80, None], "response": [0, 33.3, 100, None]}, {"scale": "0..100"}),
     ({"truth": ["1%", "2%"], "response": [0, 33.3]}, {"scale": "0..100"}),
     ({"truth": ["yes", "no"], "response": [0.1, 0.625, 1]}, {"scale": "0..1", "kind": "estimation"}),

@@ -8,6 +8,8 @@ from peritus.problems import InputError
 from peritus.reading.options import FileOptions
 
 PREFIX = "peritus_"
+SIDES = PREFIX + "sides"
+"""How many of the steps say different source, are inconclusive, and say same source: `3,0,1`."""
 _NOT_CARRIED = ("where", "key", "background", "encoding", "sheet", "config")
 CARRIED = tuple(name for name in FileOptions.model_fields if name not in _NOT_CARRIED)
 """A file may say what its own cells mean. It may not name another file, or hide its own rows."""

@@ -1,9 +1,6 @@
 """Files and data frames to tables: one for each sheet that is wanted."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from os import PathLike
@@ -16,15 +13,15 @@ from peritus.arrays import Ints
 from peritus.mentions import option
 from peritus.phrases import counted
 from peritus.problems import InputError
+from peritus.reading.batches import batches
 from peritus.reading.described import describes_itself
-from peritus.reading.formats.delimited import read_delimited
 from peritus.reading.formats.files import bytes_of, plain_text, read_file, sheets_of
 from peritus.reading.formats.frames import read_frame
 from peritus.reading.formats.sheet import EmptyError, Request, Sheet
 from peritus.reading.limits import check_bytes
 from peritus.reading.paths import short_names
 from peritus.reading.spelling import quoted
-from peritus.reading.tables.layout import may_be_footer, may_be_units, tabulate
+from peritus.reading.tables.layout import tabulate
 from peritus.reading.tables.table import Table
 
 GUESSED = f" The encoding is a guess: if names look wrong, give it with {option('encoding')}."
@@ -118,58 +115,19 @@ def open_frames(frames: Sequence[Any], request: Request) -> Opened:
 
 def open_files(files: Sequence[Path], request: Request) -> Opened:
     check_bytes(sum(file.stat().st_size for file in files), request.source)
-    opened, alone = Opened(), {}
-    alike: dict[bytes, dict[Source, bytes]] = defaultdict(dict)
-    for at, (file, names) in enumerate(zip(files, short_names(files), strict=True)):
-        source = Source(at, *names)
-        alone[source] = data = bytes_of(file, request)
-        opened.digests.append(f"{sha256(data).hexdigest()}  {source.name}\n")
-        if not request.encoding and (text := plain_text(data, file.name)):
-            alike[text[: text.index(b"\n")]][source] = text
-    for texts in alike.values():
-        for layer in _read_together(texts, request):
-            opened.layers.append(layer)
-            for source in layer.sources:
-                del alone[source]
+    sources = [Source(at, *names) for at, names in enumerate(short_names(files))]
+    alone = {source: bytes_of(file, request) for source, file in zip(sources, files, strict=True)}
+    opened = Opened(digests=[f"{sha256(data).hexdigest()}  {each.name}\n" for each, data in alone.items()])
+    texts = {each.at: text for each, data in alone.items() if (text := plain_text(data, each.name, request))}
+    for table, members, sheet in batches(texts, request):
+        assert table.source_of is not None
+        opened.layers.append(Layer(table, [sources[at] for at in members], table.source_of, sheet))
+        for at in members:
+            del alone[sources[at]]
     for source, data in alone.items():
         try:
             opened.add(source, sheets_of(data, replace(request, source=source.name)), request)
         except InputError as error:
             opened.fail(source, error)
+    opened.layers.sort(key=lambda layer: layer.sources[0].at)
     return opened
-
-
-def _read_together(texts: dict[Source, bytes], request: Request) -> Iterator[Layer]:
-    """Text files that start with one header, parsed as one, which is many times quicker than one by one.
-
-    A file that may hold anything but that header and its rows is left to be read alone.
-    """
-    texts = {source: text for source, text in texts.items() if re.search(rb"\n[^\n]*\w", text)}
-    if len(texts) < 2:
-        return
-    lines = np.array([text.count(b"\n") for text in texts.values()])
-    with suppress(InputError):
-        sheet = read_delimited(b"".join(texts.values()), "UTF-8", request.source)
-        table = table_of(sheet, request)
-        left_out = dict(table.reading.left_out)
-        if len(sheet.cells) != lines.sum() or left_out.keys() - {"blank", "the header again"}:
-            return
-        source_of = np.searchsorted(lines.cumsum(), table.rows).astype(np.int32)
-        rows = table.rows - (lines.cumsum() - lines)[source_of]
-        sizes = np.bincount(source_of, minlength=len(lines))
-        if (rows == 1).any() or not sizes.all():
-            return
-        last = sizes.cumsum() - 1
-        first = last - sizes + 1
-        ends = (table.cells[at].rows() for at in (first, np.minimum(first + 1, last), last))
-        plain = {
-            source: text
-            for (source, text), size, top, second, bottom in zip(texts.items(), sizes, *ends, strict=True)
-            if not (may_be_footer(bottom) or (size > 1 and may_be_units(top, second)))
-        }
-        if len(plain) < len(texts):
-            yield from _read_together(plain, request)
-            return
-        left_out["the header again"] -= len(texts) - 1
-        table = table.with_reading(left_out={reason: n for reason, n in left_out.items() if n})
-        yield Layer(replace(table, rows=rows), list(texts), source_of, sheet)

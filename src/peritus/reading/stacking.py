@@ -18,8 +18,8 @@ from peritus.reading.formats.sheet import Labels, Request
 from peritus.reading.limits import check_shape
 from peritus.reading.opening import GUESSED, Layer, Opened, Source, is_path, open_files, open_frames
 from peritus.reading.options import FileOptions, split_values
-from peritus.reading.paths import MAX_FILES, find_files, is_several
-from peritus.reading.spelling import fold, natural, quoted, quoted_list
+from peritus.reading.paths import MAX_FILES, find_files, in_natural_order, is_several
+from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.filters import failures, parse_filter
 from peritus.reading.tables.table import Table
 from peritus.study import Reading
@@ -31,7 +31,7 @@ def members_of(source: Any, request: Request) -> list[Any] | None:
         return [source] if request.names_several or is_several(Path(source).expanduser()) else None
     if isinstance(source, Iterator | set):
         source = list(source)
-        return sorted(source, key=lambda each: natural(str(each))) if all(map(is_path, source)) else source
+        return in_natural_order(map(Path, source)) if all(map(is_path, source)) else source
     is_list = isinstance(source, list | tuple) and not all(isinstance(e, dict | list | None) for e in source)
     return list(source) if is_list else None
 
@@ -41,7 +41,7 @@ def stack(members: Sequence[Any], request: Request, options: FileOptions, apart:
     if members and all(map(is_path, members)):
         paths = [Path(each).expanduser() for each in members]
         files, unread = find_files(paths, apart) if len(paths) > 1 or is_several(paths[0]) else (paths, {})
-        name = Path(paths[0].absolute()).resolve().name if len(paths) == 1 else counted(len(files), "file")
+        name = paths[0].resolve().name if len(paths) == 1 else counted(len(files), "file")
         opened = open_files(files, replace(request, source=name))
         opened.unread |= unread
     elif any(map(is_path, members)) or not 0 < len(members) <= MAX_FILES:
@@ -64,10 +64,10 @@ def stack(members: Sequence[Any], request: Request, options: FileOptions, apart:
     sizes = [counted(len(read), "sheet")] * (len(table.stacked_by) > 1) + sizes
     note = (
         f"Stacked {' of '.join(sizes)}, read as {listed(formats)}: {counted(len(table), 'row')}. "
-        f"Where each came from is in column {' and '.join(map(quoted, table.stacked_by))}.{GUESSED * guessed}"
+        f"Each row's source is under {' and '.join(map(quoted, table.stacked_by))}.{GUESSED * guessed}"
     )
     _check_clashes(table, options)
-    return table.noted(note, *unread_notes)
+    return table.with_reading(notes=(note, *unread_notes, *table.reading.notes))
 
 
 def _index(opened: Opened, reading: Reading) -> tuple[Table, list[Source]]:

@@ -8,18 +8,21 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Floats
-from peritus.reading.described import HARMLESS, PREFIX, describe
+from peritus.reading.described import HARMLESS, PREFIX, SIDES, describe
+from peritus.reading.meaning.continuous import range_of
 from peritus.reading.options import NONE, ROLES, join_values
-from peritus.reading.spelling import fold, letters, number
+from peritus.reading.spelling import fold, letters
 from peritus.study import ComparisonStudy, EstimationStudy, Factor, Study
 
 Answers = tuple[dict[str, pl.Series], dict[str, Any]]
 """The columns that a kind of study has of its own, by role, and the options that read them."""
+_MOST_WORDED = 100
 
 
 def frame_of(study: Study) -> pl.DataFrame:
     named = {role: each for role in ("examiner", "item") if (each := getattr(study, role)) is not None}
     answers, options = _ANSWERS[study.kind](study)
+    sides = [answers.pop(SIDES).alias(SIDES)] if SIDES in answers else []
     by_role = {role: _labels(each) for role, each in named.items()} | answers
     if study.count is not None:
         by_role["count"] = _numbers(study.count).cast(pl.Int64)
@@ -42,7 +45,7 @@ def frame_of(study: Study) -> pl.DataFrame:
         taken = set(map(fold, [*columns, *read]))
         others = [n for n in study.columns.columns if fold(n) not in taken and not fold(n).startswith(PREFIX)]
         frame = frame.hstack(study.columns[others][study.row]) if others else frame
-    return describe(frame, kind=study.kind, **options)
+    return describe(frame.with_columns(sides), kind=study.kind, **options)
 
 
 def _labels(factor: Factor) -> pl.Series:
@@ -67,16 +70,20 @@ def _comparisons(study: ComparisonStudy) -> Answers:
         "response": pl.Series([*labels, None, no_value], dtype=pl.String).gather(study.response),
     }
     middle = [label for label, side in zip(labels, sides, strict=True) if side == 0]
-    declared = study.reading.options.get("scale") or ""
-    is_range = ".." in declared and "," not in declared and number(labels[0].replace("inf", "0")) is not None
+    declared, band = (study.reading.options.get(name) or "" for name in ("scale", "inconclusive"))
+    is_range = bool(range_of(declared) and range_of(f"{labels[0]}..{labels[-1]}"))
     options = {"same": "same", "no_value": no_value, "scale": declared if is_range else join_values(labels)}
+    # Value labels may have put the turn of a numbered scale away from its middle.
+    lopsided = sides.count(-1) != sides.count(1) and len(labels) <= _MOST_WORDED
+    if lopsided and (study.insufficient is not None or not middle):
+        columns[SIDES] = pl.repeat(join_values(map(sides.count, (-1, 0, 1))), len(study), eager=True)
     if study.insufficient is not None:
         columns["sufficient"] = pl.Series(["yes", "no"]).gather(study.insufficient.astype(np.uint8))
         options["inconclusive"] = "no"
-    elif is_range and len(middle) > 2:
-        options["inconclusive"] = f"{middle[0]}..{middle[-1]}"
-    elif middle or not is_range:
-        options["inconclusive"] = join_values(middle) or NONE
+    elif middle:
+        options["inconclusive"] = band if is_range and ".." in band else join_values(middle)
+    elif not (is_range or lopsided):
+        options["inconclusive"] = NONE
     return columns, options
 
 

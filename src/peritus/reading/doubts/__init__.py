@@ -72,6 +72,7 @@ OF_STUDY: Sequence[Check] = (
     repeats.told_apart,
     repeats.unexplained,
     repeats.order,
+    stacks.reused_items,
     copies.twins,
     truths.under_both,
     direction.backwards,

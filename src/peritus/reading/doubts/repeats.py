@@ -11,6 +11,7 @@ from peritus.reading.meaning.sequence import times_of
 from peritus.reading.spelling import number, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import distinct, varies_within
+from peritus.reading.tables.layout import AGAIN
 from peritus.reading.times import may_order_trials
 from peritus.study import Doubt
 
@@ -130,7 +131,7 @@ def unexplained(draft: Draft) -> Iterator[Question | Doubt]:
     again = np.bincount(people.codes[later], minlength=len(people.values))
     whole = (again >= 6) & (again >= 0.4 * people.sizes)
     few = np.count_nonzero(again) <= len(again) / 4
-    stacked = "the header again" in draft.table.reading.left_out
+    stacked = AGAIN in draft.table.reading.left_out
     if not whole.any() or not (few or stacked) or any(map(_is_time, draft.parting)):
         return
     row = int(later[whole[people.codes[later]]].min())

@@ -1,4 +1,4 @@
-"""Files or sheets that may be copies, or may hold several people under one name."""
+"""Files or sheets that may be copies, or may hold several people or items under one name."""
 
 import re
 from collections.abc import Iterator
@@ -38,6 +38,21 @@ def copies(draft: Draft) -> Iterator[Question | Doubt]:
         yield Doubt("duplicates", message, ())
     else:
         yield Question(message, "duplicates")
+
+
+def reused_items(draft: Draft) -> Iterator[Doubt]:
+    """Each round of a test may call its items Q1, Q2 and so on."""
+    table, items, (earlier, later) = draft.table, draft.column("item"), draft.pairs
+    if table.source_of is None or items is None or draft.options.sequence or not table.unnamed_sources():
+        return
+    if (across := np.count_nonzero(table.source_of[earlier] != table.source_of[later])) > len(table) / 2:
+        name = max(table.unnamed_sources(), key=lambda name: len(table.column(name).values))
+        message = (
+            f"Most trials ({across:,}) are not scored, being taken as repeats of an item in an earlier "
+            f"{name}. If each {name} has new items under the old names, "
+            f"{add('item', draft.joint(name, items))}; if they are repeats, {option('sequence', name)}."
+        )
+        yield Doubt("sequence", message)
 
 
 def shared_names(draft: Draft) -> Iterator[Question | Doubt]:

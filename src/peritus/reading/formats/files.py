@@ -53,12 +53,12 @@ def bytes_of(path: Path, request: Request) -> bytes:
         raise InputError(f"Cannot open {path}: {cause}.", option=request.joined) from None
 
 
-def plain_text(data: bytes, name: str) -> bytes | None:
+def plain_text(data: bytes, name: str, request: Request) -> bytes | None:
     """Its whole lines, if the file is sure to be delimited text in UTF-8."""
     text = data.removeprefix(codecs.BOM_UTF8)
     if _NOT_DELIMITED.match(text) or b"\0" in text or _JSON.search(name):
         return None
-    if not text.isascii() and "\ufffd" in text.decode(errors="replace"):
+    if not text.isascii() and (request.encoding or "\ufffd" in text.decode(errors="replace")):
         return None
     return with_line_feeds(text).removesuffix(b"\n") + b"\n"
 

@@ -1,11 +1,14 @@
 """A table to a comparison study."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from peritus.arrays import Bools
 from peritus.mentions import add, option
 from peritus.phrases import counted
 from peritus.problems import InputError
+from peritus.reading.described import SIDES
 from peritus.reading.meaning.responses import Responses, read_responses
 from peritus.reading.meaning.roles import Roles, require
 from peritus.reading.meaning.second_answers import with_confidence, with_sufficiency
@@ -95,9 +98,18 @@ def _responses(table: Table, roles: Roles, options: FileOptions) -> tuple[Respon
         responses = with_confidence(column, table.column(roles["confidence"]), own)
     else:
         responses = read_responses(column, own)
+    if table.lookup(SIDES) and not own.inconclusive:
+        responses = replace(responses, scale=_with_carried_sides(responses.scale, table.column(SIDES).values))
     if "sufficient" not in roles:
         return responses, None
     return with_sufficiency(responses, table.column(roles["sufficient"]), options)
+
+
+def _with_carried_sides(scale: Scale, cells: list[str]) -> Scale:
+    sizes = [int(each) for each in split_values(cells[-1]) if each.isdecimal() and len(each) < 9]
+    if len(sizes) != 3 or sum(sizes) != len(scale) or any(cells[:-1]):
+        raise InputError(f"Column {quoted(SIDES)} does not fit {option('scale')}. Remove it.", option="scale")
+    return replace(scale, sides=tuple(np.repeat((-1, 0, 1), sizes).tolist()))
 
 
 def _scale_note(scale: Scale) -> str:

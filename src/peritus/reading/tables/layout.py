@@ -19,6 +19,8 @@ from peritus.reading.words import paired, strength
 from peritus.study import Reading
 
 SEARCHED_ROWS = 60
+BLANK, ABOVE, AGAIN, BELOW = "blank", "above the header", "the header again", "below the table"
+"""Why a row is left out."""
 Row = Sequence[str | None]
 
 _SUMMARY = re.compile(r"((grand|overall) )?(totals?|sum|mean|average|median):?")
@@ -33,9 +35,7 @@ def tabulate(sheet: Sheet, request: Request) -> Table:
     numbers = np.arange(1, cells.height + 1, dtype=np.int32) if sheet.rows is None else sheet.rows
     table = Table(cells, Reading(request.source), numbers)
     if cells.width:
-        table = table.keep(
-            ~cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy(), "blank"
-        )
+        table = table.keep(~cells.select(pl.all_horizontal(pl.all().is_null())).to_series().to_numpy(), BLANK)
     if table.cells.is_empty():
         raise EmptyError(f"{request.source} has no rows of data.")
     header: Row
@@ -103,7 +103,7 @@ def _below_header(table: Table, sheet: Sheet, request: Request) -> tuple[Table, 
     rows = table.cells.head(SEARCHED_ROWS).rows()
     at = find_header(rows, request.roles_named)
     header, line = rows[at], int(table.rows[at])
-    table = _without_footer(table.skip(at, "above the header").skip(1, None))
+    table = _without_footer(table.skip(at, ABOVE).skip(1, None))
     if line > len(sheet.record_widths):
         return table, header
     width = sheet.record_widths[line - 1]
@@ -223,7 +223,7 @@ def _without_repeated_headers(table: Table) -> Table:
                 f"{table.place(row)} is the header again, with its columns in another order. Put the columns "
                 "below it in the order of the first header."
             )
-    return table.keep(~repeats, "the header again")
+    return table.keep(~repeats, AGAIN)
 
 
 def _without_footer(table: Table) -> Table:
@@ -233,7 +233,7 @@ def _without_footer(table: Table) -> Table:
     if end == cells.height:
         return table
     first = _filled(cells.row(end))[0]
-    return table.keep(np.arange(cells.height) < end, f"below the table, from {quoted(first)}")
+    return table.keep(np.arange(cells.height) < end, f"{BELOW}, from {quoted(first)}")
 
 
 def may_be_footer(row: Row) -> bool:
