@@ -138,3 +138,9 @@ def test_sheets(tmp_path, capsys):
 def test_a_percentage_is_told_how_to_be_written(capsys):
     assert run(["measures", "trials.csv", "--level", "70%"]) == 2
     assert "70% as 0.7" in capsys.readouterr().err
+
+
+def test_help_lists_the_files_and_the_commands_own_options(capsys):
+    assert run(["measures", "--help"]) == 0
+    printed = capsys.readouterr().out
+    assert ("The trials: CSV" in printed, "--level" in printed, "--background" in printed) == (True,) * 3

@@ -36,6 +36,13 @@ def test_customary_headers_need_no_options(write, header):
     assert tally(study) == {(True, 1): 9, (True, -1): 1, (False, 1): 2, (False, -1): 8}
 
 
+def test_truths_may_have_words_of_their_own(write):
+    file = write("id,sick_1,sick_2,well_1,well_2\nA,1,9,8,2\n")
+    study = load(file, count="*_*", same="sick", scale="1..2")
+    assert tally(study) == {(True, 1): 9, (True, -1): 1, (False, 1): 2, (False, -1): 8}
+    assert refusal(write("id,hits %,misses %,FA %,CR %\nA,90,10,20,80\n")).option == "response"
+
+
 def test_an_open_meaning_is_asked_about(write):
     either = write("examiner,same_same,same_different,different_same,different_different\nAnn,9,1,2,8\n")
     assert '--same "same*"' in str(refusal(either))

@@ -15,6 +15,7 @@ from peritus.reading.options import FileOptions
 OUTPUT, READING = "Output", "Describing the file"
 FILE_FLAGS = {name: replace(each, heading=READING) for name, each in FileOptions.listed().items()}
 _GROUPS = {OUTPUT: Group(OUTPUT, sort_key=1), READING: Group(READING, sort_key=2)}
+_ARGUMENTS, _PARAMETERS = Group.create_default_arguments(), Group.create_default_parameters()
 
 
 def group(heading: str) -> Group:
@@ -48,7 +49,7 @@ def _parameter(option: Option) -> inspect.Parameter:
         typed = tuple[typed, ...]
     about = Parameter(
         help=spelled(option.help, as_flag),
-        group=group(option.heading) if option.heading else None,
+        group=group(option.heading) if option.heading else _ARGUMENTS if option.positional else _PARAMETERS,
         allow_leading_hyphen=option.typed_as is str and not option.positional,
     )
     return inspect.Parameter(

@@ -58,7 +58,7 @@ def lengthen_counts(table: Table, options: FileOptions, *, has_key: bool) -> Tab
 
 def _found(table: Table, options: FileOptions) -> Table:
     """Columns such as `same_1` may as well be items, which hold one rating each."""
-    names = [name for name in table.cells.columns[:500] if name not in table.stacked_by]
+    names = [name for name in table.cells.columns[:500] if name not in table.stacked_by and "%" not in name]
     if not (meanings := _meanings(names, options.same, declared=False)):
         return table
     cells = {cell for name in meanings for cell in table.column(name).values if fold(cell) not in BLANKS}
@@ -157,6 +157,13 @@ def _split(bare: Mapping[str, str], same: str | None, *, last: bool) -> Meanings
             known, key=lambda cut: len(cut[0]), default=min(own, key=lambda c: len(c[0]), default=None)
         ):
             found[header] = cut
+    if (
+        same
+        and "*" not in same
+        and not _is_truth(same)
+        and fold(same) not in (fold(t) for t, _ in found.values())
+    ):
+        return {}
     return {header: cut for header, cut in found.items() if not _TOTAL.fullmatch(fold(cut[1]))}
 
 

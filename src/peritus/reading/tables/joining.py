@@ -74,10 +74,12 @@ def joining(table: Table, other: Table, name: str) -> Joining:
     if ours is None and len(shared) == 1 and name == "key":
         ours = shared[0]
     if ours is None:
-        wide = f", or {option('wide', Placeholder('PATTERN'))} if each row is a person."
+        other_way = f", or {option('wide', Placeholder('PATTERN'))} if each row is a person."
+        if table.stacked_by and name != "key":
+            other_way = f", or {option(role, table.stacked_by[-1])} if each holds one person's trials."
         raise InputError(
             f"The {name} is joined on {role}, but no column of {table.reading.source} is known to name the "
-            f"{role}s. {add(role, COLUMN, opening=True)}{wide * (name == 'key')}",
+            f"{role}s. {add(role, COLUMN, opening=True)}{other_way}",
             option=role,
         )
     table.check_complete([ours])

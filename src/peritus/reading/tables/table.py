@@ -273,17 +273,15 @@ class Table:
         """The kept rows. The others are counted under the reason, if there is one."""
         if keep.all():
             return self
-        return self.take(np.flatnonzero(keep)).without(len(keep) - int(np.count_nonzero(keep)), reason)
-
-    def take(self, rows: Ints) -> Table:
-        return replace(
+        kept = replace(
             self,
-            cells=self.cells[rows],
-            rows=self.rows[rows],
-            origin=None if self.origin is None else self.origin.gather(rows),
-            source_of=None if self.source_of is None else self.source_of[rows],
-            joins={name: join._replace(rows=join.rows[rows]) for name, join in self.joins.items()},
+            cells=self.cells.filter(keep),
+            rows=self.rows[keep],
+            origin=None if self.origin is None else self.origin.filter(keep),
+            source_of=None if self.source_of is None else self.source_of[keep],
+            joins={name: join._replace(rows=join.rows[keep]) for name, join in self.joins.items()},
         )
+        return kept.without(len(keep) - int(np.count_nonzero(keep)), reason)
 
     def skip(self, n: int, reason: str | None) -> Table:
         """The rows after the first n."""

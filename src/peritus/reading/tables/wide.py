@@ -110,8 +110,8 @@ def unpivoted(
         has = np.ones((len(table.reading.sources), len(headers)), bool)
         for at, header in enumerate(headers):
             has[list(table.lacking.get(header, ())), at] = False
-        if len(empty := np.flatnonzero(~has[table.source_of].any(axis=1))):
-            table.take(empty).check_complete(headers)
+        if (empty := (has.sum(axis=1) == 0)[table.source_of]).any():
+            table.keep(empty, None).check_complete(headers)
         kept = has[table.source_of[row], position]
         row, position = row[kept], position[kept]
     columns = [each.gather(position) for each in labels]
