@@ -90,6 +90,15 @@ def test_tables_and_memory_are_bounded_with_one_large_examiner_among_many():
     assert confidence["proportion_correct"][-1] == pytest.approx(right.mean())
 
 
+def test_ratios_have_the_bands_of_their_logarithms():
+    logs = scores(4, 100)
+    ratios = load(logs.with_columns(pl.col("response").exp()), scale="0..inf", inconclusive=1)
+    found, expected = (
+        measures(each).tables["confidence"] for each in (ratios, load(logs, scale="-inf..inf"))
+    )
+    assert_frame_equal(found.drop("responses"), expected.drop("responses"))
+
+
 def test_errors_takes_bands_as_conclusions_and_gives_no_ratio_for_a_lone_score():
     frame = scores(10, 300)
     frame[0, "response"] = 0.0

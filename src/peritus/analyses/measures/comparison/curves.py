@@ -100,6 +100,9 @@ def _confidence(scoring: Scoring, pooled: ListedRanks, labels: Sequence[str]) ->
 def _banded(scoring: Scoring, steps_away: Ints, trials: Floats) -> Ints:
     """Each step's band of distance from the middle, which is 0. Numbers lie as far apart as they say."""
     values, decided = values_of(scoring.study.scale.labels), steps_away > 0
+    if sorted(values[[0, -1]]) == [0, np.inf]:  # ratios, of which 1/10 is as sure as 10
+        with np.errstate(divide="ignore"):
+            values = np.log(values)
     sides = np.array(scoring.study.scale.sides)
     distance = np.abs(values[sides != 0] - (values[sides == 0].mean() if 0 in sides else np.nan))
     distance = steps_away[decided] if np.isnan(distance).any() else distance
