@@ -72,6 +72,9 @@ def _source(value: Any) -> Any:
     return Path(value) if isinstance(value, str | PathLike) else value
 
 
+_Values = str | float | Iterable[object] | None
+_Rules = str | Iterable[str] | Mapping[str, object]
+
 if TYPE_CHECKING:
     Given = TypeVar("Given")
     Kept = TypeVar("Kept")
@@ -82,12 +85,12 @@ if TYPE_CHECKING:
         def __get__(self, options: object, owner: object) -> Kept: ...
         def __set__(self, options: object, value: Given) -> None: ...
 
-    Text = Converted[str | float | Iterable[object] | None, str | None]
-    Rules = Converted[str | Iterable[str] | Mapping[str, object], tuple[str, ...]]
+    Text = Converted[_Values, str | None]
+    Rules = Converted[_Rules, tuple[str, ...]]
     Source = Any
 else:
-    Text = Annotated[str | None, BeforeValidator(_text, json_schema_input_type=str | float | list | None)]
-    Rules = Annotated[tuple[str, ...], BeforeValidator(_rules, json_schema_input_type=str | list | dict)]
+    Text = Annotated[str | None, BeforeValidator(_text, json_schema_input_type=_Values)]
+    Rules = Annotated[tuple[str, ...], BeforeValidator(_rules, json_schema_input_type=_Rules)]
     Source = Annotated[Any, BeforeValidator(_source, json_schema_input_type=PathLike | Any | None)]
 
 
