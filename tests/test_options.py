@@ -136,7 +136,7 @@ def test_help_lists_each_keyword_with_its_type_and_each_table(name):
     ("options", "message"),
     [
         ({"levl": 0.9}, "Did you mean level"),
-        ({"level": "high"}, "`level` cannot be 'high'"),
+        ({"level": "high"}, "`level` takes a number, not 'high'"),
         ({"correction": "loglinear"}, "`correction` must be one of guarded, macmillan-kaplan"),
     ],
 )

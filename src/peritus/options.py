@@ -38,6 +38,7 @@ from peritus.mentions import as_keyword, spelled
 from peritus.problems import InputError, check_choice, check_share, refusal
 
 REQUIRED: Any = ...
+_WANTED = {"int": "a whole number", "float": "a number", "bool": "true or false", "string": "text"}
 
 
 def _share(value: float, info: ValidationInfo) -> float:
@@ -133,6 +134,8 @@ class Options(BaseModel):
             raise refusal(name, f"is missing. {cls.listed()[name].help}")
         if fault["type"] == "literal_error":
             check_choice(fault["input"], cls.listed()[name].choices, name)
+        if wanted := _WANTED.get(fault["type"].partition("_")[0]):
+            raise refusal(name, f"takes {wanted}, not {fault['input']!r}.")
         raise refusal(name, f"cannot be {fault['input']!r}. {fault['msg'].removeprefix('Value error, ')}.")
 
     def given(self, among: "type[Options] | None" = None) -> dict[str, Any]:

@@ -7,10 +7,12 @@ import polars as pl
 import pytest
 
 import peritus
+from peritus.analyses import declared
 from peritus.analyses.demo import simulated_comparison
 from peritus.cli import generated, progress_bar
 from peritus.cli.main import run
-from peritus.commands import COMMANDS
+from peritus.commands import ANALYSES, COMMANDS
+from peritus.mentions import flag
 from peritus.progress import report_progress
 
 
@@ -50,6 +52,19 @@ def test_every_command_has_help(command, capsys):
     printed = capsys.readouterr().out
     assert f"  {command} " in printed
     assert f"Usage: peritus {command}" in printed
+
+
+@pytest.mark.parametrize("name", ANALYSES)
+def test_help_lists_every_option(name, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    assert run([name.replace("_", "-"), "--help"]) == 0
+    printed = capsys.readouterr().out
+    options = declared(name).options.listed().values()
+    assert [
+        each.name
+        for each in options
+        if (each.name.upper() if each.positional else flag(each.name)) not in printed
+    ] == []
 
 
 def test_json_stands_alone_and_equals_the_python_result(tmp_path, capsys):

@@ -1,10 +1,11 @@
 """The options that several analyses have."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import SkipValidation
 
 from peritus.options import Options, Share, described
+from peritus.planning.checks import MOST_POINTS, MOST_SD, within
 
 if TYPE_CHECKING:
     from peritus.study import Study
@@ -12,6 +13,7 @@ else:
     # The real one would import NumPy, and `--help` would wait for it.
     Study = type("Study", (), {"__module__": "peritus"})
 
+Spread = Annotated[float, within(0, MOST_SD)]
 VARIATION = "Variation, as SDs relative to the noise of one trial"
 
 
@@ -32,15 +34,17 @@ class Marked(Options):
 
 
 class Seeded(Options):
-    seed: int = described(0, "The seed of the random numbers.")
+    seed: Annotated[int, within(0)] = described(0, "The seed of the random numbers.")
 
 
 class Parallel(Seeded):
-    jobs: int | None = described(None, "How many cores to use. The result does not depend on it.")
+    jobs: Annotated[int, within(1)] | None = described(
+        None, "How many cores to use. The result does not depend on it.", label="Cores"
+    )
 
 
 class Sampled(Parallel):
-    draws: int | None = described(
+    draws: Annotated[int, within(10)] | None = described(
         None, "Keep exactly this many draws from each of four chains. By default, run until they settle."
     )
 
@@ -57,7 +61,7 @@ class Planned(Parallel):
     pilot: SkipValidation[Study | None] = described(
         None, "A study to take the groups, the scale and the variation from.", label="A pilot study"
     )
-    points: int | None = described(
+    points: Annotated[int, within(2, MOST_POINTS)] | None = described(
         None,
         "The steps of the rating scale: 12 unless given, and 2 for a bare decision.",
         label="Steps of the scale",
@@ -67,16 +71,16 @@ class Planned(Parallel):
         "The share of trials that are same source: half unless given.",
         label="Share of same-source trials",
     )
-    examiner_sd: float | None = described(
+    examiner_sd: Spread | None = described(
         None, "The SD of examiners' skill.", label="Variation in skill", heading=VARIATION
     )
-    bias_sd: float | None = described(
+    bias_sd: Spread | None = described(
         None, "The SD of examiners' lean towards one answer.", label="Variation in bias", heading=VARIATION
     )
-    item_sd: float | None = described(
+    item_sd: Spread | None = described(
         None, "The SD of items' difficulty.", label="Variation in items", heading=VARIATION
     )
-    interaction_sd: float | None = described(
+    interaction_sd: Spread | None = described(
         None,
         "The SD of what makes an item easy for one group and hard for another.",
         label="Item by group variation",

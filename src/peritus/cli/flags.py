@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import wraps
+from functools import cache, wraps
 from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
@@ -14,12 +14,12 @@ from peritus.reading.options import FileOptions
 
 OUTPUT, READING = "Output", "Describing the file"
 FILE_FLAGS = {name: replace(each, heading=READING) for name, each in FileOptions.listed().items()}
-_GROUPS = {OUTPUT: Group(OUTPUT, sort_key=1), READING: Group(READING, sort_key=2)}
-_ARGUMENTS, _PARAMETERS = Group.create_default_arguments(), Group.create_default_parameters()
+_PLACES = {"Input": 0, "Options": 1, OUTPUT: 3, READING: 4}
 
 
+@cache
 def group(heading: str) -> Group:
-    return _GROUPS.setdefault(heading, Group(heading, sort_key=0.5))
+    return Group(heading, sort_key=_PLACES.get(heading, 2))
 
 
 def with_flags(options: Iterable[Option]) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -49,7 +49,7 @@ def _parameter(option: Option) -> inspect.Parameter:
         typed = tuple[typed, ...]
     about = Parameter(
         help=spelled(option.help, as_flag),
-        group=group(option.heading) if option.heading else _ARGUMENTS if option.positional else _PARAMETERS,
+        group=group(option.heading or ("Input" if option.positional else "Options")),
         allow_leading_hyphen=option.typed_as is str and not option.positional,
     )
     return inspect.Parameter(

@@ -27,11 +27,11 @@ def check_count(value: object, option: str, *, least: int = 1, most: float = mat
 
 def check_range(value: float, option: str, low: float, high: float) -> None:
     if not low <= value <= high:
-        hint = percent_hint(value, high)
-        raise refusal(option, f"must be from {low:,.10g} to {high:,.10g}, not {value:,.10g}.{hint}")
+        reach = f"at least {low:,.10g}" if high == math.inf else f"from {low:,.10g} to {high:,.10g}"
+        raise refusal(option, f"must be {reach}, not {value:,.10g}.{percent_hint(value, high)}")
 
 
-def within(low: float, high: float) -> AfterValidator:
+def within(low: float, high: float = math.inf) -> AfterValidator:
     """The range of an option, for its declaration."""
 
     def checked(value: float, info: ValidationInfo) -> float:

@@ -15,7 +15,6 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from peritus.planning.checks import check_count
 from peritus.problems import refusal
 from peritus.progress import report_progress
 from peritus.version import __version__
@@ -53,8 +52,6 @@ class Workers:
     """This process works too, from the start. Others are started only once enough work is seen to be left."""
 
     def __init__(self, jobs: int | None = None, cluster: str | None = None) -> None:
-        if jobs is not None:
-            check_count(jobs, "jobs")
         self._jobs, self._cluster = jobs, cluster
         self._executor: Executor | None = None
         self._client: Any = None

@@ -37,5 +37,13 @@ def test_a_read_only_install_caches_and_never_goes_stale(package, tmp_path):
     assert run(package, tmp_path / "home") == ["2", "0"]
 
 
+def test_a_cache_that_names_a_class_which_is_gone_is_passed_over(package, tmp_path):
+    for name in ("Old", "New"):
+        pair = f"import collections\n{name} = collections.namedtuple('{name}', 'a')\n"
+        kernels = f"@kernel\ndef first(x):\n    return x.a\ndef outer():\n    return first({name}(1))\n"
+        (package / "outer.py").write_text(HEAD + pair + kernels + "outer.stats = first.stats\n")
+        assert run(package, tmp_path / "home") == ["1", "0"]
+
+
 def test_with_nowhere_to_cache_a_kernel_still_runs(package):
     assert run(package, package / "__pycache__") == ["1", "0"]

@@ -12,10 +12,12 @@ from peritus.options import Share, described
 
 class MeasuresOptions(Level, Marked):
     inconclusives: Literal["dropped", "half", "forced"] | None = described(
-        None, "How to score inconclusives. By default the forced choice, or else half credit."
+        None,
+        "How to score inconclusives. By default the forced choice, or else half credit.",
+        label="Scoring of inconclusives",
     )
     correction: Literal["guarded", "macmillan-kaplan", "log-linear", "none"] = described(
-        "guarded", "How d′ and the criterion treat a rate of 0 or 1."
+        "guarded", "How d′ and the criterion treat a rate of 0 or 1.", label="Correction of d′"
     )
     prevalence: Share | None = described(
         None, "Also give predictive values where this share of pairs is same source."

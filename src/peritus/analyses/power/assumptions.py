@@ -122,7 +122,6 @@ def _without_pilot(key: str, options: PowerOptions, values: list[float]) -> AnyP
         if top is not None:
             raise refusal("top", f"is for estimates. {add('measure', ABSOLUTE_ERROR.key, opening=True)}")
         points = 12 if points is None else points
-        checks.check_count(points, "points", least=2, most=checks.MOST_POINTS)
         return ComparisonPopulation.guessing(MEASURES[key], points, Variation())
     if points is not None:
         raise refusal("points", "is for a scale of ratings, and absolute error is of estimates.")

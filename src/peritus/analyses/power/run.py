@@ -6,7 +6,6 @@ from peritus.analyses.power import ANALYSIS, PowerOptions, plans, wording
 from peritus.analyses.power.limits import item_limits, levelling_off
 from peritus.analyses.power.search import Search
 from peritus.options import with_options
-from peritus.planning.checks import check_count
 from peritus.planning.workers import Workers
 from peritus.result import Result
 
@@ -20,7 +19,6 @@ def power(options: PowerOptions) -> Result:
     upper bound is low enough) and `pass-mark` (a test tells a good examiner from a weak one). Where an
     option's text is a list, a sequence or a mapping will do: `scores=(0.85, 0.75)`.
     """
-    check_count(options.seed, "seed", least=0)
     plan, target = plans.planned(options), options.target
     with Workers(options.jobs, options.cluster) as workers:
         search = Search(plan.goal, plan.arrange, options.experiments, options.seed, workers)

@@ -14,7 +14,9 @@ PARTS = {name: each for name in ANALYSES if name != "report" and (each := declar
 class ReportOptions(MeasuresOptions, Sampled):
     """Each of these goes to every analysis that has it."""
 
-    only: Names = described((), "Run only these analyses, as in measures,errors.", repeatable=True)
+    only: Names = described(
+        (), "Run only these analyses, as in measures,errors.", label="Analyses to run", repeatable=True
+    )
     skip: Names = described(
         (), f"Leave out any of {', '.join(PARTS)}.", label="Analyses to leave out", repeatable=True
     )

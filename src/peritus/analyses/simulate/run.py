@@ -11,7 +11,7 @@ from peritus.analyses.simulate.tables import simulated_tables
 from peritus.analyses.simulate.wording import Wording
 from peritus.mentions import option
 from peritus.options import with_options
-from peritus.planning.checks import check_count, for_groups, numbers
+from peritus.planning.checks import for_groups, numbers
 from peritus.planning.workers import Workers
 from peritus.problems import check_choice, refusal
 from peritus.references import cited
@@ -28,7 +28,6 @@ def simulate(options: SimulateOptions) -> Result:
     reconstructs the fingerprint study of Robson et al. (2024). Where an option's text is a list, a sequence
     or a mapping will do: `examiners={"expert": 10}`.
     """
-    check_count(options.seed, "seed", least=0)
     workers, scenario = Workers(options.jobs, options.cluster), SCENARIOS[options.scenario]
     given, own = options.given(), own_ratings(options)
     fixed = {name: given[name] for name in PARAMETERS if name in given.keys() - {"examiners", *own}}

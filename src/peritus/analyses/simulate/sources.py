@@ -12,7 +12,7 @@ from peritus.analyses.simulate.parameters import RATING_PARAMETERS, check_beta
 from peritus.analyses.simulate.scenarios import SCENARIOS
 from peritus.mentions import add, option
 from peritus.phrases import listed
-from peritus.planning.checks import MOST_EXAMINERS, MOST_POINTS, check_count, counts, for_groups
+from peritus.planning.checks import MOST_EXAMINERS, counts, for_groups
 from peritus.planning.experiments import INSIDE, Setting
 from peritus.planning.ratings import (
     PRESET,
@@ -76,7 +76,6 @@ def starting_point(
 
 def _from_numbers(given: Mapping[str, Any], points: int) -> tuple[tuple[str, ...], BetaRatings]:
     """The preset with some of its numbers replaced; or, given all four, the user's own groups and scale."""
-    check_count(points, "points", least=2, most=MOST_POINTS)
     named = dict.fromkeys(group for name, value in given.items() for group in for_groups(value, (), name))
     preset = points == PRESET.steps and len(given) < 4 and named.keys() <= set(PRESET_GROUPS)
     groups = PRESET_GROUPS if preset else tuple(named) or ("all",)

@@ -51,7 +51,16 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         stamp = _fingerprint(function.__module__)
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
+        self._cache_file = _Index(self.cache_path, self._impl.filename_base, stamp)
+
+
+class _Index(IndexDataCacheFile):
+    """numba reads an index before it checks its age, and an old one may name a class that has since moved."""
+
+    def _load_index(self) -> Any:
+        with suppress(ImportError, AttributeError):
+            return super()._load_index()
+        return {}
 
 
 @cache

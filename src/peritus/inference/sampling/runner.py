@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from peritus.draws import Draws, Variable
 from peritus.inference.sampling.diagnostics import diagnose
 from peritus.mentions import add, option
-from peritus.problems import InputError, refusal
+from peritus.problems import InputError
 from peritus.progress import report_progress
 from peritus.result import Caution
 
@@ -22,7 +22,6 @@ CHAINS = 4
 HIGHEST_RHAT = 1.01
 LOWEST_ESS = 400
 MOST_DOUBLINGS = 4
-FEWEST_DRAWS = 10
 MOST_BYTES = 4e9
 _BATCH_SECONDS = 0.05
 
@@ -66,9 +65,6 @@ def sample(
 
     A run that has not converged doubles its length and keeps every second draw, so memory does not grow.
     """
-    for name, value, least in (("draws", draws, FEWEST_DRAWS), ("seed", seed, 0), ("jobs", jobs, 1)):
-        if value is not None and value < least:
-            raise refusal(name, f"must be at least {least}, not {value}.")
     kept = _room_for(model, draws)
     length, thin = kept.shape[1], model.thin
     with _Chains(model, seed, jobs, task) as chains:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from peritus.analyses.measure_list import MEASURES
+from peritus.analyses.pilots import PLANNABLE
 from peritus.analyses.power import PowerOptions
 from peritus.analyses.power.plans import TAKES
 from peritus.analyses.power.run import power
@@ -27,7 +28,7 @@ _SCORES = {
     "width": "What you expect, as 0.85; or two scores, for their difference.",
 }
 PLANNING = fields_of(
-    PowerOptions, measure={key: each.name for key, each in MEASURES.items() if each.examples}
+    PowerOptions, measure={key: each.name for key, each in MEASURES.items() if key in PLANNABLE}
 )
 _FIRST = (
     "measure", "scores", "compare", "pass_mark", "width", "bound", "error_rate", "error", "examiners",
