@@ -143,3 +143,9 @@ def test_help_lists_each_keyword_with_its_type_and_each_table(name):
 def test_a_wrong_keyword_is_explained(options, message):
     with pytest.raises(peritus.InputError, match=message):
         peritus.measures(peritus.load("trials.csv", scale=(1, 11)), **options)
+
+
+@pytest.mark.parametrize(("name", "value"), [("draws", 3), ("seed", -1), ("jobs", 0)])
+def test_an_option_out_of_range_is_refused_though_nothing_would_use_it(name, value):
+    with pytest.raises(peritus.InputError, match=f"`{name}` must be at least"):
+        peritus.report(peritus.load("trials.csv", scale=(1, 11)), only="measures", **{name: value})

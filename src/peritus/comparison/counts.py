@@ -58,7 +58,7 @@ class Counts:
     @cached_property
     def ranks(self) -> Ranks:
         """All that depends on the order of responses within a side must come from here."""
-        return self.ranked() if self.ranked else Ranks(np.moveaxis(self.counts, -2, 0))
+        return self.ranked() if self.ranked else Ranks(np.moveaxis(self.counts, -2, 0), self.trials)
 
     @cached_property
     def outcomes(self) -> Floats:

@@ -40,6 +40,10 @@ class ComparisonMeasure(Measure):
     def suits(self, study: ComparisonStudy) -> bool:
         return not self.at_an_end or has_ends(study)
 
+    def __post_init__(self) -> None:
+        if not (self.tally or self.interval):
+            raise TypeError(f"The measure {self.key} needs a tally or an interval.")
+
     def usual_interval(self, counts: Counts, level: float) -> Interval:
         if self.interval:
             return self.interval.usual(counts, self, level)

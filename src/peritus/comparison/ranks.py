@@ -17,8 +17,9 @@ _SHORT = 32  # steps, up to which a product of matrices is the quickest running 
 class Ranks:
     """Of count tables shaped (truth, ..., step)."""
 
-    def __init__(self, counts: Floats) -> None:
+    def __init__(self, counts: Floats, trials: Floats | None = None) -> None:
         self.counts = counts
+        self.trials = self.total(counts) if trials is None else trials
 
     def total(self, values: Floats) -> Floats:
         """Each table's sum."""
@@ -38,10 +39,6 @@ class Ranks:
     def of_trials(self, values: Floats, places: Ints) -> Floats:
         """Each trial's value, from its place among tables flattened from (..., truth, step)."""
         return np.take(np.moveaxis(values, 0, -2), places)
-
-    @cached_property
-    def trials(self) -> Floats:
-        return self.total(self.counts)
 
     def _below(self, truth: int) -> Floats:
         """How many of a truth's trials are below each step, a tie counting half."""

@@ -98,10 +98,9 @@ def test_ctrl_c_stops_every_thread():
     assert set(threading.enumerate()) <= before
 
 
-@pytest.mark.parametrize("options", [{"draws": 3}, {"draws": 10**10}, {"seed": -1}, {"jobs": 0}])
-def test_a_bad_option_is_named(options):
-    with refused(f"--{next(iter(options))}"):
-        sample(autoregression(0), **options)
+def test_too_many_draws_are_refused():
+    with refused("--draws"):
+        sample(autoregression(0), draws=10**10)
 
 
 def test_walks_and_leaps_sample_a_skewed_correlated_density():

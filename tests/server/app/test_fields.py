@@ -74,7 +74,7 @@ def filled(model, fields):
     typed, meant = {}, {}
     for name, field in fields.items():
         kind = model.listed()[name].typed_as
-        usual = {bool: True, int: 7, float: 0.25, str: "rows" if name == "confirm" else f"some {name}"}[kind]
+        usual = {bool: True, int: 17, float: 0.25, str: "rows" if name == "confirm" else f"some {name}"}[kind]
         value = [*field.choices][-1] if field.choices else usual
         typed[name], meant[name] = str(value), (value,) if field.kind == "lines" else value
     return typed, meant

@@ -1,7 +1,6 @@
 """`peritus serve`"""
 
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from peritus.server.serve import ServeOptions
 STUDY = Option("study", REQUIRED, "The study file. `peritus starter` writes one.", (Path,), "", "Study", True)
 
 
-@with_flags([STUDY, *(replace(each, heading="Addresses") for each in ServeOptions.listed().values())])
+@with_flags([STUDY, *ServeOptions.listed().values()])
 def serve(**given: Any) -> None:
     """Run a blind test in the browser, until Ctrl-C."""
     from peritus.server.serve.serving import prepared_server, run_server

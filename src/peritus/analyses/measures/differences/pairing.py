@@ -99,36 +99,38 @@ class Pairing:
     def _assigned(self) -> Bools:
         return ~np.isnan(self.spread(np.zeros(self.cells.layout.units)))
 
-    def among(self, subsets: Iterable[tuple[Sides, Bools]]) -> Iterator[tuple[Layout, Ints, list[Floats]]]:
-        """For terms and who is kept in each: a layout of those people alone, its trials and the weights.
+    def among(
+        self, subsets: Iterable[tuple[list[Sides], Bools]]
+    ) -> Iterator[tuple[Layout, Ints, list[Floats]]]:
+        """For terms of the same cells, and who is kept: a layout of those people, its trials and the weights.
 
-        Small terms share a layout, which saves time. Each has its own cells, examiners and items there.
+        Small sets share a layout, which saves time. Each has its own cells, examiners and items there.
         """
         layout = self.cells.layout
         trials: list[Ints] = []
-        weights: list[Floats] = []
-        for sides, kept in subsets:
-            weights.append(sides.weights)
-            for cell, people in zip(sides.cells, kept, strict=True):
+        batch: list[list[Sides]] = []
+        for terms, kept in subsets:
+            batch.append(terms)
+            for cell, people in zip(terms[0].cells, kept, strict=True):
                 trials.append(self._trials[cell][people[layout.examiner[layout.unit[self._trials[cell]]]]])
             if len(trials) >= _BATCH_CELLS or sum(map(len, trials)) >= _BATCH_TRIALS:
-                yield self._side_by_side(trials, weights)
-                trials, weights = [], []
+                yield self._side_by_side(trials, batch)
+                trials, batch = [], []
         if trials:
-            yield self._side_by_side(trials, weights)
+            yield self._side_by_side(trials, batch)
 
-    def _side_by_side(self, trials: list[Ints], weights: list[Floats]) -> tuple[Layout, Ints, list[Floats]]:
+    def _side_by_side(
+        self, trials: list[Ints], batch: list[list[Sides]]
+    ) -> tuple[Layout, Ints, list[Floats]]:
         layout, chosen = self.cells.layout, np.concatenate(trials)
         side = np.repeat(np.arange(len(trials)), list(map(len, trials)))
-        contrast = (
-            [np.repeat(np.arange(len(weights)), [each.shape[1] for each in weights])[side]]
-            if len(weights) > 1
-            else []
-        )
-        examiner = combined([*contrast, layout.examiner[layout.unit[chosen]]])
-        item = None if layout.item is None else combined([*contrast, layout.item[chosen]])
-        each = np.split(block_diag(*weights), np.cumsum(list(map(len, weights)))[:-1])
-        return Layout.of_trials(examiner, item, side), chosen, each
+        place = np.repeat(np.arange(len(batch)), [len(terms[0].cells) for terms in batch])
+        apart = [place[side]] if len(batch) > 1 else []
+        examiner = combined([*apart, layout.examiner[layout.unit[chosen]]])
+        item = None if layout.item is None else combined([*apart, layout.item[chosen]])
+        weights = block_diag(*(np.vstack([sides.weights for sides in terms]) for terms in batch))
+        ends = np.cumsum([len(sides.weights) for terms in batch for sides in terms])
+        return Layout.of_trials(examiner, item, side), chosen, np.split(weights, ends[:-1])
 
     @cached_property
     def _trials(self) -> list[Ints]:

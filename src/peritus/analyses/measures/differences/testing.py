@@ -84,12 +84,12 @@ class Tester:
             ]
             means = {measure: self.measured[measure].means for measure in measures}
             of_everybody = self._found(means, list(compress(weights, complete)))
-            retested = self._retested(list(compress(subsets, again)), measures)
+            retested = dict(self._retested(dict(compress(enumerate(subsets), again)), measures))
             for index, (sides, kept) in enumerate(subsets):
                 shown = None if self.shown is None else self.shown[sides.cells]
                 found = next(of_everybody) if complete[index] else {}
                 if again[index]:
-                    shown, found = next(retested)
+                    shown, found = retested[index]
                 who = self._compared(sides, kept, shown)
                 for measure in measures:
                     plain = _withheld(found.get(measure, _UNDEFINED), self.measured[measure], weights[index])
@@ -121,16 +121,26 @@ class Tester:
                 done += 1
 
     def _retested(
-        self, subsets: list[tuple[Sides, Bools]], measures: list[str]
-    ) -> Iterator[tuple[Bools | None, dict[str, Contrast | FTest]]]:
-        """For each term, on the kept people alone: which items each side answered, and each measure's."""
-        for layout, trials, weights in self.pairing.among(subsets):
+        self, subsets: Mapping[int, tuple[Sides, Bools]], measures: list[str]
+    ) -> Iterator[tuple[int, tuple[Bools | None, dict[str, Contrast | FTest]]]]:
+        """For each term, on the kept people alone: which items each side answered, and each measure's.
+
+        Terms of the same cells and people share their trials.
+        """
+        alike: dict[bytes, list[int]] = {}
+        for index, (sides, kept) in subsets.items():
+            alike.setdefault(sides.cells.tobytes() + kept.tobytes(), []).append(index)
+        terms = [[subsets[index][0] for index in each] for each in alike.values()]
+        indices = (index for each in alike.values() for index in each)
+        for layout, trials, weights in self.pairing.among(
+            zip(terms, (subsets[each[0]][1] for each in alike.values()), strict=True)
+        ):
             means = self.retest(layout, trials)
             shown = None if layout.item is None else layout.by_item(self.pairing.counted[trials]).T > 0
             for rows, found in zip(
                 weights, self._found({key: means(key) for key in measures}, weights), strict=True
             ):
-                yield None if shown is None else shown[rows.any(axis=0)], found
+                yield next(indices), (None if shown is None else shown[rows.any(axis=0)], found)
 
     def _columns(
         self, measure: str, sides: Sides, kept: Bools, plain: Contrast | FTest, complete: bool
