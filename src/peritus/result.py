@@ -102,7 +102,8 @@ class Result:
         settings = {"version": __version__, "analysis": self.analysis, "options": dict(self.options)}
         if (reading := self.reading) is None:
             return settings
-        source = {name: getattr(reading, name) for name in ("source", "sha256", "key_sha256", "simulated")}
+        named = ("source", "sha256", "key_sha256", "background_sha256", "simulated")
+        source = {name: value for name, value in vars(reading).items() if name in named}
         return settings | {"input": source | {"options": dict(reading.options)}}
 
     def summary(self) -> dict[str, Any]:

@@ -34,7 +34,7 @@ class Responses:
     """For each row: a step, NO_VALUE or UNANSWERED."""
     notes: tuple[str, ...] = ()
     declaration: str | None = None
-    """A value for --scale that reads the same way, if the scale was inferred and there is one."""
+    """A value for `scale` that reads the same way, if the scale was inferred and there is one."""
 
 
 def named_values(text: str | None, column: Column) -> list[str]:
@@ -160,7 +160,7 @@ def _continuous(
 
 
 def _declaration(column: Column, labels: list[str], steps: dict[str, int]) -> str | None:
-    """A value for --scale that gives the same steps, with each further spelling after its label."""
+    """A value for `scale` that gives the same steps, with each further spelling after its label."""
     named, spelt = column.match(labels, steps), [[label] for label in labels]
     for value in steps.keys() - named.keys():
         if canonical(value) not in map(canonical, spelt[steps[value]]):

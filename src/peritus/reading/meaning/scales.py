@@ -119,7 +119,7 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
     if len(sizes) == len(values):
         return _worded_steps(column, sizes)
     pair = paired(values, column.name)
-    # Where --same 0 turns the truth's code round, the responses' code is in doubt too.
+    # Where same=0 turns the truth's code round, the responses' code is in doubt too.
     if pair and canonical(same or "") != pair[1] and not re.search("correct|accura", fold(column.name)):
         return list(pair[::-1]), column.match(pair[::-1], values)
     unknown = [value for value in values if value not in sizes]

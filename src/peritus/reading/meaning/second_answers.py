@@ -27,7 +27,7 @@ _SUFFICES = {"sufficient": True, "conclusive": True, "insufficient": False, "not
 
 
 def with_confidence(decision: Column, confidence: Column, options: FileOptions) -> Responses:
-    """A rating from surest different to surest same. --scale may list the decisions or the confidences."""
+    """A rating from surest different to surest same. `scale` may list the decisions or the confidences."""
     declared = declared_steps(options.scale) if options.scale else []
     aside = off_scale(decision, options, declared).keys() | decision.match(
         named_values(options.inconclusive, decision)
