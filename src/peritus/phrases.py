@@ -42,6 +42,10 @@ def p_value(p: float | None) -> str:
     return "< 0.0001" if p is not None and p < 1e-4 else number(p)
 
 
+def p_is(p: float) -> str:
+    return f"p {text}" if (text := p_value(p)).startswith("<") else f"p = {text}"
+
+
 def counted(count: SupportsFloat, noun: str, plural: str | None = None) -> str:
     """1 examiner; 1,200 examiners."""
     return f"{float(count):,.0f} {noun if count == 1 else plural or noun + 's'}"

@@ -81,9 +81,18 @@ class Result:
     def spelled(self, spelling: Spelling) -> Result:
         """The result, with the options that its sentences mention as another interface writes them."""
         respell = partial(spelled, spelling=spelling)
+        reasons = cs.by_name("reason", require_all=False).replace(
+            {str(each): respell(each) for each in self.omitted.values()}
+        )
+        tables = (
+            {name: table.with_columns(reasons) for name, table in self.tables.items()}
+            if self.omitted
+            else self.tables
+        )
         return replace(
             self,
             **self._wording(respell),
+            tables=tables,
             cautions=tuple(replace(each, message=respell(each.message)) for each in self.cautions),
             reading=self.reading and self.reading.spelled(spelling),
             parts=tuple(part.spelled(spelling) for part in self.parts),

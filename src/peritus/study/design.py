@@ -68,6 +68,12 @@ class DesignFactor(Variable):
     in_time: tuple[int, ...]
     """If it is time, its levels from the earliest to the latest."""
 
+    @property
+    def in_order(self) -> list[int]:
+        """Its levels along an axis: in time, or by size if they are numbers."""
+        sizes = pl.Series(self.levels).cast(pl.Float64, strict=False)
+        return list(self.in_time or (range(len(sizes)) if sizes.has_nulls() else sizes.arg_sort()))
+
     def named(self, level: int | str) -> str:
         """A level for a reader: "expert", but "session 2"."""
         return named(level if isinstance(level, str) else self.levels[level], self.name)

@@ -5,6 +5,7 @@ from scipy import stats
 
 import peritus
 from peritus.comparison.measures import AVERAGED
+from peritus.mentions import as_flag
 from tests.trials import comparison_trials, factorial_trials, the_row
 from validation import effects
 
@@ -198,3 +199,68 @@ def test_a_further_factor_within_examiners_does_not_hide_that_the_worst_were_pic
     )
     assert three["differed_at_start"] == "groups"
     assert three["same_start_estimate"] == pytest.approx(two["same_start_estimate"])
+
+
+@pytest.mark.parametrize("levels", [("before", "after"), ("x", "y")])
+def test_a_few_who_stay_are_never_compared_with_all_who_started(levels):
+    trials = factorial_trials().with_columns(pl.col("view").replace(["inverted", "upright"], list(levels)))
+    stayed = trials.filter((pl.col("view") == levels[0]) | (pl.col("examiner") < 11))
+    row = effect(measured(stayed), "view")
+    assert (row["paired"], row["left_out"]) == (True, 5)
+    assert row["estimate"] == pytest.approx(
+        effect(measured(trials.filter(pl.col("examiner") < 11)), "view")["estimate"]
+    )
+
+
+def test_only_an_effect_within_examiners_is_paired(result):
+    assert [effect(result, term)["paired"] for term in ("group", "view", "group:view")] == [False, True, True]
+
+
+def test_each_half_of_a_three_way_sentence_has_its_own_verb():
+    trials = factorial_trials()
+    hard = (pl.col("material") == "face") & (pl.col("view") == "upright") & (pl.col("item") < 12)
+    turned = trials.with_columns(response=pl.when(hard).then(13 - pl.col("response")).otherwise("response"))
+    result = measured(turned, confirm="direction")
+    (said,) = (each for each in result.findings if "Those gaps" in each)
+    auc = (
+        result.tables["groups"]
+        .filter(measure="auc", group=said.split()[4])["estimate"]
+        .to_numpy()
+        .reshape(2, 2)
+    )
+    first, second = said.split(". ")[0].split(", and ")
+    gain = dict(
+        zip(
+            ("face", "print"), (auc[0] - auc[1]) * (1 if said.startswith("From upright") else -1), strict=True
+        )
+    )
+    for half in (first, second):
+        assert ("gained" if gain[half.rpartition(" ")[2]] > 0 else "lost") in half
+
+
+def test_a_factor_within_another_is_said_to_be_untestable():
+    nested = factorial_trials().with_columns(lab=pl.format("lab {}", pl.col("examiner") // 4))
+    assert "cannot be tested as a whole" in " ".join(
+        measured(nested, "group,lab", where="view=upright").findings
+    )
+
+
+def test_numbers_lie_along_the_figure_by_size():
+    doses = factorial_trials().with_columns(
+        dose=pl.Series([5, 10, 20]).gather(factorial_trials()["item"] // 2 % 3)
+    )
+    axes = measured(doses, "group,dose", where="view=upright").plot("interaction").axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["5", "10", "20"]
+
+
+def test_a_report_gives_a_factor_one_key():
+    study = peritus.load(
+        factorial_trials().rename({"material": "level"}), scale=(1, 12), factors="group,view,level"
+    )
+    result = peritus.report(study, only="measures,errors")
+    assert (
+        result.tables["groups"].columns[2]
+        == result.tables["errors_rates"].columns[2]
+        == result.design.keys[2]
+    )
+    assert result.spelled(as_flag).tables["analyses"]["reason"][-1] == "It was not named in --only."

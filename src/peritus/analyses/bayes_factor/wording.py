@@ -55,6 +55,7 @@ def _about_term(inputs: Inputs, means: pl.DataFrame, term: str, log: float) -> s
     outcome, strength = inputs.outcome_name, grade(log)
     if term in (*inputs.fixed, *inputs.covariates):
         claim = f"{outcome} {'depends' if log > 0 or not strength else 'does not depend'} on {term}"
+        claim += ", averaged over the other factors" * (term in inputs.fixed and len(inputs.fixed) > 1)
     else:
         claim = f"there is {'an' if log > 0 or not strength else 'no'} interaction {term} in {outcome}"
     ways = "with that term as without it" if log > 0 else "without that term as with it"

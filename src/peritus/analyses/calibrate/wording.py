@@ -59,7 +59,7 @@ def _contrasts(answers: Answers, table: pl.DataFrame, level: float) -> Iterator[
     )
     clear = contrasts.filter(pl.col("lower") * pl.col("upper") > 0)
     if clear.is_empty():
-        compared = "group or condition" if design.varying[-1] else "group"
+        compared = "cell" if design.varying[-1] else "group"
         yield f"No {compared} was clearly better calibrated, or clearly more precise, than another."
     largest = clear.sort(pl.col("estimate").abs(), descending=True, maintain_order=True)
     for row in largest.head(_MOST_CONTRASTS_TOLD).to_dicts():

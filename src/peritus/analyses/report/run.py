@@ -83,7 +83,15 @@ def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping
     if judge:
         parts = tuple(part if part is judge else without_verdicts(part) for part in parts)
         options = {**options, "pass_mark": judge.options["pass_mark"]}
-    tables = {in_report(part.analysis, name): table for part in parts for name, table in part.tables.items()}
+    # Each part chose keys that suit its own tables. The result will choose those that suit them all.
+    tables = {
+        in_report(part.analysis, name): table.rename(
+            dict(zip((part.design or study.design).keys[2:], study.design.keys[2:], strict=False)),
+            strict=False,
+        )
+        for part in parts
+        for name, table in part.tables.items()
+    }
     tables["analyses"] = pl.DataFrame(
         [
             (name, False, message(why)) if isinstance(why, str) else (name, True, None)
@@ -101,7 +109,7 @@ def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping
         references=_distinct_references(reference for part in parts for reference in part.references),
         options=options,
         reading=study.reading,
-        design=parts[0].design or study.design,
+        design=study.design,
         scale=study.scale,
         parts=parts,
         omitted={name: why for name, why in outcomes.items() if isinstance(why, str)},

@@ -118,17 +118,17 @@ class Claims:
         verb = "gained" if overall[most] > 0 else "lost"
         opening = f"from {factors[over].named(start)} to {factors[over].named(end)}, "
         if split:
-            sign, third = 1 if verb == "gained" else -1, factors[split[0]]
-            within = {third.named(level): gains({split[0]: level}) for level in term.compared[split[0]]}
-            extras = sorted(
-                ((sign * (each[most] - each[least]), name) for name, each in within.items()), reverse=True
-            )
-            first, second = (
-                f"{self._amount(extra)} {'less' if extra < 0 else 'more'}" for extra, _ in extras
-            )
+            parts = []
+            for level in term.compared[split[0]]:
+                each = gains({split[0]: level})
+                sign, verb = (1, "gained") if each[most] > 0 else (-1, "lost")
+                extra = sign * (each[most] - each[least])
+                said = f"{verb} {self._amount(extra)} {'less' if extra < 0 else 'more'}"
+                parts.append((-abs(extra), said, factors[split[0]].named(level)))
+            (_, first, where), (_, second, elsewhere) = sorted(parts)
             return (
-                f"{opening}{one} {verb} {first} than {other} for {extras[0][1]}, and {second} for "
-                f"{extras[1][1]}. Those gaps in {self.measure.in_text} differ by {SIZE}."
+                f"{opening}{one} {first} than {other} for {where}, and {second} for {elsewhere}. Those gaps "
+                f"in {self.measure.in_text} differ by {SIZE}."
             )
         if overall[most] == overall[least]:
             told = f"{one} and {other} changed alike"

@@ -10,7 +10,7 @@ from peritus.analyses.measures.differences.pairing import Pairing
 from peritus.analyses.measures.differences.testing import Row
 from peritus.arrays import Floats
 from peritus.measure import Form
-from peritus.phrases import counted, listed, number, p_value
+from peritus.phrases import counted, listed, number, p_is
 
 MOST_TOLD = 6  # groups or differences; the tables hold the rest
 
@@ -48,6 +48,7 @@ class DifferenceTeller:
         if told and len(told) == len(contrasts) - 1:
             told += [row for row in contrasts if row not in told]
         told_in_full = [self._told(row, adjusted=row not in lone) for row in told]
+        yield from self._untested()
         yield from [*told_in_full[: len(lone)], *self._effects(effects), *told_in_full[len(lone) :]]
         if rest := [row for row in contrasts if row not in told]:
             more = sum(map(self._clear, rest))
@@ -60,23 +61,34 @@ class DifferenceTeller:
                 * (shaky > 0)
             )
 
+    def _untested(self) -> Iterator[str]:
+        design, tested = self.claims.design, {row["term"] for row in self.effects if row["p"] is not None}
+        lacking = [term for term in design.effects() if term not in tested and design.weights(term) is None]
+        if names := [design.term_name(term).replace(":", " × ") for term in lacking]:
+            yield (
+                f"Some combinations of the factors have no trials, so {listed(names, MOST_TOLD)} cannot be "
+                "tested as a whole. Only cells that differ in one factor are compared. If one factor lies "
+                "within another, as laboratories may within kinds of examiner, name just one of them."
+            )
+
     def _effects(self, rows: list[Row]) -> Iterator[str]:
-        """Those that are clear, interactions first, since they qualify the main effects."""
-        clear = [row for row in rows if row["p"] < 1 - self.level]
+        """Those that are clear, or were until the start was allowed for. Interactions come first."""
+        clear = [row for row in rows if row["p"] < 1 - self.level or self._undone(row)]
         told = sorted(clear, key=lambda row: (len(row["term"].compared) == 1, row["p"]))[:MOST_TOLD]
         for row in told:
-            alone = row | {"p_adjusted": row["p"], "paired": False}
-            doubt = f" It would not be, allowing for the {len(self.effects)} effects tested." * (
-                not self._clear(row)
+            subject = (
+                f"The {self.claims.name(row['term']).removeprefix('the ')} on {self.claims.measure.in_text}"
             )
             if row["term"].df == 1:
-                yield self._told(alone, adjusted=False, doubt=doubt)
-            else:
-                name = self.claims.name(row["term"]).removeprefix("the ")
+                yield self._told(row | {"p_adjusted": row["p"], "paired": False}, adjusted=False)
+            elif self._undone(row):
                 yield (
-                    f"The {name} on {self.claims.measure.in_text} is more than chance would explain "
-                    f"({_f_test(row)}).{doubt}"
+                    f"{subject} could come from people having differed at the start. Allowing for that, the "
+                    f"study does not show one ({p_is(row['p'])})."
                 )
+            else:
+                beyond = f"is more than chance would explain ({_f_test(row)})"
+                yield f"{subject} {beyond}.{self._among_effects(row)}"
         if rest := [
             self.claims.design.term_name(row["term"]).replace(":", " × ") for row in rows if row not in clear
         ]:
@@ -86,12 +98,18 @@ class DifferenceTeller:
                 "is none."
             )
         if more := len(clear) - len(told):
-            yield f"The table of effects has {more} more that chance would not explain."
+            yield f"The table of effects has {more} more."
 
-    def _told(self, row: Row, *, adjusted: bool, doubt: str = "") -> str:
+    def _among_effects(self, row: Row) -> str:
+        own = next((each for each in self.effects if each["term"] == row["term"]), None)
+        if own is None or own["p"] >= 1 - self.level or self._clear(own):
+            return ""
+        return f" It would not be, allowing for the {len(self.effects)} effects tested."
+
+    def _told(self, row: Row, *, adjusted: bool) -> str:
         upright = _turned(row) if row["estimate"] < 0 else row
         opening, _, end = self.claims.about(row["term"], row["estimate"]).rpartition(SIZE)
-        verdict = self._verdict(upright, adjusted=adjusted) + doubt
+        verdict = self._verdict(upright, adjusted=adjusted) + self._among_effects(row)
         claim = opening + self._size(upright) + end
         return " ".join([claim, verdict, *self._non_response(upright), *self._compared(row)])
 
@@ -133,7 +151,7 @@ class DifferenceTeller:
         return self.claims.in_points(with_limits(row, self.claims.measure.form, self.level, prefix))
 
     def _verdict(self, row: Row, *, adjusted: bool) -> str:
-        test = "adjusted " * adjusted + _p_is(row["p_adjusted"])
+        test = "adjusted " * adjusted + p_is(row["p_adjusted"])
         timed = any(each.in_time for each in self.claims.design.factors)
         factors = (self.claims.design.factors[at] for at in (*row["term"].compared, *row["term"].held))
         start = next((each.named(row["start"]) for each in factors if row["start"] in each.levels), None)
@@ -198,15 +216,11 @@ class DifferenceTeller:
             yield f"It compares {counted(row['examiners'], 'examiner')} with themselves{items}{left_out}."
 
 
-def _p_is(p: float) -> str:
-    return f"p {text}" if (text := p_value(p)).startswith("<") else f"p = {text}"
-
-
 def _f_test(row: Row) -> str:
     df1 = f"{round(row['df1'], 1):g}"
     if row["df2"] is None:
-        return f"χ²({df1}) = {number(row['statistic'] * row['df1'], 2)}, {_p_is(row['p'])}"
-    return f"F({df1}, {round(row['df2'], 1):g}) = {number(row['statistic'], 2)}, {_p_is(row['p'])}"
+        return f"χ²({df1}) = {number(row['statistic'] * row['df1'], 2)}, {p_is(row['p'])}"
+    return f"F({df1}, {round(row['df2'], 1):g}) = {number(row['statistic'], 2)}, {p_is(row['p'])}"
 
 
 def _turned(row: Row) -> Row:

@@ -31,7 +31,7 @@ class Sides:
     @property
     def paired(self) -> bool:
         """Whether every examiner is compared with themselves."""
-        return bool((self.together.sum(axis=1) > 1).all())
+        return bool(np.allclose(self.weights @ self.together, 0))
 
     @property
     def separate(self) -> bool:
@@ -86,10 +86,22 @@ class Pairing:
             together = together @ together
         sides = Sides(term, cells, weights[:, cells], together)
         if term.df > 1 or len(cells) > 4:
-            complete = sides.kept(self._assigned).sum(axis=1)
-            if (complete < np.minimum(self._assigned[cells].sum(axis=1) / 2, ENOUGH_OVER_TIME)).any():
-                return replace(sides, together=apart)
+            return replace(sides, together=np.where(self._in_blocks(sides)[:, None], apart, together))
         return sides
+
+    def _in_blocks(self, sides: Sides) -> Bools:
+        """The sides of which each person was given only some, so that few have all.
+
+        Where one side has nearly everybody, or the sides are times, the others left: that is no design.
+        """
+        design, assigned = self.cells.design, self._assigned[sides.cells]
+        people, complete = (sides.together @ assigned).sum(axis=1), sides.kept(self._assigned).sum(axis=1)
+        fullest = (sides.together * assigned.sum(axis=1)).max(axis=1)
+        times = design.cells[sides.cells][:, [bool(each.in_time) for each in design.factors]]
+        over_time = (sides.together & (times[:, None] != times[None]).any(axis=-1)).any(axis=1)
+        return np.asarray(
+            (complete < np.minimum(fullest / 2, ENOUGH_OVER_TIME)) & (fullest < 0.9 * people) & ~over_time
+        )
 
     def left_out(self, sides: Sides, kept: Bools) -> Bools:
         """The examiners who have trials on a side, answered or not, and are not counted there."""

@@ -86,7 +86,7 @@ def _draw(scored: Scored, across: int, lines: int, rest: list[int], figure: Figu
     x, traced = design.factors[across], design.factors[lines]
     rows = scored["groups"].filter(measure=main.key)
     estimate, lower, upper = (rows[name].to_numpy() for name in ("estimate", "lower", "upper"))
-    order = list(x.in_time or range(len(x.levels)))
+    order = x.in_order
     places = np.argsort(order)[design.cells[:, across]]
     looks = looks_of(traced.named(level) for level in traced.levels[:MOST_LINES])
     settings = np.unique(design.cells[:, rest], axis=0)[:MOST_PANELS]
