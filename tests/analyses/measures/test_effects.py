@@ -264,3 +264,26 @@ def test_a_report_gives_a_factor_one_key():
         == result.design.keys[2]
     )
     assert result.spelled(as_flag).tables["analyses"]["reason"][-1] == "It was not named in --only."
+
+
+def test_a_main_effect_among_those_who_stayed_is_checked_against_all_who_started():
+    """The groups are alike, and in one only the four best come back."""
+    rng = np.random.default_rng(0)
+    time, examiner, item = np.indices((2, 60, 60)).reshape(3, -1)
+    skill = np.tile(np.linspace(0, 3, 30), 2)[examiner]
+    trials = pl.DataFrame(
+        {
+            "examiner": examiner,
+            "group": np.array(["north", "south"])[examiner // 30],
+            "time": np.array(["before", "after"])[time],
+            "item": item,
+            "truth": np.where(item % 2, "same", "different"),
+            "response": np.clip(
+                2 * (skill * (item % 2 - 0.5) + rng.normal(size=len(item))) + 7, 1, 12.5
+            ).astype(int),
+        }
+    )
+    row = effect(
+        measured(trials.filter((time == 0) | (examiner < 30) | (examiner > 55)), "group,time"), "group"
+    )
+    assert (row["differed_at_start"], row["plain_p"] < 0.01, row["p"] > 0.05) == ("leavers", True, True)

@@ -153,7 +153,10 @@ class DifferenceTeller:
     def _verdict(self, row: Row, *, adjusted: bool) -> str:
         test = "adjusted " * adjusted + p_is(row["p_adjusted"])
         timed = any(each.in_time for each in self.claims.design.factors)
-        factors = (self.claims.design.factors[at] for at in (*row["term"].compared, *row["term"].held))
+        factors = (
+            self.claims.design.factors[at]
+            for at in (*row["term"].compared, *row["term"].held, *self.claims.design.varying)
+        )
         start = next((each.named(row["start"]) for each in factors if row["start"] in each.levels), None)
         gap = {
             "groups": f"the groups already differed at the start ({start})"

@@ -46,6 +46,9 @@ class Starts:
             return found
         for factor, level in sides.term.held.items():
             found += self._afterwards(measure, sides, plain, factor, level)
+        for factor in () if complete else self.pairing.cells.design.varying:
+            if factor not in sides.term.held and factor not in sides.term.compared:
+                found += self._averaged(measure, sides, plain, factor)
         for factor, (first, second) in sides.term.compared.items():
             for start, end in ((first, second), (second, first)):
                 if not self._precedes(factor, end, start):
@@ -91,6 +94,18 @@ class Starts:
                 )
             elif baseline.differs(weights, "everyone"):
                 yield Gap(self._label(factor, start), "groups", None)
+
+    def _averaged(self, measure: str, sides: Sides, plain: Contrast, factor: int) -> Iterator[Gap]:
+        """For a contrast of arms over all times, which counts only those who stayed.
+
+        It is always checked. Where few stayed, a test of whether they differed is too weak to rely on.
+        """
+        levels = self.pairing.cells.design.cells[sides.cells, factor]
+        people = np.bincount(levels, np.isfinite(self.scores[measure][sides.cells]).sum(axis=1))
+        start, end = int(people.argmax()), int(people.argmin())
+        if start != end and (found := self._baseline(measure, sides, factor, start, end)):
+            adjusted = found[0].difference(plain, found[1] * len(people), self.level)
+            yield Gap(self._label(factor, start), "leavers", adjusted)
 
     def _baseline(
         self, measure: str, sides: Sides, factor: int, start: int, end: int
