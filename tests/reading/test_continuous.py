@@ -6,6 +6,7 @@ import pytest
 
 from peritus import InputError, load
 from peritus.study import UNANSWERED
+from tests.reading.samples import one_examiner, refusal
 
 
 def trials(responses):
@@ -60,3 +61,7 @@ def test_bands_words_and_codes_among_many_scores():
 def test_a_wide_range_of_whole_numbers_has_only_the_steps_that_occur():
     study = load(trials([900_000, 12, 500_001, 499_999]), scale="0..1000000")
     assert (len(study.scale), [side for _, side in read(study)]) == (7, [1, -1, 1, -1])
+
+
+def test_infinite_scores_are_told_of_an_infinite_scale():
+    assert "run from -inf to inf" in str(refusal(one_examiner(["inf", "-1.5", "2.5", "-inf", "0.3"])))

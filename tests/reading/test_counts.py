@@ -55,3 +55,42 @@ def test_an_open_meaning_is_asked_about(write):
     both = write("id,H,M,FA,CR,mated inconclusive,non-mated inconclusive\nA,9,1,2,8,3,4")
     assert tally(load(both))[False, 0] == 4
     assert 'row 2, column "H": count "0.9"' in str(refusal(write("id,H,M,FA,CR\nA,0.9,0.1,0.2,0.8")))
+
+
+GRID = "Mated ID,Mated Inconclusive,Mated Exclusion,{},Nonmated Inconclusive,Nonmated Exclusion"
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        *map(GRID.format, ["ID nonmated", "Nonmatd ID", "False positives", "oops"]),
+        *(f"TP,FN,FP,TN,{name},age" for name in ("inconclusives", "n_inconclusive", "Inconclusive (n)")),
+        *(f"TP,FN,FP,TN,{name},age" for name in ("no value", "Total inconclusive", "no response")),
+        "TP,FN,FP,TN,inc_target,inc_lure",
+        "TP,FN,FP,TN,Inconclusive,Inconclusive",
+    ],
+)
+def test_a_count_that_is_not_understood_is_asked_about(write, header):
+    file = write(f"examiner,{header}\nAnn,40,5,2,3,8,31\n")
+    said = str(refusal(file))
+    assert ('"Nonmated ID"' if "Mated" in header else '"same inconclusive"') in said
+    listed = said.rpartition("--count ")[2].strip("'\"")
+    assert len(load(file, count=listed)) == len(listed.split(","))
+
+
+def test_other_whole_numbers_are_asked_about_only_if_they_complete_a_total(write):
+    rows = "A,30,1,9,1,2,8,10,90,{}\nB,41,2,7,3,1,6,10,70,{}\nC,52,2,8,0,1,9,8,100,{}\n"
+    text = "examiner,age,lab_id,H,M,FA,CR,n_same,hit_rate,unklar\n" + rows
+    assert len(load(write(text.format(4, 4, 9)))) == 12
+    assert 'column "unklar"' in str(refusal(write(text.format(0, 3, 2))))
+
+
+def test_a_pattern_means_the_truth_that_it_spells_out(write):
+    file = write("id,match_match,match_non-match,non-match_match,non-match_non-match\nA,9,1,2,8\n")
+    assert [tally(load(file, same=same))[False, 1] for same in ("match*", "*match")] == [2, 1]
+
+
+def test_a_saved_study_with_no_items_is_read_again(write, tmp_path):
+    study = load(write("examiner,H,M,FA,CR\nAnn,9,1,2,8\n"))
+    study.to_frame().write_csv(tmp_path / "saved.csv")
+    assert tally(load(tmp_path / "saved.csv")) == tally(study)

@@ -42,3 +42,18 @@ def test_cells_with_no_number_are_counted_apart():
 )
 def test_a_comparison_that_cannot_be_made_is_refused(rule, said):
     assert said in str(refusal(TIMES, where=rule))
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "kept"),
+    [
+        (["1.200", "900", "150", "2.500"], {"where": "x>200"}, "013"),
+        (["1.200", "0.900", "0.150", "2.500"], {"where": "x>1"}, "03"),
+        (["0", "1", "-9", "10"], {"where": "x<5", "missing": "0,-9"}, "01"),
+        (["-inf", "-1", "2", "inf"], {"where": "x<0"}, "01"),
+    ],
+)
+def test_what_is_compared_is_the_number_that_was_meant(write, cells, options, kept):
+    rows = (f"A;{at};{('same', 'different')[at % 2]};ID;{cell}\n" for at, cell in enumerate(cells))
+    study = load(write("examiner;item;truth;response;x\n" + "".join(rows)), **options)
+    assert "".join(labels(study.item)) == kept

@@ -2,6 +2,7 @@ import gzip
 import json
 from hashlib import sha256
 
+import numpy as np
 import polars as pl
 import pytest
 from xlsxwriter import Workbook
@@ -139,7 +140,7 @@ def test_columns_that_differ_are_refused_if_used_and_noted_if_not(folder):
     (folder / "p2.csv").write_text(person("p2").replace("\n", ",1\n").replace("response,1", "response,rt"))
     assert 'Only some of the tables have "rt"' in notes(load(folder))
     for options in ({"covariates": "rt"}, {"where": "rt>0"}):
-        assert 'p1.csv has no column "rt"' in str(refusal(folder, **options))
+        assert 'p2.csv has a column "rt", which the others lack' in str(refusal(folder, **options))
     (folder / "p2.csv").write_text(person("p2", HEADER.replace("response", "said")))
     assert 'no column "response", which the others have, though it has "said"' in str(refusal(folder))
     study = load(folder, response="response,said")
@@ -202,6 +203,105 @@ def test_rounds_that_reuse_the_items_names_are_doubted(tmp_path):
     book = workbook(tmp_path / "rounds.xlsx", sheets)
     assert 'item="sheet,item"' in load(book, sheet="*").reading.doubt_about("Ann").message
     assert load(book, sheet="*", item="sheet,item").reading.doubts == ()
+
+
+@pytest.mark.parametrize(
+    ("usual", "own", "separator", "meant"),
+    [
+        (["1.25", "6.691"], ["4,551", "6,691"], ";", [4.551, 6.691]),
+        (["1.25", "0.5"], ["4,551", "0,25"], ";", [4.551, 0.25]),
+        (["1200.5", "900"], ["1.200", "800"], ";", [1200, 800]),
+        (["1200", "900"], ["1,200", "800"], "\t", [1200, 800]),
+        (["1.25", "0.5"], ["4,551", "6,691"], "\t", None),
+    ],
+)
+def test_each_file_has_its_own_decimal_mark(folder, usual, own, separator, meant):
+    for name in ("p1", "p2", "p10"):
+        times, mark = (own, separator) if name == "p10" else (usual, ",")
+        lines = zip(person(name).splitlines(), ["rt", *times, *times], strict=True)
+        (folder / f"{name}.csv").write_text("".join(mark.join([*a.split(","), b]) + "\n" for a, b in lines))
+    if meant is None:
+        assert 'p10.csv row 2: "4,551" in column "rt" could have' in str(refusal(folder, covariates="rt"))
+    else:
+        assert load(folder, covariates="rt").covariates["rt"].tolist() == [*map(float, usual)] * 4 + meant * 2
+
+
+def rated(name, top, low=1, high=None):
+    """Sixty simulated ratings around the middle of 1..top, which keep between `low` and `high`."""
+    same = np.arange(60) % 2
+    scores = (top + 1) / 2 + top * ((same - 0.5) / 2 + np.random.default_rng(name).normal(size=60) / 5)
+    ratings = scores.round().clip(low, high or top)
+    return pl.DataFrame({"examiner": str(name), "item": range(60), "truth": same, "rating": ratings})
+
+
+@pytest.mark.parametrize(("short", "top", "files"), [(6, 12, "1,2"), (5, 7, "1,2,3"), (7, 100, "1")])
+def test_files_on_a_shorter_scale_are_asked_about(short, top, files):
+    frames = [rated(name, short if str(name) in files else top) for name in range(1, 9)]
+    said = str(refusal(frames, scale=(1, top)))
+    assert f"run only from 1 to {short}" in said
+    assert f"file!={files}'" in said
+    assert len(load(frames, scale=(1, top), confirm="scale")) == 480
+
+
+@pytest.mark.parametrize(("low", "high"), [(2, 11), (4, 9), (1, 9), (4, 12)])
+def test_people_may_avoid_the_ends(low, high):
+    frames = [rated(name, 12, low, high) if name < 3 else rated(name, 12) for name in range(8)]
+    assert load(frames, scale=(1, 12)).reading.doubts == ()
+
+
+def test_a_plain_file_borrows_no_options():
+    saved, plain = load(rated(1, 12), scale=(1, 12)).to_frame(), rated(2, 12).rename({"rating": "response"})
+    plain = plain.with_columns(truth=saved["truth"])
+    assert "carries its own scale, and data frame 2 does not" in str(refusal([saved, plain]))
+    assert len(load([saved, plain], scale=(1, 12))) == 120
+    assert refusal([saved, pl.concat([plain, plain])], scale=(1, 12)).option == "duplicates"
+
+
+def test_an_answer_about_copies_answers_nothing_else(folder, tmp_path):
+    for file in folder.iterdir():
+        file.write_text(person(file.stem).replace(f"{file.stem},", "1,"))
+    assert "--examiner file,participant" in str(refusal(folder, item="none", duplicates="keep"))
+    head, rows = "examiner,truth,response,count\n", "A,same,ID,20\nA,different,Exclusion,17\n"
+    for name, text in (("a", rows), ("a copy", rows), ("b", rows.replace("A", "B") * 2)):
+        (tmp_path / f"{name}.csv").write_text(head + text)
+    assert load(tmp_path, duplicates="drop").count.tolist() == [20, 17, 20, 17]
+
+
+def test_dropping_a_copied_file_spares_honest_repeats(folder):
+    (folder / "p1 copy.csv").write_text(person("p1"))
+    (folder / "p2.csv").write_text(person("p2") + "p2,I0,same,same\n")
+    assert load(folder, duplicates="drop").reading.repeats == 1
+
+
+def test_a_folder_may_have_brackets_in_its_name(folder):
+    assert len(load(folder.rename(folder.with_name("data [2024]")) / "p[12].csv")) == 8
+
+
+def test_advice_names_the_odd_file_and_spares_the_others(folder, tmp_path):
+    (folder / "p2.csv").write_text(person("p2", HEADER.replace("response", "decision")))
+    (folder / "p1.csv").write_text(person("p1", HEADER.replace("response", "answer")))
+    assert "--response answer,decision" in str(refusal(folder, where="file!=p10"))
+    (folder / "p1.csv").write_text(person("p1", HEADER.replace("truth", "note")))
+    (folder / "p2.csv").write_text(person("p2", HEADER.replace("truth", "note")))
+    assert 'p10.csv has a column "truth", which the others lack. If it is the key' in str(refusal(folder))
+    unreadable = person("p4", HEADER.replace("item", "x,x,x (column 2)"))
+    for sheet, advice in ((unreadable, "workbook, add --where 'file!=b'"), (person("p4")[:22], "file!=b")):
+        books = [
+            workbook(tmp_path / "a.xlsx", {"Pre": person("p1"), "Post": person("p2")}),
+            workbook(tmp_path / "b.xlsx", {"Pre": person("p3"), "Post": sheet + "\np4,I1,same"}),
+        ]
+        assert advice in str(refusal(books, sheet="*"))
+
+
+def test_files_with_their_own_remarks_and_encodings_are_parsed_together(folder, monkeypatch):
+    for file in folder.iterdir():
+        text = person(file.stem).replace(",I", ",Pièce numéro ") + f"Note: finished by {file.stem}\n"
+        file.write_text(text, encoding="cp1252")
+    assert len(opening.open_files(sorted(folder.iterdir()), Request("data")).layers) == 1
+    together = load(folder)
+    monkeypatch.setattr(opening, "plain_text", lambda *_: None)
+    alone = load(folder)
+    assert (answers(together), together.reading) == (answers(alone), alone.reading)
 
 
 def test_too_many_files_are_refused(folder, monkeypatch):

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from peritus.problems import InputError
-from peritus.reading.options import FileOptions
+from peritus.reading.options import NONE, ROLES, FileOptions
 
 PREFIX = "peritus_"
 SIDES = PREFIX + "sides"
@@ -15,6 +15,7 @@ CARRIED = tuple(name for name in FileOptions.model_fields if name not in _NOT_CA
 """A file may say what its own cells mean. It may not name another file, or hide its own rows."""
 HARMLESS = {"key_row": "none", "blanks": "unanswered", "duplicates": "keep"}
 """Options that are carried only with the value that leaves no row out."""
+_USUAL = {"same": "same", "no_value": "no value", "spellings": "keep"} | HARMLESS
 
 
 def describe(trials: pl.DataFrame, **options: Any) -> pl.DataFrame:
@@ -27,6 +28,17 @@ def describe(trials: pl.DataFrame, **options: Any) -> pl.DataFrame:
 
 def _is_carried(name: str, value: str) -> bool:
     return name in CARRIED and HARMLESS.get(name, value) == value
+
+
+def is_option_column(name: str) -> bool:
+    return name.casefold().startswith(PREFIX) and name.casefold().removeprefix(PREFIX) in CARRIED
+
+
+def is_usual(name: str, value: str) -> bool:
+    """Whether a file that did not carry this would be read as it says, or be asked about."""
+    if name in ROLES:
+        return value == NONE or value == name in ("examiner", "item", "truth", "response", "group")
+    return name in ("kind", "confirm") or _USUAL.get(name) == value
 
 
 def describes_itself(cells: pl.DataFrame) -> bool:

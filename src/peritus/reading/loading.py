@@ -9,6 +9,7 @@ from typing import Any
 from peritus.options import with_options
 from peritus.reading.described import carried_options
 from peritus.reading.doubts import OF_ANY_TABLE, OF_CELLS, OF_STUDY, Draft, settle
+from peritus.reading.doubts.copies import without_copies
 from peritus.reading.formats.sheet import Request
 from peritus.reading.meaning.comparisons import comparison_study, with_truths
 from peritus.reading.meaning.estimates import estimation_study
@@ -26,7 +27,6 @@ from peritus.reading.tables.joining import check_join, join, joining, split_key_
 from peritus.reading.tables.surveys import without_previews
 from peritus.reading.tables.table import Table
 from peritus.reading.tables.tidying import (
-    without_copies,
     without_empty_trials,
     without_totals,
     without_unshown,

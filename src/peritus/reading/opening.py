@@ -99,6 +99,7 @@ def table_of(sheet: Sheet, request: Request) -> Table:
     table = tabulate(sheet, request)
     # In a file that describes itself, an empty response is unanswered whatever else NA may mean.
     typed = sheet.header is not None and not describes_itself(table.cells)
+    table = table.with_reading(semicolons=(0,) * (sheet.separator == ";"))
     return replace(table, typed=typed, encoding=sheet.encoding, hidden_rows=sheet.hidden_rows)
 
 
@@ -118,12 +119,18 @@ def open_files(files: Sequence[Path], request: Request) -> Opened:
     sources = [Source(at, *names) for at, names in enumerate(short_names(files))]
     alone = {source: bytes_of(file, request) for source, file in zip(sources, files, strict=True)}
     opened = Opened(digests=[f"{sha256(data).hexdigest()}  {each.name}\n" for each, data in alone.items()])
-    texts = {each.at: text for each, data in alone.items() if (text := plain_text(data, each.name, request))}
-    for table, members, sheet in batches(texts, request):
-        assert table.source_of is not None
-        opened.layers.append(Layer(table, [sources[at] for at in members], table.source_of, sheet))
-        for at in members:
-            del alone[sources[at]]
+    guesses: dict[frozenset[bytes], str] = {}
+    texts: dict[str, dict[int, bytes]] = {}
+    for source, data in alone.items():
+        if plain := plain_text(data, source.name, request, guesses):
+            texts.setdefault(plain[1], {})[source.at] = plain[0]
+    for encoding, alike in texts.items():
+        for table, members, sheet in batches(alike, encoding, request):
+            assert table.source_of is not None
+            own = [sources[at] for at in members]
+            opened.layers.append(Layer(replace(table, encoding=encoding), own, table.source_of, sheet))
+            for at in members:
+                del alone[sources[at]]
     for source, data in alone.items():
         try:
             opened.add(source, sheets_of(data, replace(request, source=source.name)), request)

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -95,8 +96,11 @@ def _listed(path: Path) -> list[Path]:
         return [path]
     if path.is_dir():
         return sorted(path.iterdir(), key=lambda each: natural(each.name))
+    # A folder that is there, such as `data [2024]`, is no pattern.
+    folder = next((each for each in path.parents if os.path.isdir(each)), Path())  # noqa: PTH112
+    pattern = Path(glob.escape(str(folder)), path.relative_to(folder))
     # Path.glob takes no absolute pattern, and goes into hidden folders.
-    if not (found := glob.glob(str(path), recursive=True)):  # noqa: PTH207
+    if not (found := glob.glob(str(pattern), recursive=True)):  # noqa: PTH207
         raise InputError(f"Cannot open {path}: no file has that name or fits that pattern.")
     return in_natural_order(map(Path, found))
 

@@ -14,6 +14,7 @@ import polars as pl
 from peritus.mentions import add, option, tokens
 from peritus.phrases import counted, listed
 from peritus.problems import InputError
+from peritus.reading.described import PREFIX, carried_options, is_option_column, is_usual
 from peritus.reading.formats.sheet import Labels, Request
 from peritus.reading.limits import check_shape
 from peritus.reading.opening import GUESSED, Layer, Opened, Source, is_path, open_files, open_frames
@@ -56,7 +57,7 @@ def stack(members: Sequence[Any], request: Request, options: FileOptions, apart:
     unread_notes = [f"Not read, being {why}: {listed(names)}." for why, names in opened.unread.items()]
     if not layers:
         raise InputError(" ".join([f"{name} has no rows of data.", *unread_notes]))
-    table = _stacked(layers, index, sources)
+    table = _without_partial_options(_stacked(layers, index, sources), options)
     formats = list(dict.fromkeys(layer.sheet.format for layer in layers))
     guessed = not request.encoding and any(layer.sheet.encoding not in (None, "UTF-8") for layer in layers)
     read = [source for layer in layers for source in layer.sources]
@@ -107,8 +108,8 @@ def _filtered(
     wanted = {source for source, is_kept in zip(sources, keep, strict=True) if is_kept}
     for source, error in opened.failed.items():
         if source in wanted:
-            column, value = index.stacked_by[-bool(source.sheet)], source.sheet or source.file
-            advice = f"\nIf it holds no trials, {add('where', f'{column}!={value}')}" * (len(wanted) > 1)
+            failed = [sources.index(each) for each in (source, *opened.failed)]
+            advice = f"\nIf it holds no trials, {index.way_to_leave_out(failed)}" * (len(wanted) > 1)
             raise InputError(tokens(error.message) + advice, option=error.option)
     return index, wanted
 
@@ -213,7 +214,10 @@ def _stacked(layers: list[Layer], index: Table, sources: list[Source]) -> Table:
     }
     return replace(
         index.noted(*(note for table in tables for note in table.reading.notes)).with_reading(
-            sources=tuple(map(str, sources))
+            sources=tuple(map(str, sources)),
+            semicolons=tuple(
+                place[s] for layer in layers if layer.sheet.separator == ";" for s in layer.sources
+            ),
         ),
         cells=cells[order].hstack(index.cells[source_of[order]]),
         rows=np.concatenate([table.rows for table in tables])[order],
@@ -225,6 +229,26 @@ def _stacked(layers: list[Layer], index: Table, sources: list[Source]) -> Table:
         encoding=next((table.encoding for table in tables if table.encoding not in (None, "UTF-8")), None),
         hidden_rows=sum(table.hidden_rows for table in tables),
     )
+
+
+def _without_partial_options(table: Table, options: FileOptions) -> Table:
+    """An option that only some of the sources carry says nothing of the others, so it has to be given."""
+    partial = [name for name in table.lacking if is_option_column(name)]
+    carried = carried_options(table.cells[partial], table.reading.source).keywords() if partial else {}
+    given = options.keywords()
+    if needed := {name: v for name, v in carried.items() if name not in given and not is_usual(name, v)}:
+        assert table.source_of is not None
+        first = next(iter(needed))
+        lacking = table.lacking[table.find(PREFIX + first)]
+        having = np.setdiff1d(table.source_of, lacking).tolist()
+        odd, names = min(having, list(lacking), key=len), table.reading.sources
+        raise InputError(
+            f"{names[having[0]]} carries its own {listed(list(needed))}, and {names[lacking[0]]} does not. "
+            f"If all are read alike, give {' and '.join(option(*each) for each in needed.items())}; or to "
+            f"read {names[odd[0]]} apart, {table.way_to_leave_out(odd)}",
+            option=first,
+        )
+    return replace(table, cells=table.cells.drop(partial))
 
 
 def _check_clashes(table: Table, options: FileOptions) -> None:

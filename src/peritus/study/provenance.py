@@ -49,6 +49,8 @@ class Reading:
     background_sha256: str | None = None
     sources: tuple[str, ...] = ()
     """Where several files or sheets are stacked, the name of each."""
+    semicolons: tuple[int, ...] = ()
+    """The places of the sources that semicolons separate, which hints at decimal commas. One file is 0."""
     repeats: int = 0
     """How many trials are in the study, but are second presentations and so not scored."""
     doubts: tuple[Doubt, ...] = ()

@@ -57,6 +57,7 @@ OF_STUDY: Sequence[Check] = (
     steps.synonyms,
     steps.unworded_sides,
     steps.range_and_use,
+    stacks.shorter_scales,
     units.mixed,
     units.counts_in_per_cent,
     units.code_for_no_answer,

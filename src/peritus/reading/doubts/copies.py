@@ -1,17 +1,21 @@
 """Rows that were pasted twice."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.mentions import add, option
 from peritus.phrases import counted
+from peritus.problems import InputError
 from peritus.reading.doubts.draft import FEW_EXAMINERS, Draft, Question
+from peritus.reading.options import FileOptions
 from peritus.reading.spelling import quoted
-from peritus.reading.tables.combinations import combine, varies_within
-from peritus.reading.tables.tidying import copies_among_repeats, is_copy
+from peritus.reading.tables.combinations import combine, distinct, varies_within
+from peritus.reading.tables.identifiers import NAMED
+from peritus.reading.tables.table import Table
+from peritus.reading.tables.tidying import copied_sources, copies_among_repeats, is_copy
 from peritus.study import Doubt
 
 _UNLIKELY = 1e-3
@@ -22,13 +26,7 @@ def pasted(draft: Draft) -> Iterator[Question | Doubt]:
     """Rows that were pasted twice agree in every column, for longer than honest repeats would."""
     if draft.options.duplicates:
         return
-    if "count" in draft.roles:
-        copied = _copied_counts(draft)
-    else:
-        copied = (
-            _copied_trials(draft) if {"examiner", "item"} <= draft.roles.keys() else _copied_blocks(draft)
-        )
-    if len(copied):
+    if len(copied := _pasted_rows(draft)):
         repeats = "count" not in draft.roles and "item" in draft.roles
         yield Question(
             f"{draft.table.place(int(copied.min()))} is like an earlier row in every column, and so are "
@@ -49,6 +47,37 @@ def pasted(draft: Draft) -> Iterator[Question | Doubt]:
             "copy of it, the repeatability is not real: leave them out."
         )
         yield Doubt("rows", message, ())
+
+
+def _pasted_rows(draft: Draft) -> Ints:
+    if "count" in draft.roles:
+        return _copied_counts(draft)
+    return _copied_trials(draft) if {"examiner", "item"} <= draft.roles.keys() else _copied_blocks(draft)
+
+
+def without_copies(table: Table, roles: Mapping[str, str]) -> Table:
+    if table.reading.options.get("duplicates") != "drop":
+        return table
+    if table.source_of is not None and (sources := copied_sources(table)):
+        table = table.keep(~np.isin(table.source_of, list(sources)), "a copy of an earlier file or sheet")
+        # The option may be meant for that file alone, and honest repeats are alike too.
+        if not len(_pasted_rows(Draft(table, dict(roles), FileOptions()))):
+            return table
+    if "count" not in roles and not {"examiner", "item"} <= roles.keys():
+        raise InputError(
+            f"{option('duplicates', 'drop')} needs the examiner and the item: without them, real trials are "
+            "alike too. Name their columns, or delete the second copy from the file.",
+            option="duplicates",
+        )
+    copied = is_copy(table)
+    if "count" not in roles:
+        trials = distinct(*(table.column(roles[role]).codes for role in (*NAMED, "truth") if role in roles))
+        if (
+            trials < np.count_nonzero(~copied)
+            and (whole := copies_among_repeats(table, table.column(roles["examiner"]))).any()
+        ):
+            copied = whole
+    return table.keep(~copied, "a copy of an earlier row")
 
 
 def twins(draft: Draft) -> Iterator[Doubt]:
@@ -126,7 +155,7 @@ def _copied_trials(draft: Draft) -> Ints:
         return later
     # Among honest repeats, one examiner's may still be copies. A perfect examiner's would agree as well.
     person = people[later]
-    if draft.study is not None and draft.study.presentation.max() > 2 and not alike.all():
+    if (draft.study is None or draft.study.presentation.max() > 2) and not alike.all():
         doubled = copies_among_repeats(draft.table, draft.table.column(draft.roles["examiner"]))
         varied = np.bincount(person, ~alike, people.max() + 1) > 0
         if (doubled := doubled & varied[people]).sum() >= 8:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from peritus.mentions import add, option
-from peritus.phrases import counted
+from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import Draft, Question
+from peritus.reading.doubts.steps import declared_range
 from peritus.reading.spelling import quoted
 from peritus.reading.tables.combinations import combine, varies_within
 from peritus.reading.tables.tidying import copied_sources
@@ -15,6 +17,8 @@ from peritus.reading.times import time_order
 from peritus.study import Doubt
 
 _COPY = re.compile(r"(?i)copy|kopie|copi[ae]|backup|\(\d+\)")
+_PILE = 12
+"""So many answers on one step, and none beyond it, show the end of a scale."""
 _TIMED = re.compile(r"(?i)time|date|(^|[^a-z])(rt|ms)($|[^a-z])")
 
 
@@ -29,8 +33,8 @@ def copies(draft: Draft) -> Iterator[Question | Doubt]:
     first, copy = max(pairs, key=lambda pair: bool(_COPY.search(names[pair[1]])))
     more = f", and likewise for {counted(len(copied) - 1, 'other')}" * (len(copied) > 1)
     message = (
-        f"{names[copy]} holds the same rows as {names[first]}{more}. If it is a copy, remove it or "
-        f"{add('where', table.rule_against(copy))}; if both are real, {add('duplicates', 'keep')}"
+        f"{names[copy]} holds the same rows as {names[first]}{more}. If it is a copy, "
+        f"{table.way_to_leave_out([copy])}; if both are real, {add('duplicates', 'keep')}"
     )
     people = table.parts(draft.roles["examiner"]) if "examiner" in draft.roles else table.stacked_by
     nameless = not set(people).isdisjoint(table.stacked_by)
@@ -38,6 +42,60 @@ def copies(draft: Draft) -> Iterator[Question | Doubt]:
         yield Doubt("duplicates", message, ())
     else:
         yield Question(message, "duplicates")
+
+
+def shorter_scales(draft: Draft) -> Iterator[Question]:
+    """Files whose answers fill one end of the scale, and stop far short of the other, as the rest do not.
+
+    A file may be one person, who may lean to one side or avoid the ends. But then the answers thin out
+    before they stop or are centred on the scale's middle, and other people stop a little further on.
+    One file alone is asked about only if it never reaches the middle.
+    """
+    table, study = draft.table, draft.comparison
+    if table.source_of is None or study is None or not (declared := declared_range(draft)):
+        return
+    count = np.ones(len(table)) if study.count is None else np.nan_to_num(study.count)
+    trials = pl.DataFrame({"file": table.source_of, "same": study.same, "step": study.response, "n": count})
+    trials = trials.filter(pl.col("step") >= 0, pl.col("n") > 0)
+    at, n, high, step = map(pl.col, ("at", "n", "high", "step"))
+    for upwards in (True, False):
+        place = declared[1] if upwards else 1 - declared[1]
+        files = (
+            trials.with_columns(at=place[trials["step"].to_numpy()], high=pl.col("same") == upwards)
+            .group_by("file", maintain_order=True)
+            .agg(
+                first=at.min(),
+                last=at.max(),
+                used=step.n_unique(),
+                low=step.min(),
+                top=step.max(),
+                fewest=pl.min_horizontal((n * high).sum(), (n * ~high).sum()),
+                pile=(n * (high & (at == at.max()))).sum(),
+                centre=sum((at * n * side).sum() / (n * side).sum() for side in (high, ~high)) / 2,
+            )
+        )
+        stops = files["last"].to_numpy()
+        short = files.filter(
+            pl.col("fewest") >= 10, pl.col("used") >= 4, pl.col("first") < 0.11, pl.col("last") < 0.75
+        )
+        for (last,), alike in short.group_by("last", maintain_order=True) if (stops > 0.8).any() else ():
+            alike = alike if last < 0.15 else alike.filter(pl.col("first") == 0)
+            centre, pile = alike["centre"].to_numpy(), alike["pile"].to_numpy().sum()
+            if last < 0.15 or (
+                pile >= max(_PILE / (1 + (last < 0.5)), 0.15 * alike["fewest"].to_numpy().sum())
+                and (len(alike) > 1 or last < 0.5)
+                and np.abs(centre - last / 2).sum() < np.abs(centre - 0.5).sum()
+                and np.count_nonzero((stops > last) & (stops < last + 0.2)) < len(alike) / 2
+            ):
+                steps, odd = (min(alike["low"]), max(alike["top"])), alike["file"].to_list()
+                least, most = sorted(float(study.scale.labels[each]) for each in steps)
+                yield Question(
+                    f"The answers in {listed([table.reading.sources[each] for each in odd], 4)} run only "
+                    f"from {least:g} to {most:g}, so they may have been given on another scale than "
+                    f"{draft.options.scale}. If so, put all on one, or {table.way_to_leave_out(odd)}.",
+                    "scale",
+                    "scale",
+                )
 
 
 def reused_items(draft: Draft) -> Iterator[Doubt]:
@@ -61,7 +119,7 @@ def shared_names(draft: Draft) -> Iterator[Question | Doubt]:
     if table.source_of is None or people is None:
         return
     free = [name for name in table.stacked_by if name in table.unnamed_sources()]
-    if not free or draft.options.duplicates == "keep" or (draft.options.sequence and len(draft.pairs[1])):
+    if not free or (draft.options.sequence and len(draft.pairs[1])):
         return
     named = [table.column(name).codes for name in table.stacked_by if name not in free]
     person = np.unique(combine([people.codes, *named]), return_inverse=True)[1] if named else people.codes

@@ -132,21 +132,28 @@ def unworded_sides(draft: Draft) -> Iterator[Question]:
         )
 
 
-def range_and_use(draft: Draft) -> Iterator[Question]:
-    """A declared range puts the cut in its middle, which is wrong if the answers were given on another."""
+def declared_range(draft: Draft) -> tuple[tuple[float, float], Floats] | None:
+    """The ends, and each step's place between them from 0 to 1, if the scale is a range with whole ends."""
     study = draft.comparison
     if study is None or not draft.options.scale or "confidence" in draft.roles:
-        return
+        return None
     labels = study.scale.labels
     listed = f"{labels[0]}..{labels[-1]}"
     if not (ends := parse_range(listed)) or ends[0] % 1 or ends[1] % 1:
-        return
+        return None
     if not parse_range(draft.options.scale) and (
         len(labels) != abs(ends[1] - ends[0]) + 1 or list(labels) != declared_steps(listed)
     ):
+        return None
+    values = plain_numbers(labels)
+    return None if np.isnan(values).any() else (ends, (values - ends[0]) / (ends[1] - ends[0]))
+
+
+def range_and_use(draft: Draft) -> Iterator[Question]:
+    """A declared range puts the cut in its middle, which is wrong if the answers were given on another."""
+    if (study := draft.comparison) is None or not (declared := declared_range(draft)):
         return
-    if np.isnan(values := plain_numbers(labels)).any():
-        return
+    ends, place = declared
     if ends[0] * ends[1] < 0 and ends[0] != -ends[1] and not draft.options.inconclusive:
         yield Question(
             f"{option('scale', draft.options.scale)} turns from different source to same source at its "
@@ -154,7 +161,6 @@ def range_and_use(draft: Draft) -> Iterator[Question]:
             "inconclusive",
             "scale",
         )
-    place = (values - ends[0]) / (ends[1] - ends[0])
     steps, groups = len(place), len(study.group)
     if groups * steps > _MOST_TALLIED:
         return

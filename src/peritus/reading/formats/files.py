@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ READERS: tuple[tuple[str, bytes, Callable[[bytes, Request], Sheet | list[Sheet]]
     ("a Parquet file", rb"PAR1[\x00-\x08\x15]", read_parquet),
 )
 """Each format, how its files begin, and its reader. A file's name is often wrong, and so decides nothing."""
+_WORDS = bytes.maketrans(b',;|"0123456789', b" " * 14)
 _JSON = re.compile(r"(?i)\.(json|jsonl|ndjson)(\.|$)")
 _NOT_DELIMITED = re.compile(b"|".join([*COMPRESSIONS, *(starts for _, starts, _ in READERS), rb"\s*[\[{<]"]))
 
@@ -53,14 +55,24 @@ def bytes_of(path: Path, request: Request) -> bytes:
         raise InputError(f"Cannot open {path}: {cause}.", option=request.joined) from None
 
 
-def plain_text(data: bytes, name: str, request: Request) -> bytes | None:
-    """Its whole lines, if the file is sure to be delimited text in UTF-8."""
-    text = data.removeprefix(codecs.BOM_UTF8)
+def plain_text(
+    data: bytes, name: str, request: Request, guesses: dict[frozenset[bytes], str]
+) -> tuple[bytes, str] | None:
+    """Its whole lines in UTF-8 and the encoding that it had, if the file is sure to be delimited text.
+
+    Guessing is slow, so files with the same words outside ASCII share one of the `guesses`.
+    """
+    text, encoding = data.removeprefix(codecs.BOM_UTF8), "UTF-8"
     if _NOT_DELIMITED.match(text) or b"\0" in text or _JSON.search(name):
         return None
     if not text.isascii() and (request.encoding or "\ufffd" in text.decode(errors="replace")):
-        return None
-    return with_line_feeds(text).removesuffix(b"\n") + b"\n"
+        words = frozenset(word for word in set(data.translate(_WORDS).split()) if not word.isascii())
+        try:
+            text, encoding = as_utf8(data, replace(request, encoding=request.encoding or guesses.get(words)))
+        except InputError:
+            return None
+        guesses[words] = encoding
+    return with_line_feeds(text).removesuffix(b"\n") + b"\n", encoding
 
 
 def sheets_of(data: bytes, request: Request) -> list[Sheet]:

@@ -4,7 +4,7 @@ from peritus.arrays import Ints
 from peritus.mentions import COLUMN, FILE, Placeholder, add, option
 from peritus.problems import InputError
 from peritus.reading.names import customary
-from peritus.reading.options import FACTORS, ROLES
+from peritus.reading.options import FACTORS, ROLES, join_values
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.combinations import distinct
 from peritus.reading.tables.table import MAIN_ROLES, Table
@@ -36,9 +36,12 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
             else []
         )
         if len(found) > 1:
+            # Where no source has two of them, they are one column under several names.
+            as_one = role == "response" and all(name in table.lacking for name in found)
+            as_one = as_one and sum(table.cells[name].count() for name in found) <= len(table)
             raise InputError(
                 f"{table.reading.source}: any of {quoted_list(found)} could be the {role}. "
-                f"{add(role, COLUMN, opening=True)}",
+                f"{add(role, join_values(found) if as_one else COLUMN, opening=True)}",
                 option=role,
             )
         roles |= dict.fromkeys([role], found[0]) if found else {}

@@ -13,7 +13,7 @@ from peritus.reading.limits import MAX_STEPS
 from peritus.reading.options import join_values, spellings_of, split_values
 from peritus.reading.spelling import canonical, fold, letters, number, parse_range, quoted, quoted_list, spell
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.numbers import plain_numbers
+from peritus.reading.tables.numbers import infinity, plain_numbers
 from peritus.reading.words import DEFINITIVE, paired, side_of, strength
 from peritus.study import Scale
 
@@ -137,7 +137,9 @@ def infer_steps(column: Column, values: list[str], same: str | None) -> tuple[li
 
 
 def _needs_ends(column: Column, values: list[str], least: float, most: float) -> InputError:
-    ends = math.floor(least), math.ceil(most)
+    infinite = [end for value in column.values if len(value) < 11 and (end := infinity(value))]
+    least, most = min([least, *infinite]), max([most, *infinite])
+    ends = (-math.inf if least < 0 else 0, math.inf) if infinite else (math.floor(least), math.ceil(most))
     reach = max(map(abs, ends))
     low, high = (-reach, reach) if ends[0] < 0 < ends[1] else ends
     return InputError(

@@ -38,6 +38,10 @@ class Column:
     labels: Labels = field(default_factory=Labels)
     empty_is_na: bool = False
     """Whether the source writes NA as an empty cell, as R and pandas do."""
+    source_of: Ints | None = None
+    """Which file each row is from, if there are several."""
+    semicolons: Sequence[int] = ()
+    """The files whose cells are parted by semicolons, as they are where the decimal mark is a comma."""
 
     @classmethod
     def of(cls, cells: pl.Series, place: Callable[[int], str], **more: Any) -> Column:

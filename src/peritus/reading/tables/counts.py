@@ -1,15 +1,20 @@
 """A table with a column of counts for each response, or for each truth and response, to a row for each."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
+import numpy as np
 import polars as pl
 
+from peritus.arrays import Floats
 from peritus.mentions import Placeholder, add, option
 from peritus.problems import InputError
 from peritus.reading.options import NONE, FileOptions, join_values, split_values
 from peritus.reading.spelling import BLANKS, fold, letters, number, parse_range, quoted, quoted_list, word
+from peritus.reading.tables.filters import parse_filter
+from peritus.reading.tables.numbers import plain_numbers
 from peritus.reading.tables.table import Table
 from peritus.reading.tables.wide import matching_columns, unpivoted
 from peritus.reading.words import NO_VALUE_WORDS, PAIRS, paired, source_side, strength
@@ -31,6 +36,8 @@ _CONCLUSION = re.compile(r"id$|.*(ident|individuali|exc|elim)|(not)?written")
 _PAIRED = {letters(each) for pair in PAIRS[5:] for each in pair} - {"n"}
 """Truths that mean so beside each other, but for yes and no and their like, which are answers."""
 _TOTAL = re.compile(r"n|all|sum|totals?|trials")
+_DERIVED = re.compile(r"rate|pct|percent(age)?|mean|median|rt|ms|time|conf(idence)?")
+_UNANSWERED = re.compile(r"timeouts?|timedout|skip(s|ped)|unanswered|no(answer|response)s?")
 
 
 def lengthen_counts(table: Table, options: FileOptions, *, has_key: bool) -> Table:
@@ -70,16 +77,13 @@ def _found(table: Table, options: FileOptions) -> Table:
     on_scale = [
         bool(ends) and n is not None and ends[0] <= n <= ends[1] for n in [*steps, *map(number, cells)]
     ]
-    others = [
-        name for name in names if name not in meanings and _is_conclusion(name) and letters(name) != "id"
-    ]
     if (worded and None in steps) or (all(on_scale[: len(steps)]) and not all(on_scale)):
-        if not others:
+        if not (others := _left_over(table, names, meanings, options)):
             return _by_truth(table, meanings)
         raise InputError(
-            f"{table.reading.source}: column {quoted(others[0])} does not say which truth it counts. "
-            f"Give each truth a column, such as {quoted(f'same {others[0]}')}; or to leave it out, "
-            f"{add('count', join_values(meanings))}",
+            f"{table.reading.source}: column {quoted(others[0])} does not say which truth and response it "
+            f"counts. Give each truth a column with a name such as {quoted(_model_name(meanings))}; or to "
+            f"leave out {quoted_list(others)}, {add('count', join_values(meanings))}",
             option="count",
         )
     raise InputError(
@@ -88,6 +92,83 @@ def _found(table: Table, options: FileOptions) -> Table:
         f"item, {add('wide', Placeholder('PATTERN'))} and {option('key')}",
         option="count",
     )
+
+
+def _left_over(table: Table, names: list[str], meanings: Meanings, options: FileOptions) -> list[str]:
+    """The other columns of whole numbers that may be counts too, as an age or a total may not.
+
+    Such a one is named like a count, stands among the counts, may fill a gap in their grid, or is what each
+    row lacks of a total.
+    """
+
+    def values(name: str) -> Floats:
+        column = table.column(name)
+        blanks = column.blanks(table.missing)
+        texts = ["0" if each in blanks else each.replace(",", "") for each in column.values]
+        return plain_numbers(texts)[column.codes]
+
+    def parts(name: str) -> list[str]:
+        return [fold(part) for part in _BREAK.split(name) if part]
+
+    named = [*options.columns(), *(parse_filter(rule).column for rule in options.where)]
+    taken = {*meanings, *table.guess_roles().values(), *map(table.lookup, named)}
+    filled = (name for name in names if name not in taken and table.cells[name].null_count() < len(table))
+    whole = {
+        name: np.nan_to_num(n) for name in filled if np.mean(((n := values(name)) >= 0) & (n % 1 == 0)) > 0.8
+    }
+    truths = {fold(truth) for truth, _ in meanings.values()}
+
+    def sums(side: int) -> list[Floats]:
+        """Under each truth, or each response."""
+        found: dict[str, Floats] = {}
+        for name, meaning in meanings.items():
+            found[fold(meaning[side])] = found.get(fold(meaning[side]), 0) + values(name)
+        return list(found.values())
+
+    total = np.sum(sums(0), axis=0)
+    margins, places, found = [total, *sums(0), *sums(1)], list(map(names.index, meanings)), []
+    for name, own in whole.items():
+        bare = re.sub(r"(column)?\d+$", "", letters(_OF_A_COUNT.sub("", name)))
+        words = {
+            form for each in (bare, letters(name), *parts(name)) for form in (each, each.removesuffix("s"))
+        }
+        undecided = any(_is_conclusion(each) and not source_side(each) for each in words)
+        unanswered = any(map(_UNANSWERED.fullmatch, words))
+        # A small count may equal a sum by chance, so its name is heard first.
+        is_new = unanswered or (undecided and all(source_side(said) for _, said in meanings.values()))
+        if any(map(_DERIVED.fullmatch, words)) or (not is_new and any((own == n).all() for n in margins)):
+            continue
+        if not undecided and any(map(_TOTAL.fullmatch, (words - {"n"}) or words)):
+            continue
+        completes = np.ptp(total) > 0 and len(table) > 2 and np.ptp(total + own) == 0
+        if (
+            any(each in truths or _is_conclusion(each) for each in words - {"id", "ids"})
+            or any(re.fullmatch(fits, bare) for fits in _OUTCOMES)
+            or unanswered
+            or min(places) < names.index(name) < max(places)
+            or (_gap(meanings) and names.index(name) in (min(places) - 1, max(places) + 1))
+            or completes
+            or (own.any() and any((total + own == each).all() for each in whole.values()) and total.any())
+        ):
+            found.append(name)
+    return found
+
+
+def _gap(meanings: Meanings) -> str | None:
+    """A column whose response has none under the other truth."""
+    uses = Counter(fold(response) for _, response in meanings.values())
+    return next((name for name, (_, response) in meanings.items() if uses[fold(response)] == 1), None)
+
+
+def _model_name(meanings: Meanings) -> str:
+    """A header that would be understood beside these: the one that they lack, if there is one."""
+    name = _gap(meanings) or next(iter(meanings))
+    truth, response = meanings[name]
+    if truth not in name or response not in name:
+        return "same inconclusive"
+    if not _gap(meanings):
+        return name.replace(response, "inconclusive")
+    return name.replace(truth, next(each for each, _ in meanings.values() if fold(each) != fold(truth)), 1)
 
 
 def _is_conclusion(text: str) -> bool:
@@ -181,8 +262,11 @@ def _is_grid(meanings: Meanings) -> bool:
 
 def _by_pattern(readings: Sequence[Meanings], same: str) -> Meanings:
     """The reading in which the pattern fits the columns of just one truth, which is then called by it."""
-    for reading in readings:
+    for reading in readings[:: -1 if same.startswith("*") else 1]:
         fitting = {truth for name, (truth, _) in reading.items() if fnmatchcase(fold(name), fold(same))}
+        if same.startswith("*") != same.endswith("*"):
+            # `*match` fits non-match too, and means the truth that it spells out.
+            fitting = {truth for truth in fitting if letters(truth) == letters(same)} or fitting
         if len(set(map(fold, fitting))) == 1:
             return {name: (same if t in fitting else t, response) for name, (t, response) in reading.items()}
     raise InputError(f"{option('same', same)} does not fit the columns of just one truth.", option="same")

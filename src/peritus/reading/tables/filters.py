@@ -12,7 +12,7 @@ from peritus.problems import InputError, refusal
 from peritus.reading.options import split_values
 from peritus.reading.spelling import canonical, nearest, number, quoted, quoted_list
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.numbers import parse_numbers
+from peritus.reading.tables.numbers import with_infinities
 from peritus.reading.tables.table import Table
 
 _COMPARISONS = {">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal}
@@ -66,7 +66,7 @@ def failures(table: Table, rule: str) -> Iterator[tuple[str, Bools]]:
         exact = column.name in (table.guess("examiner"), table.guess("item"), *table.stacked_by)
         yield f"where {rule}", _matching(column, value, exact=exact) == (sign == "!=")
         return
-    numbers = parse_numbers(column, table.missing_in(column))
+    numbers = with_infinities(column, table.missing_in(column))
     if (unknown := np.isnan(numbers.value)).all():
         held = quoted_list(column.values, 4)
         raise refusal("where", f"compares numbers, but column {quoted(column.name)} holds {held}.")

@@ -161,7 +161,12 @@ def join(table: Table, how: Joining, used: Sequence[str]) -> Table:
         table,
         cells=table.cells.with_columns(columns),
         labels=labels,
-        joins={**table.joins, how.option: Join(other.reading.source, names, np.append(other.rows, 0)[at])},
+        joins={
+            **table.joins,
+            how.option: Join(
+                other.reading.source, names, np.append(other.rows, 0)[at], other.reading.semicolons
+            ),
+        },
         lacking={name: sources for name, sources in table.lacking.items() if name not in names},
         made={**table.made, how.role: how.ours},
         unused_key_items=spare if how.option == "key" else table.unused_key_items,

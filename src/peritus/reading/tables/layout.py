@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from peritus.problems import InputError
-from peritus.reading.described import describes_itself
+from peritus.reading.described import describes_itself, is_option_column
 from peritus.reading.formats.sheet import PADDING, EmptyError, Labels, Request, Sheet
 from peritus.reading.spelling import BLANKS, fold, letters, number, quoted
 from peritus.reading.tables.table import Table
@@ -66,6 +66,10 @@ def find_header(rows: Sequence[Row], roles_named: Callable[[Iterable[str]], int]
     survey = next((at for at, row in enumerate(rows) if _is_import_row(row)), 0)
     if survey >= 2:
         return survey - 2
+    # Under the header of a file that describes itself, every row names the roles.
+    for at, row in enumerate(rows[:5]):
+        if any(map(is_option_column, _filled(row))):
+            return at
     extents, sizes = [_extent(row) for row in rows], [len(_filled(row)) for row in rows]
     spanning = (
         at
@@ -234,6 +238,10 @@ def _without_footer(table: Table) -> Table:
         return table
     first = _filled(cells.row(end))[0]
     return table.keep(np.arange(cells.height) < end, f"{BELOW}, from {quoted(first)}")
+
+
+def is_remark(text: str) -> bool:
+    return bool(_REMARK.match(fold(text)))
 
 
 def may_be_footer(row: Row) -> bool:

@@ -1,4 +1,4 @@
-"""Text to numbers: decimal commas, thousands marks and percent signs, by one rule for a whole column."""
+"""Text to numbers: decimal commas, thousands marks and percent signs, by one rule for each file's column."""
 
 import math
 import re
@@ -10,6 +10,7 @@ import polars as pl
 
 from peritus.arrays import Bools, Floats
 from peritus.mentions import add
+from peritus.problems import InputError
 from peritus.reading.spelling import BLANKS, fold, number, quoted
 from peritus.reading.tables.column import Column
 
@@ -56,8 +57,8 @@ def parse_numbers(column: Column, missing: Sequence[str] = (), size: Size = "any
     codes = [each for each in map(number, missing) if each is not None]
     blank = set(map(fold, missing)) | BLANKS
     either = texts.str.contains(f"^{_EITHER} ?%?$").to_numpy()
-    telling = texts.filter(~either & ~np.isnan(value))
-    marks = {mark for mark in ".," if telling.str.contains(mark, literal=True).any()}
+    plain = ~either & ~np.isnan(value)
+    shows = {mark: plain & texts.str.contains(mark, literal=True).to_numpy() for mark in ".,"}
     unreadable = []
     for at in np.flatnonzero(np.isnan(value)):
         text = fold(column.values[at])
@@ -72,9 +73,13 @@ def parse_numbers(column: Column, missing: Sequence[str] = (), size: Size = "any
             unreadable.append(column.values[at])
         else:
             value[at] = read
-            marks |= set() if either[at] else mark
+            for each in () if either[at] else mark:
+                shows[each][at] = True
     if size != "small" and either.any():
-        value[either] *= [_thousand(column, column.values[at], marks, size) for at in np.flatnonzero(either)]
+        sure = np.where(either | np.isin(value, codes), np.nan, value)
+        for each in ".,":
+            marked = either & texts.str.contains(each, literal=True).to_numpy()
+            value[_in_thousands(column, each, marked, value, sure, shows, size)] *= 1000
         value[either] = value[either].round(3)
     value[np.isin(value, codes)] = np.nan
     return Numbers(value, percent, unreadable)
@@ -91,20 +96,59 @@ def _read(text: str) -> tuple[float | None, set[str]]:
     return None, set()
 
 
-def _thousand(column: Column, text: str, marks: set[str], size: Size) -> int:
-    """1,000 if the mark in a number like 1,234 parts thousands, 1 if it is the decimal mark."""
-    mark = "," if "," in text else "."
-    if len(marks) == 1:
-        return 1 if mark in marks else 1000
-    if size == "whole" and mark == ",":
-        return 1000
-    if size == "any" and mark == "." and not marks:
-        return 1
-    raise column.refuse(
-        [text],
-        f"{{value}} in column {quoted(column.name)} could have a decimal mark or a thousands mark. "
-        "Write the column without thousands marks, and with a point for decimals.",
+def _in_thousands(
+    column: Column, mark: str, marked: Bools, value: Floats, sure: Floats, shows: dict[str, Bools], size: Size
+) -> Bools:
+    """Of the `marked` values, which are written like 1,234, those in which the mark parts thousands.
+
+    Each file's other numbers show its decimal mark. Failing that, its separator and the size of the
+    numbers that are `sure` may settle it.
+    """
+    if not marked.any():
+        return marked
+    files = np.zeros(len(column.codes), np.int32) if column.source_of is None else column.source_of
+
+    def by_file(values: Floats | Bools) -> Floats:
+        return np.bincount(files, values[column.codes]).astype(float)
+
+    decimal, other = (by_file(shows[each]) > 0 for each in (mark, ",."[mark == ","]))
+    semicolon = np.isin(np.arange(len(decimal)), column.semicolons)
+    sizes = np.log10(np.abs(sure[np.abs(sure) > 0]))
+    own = by_file(np.log10(np.abs(np.where(marked, value, 1)))) / by_file(marked).clip(1)
+    # Nearer to the sure numbers as thousands than as decimals.
+    large = np.median(sizes) > own + 1.5 if len(sizes) > 1 else np.zeros(len(own), bool)
+    if size == "whole":
+        thousands, decimals = np.full(len(own), mark == ","), np.zeros(len(own), bool)
+    elif mark == ",":
+        thousands = large & ~semicolon & (files.min() < files.max())
+        decimals = ~large & (semicolon | shows[","].any())
+    else:
+        thousands = large & (semicolon | shows[","].any())
+        decimals = ~thousands & ~(semicolon & (by_file(~np.isnan(sure)) > 0))
+    silent = ~decimal & ~other
+    thousands, decimals = (other & ~decimal) | (silent & thousands), (decimal & ~other) | (silent & decimals)
+    as_thousands, as_decimals, unsettled = (
+        marked & (np.bincount(column.codes, each[files], len(marked)) > 0)
+        for each in (thousands, decimals, ~thousands & ~decimals)
     )
+    if (unsettled := unsettled | (as_thousands & as_decimals)).any():
+        rows = unsettled[column.codes]
+        row = int((rows * (1 + ~decimals[files] + (~thousands & ~decimals)[files])).argmax())
+        raise InputError(
+            f"{column.place(row)}: {quoted(column.values[column.codes[row]])} in column "
+            f"{quoted(column.name)} could have a decimal mark or a thousands mark. Write the column without "
+            "thousands marks, and with a point for decimals."
+        )
+    return as_thousands
+
+
+def with_infinities(column: Column, missing: Sequence[str]) -> Numbers:
+    """As `parse_numbers`, for numbers that are only compared, and so may be infinite."""
+    value, percent, unreadable = parse_numbers(column, missing)
+    infinite = {text: end for text in unreadable if (end := infinity(text))}
+    for text, end in infinite.items():
+        value[column.values.index(text)] = end
+    return Numbers(value, percent, [text for text in unreadable if text not in infinite])
 
 
 def read_numbers(column: Column, missing: Sequence[str] = (), size: Size = "any") -> Numbers:

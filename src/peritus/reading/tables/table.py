@@ -17,7 +17,7 @@ from peritus.phrases import listed
 from peritus.problems import InputError
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.names import customary
-from peritus.reading.options import FACTORS, NONE, ROLES, split_values
+from peritus.reading.options import FACTORS, NONE, ROLES, join_values, split_values
 from peritus.reading.spelling import fold, letters, nearest, number, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.numbers import parse_numbers, read_numbers
@@ -33,6 +33,7 @@ class Join(NamedTuple):
     columns: frozenset[str]
     rows: Ints
     """Each row's number in that table, or 0 if it has none."""
+    semicolons: Sequence[int] = ()
 
 
 _NO_JOIN = Join("", frozenset(), np.empty(0, np.int32))
@@ -182,41 +183,62 @@ class Table:
         named = {fold(part) for text in said for part in split_values(text.partition("=")[0])}
         return [name for name in self.stacked_by if name not in named]
 
-    def rule_against(self, source: int) -> str:
-        """The filter that leaves out one of the stacked sources, and as few others as it can."""
-        assert self.source_of is not None
-        cells = self.cells[list(self.stacked_by)]
-        own = cells.row(int(np.argmax(self.source_of == source)), named=True)
-        name = min((name for name in own if own[name]), key=lambda name: (cells[name] == own[name]).sum())
-        return f"{name}!={own[name]}"
+    def way_to_leave_out(self, sources: Sequence[int]) -> str:
+        """Advice that leaves out the first of these stacked sources, the rest if it can, and no other."""
+        places = np.arange(len(self)) if self.source_of is None else self.source_of
+        cells, spared = self.cells[list(self.stacked_by)], ~np.isin(places, sources)
+        own = cells.row(int(np.argmax(places == sources[0])), named=True)
+        for name in reversed(own):
+            if own[name] and own[name] not in cells[name].filter(spared):
+                values = cells[name].filter(~spared).drop_nulls().unique(maintain_order=True)
+                values = values.filter(~values.is_in(cells[name].filter(spared).implode()))
+                return add("where", f"{name}!={join_values(values) if len(values) > 1 else own[name]}")
+        file = self.stacked_by[0]
+        return f"delete that sheet; to leave out its whole workbook, {add('where', f'{file}!={own[file]}')}"
 
     def check_complete(self, names: Iterable[str]) -> None:
-        """Refuse if a column that is used would be blank only because one of the sources lacks it."""
+        """Refuse if a column that is used would be blank only because some of the sources lack it."""
         for name in (part for each in names for part in self.parts(each) if part in self.lacking):
             assert self.source_of is not None
-            if not (lacking := np.intersect1d(self.lacking[name], self.source_of).tolist()):
-                continue
-            has = [other for other, sources in self.lacking.items() if lacking[0] not in sources]
-            own = [other for other in has if len(self.lacking[other]) >= len(self.lacking[name])] or has
-            instead = f", though it has {quoted_list(own)}" * bool(own)
-            more = f" Nor has {listed([self.reading.sources[at] for at in lacking[1:]], 4)}." * (
-                len(lacking) > 1
+            if lacking := np.intersect1d(self.lacking[name], self.source_of).tolist():
+                raise self._incomplete(name, lacking, np.setdiff1d(self.source_of, lacking).tolist())
+
+    def _incomplete(self, name: str, lacking: list[int], having: list[int]) -> InputError:
+        """The fewer sources are taken to be the odd ones."""
+        names, odd = self.reading.sources, having if 0 < len(having) < len(lacking) else lacking
+        has = [other for other, sources in self.lacking.items() if lacking[0] not in sources]
+        own = [other for other in has if set(having) <= set(self.lacking[other])]
+        if odd is having:
+            others = f" So has {listed([names[at] for at in odd[1:]], 4)}." * (len(odd) > 1)
+            said = f"has a column {quoted(name)}, which the others lack.{others}"
+        else:
+            others = f" Nor has {listed([names[at] for at in odd[1:]], 4)}." * (len(odd) > 1)
+            instead = f", though it has {quoted_list(own or has)}" * bool(has)
+            said = f"has no column {quoted(name)}, which the others have{instead}.{others}"
+        mend = "Give the column one name in all"
+        if odd is having and name == self.guess("truth"):
+            mend = f"If it is the key, name it with {option('key')}"
+        elif name == self.guess("response") and len(alike := self.candidates("response", [name]) or own) == 1:
+            mend = (
+                f"If {quoted(alike[0])} holds responses too, {add('response', join_values([name, *alike]))}"
             )
-            raise InputError(
-                f"{self.reading.sources[lacking[0]]} has no column {quoted(name)}, which the others have"
-                f"{instead}.{more} Give the column one name in all; or if it holds no trials, "
-                f"{add('where', self.rule_against(lacking[0]))}",
-                option="where",
-            )
+        return InputError(
+            f"{names[odd[0]]} {said} {mend}; or if {names[odd[0]]} holds no trials of its own, "
+            f"{self.way_to_leave_out(odd)}",
+            option="where",
+        )
 
     def column(self, name: str) -> Column:
         name = self.find(name)
         if name not in self._columns:
+            join = next((join for join in self.joins.values() if name in join.columns), None)
             self._columns[name] = Column.of(
                 self.cells[name],
                 partial(self.place, name=name),
                 labels=self.labels.get(name, Labels()),
                 empty_is_na=self.typed,
+                source_of=None if join else self.source_of,
+                semicolons=(join or self.reading).semicolons,
             )
         return self._columns[name]
 
@@ -236,10 +258,14 @@ class Table:
         return read_numbers(column, self.missing_in(column)).value[column.codes]
 
     def missing_in(self, column: Column) -> list[str]:
-        """The codes for no answer that apply to another column: a 9 among years of 1 to 30 is nine years."""
-        values = parse_numbers(column, self.missing).value if self.missing else np.empty(0)
+        """The codes for no answer that apply to a column. Among years of 1 to 30, 9 and 0 are years."""
+        if not self.missing or column.name == self.guess("response"):
+            return list(self.missing)
+        values = parse_numbers(column, self.missing).value
         low, high = np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
-        return [code for code in self.missing if (value := number(code)) is None or not low < value < high]
+        return [
+            code for code in self.missing if (n := number(code)) is None or not (n == 0 or low < n < high)
+        ]
 
     def factor(self, name: str, *, plain_order: bool = False) -> Factor:
         """A column as identifiers, in natural order or plain sorted order. None may be empty."""

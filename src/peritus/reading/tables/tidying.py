@@ -7,12 +7,10 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Bools, Floats, Ints, combined
-from peritus.mentions import option
-from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.combinations import combine, distinct, presentations
+from peritus.reading.tables.combinations import combine, presentations
 from peritus.reading.tables.identifiers import NAMED
 from peritus.reading.tables.numbers import parse_numbers
 from peritus.reading.tables.table import Table
@@ -65,28 +63,6 @@ def copies_among_repeats(table: Table, people: Column) -> Bools:
     times, copies = np.bincount(row)[row], np.zeros(len(people.values), np.int64)
     np.gcd.at(copies, people.codes, times)
     return presentations(row) >= times // copies[people.codes]
-
-
-def without_copies(table: Table, roles: Mapping[str, str]) -> Table:
-    if table.reading.options.get("duplicates") != "drop":
-        return table
-    if table.source_of is not None and (sources := copied_sources(table)):
-        return table.keep(~np.isin(table.source_of, list(sources)), "a copy of an earlier file or sheet")
-    if "count" not in roles and not {"examiner", "item"} <= roles.keys():
-        raise InputError(
-            f"{option('duplicates', 'drop')} needs the examiner and the item: without them, real trials are "
-            "alike too. Name their columns, or delete the second copy from the file.",
-            option="duplicates",
-        )
-    copied = is_copy(table)
-    if "count" not in roles:
-        trials = distinct(*(table.column(roles[role]).codes for role in (*NAMED, "truth") if role in roles))
-        if (
-            trials < np.count_nonzero(~copied)
-            and (whole := copies_among_repeats(table, table.column(roles["examiner"]))).any()
-        ):
-            copied = whole
-    return table.keep(~copied, "a copy of an earlier row")
 
 
 def blanks_of(table: Table, roles: Mapping[str, str]) -> str | None:
