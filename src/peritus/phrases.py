@@ -37,6 +37,12 @@ def rate(share: float | None) -> str:
     return percent(share, 1 if not share or not share < 0.1 else 2 if share >= 0.001 else 3)
 
 
+def in_time_unit(time: float | None, unit: str = "") -> str:
+    """A response time to at least three figures, with its unit if that is known."""
+    decimals = 0 if not time or not time < 100 else 1 if time >= 10 else 2 if time >= 1 else 3
+    return f"{number(time, decimals)} {unit}".strip()
+
+
 def p_value(p: float | None) -> str:
     """A p value. Far out in a tail the digits mean nothing, so it is given as a bound."""
     return "< 0.0001" if p is not None and p < 1e-4 else number(p)

@@ -37,6 +37,8 @@ _WORKS = {
     "Estimating sensitivity from average hit and false-alarm rates. Psychological Bulletin, 98, 185–199.",
     "manski1989": "Manski, C. F. (1989). Anatomy of the selection problem. Journal of Human Resources, 24, "
     "343–360.",
+    "mcgraw1996": "McGraw, K. O., & Wong, S. P. (1996). Forming inferences about some intraclass correlation "
+    "coefficients. Psychological Methods, 1, 30–46.",
     "martire2018": "Martire, K. A., Growns, B., & Navarro, D. J. (2018). What do the experts know? "
     "Calibration, precision, and the wisdom of crowds among forensic handwriting experts. Psychonomic "
     "Bulletin & Review, 25, 2346–2355.",

@@ -77,7 +77,7 @@ def test_the_frame_has_plain_columns_and_survives_a_file(write):
     study = load(write("reader,case,mating,rating,rt\nAnn,P1,1,6,900\nAnn,P2,0,,700\n"), scale="1..6")
     frame = study.to_frame()
     assert frame.select(pl.exclude("^peritus_.*$")).rows(named=True) == [
-        {"examiner": "Ann", "item": "P1", "truth": "same", "response": "6", "rt": "900"},
-        {"examiner": "Ann", "item": "P2", "truth": "different", "response": None, "rt": "700"},
+        {"examiner": "Ann", "item": "P1", "truth": "same", "response": "6", "rt": 900},
+        {"examiner": "Ann", "item": "P2", "truth": "different", "response": None, "rt": 700},
     ]
     assert contents(load(write(frame.write_csv()))) == contents(study)

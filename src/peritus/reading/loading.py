@@ -1,19 +1,23 @@
 """A file or data frame to a table of text cells, and on to a validated study."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from peritus.mentions import option, tokens
 from peritus.options import with_options
+from peritus.problems import InputError
 from peritus.reading.described import carried_options
 from peritus.reading.doubts import OF_ANY_TABLE, OF_CELLS, OF_STUDY, Draft, settle
 from peritus.reading.doubts.copies import without_copies
+from peritus.reading.exclusions import without_excluded
 from peritus.reading.formats.sheet import Request
 from peritus.reading.meaning.comparisons import comparison_study, with_truths
 from peritus.reading.meaning.estimates import estimation_study
 from peritus.reading.meaning.kinds import is_estimation
+from peritus.reading.meaning.response_times import with_times
 from peritus.reading.meaning.roles import assign_roles
 from peritus.reading.names import header_score
 from peritus.reading.opening import open_one
@@ -51,7 +55,11 @@ def load(source: Any, options: FileOptions) -> Study:
     readings are plausible and would give different results, `InputError` names the row or column and the
     option that settles it.
     """
-    table, settled = _read(source, options, as_study=True)
+    return _studied(*_read(source, options, as_study=True))[1]
+
+
+def _studied(table: Table, settled: FileOptions) -> tuple[Table, Study]:
+    """The study, and the table that has a row for each of its trials."""
     table, roles = assign_roles(table)
     table.prepare(roles)
     for tidy in (without_empty_trials, without_copies, without_unshown, without_totals):
@@ -59,19 +67,33 @@ def load(source: Any, options: FileOptions) -> Study:
     table = with_one_spelling(table, roles)
     table = table.with_reading(**vars(settle(Draft(table, roles, settled), OF_CELLS)))
     if is_estimation(table, roles, settled):
-        study: Study = estimation_study(table.noted(kind="estimation"), roles, settled)
+        table = table.noted(kind="estimation")
+        study_of: Callable[..., Study] = estimation_study
     else:
-        table = with_truths(table, roles, settled)
-        study = comparison_study(table.noted(kind="comparison"), roles, settled)
-    return replace(study, reading=settle(Draft(table, roles, settled, study), OF_STUDY))
+        table, study_of = with_truths(table, roles, settled).noted(kind="comparison"), comparison_study
+    study = with_times(study_of(table, roles, settled), table, roles, settled)
+    if settled.exclude:
+        # Read again, so that every count and doubt is about those who remain.
+        table = without_excluded(table, study, settled.exclude)
+        study = with_times(study_of(table, roles, settled), table, roles, settled)
+    return table, replace(study, reading=settle(Draft(table, roles, settled, study), OF_STUDY))
 
 
 def read_table(source: Any, **options: Any) -> Table:
     """Read any table as text cells, with no need of roles.
 
-    It takes the options of `load`, and applies `sheet`, `wide`, `key`, `background` and `where`.
+    It takes the options of `load`, and applies `sheet`, `wide`, `key`, `background` and `where`. With
+    `exclude` the table must be a study's, since that is what the rules test.
     """
-    return _read(source, FileOptions.of(options))[0]
+    table, settled = _read(source, FileOptions.of(options))
+    if not settled.exclude:
+        return table
+    try:
+        table, study = _studied(table, settled)
+    except InputError as error:
+        message = f"With {option('exclude')}, the table is read as a study. {tokens(error.message)}"
+        raise InputError(message, option=error.option) from None
+    return replace(table, reading=study.reading)
 
 
 def examined(table: Table, roles: Mapping[str, str]) -> Table:

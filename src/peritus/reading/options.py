@@ -110,6 +110,13 @@ class FileOptions(Options):
     )
     covariates: Text = described(None, "Columns of numbers that may go with performance, as A,B.")
     confidence: Text = described(None, "A column of confidence beside a two-way decision.")
+    confidence_scale: Literal["rating", "probability"] | None = described(
+        None, "Whether the confidence, or else the response, is a probability: 0 to 1, or 0 to 100."
+    )
+    response_time: Text = described(None, "The column of response times, or none.")
+    time_unit: Literal["ms", "s", "min"] | None = described(
+        None, "The unit of the response times, where their column's name does not give it."
+    )
     sequence: Text = described(
         None,
         "The column that puts repeats in order; COLUMN=A,B to order its labels; none for the file's order.",
@@ -136,6 +143,13 @@ class FileOptions(Options):
         "Keep rows with COLUMN=VALUE or COLUMN!=VALUE (A,B is either), or COLUMN>NUMBER with >, >=, < or <=. "
         "Repeatable.",
         label="Rows to keep",
+        repeatable=True,
+    )
+    exclude: Rules = described(
+        (),
+        "Leave out the examiners who meet a rule such as 'median_time<300', on trials, unanswered, "
+        "inconclusive, median_time, accuracy, sensitivity, specificity or absolute_error. Repeatable.",
+        label="Examiners to exclude",
         repeatable=True,
     )
     key: Source = described(None, "A second file with the truth, joined on item.")
@@ -181,7 +195,9 @@ class FileOptions(Options):
             return f"{value[0]:g}..{value[1]:g}"
         return value
 
-    @field_validator("kind", "blanks", "duplicates", "spellings", mode="before")
+    @field_validator(
+        "kind", "blanks", "duplicates", "spellings", "confidence_scale", "time_unit", mode="before"
+    )
     @classmethod
     def _choice(cls, value: Any) -> Any:
         return (value.strip().lower() or None) if isinstance(value, str) else value

@@ -10,6 +10,7 @@ import polars as pl
 from peritus.arrays import Floats
 from peritus.reading.described import HARMLESS, PREFIX, SIDES, describe
 from peritus.reading.meaning.continuous import range_of
+from peritus.reading.meaning.response_times import named_as_times
 from peritus.reading.options import NONE, ROLES, join_values
 from peritus.reading.spelling import fold, letters
 from peritus.study import ComparisonStudy, EstimationStudy, Factor, Study
@@ -30,6 +31,12 @@ def frame_of(study: Study) -> pl.DataFrame:
         by_role["sequence"] = pl.Series(study.presentation + 1)
     columns = {each.name: _labels(each) for each in study.factors if each.name}
     columns |= {name: _numbers(values) for name, values in study.covariates.items()}
+    times = NONE if study.columns is not None and named_as_times(study.columns.columns) else None
+    if study.response_time is not None:
+        times = study.reading.options.get("response_time") or "*"
+        times = "response_time" if "*" in times else times
+        columns.setdefault(times, _numbers(study.response_time))
+    options |= {"response_time": times, "time_unit": study.time_unit or None}
     headers = {role: _unused("presentation" if role == "sequence" else role, columns) for role in by_role}
     columns = {headers[role]: values for role, values in by_role.items()} | columns
     factors = [each.name or NONE for each in study.factors]
@@ -72,7 +79,12 @@ def _comparisons(study: ComparisonStudy) -> Answers:
     middle = [label for label, side in zip(labels, sides, strict=True) if side == 0]
     declared, band = (study.reading.options.get(name) or "" for name in ("scale", "inconclusive"))
     is_range = bool(range_of(declared) and range_of(f"{labels[0]}..{labels[-1]}"))
-    options = {"same": "same", "no_value": no_value, "scale": declared if is_range else join_values(labels)}
+    options: dict[str, Any] = {
+        "same": "same",
+        "no_value": no_value,
+        "scale": declared if is_range else join_values(labels),
+    }
+    options["confidence_scale"] = study.reading.options.get("confidence_scale")
     # Value labels may have put the turn of a numbered scale away from its middle.
     lopsided = sides.count(-1) != sides.count(1) and len(labels) <= _MOST_WORDED
     if lopsided and (study.insufficient is not None or not middle):

@@ -1,7 +1,7 @@
 """A study is trials, a scale and a design, with how they were read."""
 
 from peritus.study.design import Design, DesignFactor, Factor, Term
-from peritus.study.provenance import Doubt, Reading
+from peritus.study.provenance import Doubt, Exclusion, Reading
 from peritus.study.trials import (
     NO_VALUE,
     TRUTHS,
@@ -23,6 +23,7 @@ __all__ = [
     "Doubt",
     "EstimateScale",
     "EstimationStudy",
+    "Exclusion",
     "Factor",
     "Reading",
     "Scale",

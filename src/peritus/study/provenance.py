@@ -29,6 +29,18 @@ class Doubt:
 
 
 @dataclass(frozen=True)
+class Exclusion:
+    """An examiner who was left out for meeting a rule."""
+
+    examiner: str
+    rule: str
+    value: float
+    """Their value of what the rule tests."""
+    trials: int
+    """All that they had, whether answered or not."""
+
+
+@dataclass(frozen=True)
 class Reading:
     """How a file was read: the first thing that every output says."""
 
@@ -54,6 +66,7 @@ class Reading:
     repeats: int = 0
     """How many trials are in the study, but are second presentations and so not scored."""
     doubts: tuple[Doubt, ...] = ()
+    excluded: tuple[Exclusion, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", tuple(map(message, self.notes)))

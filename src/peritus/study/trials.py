@@ -71,6 +71,10 @@ class Study:
     """0 the first time an examiner met an item under a truth and in a cell, 1 the second time..."""
     count: Floats | None = None
     """How many trials each entry stands for, NaN if unknown. None where each is one trial."""
+    response_time: Floats | None = None
+    """How long each trial took, as the file gives it; NaN where that is unknown."""
+    time_unit: str = ""
+    """Of the response times: `ms`, `s` or `min`, or empty if the file does not say."""
     columns: pl.DataFrame | None = None
     """Every column of the file, for analyses that name further columns."""
     row: Ints | None = None
@@ -113,6 +117,11 @@ class Study:
     def answered(self) -> Bools:
         """The trials that have a response on the scale."""
         raise NotImplementedError
+
+    @property
+    def trial_marks(self) -> tuple[Bools, ...]:
+        """What a repeat shares with its first presentation, beside the examiner, item and cell."""
+        return ()
 
     @property
     def weights(self) -> Floats | float:
@@ -177,6 +186,17 @@ class ComparisonStudy(Study):
     """A step of the scale, counted from 0, or NO_VALUE, or UNANSWERED."""
     insufficient: Bools | None = None
     """Where `response` is a forced choice: whether the separate answer was inconclusive."""
+    certainty: float | None = None
+    """Where the confidence or the response is a probability, the number that means certain: 1 or 100."""
+
+    @property
+    def sides(self) -> Ints:
+        """For each trial: 1 says same source, -1 different, and 0 neither."""
+        return np.array([*self.scale.sides, 0, 0], np.int8).take(self.response)
+
+    @property
+    def trial_marks(self) -> tuple[Bools, ...]:
+        return (self.same,)
 
     @property
     def answered(self) -> Bools:

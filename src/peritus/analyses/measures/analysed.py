@@ -1,7 +1,7 @@
 """What each kind of study gives `measures`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import polars as pl
@@ -9,6 +9,8 @@ import polars as pl
 from peritus.analyses.measures.differences.pairing import Pairing
 from peritus.analyses.measures.findings import Teller
 from peritus.analyses.measures.methods import Statement
+from peritus.analyses.measures.retest import Scorer
+from peritus.analyses.measures.times import Kinds
 from peritus.result import Caution
 
 
@@ -22,3 +24,9 @@ class Analysed:
     options: Mapping[str, Any] = field(default_factory=dict)
     """Those of this kind, as they were settled."""
     one_trial_each: bool = False
+    _: KW_ONLY
+    scorer: Scorer
+    retested: tuple[str, ...]
+    """The measures whose test–retest reliability is given."""
+    outcomes: Kinds = field(default_factory=dict)
+    """Those whose response times are given apart."""

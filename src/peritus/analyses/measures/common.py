@@ -8,12 +8,23 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import Cells, columns_of, whole
-from peritus.arrays import Floats
+from peritus.arrays import Floats, Ints
 from peritus.inference.crossed import CellMeans, Crossing
 from peritus.inference.intervals import Limits, bounded
+from peritus.inference.layout import Layout
 from peritus.inference.reliability import reliability
 
 EVERYONE = "(all groups)"
+
+
+def crossing_of(
+    layout: Layout, trials: Ints, counted: Floats | None = None, *, pooled: bool = False
+) -> Crossing:
+    """The weights of these trials alone, among all the units. It takes values for these trials only."""
+    some = replace(
+        layout, unit=layout.unit.take(trials), item=None if layout.item is None else layout.item.take(trials)
+    )
+    return Crossing(some, None if counted is None else counted[trials], pooled=pooled)
 
 
 def scored_examiners(crossing: Crossing) -> pl.Series:

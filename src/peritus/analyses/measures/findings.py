@@ -6,6 +6,7 @@ import polars as pl
 
 from peritus.analyses import measure_list
 from peritus.analyses.measure_list import headline_measure
+from peritus.analyses.measures import retest
 from peritus.analyses.measures.common import EVERYONE
 from peritus.analyses.measures.differences.claims import CellScores, Claims
 from peritus.analyses.measures.differences.findings import MOST_TOLD, DifferenceTeller, Row, with_limits
@@ -26,7 +27,8 @@ class Teller:
         self.measure = measure_list.measure(headline_measure(self.tables["groups"]), self.cells.study.scale)
 
     def findings(self) -> tuple[str, ...]:
-        return (*self.scores(), *self.differences(), *self.particulars(), *self.spread(), *self.reliability())
+        told = (*self.scores(), *self.differences(), *self.particulars(), *self.spread(), *self.reliability())
+        return (*told, *retest.finding(self.tables["retest"], self.measure, self.level))
 
     def scores_were(self, each: str) -> str:
         raise NotImplementedError

@@ -4,7 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from peritus.analyses import verdicts
-from peritus.analyses.measures import ANALYSIS, MeasuresOptions, comparison, estimation, methods
+from peritus.analyses.measures import (
+    ANALYSIS,
+    MeasuresOptions,
+    comparison,
+    estimation,
+    methods,
+    retest,
+    times,
+)
 from peritus.analyses.measures.analysed import Analysed
 from peritus.analyses.measures.audit import audit_design
 from peritus.options import with_options
@@ -26,15 +34,21 @@ def measures(study: Study, options: MeasuresOptions) -> Result:
     """
     study = Study.require(study, "measures")
     mark = verdicts.PassMark.of(study, options.pass_mark, options.pass_measure)
-    study = study.select(study.presentation == 0)
+    with_repeats, study = study, study.select(study.presentation == 0)
     if not study.answered.any():
         raise InputError(f"{study.reading.source} has no answered trial to score.")
     found = _KINDS[study.kind](study, options)
-    pairing, tables = found.pairing, found.tables
+    pairing = found.pairing
+    tables = times.with_times(found.tables, pairing.cells, found.outcomes, options.level)
+    tables["retest"] = retest.retest_table(
+        with_repeats, tables["examiners"], found.scorer, found.retested, options.level
+    )
     stated = [
         *found.methods,
         *methods.of_intervals(pairing.cells, options.level, one_trial_each=found.one_trial_each),
         *methods.of_differences(tables["contrasts"], tables["effects"]),
+        *retest.methods(tables["retest"]),
+        *times.methods(tables["response_times"]),
     ]
     result = Result(
         analysis="measures",

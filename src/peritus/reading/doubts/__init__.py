@@ -22,6 +22,7 @@ from peritus.reading.doubts import (
     names,
     repeats,
     rows,
+    speed,
     stacks,
     steps,
     task,
@@ -78,6 +79,7 @@ OF_STUDY: Sequence[Check] = (
     truths.under_both,
     direction.backwards,
     truths.contradicted,
+    speed.guessing,
 )
 OF_ANY_TABLE: Sequence[Check] = (
     stacks.copies,

@@ -78,7 +78,7 @@ class Draft:
     def sides(self) -> Ints:
         """For each trial of a comparison study: 1 says same source, -1 different, and 0 neither."""
         assert self.comparison is not None
-        return np.array([*self.comparison.scale.sides, 0, 0], np.int8).take(self.comparison.response)
+        return self.comparison.sides
 
     @cached_property
     def right(self) -> Bools:

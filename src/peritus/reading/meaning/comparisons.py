@@ -9,6 +9,7 @@ from peritus.mentions import add, option
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.described import SIDES
+from peritus.reading.meaning.probabilities import with_certainty
 from peritus.reading.meaning.responses import Responses, read_responses
 from peritus.reading.meaning.roles import Roles, require
 from peritus.reading.meaning.second_answers import with_confidence, with_sufficiency
@@ -47,7 +48,7 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
             table = table.noted(
                 f"{what}, and not scored: {counted(weights[rows].sum(), 'trial')} ({written})."
             )
-    return ComparisonStudy(
+    study = ComparisonStudy(
         reading=table.reading,
         scale=responses.scale,
         same=same,
@@ -55,6 +56,7 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
         insufficient=insufficient,
         **shared,
     )
+    return with_certainty(study, table, table.column(roles.get("confidence", column.name)), options)
 
 
 def with_truths(table: Table, roles: Roles, options: FileOptions) -> Table:

@@ -26,6 +26,8 @@ def estimation_study(table: Table, roles: Roles, options: FileOptions) -> Estima
     for name in (*COMPARISON_ROLES, "inconclusive"):
         if name in roles or (name == "inconclusive" and options.inconclusive not in (None, NONE)):
             raise refusal(name, "is for comparison studies, not for estimates.")
+    if options.confidence_scale:
+        raise refusal("confidence_scale", "is for comparison studies, not for estimates.")
     if "examiner" not in roles:
         raise InputError(
             f"Estimates need a column that says who made each. {add('examiner', opening=True)}",

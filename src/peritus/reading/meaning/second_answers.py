@@ -22,6 +22,7 @@ from peritus.reading.spelling import (
 from peritus.reading.tables.column import Column
 from peritus.reading.words import confidence_rank, paired, side_of, strength
 from peritus.study import NO_VALUE, UNANSWERED, Scale
+from peritus.study.confidence import step_label
 
 _SUFFICES = {"sufficient": True, "conclusive": True, "insufficient": False, "notsufficient": False}
 
@@ -49,7 +50,11 @@ def with_confidence(decision: Column, confidence: Column, options: FileOptions) 
     side = np.where(choice.steps >= 0, sides[choice.steps.clip(0)], 0)
     levels, level = _levels(confidence, side != 0, options, [] if of_decision else declared)
     different, *between, same = choice.scale.labels
-    labels = [*(f"{different} ({n})" for n in levels[::-1]), *between, *(f"{same} ({n})" for n in levels)]
+    labels = [
+        *(step_label(different, n) for n in levels[::-1]),
+        *between,
+        *(step_label(same, n) for n in levels),
+    ]
     top = len(levels) - 1
     steps = np.select(
         [choice.steps < 0, side == 0, level < 0, side < 0],

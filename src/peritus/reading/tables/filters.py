@@ -15,7 +15,7 @@ from peritus.reading.tables.column import Column
 from peritus.reading.tables.numbers import with_infinities
 from peritus.reading.tables.table import Table
 
-_COMPARISONS = {">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal}
+COMPARISONS = {">": np.greater, ">=": np.greater_equal, "<": np.less, "<=": np.less_equal}
 
 
 class Filter(NamedTuple):
@@ -24,20 +24,25 @@ class Filter(NamedTuple):
     value: str
 
 
-def parse_filter(rule: str) -> Filter:
+def split_rule(rule: str) -> Filter | None:
     """An equals sign comes first, so `age=>60` keeps the rows that say ">60"."""
     parts = re.fullmatch(r"(.*?[^<>])(!=|==?)(.*)", rule.strip(), re.DOTALL)
     parts = parts or re.fullmatch(r"(.*[^<>])([<>]=?)([^<>]*)", rule.strip(), re.DOTALL)
-    if not parts or (parts[2] in _COMPARISONS and _bound(parts[3]) is None):
+    return parts and Filter(*(part.strip() for part in parts.groups()))
+
+
+def parse_filter(rule: str) -> Filter:
+    parts = split_rule(rule)
+    if not parts or (parts.sign in COMPARISONS and bound_in(parts.value) is None):
         raise refusal(
             "where",
             "takes COLUMN=VALUE or COLUMN!=VALUE, with A,B for either value; or a column, one of >, >=, < "
             f"and <=, and a number with no thousands mark. It cannot be {quoted(rule)}.",
         )
-    return Filter(*(part.strip() for part in parts.groups()))
+    return parts
 
 
-def _bound(text: str) -> float | None:
+def bound_in(text: str) -> float | None:
     text = text.strip().removesuffix("%")
     return None if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text) else number(text)
 
@@ -58,11 +63,11 @@ def apply_filters(table: Table, rules: Sequence[str]) -> Table:
 def failures(table: Table, rule: str) -> Iterator[tuple[str, Bools]]:
     """The rows that a rule leaves out, under each reason. A cell with no number passes no comparison."""
     name, sign, value = parse_filter(rule)
-    if sign in _COMPARISONS and not table.lookup(name) and re.search("[<>]", name):
+    if sign in COMPARISONS and not table.lookup(name) and re.search("[<>]", name):
         raise refusal("where", f"takes one comparison in each rule. Give {quoted(rule)} as two rules.")
     column = table.column(table.find(name, "where"))
     table.check_complete([column.name])
-    if sign not in _COMPARISONS:
+    if sign not in COMPARISONS:
         exact = column.name in (table.guess("examiner"), table.guess("item"), *table.stacked_by)
         yield f"where {rule}", _matching(column, value, exact=exact) == (sign == "!=")
         return
@@ -70,8 +75,8 @@ def failures(table: Table, rule: str) -> Iterator[tuple[str, Bools]]:
     if (unknown := np.isnan(numbers.value)).all():
         held = quoted_list(column.values, 4)
         raise refusal("where", f"compares numbers, but column {quoted(column.name)} holds {held}.")
-    bound = _bound(value) or 0.0
-    yield f"where {rule}", (~_COMPARISONS[sign](numbers.value, bound) & ~unknown)[column.codes]
+    bound = bound_in(value) or 0.0
+    yield f"where {rule}", (~COMPARISONS[sign](numbers.value, bound) & ~unknown)[column.codes]
     yield (
         f"where {rule}, not a number: {quoted_list(numbers.unreadable, 4)}",
         column.rows_of(numbers.unreadable),

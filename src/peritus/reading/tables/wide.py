@@ -30,6 +30,8 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
     listed = [*split_values(options.factors), *split_values(options.covariates)]
     others = [*people.values(), options.item or "", *filter(None, map(table.lookup, listed))]
     taken = {part for name in others for part in (name, *table.parts(name))}
+    if "*" in (timing := options.response_time or ""):
+        taken |= matching_columns(table, timing, "response_time", set()).keys()
     parts = matching_columns(table, options.wide or "", "wide", taken)
     if twice := [header for header in parts if re.search(r". \(column \d+\)$", header)]:
         raise InputError(
@@ -39,7 +41,7 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
         )
     nameless = "examiner" not in people and not table.candidates("examiner")
     if nameless and table.guess("item") and table.guess("truth"):
-        return _by_examiner(table, list(parts), options)
+        return _by_examiner(table, parts, options)
     labels, key_column = _named_by_key(table, parts, key, options.item) if key else (list(parts), None)
     if key and key_column:
         keyed = set(key.column(key_column).values)
@@ -54,7 +56,7 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
     item = key_column or (options.item if options.item not in (None, NONE) else None) or "item"
     spread = {options.response or "response": headers}
     settled = {"item": item, "response": options.response or "response"}
-    for role in ("confidence", "sufficient", "truth"):
+    for role in ("confidence", "sufficient", "truth", "response_time"):
         if "*" in (pattern := getattr(options, role) or ""):
             spread[role] = _partners(table, pattern, role, parts)
     if nameless:
@@ -82,11 +84,15 @@ def keyed_by_row(key: Table) -> Table:
     return replace(key, cells=cells, rows=key.rows.repeat(cells.height))
 
 
-def _by_examiner(table: Table, headers: list[str], options: FileOptions) -> Table:
+def _by_examiner(table: Table, parts: dict[str, str], options: FileOptions) -> Table:
     """Rows that have an item and a truth, and no examiner, are items: the columns are then people."""
-    headers = [header for header in headers if header not in (table.guess("item"), table.guess("truth"))]
+    headers = [header for header in parts if header not in (table.guess("item"), table.guess("truth"))]
     made = {"examiner": "examiner", "response": options.response or "response"}
-    long = unpivoted(table, [pl.Series("examiner", headers)], {made["response"]: headers}, made)
+    spread = {made["response"]: headers}
+    if "*" in (pattern := options.response_time or ""):
+        spread["response_time"] = _partners(table, pattern, "response_time", {h: parts[h] for h in headers})
+        made["response_time"] = "response_time"
+    long = unpivoted(table, [pl.Series("examiner", headers)], spread, made)
     return long.noted(
         f"Each row is an item, and the examiners are {counted(len(headers), 'column')}: "
         f"{quoted_list(headers, 4)}."

@@ -34,7 +34,8 @@ def reading_fields(
     # With one row for each person, a role may be a pattern and not a column.
     if columns and not values.get("wide"):
         menus |= {
-            role: _columns_for(role, columns, values.get(role) or settled.get(role, "")) for role in ROLES
+            role: _columns_for(role, columns, values.get(role) or settled.get(role, ""))
+            for role in (*ROLES, "response_time")
         }
         for name in OF_THE_DESIGN:
             menus[name] = _several(columns, values.get(name) or settled.get(name, ""), last=True)

@@ -5,7 +5,7 @@ from peritus.analyses.measures import MeasuresOptions
 from peritus.analyses.measures.analysed import Analysed
 from peritus.analyses.measures.comparison import wording
 from peritus.analyses.measures.comparison.audit import audit_comparison
-from peritus.analyses.measures.comparison.scoring import Scoring
+from peritus.analyses.measures.comparison.scoring import RETESTED, Scoring
 from peritus.analyses.measures.comparison.tables import comparison_tables
 from peritus.comparison.inconclusives import usual_treatment
 from peritus.mentions import option
@@ -34,4 +34,7 @@ def analysed(study: ComparisonStudy, options: MeasuresOptions) -> Analysed:
         wording.methods(scoring, tables),
         {"inconclusives": treatment, "correction": options.correction, "prevalence": options.prevalence},
         scoring.one_trial_each,
+        scorer=scoring.unit_scores,
+        retested=RETESTED,
+        outcomes=scoring.outcomes(),
     )

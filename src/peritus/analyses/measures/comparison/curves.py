@@ -1,20 +1,16 @@
 """The tables that follow the steps of the scale: ROC curves, and accuracy by confidence."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
-from peritus.analyses.cells import whole
+from peritus.analyses.measures.comparison import confidence
 from peritus.analyses.measures.comparison.scoring import Scoring
 from peritus.arrays import Floats, Ints
-from peritus.comparison.bands import MOST_LISTED_STEPS, band_label, band_of, equal_bands, values_of
+from peritus.comparison.bands import MOST_LISTED_STEPS
 from peritus.comparison.counts import ratio
 from peritus.comparison.ranks import ListedRanks
-from peritus.inference.layout import totals
 
 _POINTS_IN_A_TABLE, _FEWEST_POINTS, _MOST_POINTS = 100_000, 100, 10_000
-_CONFIDENCE_BANDS = 10
 
 
 def tables(scoring: Scoring) -> dict[str, pl.DataFrame]:
@@ -26,7 +22,7 @@ def tables(scoring: Scoring) -> dict[str, pl.DataFrame]:
     evenly = pooled.tally(ratings.counted * share.take(layout.unit + layout.units * ratings.same))
     examiner_roc = _points(cells.units, own, labels, {"": own.counts})
     return {
-        "confidence": _confidence(scoring, pooled, treated.labels),
+        **confidence.tables(scoring, pooled, treated.labels),
         "roc": _points(cells.keys, pooled, labels, {"": pooled.counts, "mean_": evenly}),
         "examiner_roc": examiner_roc.clear() if scoring.counts_alone else examiner_roc,
     }
@@ -67,58 +63,11 @@ def _thinned(curve: Ints, along: Floats, curves: int) -> Ints:
     return np.flatnonzero((np.bincount(curve)[curve] <= most) | (np.diff(stretch, prepend=-1) != 0))
 
 
-def _confidence(scoring: Scoring, pooled: ListedRanks, labels: Sequence[str]) -> pl.DataFrame:
-    """How often decisions were right, by their distance from the middle of the scale: 1 is the least sure."""
-    sides, cells = np.array(scoring.ratings.sides), scoring.cells
-    middle = int(sides.searchsorted(0))
-    level = np.abs(np.arange(len(sides)) - middle)
-    if scoring.continuous:
-        trials = totals(np.nansum(pooled.counts, axis=0), pooled.step, len(sides))
-        level = _banded(scoring, level, trials)
-    shape = (level.max() + 1, cells.layout.cells, 2)
-    place = np.ravel_multi_index((level[pooled.step], pooled.table, sides[pooled.step] > 0), shape)
-    counts = totals(pooled.counts, place, int(np.prod(shape))).reshape(2, *shape)
-    rows = []
-    for confidence in range(1, shape[0]):
-        exclusions, identifications = np.moveaxis(counts[:, confidence], -1, 0)
-        trials = exclusions.sum(axis=0) + identifications.sum(axis=0)
-        steps = np.flatnonzero(level == confidence)
-        each_side = (steps[steps < middle], steps[steps > middle])
-        rows.append(
-            cells.table(
-                confidence=confidence,
-                responses=" or ".join(band_label(labels, at[0], at[-1]) for at in each_side if len(at)),
-                trials=whole(trials),
-                proportion_correct=ratio(exclusions[0] + identifications[1], trials),
-                ppv=ratio(identifications[1], identifications.sum(axis=0)),
-                npv=ratio(exclusions[0], exclusions.sum(axis=0)),
-            )
-        )
-    return cells.stack(rows)
-
-
-def _banded(scoring: Scoring, steps_away: Ints, trials: Floats) -> Ints:
-    """Each step's band of distance from the middle, which is 0. Numbers lie as far apart as they say."""
-    values, decided = values_of(scoring.study.scale.labels), steps_away > 0
-    if sorted(values[[0, -1]]) == [0, np.inf]:  # ratios, of which 1/10 is as sure as 10
-        with np.errstate(divide="ignore"):
-            values = np.log(values)
-    sides = np.array(scoring.study.scale.sides)
-    distance = np.abs(values[sides != 0] - (values[sides == 0].mean() if 0 in sides else np.nan))
-    distance = steps_away[decided] if np.isnan(distance).any() else distance
-    rank = np.unique(distance, return_inverse=True)[1]
-    level = np.zeros_like(steps_away)
-    level[decided] = 1 + band_of(
-        rank, equal_bands(totals(trials[decided], rank, rank.max() + 1), _CONFIDENCE_BANDS)
-    )
-    return level
-
-
 def method(scoring: Scoring) -> str:
     """What is said of a continuous scale."""
     return (
         "The responses were continuous. AUC used every value, and accuracy by confidence used up to "
-        f"{_CONFIDENCE_BANDS} bands of distance from the middle of the scale, with about equally many trials."
+        f"{confidence.BANDS} bands of distance from the middle of the scale, with about equally many trials."
     ) + " An ROC curve with very many points is given by some of them, evenly spaced." * (
         len(scoring.ratings.sides) > MOST_LISTED_STEPS
     )

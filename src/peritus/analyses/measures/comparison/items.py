@@ -25,7 +25,8 @@ def items_table(scoring: Scoring) -> pl.DataFrame:
     counted, reported = scoring.ratings.counted, scoring.reported
     trials = totals(counted, key, size)
     correct = ratio(totals(counted * credit, key, size), trials)
-    undecided = reported.counted * (reported.response == reported.sides.index(0))
+    undecided = np.flatnonzero(reported.response == reported.sides.index(0))
+    shown = trials if reported is scoring.ratings else totals(reported.counted, key, size)
     table = pl.DataFrame(
         {
             "item": labels_of(item, np.arange(size) // 2),
@@ -36,7 +37,7 @@ def items_table(scoring: Scoring) -> pl.DataFrame:
             "discrimination": discrimination(
                 scoring.ratings.crossing("proportion_correct"), credit, key, size
             ),
-            "inconclusive": ratio(totals(undecided, key, size), totals(reported.counted, key, size)),
+            "inconclusive": ratio(totals(reported.counted[undecided], key[undecided], size), shown),
         }
     )
     return table.filter(np.bincount(key, minlength=size) > 0)
@@ -55,5 +56,5 @@ def reliability_table(scoring: Scoring) -> pl.DataFrame:
 
 def _credit(scoring: Scoring) -> Floats:
     """1 for each right decision, 0 for a wrong one, and a half for an inconclusive."""
-    side = np.array(scoring.ratings.sides, dtype=np.float64)[scoring.ratings.response]
-    return 0.5 + np.where(scoring.study.same, side, -side) / 2
+    side = np.array(scoring.ratings.sides, dtype=np.int8).take(scoring.ratings.response)
+    return (1 + side * (2 * scoring.study.same.view(np.int8) - 1)) * np.float64(0.5)

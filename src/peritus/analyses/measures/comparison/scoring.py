@@ -10,17 +10,20 @@ import numpy as np
 from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
 from peritus.analyses.measures.differences.pairing import Pairing
+from peritus.analyses.measures.times import ALL
 from peritus.arrays import Bools, Floats, Ints
 from peritus.comparison.bands import is_continuous
 from peritus.comparison.counts import DECISIONS, Correction
 from peritus.comparison.inconclusives import Treated, Treatment, treat
 from peritus.comparison.means import Ratings
-from peritus.comparison.measures import Scores
+from peritus.comparison.measures import AVERAGED, MEASURES, Scores
 from peritus.comparison.ranks import ListedRanks
 from peritus.comparison.rates import ResponseRates, response_rates
 from peritus.inference.comparing import Comparable, Sampled
 from peritus.inference.layout import Layout, totals
 from peritus.study import UNANSWERED, ComparisonStudy
+
+RETESTED = tuple(key for key in AVERAGED if MEASURES[key].featured)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +93,28 @@ class Scoring:
             layout, whole.same[trials], whole.response[trials], whole.sides, whole.counted[trials]
         )
         return lambda measure: Sampled(some.means(measure), some.limits(measure))
+
+    def unit_scores(self, study: ComparisonStudy, layout: Layout) -> dict[str, Floats]:
+        """Of other trials, scored in the same way."""
+        treated = treat(study, self.treatment)
+        scores = self._rated(
+            layout, study.same, treated.response, treated.sides, treated.scored.astype(np.float64)
+        ).scores
+        return {"trials": scores.trials.sum(axis=0)} | {key: scores[key] for key in RETESTED}
+
+    def outcomes(self) -> dict[tuple[str, str], Bools]:
+        """The trials of each truth and outcome, as they would be reported. None are needed without times."""
+        if self.study.response_time is None:
+            return {}
+        same, side = self.study.same, np.sign(self.reported.response - self.reported.sides.index(0))
+        credit = np.where(same, side, -side)
+        outcomes = {"correct": credit > 0, "error": credit < 0, "inconclusive": credit == 0}
+        truths: dict[str, Bools | bool] = {ALL: True, "same": same, "different": ~same}
+        return {
+            (truth, name): these & those
+            for truth, these in truths.items()
+            for name, those in outcomes.items()
+        }
 
     @cached_property
     def unanswered(self) -> Floats:

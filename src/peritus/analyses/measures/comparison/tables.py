@@ -30,7 +30,7 @@ def comparison_tables(scoring: Scoring) -> dict[str, pl.DataFrame]:
         "predictive_values": decisions.predictive_values_table(scoring),
         "inconclusives": decisions.inconclusives_table(scoring),
         "corrections": decisions.corrections_table(scoring),
-        "confidence": by_step.pop("confidence"),
+        **{name: by_step.pop(name) for name in ("confidence", "accuracy_by_confidence", "overconfidence")},
         "items": items.items_table(scoring),
         "reliability": items.reliability_table(scoring),
         **by_step,

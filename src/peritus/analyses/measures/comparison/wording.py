@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
-from peritus.analyses.measures.comparison import curves
+from peritus.analyses.measures.comparison import confidence, curves
 from peritus.analyses.measures.comparison.scoring import Scoring
+from peritus.analyses.measures.differences.findings import MOST_TOLD, Row
 from peritus.analyses.measures.findings import Teller
 from peritus.analyses.measures.methods import Statement
 from peritus.comparison.counts import Correction
+from peritus.comparison.measures import MEASURES
 from peritus.phrases import counted, listed, percent
 from peritus.version import __version__
 
@@ -68,6 +70,7 @@ def methods(scoring: Scoring, tables: Mapping[str, pl.DataFrame]) -> list[Statem
         )
     if scoring.continuous:
         stated.append((curves.method(scoring), ()))
+    stated += confidence.methods(scoring)
     if not tables["inconclusives"].is_empty():
         stated.append((_TREATMENTS[scoring.treatment], ()))
     if scoring.one_trial_each:
@@ -109,6 +112,20 @@ class ComparisonTeller(Teller):
     def particulars(self) -> Iterator[str]:
         yield from self.decisions()
         yield from self.inconclusives()
+        yield from self.overconfidence()
+
+    def overconfidence(self) -> Iterator[str]:
+        def told(row: Row) -> str:
+            lean = "no clear lean"
+            if row["lower"] is not None and row["lower"] * row["upper"] > 0:
+                lean = "overconfident" if row["lower"] > 0 else "underconfident"
+            whose = f" for {self.who(row)}" * (self.cells.layout.cells > 1)
+            return self.with_interval(row, points) + whose + f", {lean}" * (row["lower"] is not None)
+
+        points = MEASURES["proportion_correct"].difference
+        if each := [told(row) for row in self.tables["overconfidence"].drop_nulls("estimate").to_dicts()]:
+            more = f"; the table has {len(each) - MOST_TOLD:,} more" * (len(each) > MOST_TOLD)
+            yield f"Mean confidence less accuracy was {'; '.join(each[:MOST_TOLD])}{more}."
 
     def decisions(self) -> Iterator[str]:
         for measure, what in (

@@ -34,4 +34,6 @@ def analysed(study: EstimationStudy, options: MeasuresOptions) -> Analysed:
         wording.EstimationTeller,
         audit_estimation(study, scoring.cells, scoring.crossing, tables["constant_guess"]),
         wording.methods(study, scoring.scores.least),
+        scorer=scoring.unit_scores,
+        retested=tuple(scoring.measures),
     )

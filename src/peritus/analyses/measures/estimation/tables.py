@@ -82,6 +82,13 @@ class EstimationTables:
         crossing = Crossing(layout, self.crossing.counted[trials])
         return lambda key: Sampled(crossing.mean(self.scores[key][trials]), self.measures[key][1])
 
+    def unit_scores(self, study: EstimationStudy, layout: Layout) -> dict[str, Floats]:
+        """Of other trials, scored in the same way."""
+        other = replace(self, study=study, cells=Cells(study, layout))
+        vars(other.scores)["least"] = self.scores.least
+        scores = {key: other.crossing.unit_means(other.scores[key])[0] for key in self.measures}
+        return {"trials": other.crossing.trials} | scores
+
     def _extremes(self, measure: str) -> Floats | None:
         """(2, units): the least and greatest score that answers to the unanswered trials could give."""
         if not self._unanswered.any():

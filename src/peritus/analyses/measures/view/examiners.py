@@ -11,6 +11,7 @@ import polars as pl
 from peritus.analyses.measures.view.scored import CELL, Scored, score_axis
 from peritus.analyses.verdicts import view as verdicts
 from peritus.measure import Measure
+from peritus.phrases import in_time_unit
 from peritus.render.columns import shown, with_interval
 from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height
 from peritus.render.style import INK, legend, look, panels
@@ -105,6 +106,8 @@ def _scores(scored: Scored) -> pl.DataFrame:
     columns += [shown(each.key, each.form).alias(each.name) for each in others]
     if "bias" in rows.columns:
         columns.append(shown("bias", scored.measure("absolute_error").form).alias("Mean overestimate"))
+    if "median_time" in rows.columns:
+        columns.append(shown("median_time", in_time_unit).alias("Median time"))
     if rows["note"].is_not_null().any():
         columns.append(pl.col("note").fill_null("").alias("Note"))
     return rows.select(columns)

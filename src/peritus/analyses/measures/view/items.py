@@ -47,6 +47,14 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
             "their true one.",
             partial(_reliability, scored),
         )
+    if scored.has("retest"):
+        yield Table(
+            "Test–retest reliability",
+            "How well the same examiners' scores agree on two occasions: 1 is exactly, 0 is not at all. A "
+            "change in everyone's scores, as after training, lowers the ICC and not the correlation. Fewer "
+            "trials lower both, and remembering the items raises them.",
+            partial(_retest, scored),
+        )
 
 
 def _draw(scored: Scored, figure: Figure) -> None:
@@ -100,4 +108,19 @@ def _reliability(scored: Scored) -> pl.DataFrame:
             shown("measurement_error", each.difference).alias("Measurement error"),
         )
         for each, rows in by_measure(scored["reliability"], scored.measures)
+    )
+
+
+def _retest(scored: Scored) -> pl.DataFrame:
+    return pl.concat(
+        rows.select(
+            pl.repeat(each.name, pl.len()).alias("Measure"),
+            *scored.naming,
+            pl.format("{} {} and {}", "over", "first", "second").alias("Occasions"),
+            pl.col("examiners").alias("Examiners"),
+            pl.col("trials").round().cast(pl.Int64).alias("Trials each"),
+            with_interval(form=two_places).alias(f"ICC ({scored.interval})"),
+            shown("correlation", two_places).alias("Correlation"),
+        )
+        for each, rows in by_measure(scored["retest"], scored.measures)
     )

@@ -1,4 +1,4 @@
-"""What the steps of a rating scale show: ROC curves, and accuracy by confidence."""
+"""What the steps of a rating scale show: ROC curves."""
 
 from __future__ import annotations
 
@@ -7,11 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 
 from peritus.analyses.measures.view.scored import Scored
-from peritus.phrases import percent
-from peritus.render.columns import shown
 from peritus.render.style import GUIDE, MUTED, as_percent, legend, panels
 from peritus.render.view import Plot, Table
 
@@ -32,28 +29,6 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
             "to the top left corner, the better the pairs were told apart. Trials are "
             f"pooled.{faint}{scored.undrawn}",
             partial(_roc, scored),
-        )
-    if (
-        scored.has("confidence")
-        and scored["confidence"].filter(pl.col("trials") > 0)["confidence"].n_unique() > 1
-    ):
-        yield Plot(
-            "confidence",
-            "Accuracy by confidence",
-            "Where confidence is informative, the left panel rises. A point that rests on few decisions, "
-            f"as the right panel shows, can move a long way by chance.{scored.undrawn}",
-            partial(_confidence, scored),
-        )
-        yield Table(
-            "Accuracy by confidence",
-            "Confidence is the distance from the middle of the scale; 1 is the least sure.",
-            lambda: scored["confidence"].select(
-                *scored.naming,
-                pl.col("confidence", "responses", "trials").name.map(str.title),
-                shown("proportion_correct", percent).alias("Correct"),
-                shown("ppv", percent).alias("Identifications right"),
-                shown("npv", percent).alias("Exclusions right"),
-            ),
         )
 
 
@@ -78,21 +53,4 @@ def _roc(scored: Scored, figure: Figure) -> None:
     axes.set(xlabel="False alarms (of different-source pairs)", ylabel="Hits (of same-source pairs)")
     as_percent(axes.xaxis)
     as_percent(axes.yaxis)
-    legend(figure, scored.looks)
-
-
-def _confidence(scored: Scored, figure: Figure) -> None:
-    accuracy, use = panels(figure, 2, height=2.5, sharex=True)
-    for look, rows in scored.drawn_rows(scored["confidence"]):
-        accuracy.plot(rows["confidence"], rows["proportion_correct"], **look.line, clip_on=False)
-        use.plot(rows["confidence"], rows["trials"], **look.line, clip_on=False)
-    low, high = accuracy.get_ylim()
-    accuracy.set(title="Decisions that were right", ylim=(max(min(low, 0.5), 0), min(high, 1)))
-    use.set(title="Decisions made", ylim=(0, None))
-    as_percent(accuracy.yaxis)
-    use.yaxis.set_major_formatter("{x:,.10g}")
-    for axes in (accuracy, use):
-        axes.set_xlabel("Confidence, from least sure to surest")
-        axes.locator_params(axis="x", integer=True)
-        axes.grid(axis="y")
     legend(figure, scored.looks)
