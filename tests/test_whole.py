@@ -27,6 +27,7 @@ PLANNING = ["--experiments", "20", "--jobs", "1"]
 ANALYSES = {
     "report": [RATINGS, *SCALE, "--only", "errors"],
     "measures": [RATINGS, *SCALE],
+    "explain": [RATINGS, *SCALE],
     "errors": [RATINGS, *SCALE],
     "ability": [RATINGS, *SCALE, *SAMPLING],
     "calibrate": [ESTIMATES, *SAMPLING],

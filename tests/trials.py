@@ -53,3 +53,26 @@ def one_examiner(same, different, name="E"):
 def the_row(table, **values):
     (row,) = table.filter(**values).to_dicts()
     return row
+
+
+def varied_trials(examiners=16, items=32, seed=0):
+    """Examiners and items vary, and vary in what `view` does to them. Skill rises by 0.05 with each year."""
+    rng = np.random.default_rng(seed)
+    examiner, item, view = np.indices((examiners, items, 2)).reshape(3, -1)
+    years, s, x = rng.integers(0, 30, examiners)[examiner], item % 2 - 0.5, view - 0.5
+    person, thing = rng.normal(0, 0.45, (4, examiners))[:, examiner], rng.normal(0, 0.45, (2, items))[:, item]
+    skill = 0.8 + 0.05 * years + person[0] + x * (0.6 + person[1])
+    evidence = s * skill + person[2] + thing[0] + x * (person[3] + thing[1]) + rng.normal(size=len(item))
+    return pl.DataFrame(
+        {
+            "examiner": examiner,
+            "item": item,
+            "view": np.array(["inverted", "upright"])[view],
+            "years": years,
+            "truth": np.where(item % 2, "same", "different"),
+            "response": 1 + np.digitize(evidence, [-1, 0, 1]),
+            "estimate": np.clip(
+                20 + item + 20 * np.exp(-evidence / 2 + s * skill / 2 - years / 40), 0, 100
+            ).round(1),
+        }
+    )

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from peritus.analyses.demo import demo as demo
     from peritus.analyses.design.run import design as design
     from peritus.analyses.errors.run import errors as errors
+    from peritus.analyses.explain.run import explain as explain
     from peritus.analyses.measures.run import measures as measures
     from peritus.analyses.pool.run import pool as pool
     from peritus.analyses.power.run import power as power

@@ -15,6 +15,7 @@ COMMANDS = {
     "demo": Command("Write and analyse a simulated study of each kind.", "analyses.demo"),
     "report": Command("Each analysis that fits the study, in one self-contained page."),
     "measures": Command("Performance by examiner, item and group, and the contrasts."),
+    "explain": Command("Which factors and covariates go with good performance."),
     "errors": Command("Error rates, upper bounds, likelihood ratios and agreement."),
     "ability": Command("Examiner skill and caution, separated from item difficulty."),
     "calibrate": Command("Miscalibration against imprecision, by examiner and group."),

@@ -58,6 +58,8 @@ _WORKS = {
     "pustejovsky2018": "Pustejovsky, J. E., & Tipton, E. (2018). Small-sample methods for cluster-robust "
     "variance estimation and hypothesis testing in fixed effects models. Journal of Business & Economic "
     "Statistics, 36, 672–683.",
+    "satterthwaite1946": "Satterthwaite, F. E. (1946). An approximate distribution of estimates of variance "
+    "components. Biometrics Bulletin, 2, 110–114.",
     "robson2024": "Robson, S. G., Searston, R. A., Thompson, M. B., & Tangen, J. M. (2024). A guide to "
     "measuring expert performance in forensic pattern matching. Behavior Research Methods, 56, 6223–6247.",
     "rubin1987": "Rubin, D. B. (1987). Multiple imputation for nonresponse in surveys. Wiley.",

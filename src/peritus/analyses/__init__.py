@@ -17,6 +17,8 @@ class InReport:
     too_slow: Callable[[Any], bool] = lambda study: False
     quick_options: Callable[[Any], Mapping[str, Any]] = lambda study: {}
     """Keywords that keep it quick on this study."""
+    needs: str | None = None
+    """An option without which it is not run."""
 
 
 @dataclass(frozen=True)

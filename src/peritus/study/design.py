@@ -178,7 +178,7 @@ class Design:
         for at, size in enumerate(self.shape):
             if at in term.compared:
                 part = np.zeros((len(term.compared[at]) - 1, size))
-                part[:, term.compared[at]] = _differences(len(term.compared[at]))
+                part[:, term.compared[at]] = helmert(len(term.compared[at]))
             else:
                 part = np.eye(size)[[term.held[at]]] if at in term.held else np.full((1, size), 1 / size)
             parts.append(part)
@@ -261,7 +261,7 @@ def _constant_within(values: Ints | Floats, owner: Factor | None) -> bool:
     return True
 
 
-def _differences(levels: int) -> Floats:
+def helmert(levels: int) -> Floats:
     """Helmert's contrasts: each level against the mean of those before it, all as long as (1, −1)."""
     rows = np.tril(np.ones((levels - 1, levels))) - np.eye(levels - 1, levels, 1) * np.arange(levels)
     return rows * np.sqrt(2 / (rows**2).sum(axis=1, keepdims=True))

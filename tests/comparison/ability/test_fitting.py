@@ -8,7 +8,8 @@ import pytest
 
 import peritus
 from peritus.analyses.cells import Cells
-from peritus.comparison.ability.fitting import MOST_STEPS, fit, fit_populations, modelled_steps
+from peritus.comparison.ability.fitting import fit, fit_populations
+from peritus.comparison.steps import MOST_STEPS, modelled_steps
 from tests.ability_trials import EXPERTS, ability_trials, study_of
 
 

@@ -9,8 +9,9 @@ import polars as pl
 from peritus.analyses.ability import AbilityOptions
 from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.cells import Cells
-from peritus.comparison.ability.fitting import MOST_STEPS, Fit
+from peritus.comparison.ability.fitting import Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
+from peritus.comparison.steps import MOST_STEPS
 from peritus.phrases import counted, listed, named, number, percent, rate
 from peritus.result import Caution
 from peritus.study import NO_VALUE, TRUTHS, UNANSWERED, ComparisonStudy

@@ -1,6 +1,7 @@
 """Each analysis that fits a study, as one result."""
 
 from peritus.analyses import Analysis, declared
+from peritus.analyses.explain import Terms
 from peritus.analyses.measures import MeasuresOptions
 from peritus.analyses.shared_options import (
     Sampled,
@@ -11,7 +12,7 @@ from peritus.options import Names, described
 PARTS = {name: each for name in ANALYSES if name != "report" and (each := declared(name)).in_report}
 
 
-class ReportOptions(MeasuresOptions, Sampled):
+class ReportOptions(MeasuresOptions, Terms, Sampled):
     """Each of these goes to every analysis that has it."""
 
     only: Names = described(

@@ -51,7 +51,7 @@ def _attempt(name: str, study: Study, options: ReportOptions, *, required: bool)
     """A part's result, or why there is none. A fault in one of the report's options still stops the run."""
     part = PARTS[name]
     assert part.in_report is not None
-    if reason := _skip_reason(name, part.in_report, study):
+    if reason := _skip_reason(name, part.in_report, study, options):
         if required:
             raise refusal("only", f"names {name}, which does not fit. {reason}")
         return reason
@@ -66,10 +66,12 @@ def _attempt(name: str, study: Study, options: ReportOptions, *, required: bool)
     return result
 
 
-def _skip_reason(name: str, terms: InReport, study: Study) -> str | None:
-    if terms.kind not in (None, study.kind):
-        return f"It is for {terms.kind} studies."
-    if terms.too_slow(study):
+def _skip_reason(name: str, when: InReport, study: Study, options: ReportOptions) -> str | None:
+    if when.kind not in (None, study.kind):
+        return f"It is for {when.kind} studies."
+    if when.needs and when.needs not in options.given():
+        return f"It is run where {option(when.needs)} is given."
+    if when.too_slow(study):
         return f"It would take minutes on a study this large. Run {command(name)} for it."
     return None
 

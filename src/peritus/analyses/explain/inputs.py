@@ -1,0 +1,140 @@
+"""The trials that a model is fitted to, with the variables that its terms name."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from peritus.analyses.explain import ExplainOptions
+from peritus.analyses.explain.formula import Term, terms_in, with_parts
+from peritus.analyses.explain.predictors import Predictor, Predictors
+from peritus.arrays import Bools, Floats
+from peritus.mentions import option
+from peritus.phrases import counted, listed
+from peritus.problems import InputError, refusal
+from peritus.reading.spelling import number
+from peritus.reading.variables import Variables
+from peritus.result import Caution
+from peritus.study import Factor, Study
+
+MOST_COLUMNS = 100
+_FEWEST_TRIALS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    study: Study
+    predictors: Predictors
+    cautions: tuple[Caution, ...]
+
+
+def inputs_of(study: Study, scored: Bools, options: ExplainOptions) -> Inputs:
+    """`scored` marks the trials that have an outcome."""
+    if study.count is not None or study.examiner is None:
+        raise InputError(
+            f"explain needs a row for each trial, with its examiner, and {study.reading.source} has none. "
+            f"Name the examiners' column with {option('examiner')}.",
+            option="examiner",
+        )
+    found = Variables.of(study)
+    found.gaps["no answer to score"] = ~scored
+    usable = found.usable()[0]
+    terms = _terms(study, found, options)
+    given = {name: _variable(found, name) for term in terms for name in term}
+    keep, reading = found.usable()
+    cautions = [
+        _missing(study.examiner, name, lost, usable)
+        for name in given
+        if (lost := found.gaps.get(f"no {name}", ~usable) & usable).any()
+    ]
+    if keep.sum() < _FEWEST_TRIALS:
+        causes = "".join(f" {each.message}" for each in cautions)
+        raise InputError(
+            f"Only {counted(keep.sum(), 'trial')} can be used, and a model needs {_FEWEST_TRIALS}.{causes}"
+        )
+    variables = {
+        name: Predictor.of(each.select(keep)) if isinstance(each, Factor) else Predictor(name, each[keep])
+        for name, each in given.items()
+    }
+    for name in (name for name, each in variables.items() if np.ptp(each.values) == 0):
+        raise refusal(
+            "terms", f"has {name}, which is the same in every trial that can be used. Leave it out."
+        )
+    widths = {term: int(np.prod([float(variables[name].width) for name in term])) for term in terms}
+    if sum(widths.values()) > MOST_COLUMNS:
+        widest = max(widths, key=widths.__getitem__)
+        raise refusal(
+            "terms",
+            f"would have {sum(widths.values()):,} effects, and the limit is {MOST_COLUMNS}. "
+            f"{':'.join(widest)} has {widths[widest]:,}: leave it out, or join some of its levels.",
+        )
+    return Inputs(
+        replace(study.select(keep), reading=reading),
+        Predictors(variables, terms, int(keep.sum())),
+        tuple(cautions),
+    )
+
+
+def check_apart(predictors: Predictors, columns: Floats, term_of: np.ndarray) -> None:
+    """Refuse a term that the others already say. `term_of` gives each column's, and 0 for the model's own."""
+    names = ["the truth", *map(":".join, predictors.terms)]
+    order = np.argsort(term_of, kind="stable")
+    columns, term_of = columns[:, order], term_of[order]
+    root = np.asarray(np.linalg.qr(columns, mode="r"))
+    left = np.zeros(columns.shape[1])
+    left[: len(root)] = np.abs(np.diag(root))
+    for column in np.flatnonzero(left < 1e-7 * np.sqrt(len(columns)))[:1]:
+        made_of = np.linalg.lstsq(root[:column, :column], root[:column, column])[0]
+        involved = term_of[1:column][np.abs(made_of[1:]) > 1e-6]
+        others = [names[each] for each in dict.fromkeys(involved.tolist()) if each != term_of[column]]
+        term = predictors.terms[term_of[column] - 1]
+        if len(term) > 1:
+            cause = "needs trials in every combination of its parts, and some have none"
+            raise refusal(
+                "terms",
+                f"has {':'.join(term)}, which {cause}. Join those parts with + alone, or leave one out.",
+            )
+        apart = listed([name for name in others if name != names[0]] or names[:1])
+        raise refusal(
+            "terms",
+            f"has {term[0]}, which is confounded with {apart}: the trials cannot tell their effects apart. "
+            "Leave one out.",
+        )
+
+
+def _terms(study: Study, found: Variables, options: ExplainOptions) -> list[Term]:
+    """By default the design's factors, crossed, and its covariates."""
+    if options.terms is None:
+        factors = tuple(study.factors[at].name for at in study.design.varying)
+        return with_parts([factors, *((name,) for name in study.covariates)])
+    terms = terms_in(options.terms, lambda name: found.find(name, "terms"), found.table.cells.columns)
+    own = {
+        found.table.lookup(str(study.reading.options.get(role, role))): role for role in ("truth", "response")
+    }
+    own |= {name: role for role, name in found.units.items()}
+    for name in (name for term in terms for name in term if name in own):
+        raise refusal(
+            "terms", f"has {name}, which is the {own[name]} and is in the model already. Leave it out."
+        )
+    return terms
+
+
+def _variable(found: Variables, name: str) -> Factor | Floats:
+    """A covariate if it was declared one, or if it is no factor of the design and holds mostly numbers."""
+    if name not in found.covariates:
+        column = found.table.column(name)
+        values = set(column.values[:500]) - column.blanks()
+        if name in found.known or 2 * sum(number(value) is not None for value in values) <= len(values):
+            return found.factor(name)
+    return found.numbers(name)
+
+
+def _missing(examiner: Factor, name: str, lost: Bools, usable: Bools) -> Caution:
+    gone = (np.bincount(examiner.codes, usable & ~lost) == 0) & (np.bincount(examiner.codes, lost) > 0)
+    who = [examiner.labels[each] for each in np.flatnonzero(gone)]
+    among = f", among them all of {counted(len(who), 'examiner')} ({listed(who)})" * bool(who)
+    return Caution(
+        "missing_covariate",
+        f"{name} is missing for {lost.sum():,} of {counted(usable.sum(), 'trial')}{among}. They are left "
+        "out of the whole model, which misleads if they differ from the rest.",
+        urgent=bool(lost.sum() > usable.sum() / 4),
+    )
