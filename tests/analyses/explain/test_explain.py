@@ -10,6 +10,7 @@ from validation import explain as validation
 
 TRIALS = varied_trials().drop("estimate")
 PERSON = pl.col("examiner")
+TRAINED = PERSON.replace_strict({0: "yes"} | dict.fromkeys(range(1, 8), "Yes"), default="No")
 
 
 def explained(frame=TRIALS, terms="view + years", reading=(), **options):
@@ -102,6 +103,10 @@ def test_three_levels_have_each_pair_and_one_test():
         ("lab*site", "confounded with lab"),
         ("lab*half", "every combination"),
         ("log(years)", "Add a column"),
+        ("years + years^2", "Add a column"),
+        ("day", "a level for each examiner"),
+        ("coded", "999 in some rows"),
+        ("trained", "one level or two"),
         ("print(years)", "cannot work out"),
         ("response ~ years", "no outcome"),
         ("years + (1|item)", "no random effects"),
@@ -115,6 +120,9 @@ def test_a_term_that_cannot_be_fitted_gets_a_plain_message(terms, message):
         months=12 * pl.col("years"),
         copy=pl.col("truth").str.to_uppercase() + "!",
         constant=1,
+        day=pl.format("2020-03-{}", PERSON + 10),
+        coded=pl.when(PERSON == 3).then(999).otherwise("years"),
+        trained=TRAINED,
         lab=pl.format("lab {}", PERSON % 3),
         site=pl.format("site {}", PERSON % 3 > 0),
         half=pl.format("is {}", (PERSON % 3 > 0) & (PERSON > 7)),
@@ -141,7 +149,55 @@ def test_a_level_that_never_errs_gets_no_estimate(tmp_path):
     found = explained(frame, "kind")
     assert (effect(found, "kind")["estimate"], effect(found, "kind")["p"]) == (None, None)
     assert caution(found, "separation").urgent
+    assert found.tables["predictions"]["estimate"].is_null().to_list() == [False, True]
+    assert found.tables["roc"]["cell"].unique().to_list() == ["kind false"]
     found.save(tmp_path / "page.html")
+
+
+def test_confidence_that_is_part_of_the_rating_is_no_term():
+    frame = TRIALS.with_columns(response=pl.col("response") > 2, sure=pl.col("item") % 3 + PERSON % 2)
+    with refused("confidence answer and is in the model already"):
+        explained(frame, "sure", {"scale": "false,true", "confidence": "sure"})
+
+
+def test_the_advice_on_codes_and_spellings_gives_what_a_clean_file_gives():
+    def years(unknown):
+        return TRIALS.with_columns(years=pl.when(PERSON == 3).then(unknown).otherwise("years"))
+
+    assert effect(explained(years(-99), reading={"missing": "-99"}), "years") == effect(
+        explained(years(None)), "years"
+    )
+    assert "is 400 in some rows" in caution(explained(years(400)), "outlying_covariate").message
+    merged = explained(TRIALS.with_columns(trained=TRAINED), "trained", {"spellings": "merge"})
+    assert effect(merged, "trained")["difference"] == "No − Yes"
+
+
+def test_numbers_that_may_be_codes():
+    found = explained(TRIALS.with_columns(lab=PERSON % 3 + 1, sex=PERSON % 2 + 1), "lab + sex")
+    assert "lab was taken as an amount" in caution(found, "codes_as_numbers").message
+    assert any(each.startswith("1 more sex goes") for each in found.findings)
+
+
+def test_a_slopes_sd_is_in_the_units_of_its_effect():
+    rng = np.random.default_rng(0)
+    who, item, view = np.indices((60, 40, 2)).reshape(3, -1)
+    minutes, by_view, by_minute = rng.normal(0, 20, len(who)), *rng.normal(0, [[4], [0.1]], (2, 60))
+    error = 30 + by_view[who] * (view - 0.5) + by_minute[who] * minutes + rng.normal(size=len(who))
+    columns = {"examiner": who, "item": item, "view": view, "minutes": minutes, "truth": 10 + item / 2}
+    frame = pl.DataFrame(columns).with_columns(response=pl.col("truth") + error)
+    spreads = explained(frame, "view + minutes", {"scale": "0..100"}).tables["variances"]
+    found = [the_row(spreads, of="examiner", term=term)["sd"] for term in ("view", "minutes")]
+    assert found == pytest.approx([by_view.std(ddof=1), by_minute.std(ddof=1)], rel=0.03)
+
+
+def test_a_large_difference_near_the_ceiling_is_found():
+    """One group errs twice in 400 decisions, and the other in over a quarter."""
+    who, item = np.indices((20, 40)).reshape(2, -1)
+    wrong = (np.random.default_rng(0).random(800) < 0.28) & (who < 10)
+    wrong[[404, 617]] = True
+    columns = {"examiner": who, "item": item, "group": who < 10, "truth": item % 2 == 0}
+    frame = pl.DataFrame(columns | {"response": columns["truth"] != wrong})
+    assert effect(peritus.explain(peritus.load(frame, same="true", scale="false,true")), "group")["p"] < 0.001
 
 
 def test_items_that_everybody_answers_alike_give_no_estimate(tmp_path):

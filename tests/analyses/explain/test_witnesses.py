@@ -7,6 +7,7 @@ from scipy.special import logsumexp
 from scipy.stats import norm
 
 import peritus
+from peritus.analyses.explain import model
 from peritus.inference.mixed.effects import RandomSet
 from peritus.inference.mixed.fit import fit
 from peritus.inference.mixed.responses import Ordinal
@@ -39,8 +40,18 @@ def test_clmm():
     agrees(result, -1145.941852, expected)
 
 
-def test_clmm_with_correlated_slopes():
+def test_clmm_with_the_default_slopes():
+    """y ~ s * x + (1 + s | examiner) + (0 + x + s:x | examiner) + (1 | item) + (0 + x | item)."""
+    expected = {
+        ("view", "discrimination"): (-0.953061, 0.251922),
+        ("view", "criterion"): (0.106377, 0.169966),
+    }
+    agrees(peritus.explain(ratings(), variance="equal"), -1135.4841, expected)
+
+
+def test_clmm_with_every_correlation(monkeypatch):
     """y ~ s * x + (1 + s * x | examiner) + (1 + x | item). Our errors are approximate here."""
+    monkeypatch.setattr(model, "RandomSet", lambda level, columns, _: RandomSet(level, columns))
     expected = {
         ("view", "discrimination"): (-0.977346, 0.266343),
         ("view", "criterion"): (0.097417, 0.170520),
@@ -49,14 +60,14 @@ def test_clmm_with_correlated_slopes():
 
 
 def test_lmer_with_a_variance_at_zero():
-    """e ~ view + years + (1 + x | examiner) + (1 + x + yc | item), which lmer calls singular."""
+    """e ~ view + years + (1 + x || examiner) + (1 + x + yc || item), which lmer calls singular."""
     trials = varied_trials().with_columns(truth=20 + pl.col("item"), response="estimate").drop("estimate")
     result = peritus.explain(peritus.load(trials, scale="0..100", factors="view"), terms="view + years")
     expected = {
-        ("view", "absolute_error"): (0.592188, 1.025711),
-        ("years", "absolute_error"): (-0.152886, 0.084776),
+        ("view", "absolute_error"): (0.592188, 1.025672),
+        ("years", "absolute_error"): (-0.150862, 0.084806),
     }
-    agrees(result, -3665.763959, expected)
+    agrees(result, -3666.028751, expected)
     assert (result.cautions, result.tables["fit"]["converged"].item()) == ((), True)
 
 
@@ -97,6 +108,12 @@ def test_unequal_variance_with_a_random_effect_against_quadrature():
 def test_clmm_on_published_studies(shared, name, where, terms, log_likelihood, expected):
     study = load_published(shared, name, where=where)
     agrees(peritus.explain(study, terms=terms, variance="equal", random="simple"), log_likelihood, expected)
+
+
+def test_a_curve_that_misses_the_rates_is_cautioned(shared):
+    (found,) = peritus.explain(load_published(shared, "ulery2011.csv"), terms="none").cautions
+    assert found.code == "poor_fit"
+    assert "against 0.12%" in found.message
 
 
 def test_lmer_on_martires_study(shared):

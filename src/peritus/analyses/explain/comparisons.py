@@ -112,6 +112,8 @@ class ExplainedComparisons(Explained):
         step, scale = self.steps
         for levels in np.ndindex(*(len(each.levels) for each in factors)):
             setting: Setting = {each.name: level for each, level in zip(factors, levels, strict=True)}
+            if self.separated(self.predictors.rows([setting])).any():
+                continue
             own = np.all(
                 [np.ones(len(step)), *(each.values == setting[each.name] for each in factors)], axis=0
             )
@@ -132,6 +134,8 @@ class ExplainedComparisons(Explained):
                 {
                     "cell": written([each.named(setting[each.name]) for each in factors] or ["all"]),
                     "threshold": scale.labels[1:],
+                    "different_trials": passed[0, -1],
+                    "same_trials": passed[1, -1],
                     "false_alarm_rate": observed[0],
                     "hit_rate": observed[1],
                     "fitted_false_alarm_rate": fitted[0],

@@ -116,9 +116,7 @@ class _Teller:
     def _surest(self, term: Term, on: str) -> Pairs:
         predictors = self.model.predictors
         pairs = list(predictors.comparisons(term))
-        found = self.model.test(
-            self.model.weights(on, np.array([predictors.difference(each) for each in pairs]))
-        )
+        found = self.model.test(self.model.weights(on, predictors.differences(term)))
         return pairs[int(np.nan_to_num(found.p, nan=1.0).argmin())]
 
     def _upward(self, variable: Predictor, pair: tuple[float, float], on: str) -> tuple[float, float]:
@@ -159,9 +157,9 @@ class _Teller:
             100 * self.model.predicted([{name: each} for each in pair], np.array([[1.0, -1.0]])).estimate[0]
         )
         link = "and with" if points * size.estimate[0] >= 0 else "though in all with"
-        return f", {link} {number(abs(points), 1)} points {'fewer' if points < 0 else 'more'} correct" * bool(
-            np.isfinite(points)
-        )
+        said = f", {link} {number(abs(points), 1)} points {'fewer' if points < 0 else 'more'} correct"
+        halves = " (an inconclusive counts as half)" * bool((self.model.scores == 0.5).any())
+        return (said + halves) * bool(np.isfinite(points))
 
     def _criterion(self) -> Iterator[str]:
         model = self.model
@@ -181,14 +179,17 @@ class _Teller:
 
     def _average(self) -> Iterator[str]:
         model = self.model
-        size, score = model.test(model.weights(self.on, model.predictors.rows([{}]))), model.predicted([{}])
-        if np.isfinite(size.estimate[0] + score.estimate[0]):
+        size = model.test(model.weights(self.on, model.predictors.differences(())))
+        if np.isfinite(size.estimate[0]):
             estimate, lower, upper = (self.form(each[0]) for each in (size.estimate, size.lower, size.upper))
-            said = f"On average, {self.name} is {estimate} ({self.interval} {lower} to {upper})"
-            if self.on != model.measure.key:
-                said += (
-                    f", and {model.measure.form(score.estimate[0])} of decisions are right. This d′ is for "
-                    "a typical examiner on a typical item, so it is usually larger than one worked out "
-                    "from rates"
+            over = ", with each level counted equally" * any(
+                each.levels for each in model.predictors.variables.values()
+            )
+            yield (
+                f"On average{over}, {self.name} is {estimate} ({self.interval} {lower} to {upper})."
+                + (
+                    " This d′ is for a typical examiner on a typical item, so it is usually larger than one "
+                    "worked out from rates."
                 )
-            yield f"{said}."
+                * (self.on != model.measure.key)
+            )

@@ -56,6 +56,8 @@ def _parsed(text: str) -> list[list[str]]:
 
     if re.search(r"[~|]", re.sub("`[^`]*`", "", text)):
         raise refusal("terms", f"needs no outcome and no random effects, which come from the study. {_FORM}")
+    if re.search(r"[^)\s]\s*(\^|\*\*)", re.sub("`[^`]*`", "a", text)):
+        raise refusal("terms", "cannot work out a power. Add a column that holds it to the file.")
     try:
         parsed = Formula(text)
     except (FormulaicError, SyntaxError, ValueError, RecursionError):

@@ -1,5 +1,6 @@
 """The trials that a model is fitted to, with the variables that its terms name."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,16 +9,19 @@ from peritus.analyses.explain import ExplainOptions
 from peritus.analyses.explain.formula import Term, terms_in, with_parts
 from peritus.analyses.explain.predictors import Predictor, Predictors
 from peritus.arrays import Bools, Floats
-from peritus.mentions import option
+from peritus.mentions import add, option
 from peritus.phrases import counted, listed
 from peritus.problems import InputError, refusal
-from peritus.reading.spelling import number
+from peritus.reading.spelling import number, quoted, spell
+from peritus.reading.tables.identifiers import look_alikes, respelt
 from peritus.reading.variables import Variables
 from peritus.result import Caution
 from peritus.study import Factor, Study
 
 MOST_COLUMNS = 100
 _FEWEST_TRIALS = 20
+_ONE_TRUTH = "the truth, as where a level has pairs of one truth only"
+_CODE = re.compile(r"-9+|999+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +59,9 @@ def inputs_of(study: Study, scored: Bools, options: ExplainOptions) -> Inputs:
         name: Predictor.of(each.select(keep)) if isinstance(each, Factor) else Predictor(name, each[keep])
         for name, each in given.items()
     }
-    for name in (name for name, each in variables.items() if np.ptp(each.values) == 0):
-        raise refusal(
-            "terms", f"has {name}, which is the same in every trial that can be used. Leave it out."
-        )
+    study = replace(study.select(keep), reading=reading)
+    for each in variables.values():
+        _check(each, study)
     widths = {term: int(np.prod([float(variables[name].width) for name in term])) for term in terms}
     if sum(widths.values()) > MOST_COLUMNS:
         widest = max(widths, key=widths.__getitem__)
@@ -67,11 +70,7 @@ def inputs_of(study: Study, scored: Bools, options: ExplainOptions) -> Inputs:
             f"would have {sum(widths.values()):,} effects, and the limit is {MOST_COLUMNS}. "
             f"{':'.join(widest)} has {widths[widest]:,}: leave it out, or join some of its levels.",
         )
-    return Inputs(
-        replace(study.select(keep), reading=reading),
-        Predictors(variables, terms, int(keep.sum())),
-        tuple(cautions),
-    )
+    return Inputs(study, Predictors(variables, terms, len(study)), tuple(cautions))
 
 
 def check_apart(predictors: Predictors, columns: Floats, term_of: np.ndarray) -> None:
@@ -93,7 +92,7 @@ def check_apart(predictors: Predictors, columns: Floats, term_of: np.ndarray) ->
                 "terms",
                 f"has {':'.join(term)}, which {cause}. Join those parts with + alone, or leave one out.",
             )
-        apart = listed([name for name in others if name != names[0]] or names[:1])
+        apart = listed([name for name in others if name != names[0]] or [_ONE_TRUTH])
         raise refusal(
             "terms",
             f"has {term[0]}, which is confounded with {apart}: the trials cannot tell their effects apart. "
@@ -110,6 +109,11 @@ def _terms(study: Study, found: Variables, options: ExplainOptions) -> list[Term
     own = {
         found.table.lookup(str(study.reading.options.get(role, role))): role for role in ("truth", "response")
     }
+    own |= {
+        found.table.lookup(str(name)): f"{role} answer"
+        for role in ("confidence", "sufficient")
+        if (name := study.reading.options.get(role))
+    }
     own |= {name: role for role, name in found.units.items()}
     for name in (name for term in terms for name in term if name in own):
         raise refusal(
@@ -124,8 +128,44 @@ def _variable(found: Variables, name: str) -> Factor | Floats:
         column = found.table.column(name)
         values = set(column.values[:500]) - column.blanks()
         if name in found.known or 2 * sum(number(value) is not None for value in values) <= len(values):
-            return found.factor(name)
+            return found.factor(_spelt_one_way(found, name))
     return found.numbers(name)
+
+
+def _spelt_one_way(found: Variables, name: str) -> str:
+    """As the design's own factors are, when the file is read."""
+    answer = found.table.reading.options.get("spellings")
+    if name not in found.known and answer != "keep":
+        alike = look_alikes(found.table, found.units | {"group": name}, "group")
+        for rare, usual in alike.items() if answer != "merge" else ():
+            raise InputError(
+                f"{name} has {quoted(rare)} and {quoted(usual)}, which may be one level or two. Say which "
+                f"with {option('spellings', 'merge')} or {option('spellings', 'keep')}.",
+                option="spellings",
+            )
+        found.table = respelt(found.table, name, alike)
+    return name
+
+
+def _check(variable: Predictor, study: Study) -> None:
+    name = variable.name
+    if np.ptp(variable.values) == 0:
+        raise refusal(
+            "terms", f"has {name}, which is the same in every trial that can be used. Leave it out."
+        )
+    for role, owner in (("examiner", study.examiner), ("item", study.item)):
+        if owner and len(variable.levels) == len(owner) and not variable.varies_within(owner.codes):
+            raise refusal(
+                "terms",
+                f"has {name}, which has a level for each {role}, so its effect cannot be told from theirs. "
+                "Join some of its levels, or give it as a number.",
+            )
+    for code in filter(_CODE.fullmatch, map(spell, variable.outlying)):
+        raise InputError(
+            f"{name} is {code} in some rows, which is far from the rest and looks like a code for unknown. "
+            f"To leave those rows out, {add('missing', code)}.",
+            option="missing",
+        )
 
 
 def _missing(examiner: Factor, name: str, lost: Bools, usable: Bools) -> Caution:

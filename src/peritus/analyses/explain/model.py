@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,8 +21,6 @@ from peritus.problems import InputError
 from peritus.study import Study
 
 BASELINE = "(average)"
-_MOST_CORRELATED = 8
-"""With more effects than this in a set, only those of one term are correlated."""
 _MOST_EFFECTS = 48
 _MOST_FACTORED, _MOST_BETWEEN = 6_000, 60_000_000
 """Of the smaller set's effects, and of those times the larger's. Memory grows with both."""
@@ -120,12 +119,13 @@ class Explained:
         return np.ones(len(self.term_of), bool)
 
     def random_sets(self) -> list[RandomSet]:
+        """Only the effects of one term are correlated.
+
+        Correlations between terms are estimated so loosely that tests which lean on them reject too often,
+        and near the ceiling they let one level's variance run away.
+        """
         sets = [
-            RandomSet(
-                each.level,
-                self.columns[:, each.columns],
-                self.term_of[each.columns] if len(each.columns) > _MOST_CORRELATED else None,
-            )
+            RandomSet(each.level, self.columns[:, each.columns], self.term_of[each.columns])
             for each in self.randoms
         ]
         sizes = sorted([0, 0, *(each.size for each in sets)])[-2:]
@@ -160,6 +160,10 @@ class Explained:
         variance = np.einsum("ka,ab,kb->k", weights, self.fit.covariance, weights)
         return ~(variance < _WILDEST_SE**2 * (weights**2).sum(axis=1))
 
+    def separated(self, rows: Floats) -> Bools:
+        """Whether they set none to what is expected at each row of the predictors."""
+        return np.asarray(self.unbounded(self.weights(self.on[-1], rows)))
+
     def test(self, weights: Floats, values: Floats | None = None) -> Contrast:
         """NaN where it cannot be trusted."""
         found = self.fit.test(weights, self.options.level, values)
@@ -178,13 +182,16 @@ class Explained:
 
         values = scores(at)
         slopes = np.stack([(scores(at + nudge) - values) / 1e-6 for nudge in 1e-6 * np.eye(len(at))], axis=1)
-        return self.test(slopes, values)
+        lost = self.separated(rows).reshape(len(settings), -1).any(axis=1)
+        lost = lost if weights is None else (weights != 0) @ lost
+        return self.test(slopes, np.where(lost, np.nan, values))
 
     def spreads(self) -> Iterator[tuple[str, str, str, float]]:
-        """For each random effect: whose it is, its term, what it is on, and its SD."""
-        names, width = [BASELINE, *map(":".join, self.predictors.terms)], len(self.predictors.term_of)
+        """For each random effect: whose it is, its term, what it is on, and its SD in the effect's units."""
+        predictors = self.predictors
         for random, variance in zip(self.randoms, self.fit.variances, strict=True):
-            keys = [(names[self.term_of[column]], self.on[column // width]) for column in random.columns]
-            for key in dict.fromkeys(keys):
-                own = np.diag(variance)[[each == key for each in keys]].sum()
-                yield random.role, *key, float(np.sqrt(own).round(4) * self.unit)
+            for (side, on), term in product(enumerate(self.on), [(), *predictors.terms]):
+                rows = np.kron(np.eye(len(self.on))[side], predictors.differences(term))[:, random.columns]
+                if rows.any():
+                    sd = np.sqrt(((rows @ variance.round(8)) * rows).sum(axis=1).mean().clip(0))
+                    yield random.role, ":".join(term) or BASELINE, on, float(sd * self.unit)

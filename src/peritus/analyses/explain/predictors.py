@@ -40,13 +40,31 @@ class Predictor:
     def sd(self) -> float:
         return float(self.values.std())
 
+    @cached_property
+    def distinct(self) -> Floats:
+        return np.unique(self.values)
+
+    @property
+    def outlying(self) -> list[float]:
+        """A covariate's least or greatest value, if it is far from the rest, for how far they spread."""
+        seen = self.distinct
+        if self.levels or len(seen) < 6:
+            return []
+        return [
+            float(seen[end])
+            for end, next_in, other in ((0, 1, -2), (-1, -2, 1))
+            if abs(seen[end] - seen[next_in]) > 1.5 * abs(seen[next_in] - seen[other])
+        ]
+
     @property
     def width(self) -> int:
         return len(self.levels) - 1 if self.levels else 1
 
     @cached_property
     def step(self) -> float:
-        """A round change in a covariate, near its SD: 1, 2 or 5 times a power of ten."""
+        """A round change in a covariate, near its SD: 1, 2 or 5 times a power of ten. Or its only change."""
+        if len(self.distinct) == 2:
+            return float(np.ptp(self.distinct))
         power = 10.0 ** np.floor(np.log10(self.sd))
         return float(next(size for size in (1, 2, 5, 10) if 1.2 * size * power >= self.sd) * power)
 
@@ -120,6 +138,10 @@ class Predictors:
     def comparisons(self, term: Term) -> Iterator[dict[str, tuple[float, float]]]:
         for pairs in product(*(self.variables[name].pairs() for name in term)):
             yield dict(zip(term, pairs, strict=True))
+
+    def differences(self, term: Term) -> Floats:
+        """A row for each of a term's effects. The empty term is the average."""
+        return np.array([self.difference(each) for each in self.comparisons(term)])
 
     def completed(self, setting: Setting) -> list[Setting]:
         """A setting at every level of the factors that it leaves open, where their number allows."""

@@ -49,9 +49,8 @@ def _effects(model: Explained) -> Iterator[pl.DataFrame]:
     predictors, unsaid = model.predictors, dict.fromkeys(("first", "second", "difference"))
     parts: list[tuple[str, list[dict[str, Any]], Any]] = [(BASELINE, [unsaid], predictors.rows([{}]))]
     for term in predictors.terms:
-        pairs = list(predictors.comparisons(term))
-        rows = np.array([predictors.difference(each) for each in pairs])
-        parts.append((":".join(term), [_compared(predictors, each) for each in pairs], rows))
+        compared = [_compared(predictors, each) for each in predictors.comparisons(term)]
+        parts.append((":".join(term), compared, predictors.differences(term)))
     for name, compared, rows in parts:
         for on in model.on[::-1] if name != BASELINE else model.on[-1:]:
             found = vars(model.test(model.weights(on, rows)))

@@ -37,7 +37,7 @@ def view(result: Result) -> View:
             f"Lines are what the model expects, with its {interval}, where the other factors are averaged "
             "over and the other covariates are at their means. Small marks are what was seen: one for each "
             "examiner, item or tenth of the trials. They differ in those other things too."
-            + " The model expects equally many pairs of each truth."
+            + " The model expects equally many pairs of each truth. Any inconclusive counts as half right."
             * (not is_error)
         )
         blocks.append(

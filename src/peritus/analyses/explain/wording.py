@@ -10,10 +10,13 @@ from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.explain.model import BASELINE, Explained
 from peritus.mentions import add, command, option
 from peritus.phrases import counted, listed
+from peritus.reading.spelling import spell
 from peritus.result import Caution
 from peritus.version import __version__
 
 _ENOUGH = {"examiner": 10, "item": 24}
+_MOST_CODES = 8
+_RATES = {"false_alarm_rate": "different_trials", "hit_rate": "same_trials"}
 _FAILURES = {
     "separation": (
         "Nearly every examiner or item is always right or always wrong, so the model's variances have no "
@@ -58,6 +61,8 @@ def cautions(model: Explained, tables: Mapping[str, pl.DataFrame]) -> Iterator[C
         )
     yield from _rare_levels(model)
     yield from _extrapolated(model)
+    yield from _odd_covariates(model)
+    yield from _poor_fit(tables["roc"])
     if model.options.random == "simple" and model.predictors.terms:
         yield Caution(
             "no_random_slopes",
@@ -100,6 +105,43 @@ def _extrapolated(model: Explained) -> Iterator[Caution]:
                 break
 
 
+def _odd_covariates(model: Explained) -> Iterator[Caution]:
+    for name, each in model.predictors.variables.items():
+        if far := [spell(value) for value in each.outlying]:
+            yield Caution(
+                "outlying_covariate",
+                f"{name} is {listed(far)} in some rows, far from every other value, so its slope rests "
+                f"mostly on those rows. If that means unknown, name it in {option('missing')}.",
+                urgent=True,
+            )
+        seen = each.distinct
+        are_codes = 2 < len(seen) <= _MOST_CODES and seen[0] in (0, 1) and (np.diff(seen) == 1).all()
+        if are_codes and not each.levels and name not in model.study.covariates:
+            yield Caution(
+                "codes_as_numbers",
+                f"{name} was taken as an amount, with a straight line from {seen[0]:g} to {seen[-1]:g}. If "
+                f"those numbers only stand for kinds, name it in {option('factors')}.",
+            )
+
+
+def _poor_fit(roc: pl.DataFrame) -> Iterator[Caution]:
+    """The rate that the model misses most, if it is out by a half and by four binomial standard errors."""
+    misses = []
+    for row, (rate, trials) in product(roc.iter_rows(named=True), _RATES.items()):
+        seen, fitted = row[rate], row[f"fitted_{rate}"]
+        if row[trials] and abs(seen - fitted) > min(fitted, 1 - fitted) / 2:
+            z = abs(seen - fitted) * np.sqrt(row[trials] / max(fitted * (1 - fitted), 1 / row[trials]))
+            misses.append((z, rate, seen, fitted, row["threshold"], row["cell"]))
+    for _, rate, seen, fitted, threshold, cell in sorted(each for each in misses if each[0] > 4)[-1:]:
+        yield Caution(
+            "poor_fit",
+            f"The model's curve misses what was seen: at {threshold} or "
+            f"above{f' for {cell}' * (cell != 'all')}, it expects a {rate.replace('_', ' ')} of "
+            f"{fitted:.2%}, against {seen:.2%}. Take error rates from {command('errors')}, and not from "
+            "this model.",
+        )
+
+
 def methods(model: Explained, tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
     fit, predictors = tables["fit"].row(0, named=True), model.predictors
     terms = listed([" × ".join(term) for term in predictors.terms], 20) or "no terms"
@@ -122,7 +164,11 @@ def methods(model: Explained, tables: Mapping[str, pl.DataFrame]) -> Iterator[st
         slopes = [
             " × ".join(predictors.terms[at - 1]) for at in np.unique(model.term_of[random.columns]) if at
         ]
-        having = f"random slopes for {listed(slopes, 20)}" if slopes else "no random slopes"
+        having = (
+            f"random slopes for {listed(slopes, 20)}, correlated only within a term"
+            if slopes
+            else "no random slopes"
+        )
         yield f"{random.role.capitalize()}s were a random sample, with {having}."
     if covariates := [name for name, each in predictors.variables.items() if not each.levels]:
         yield f"The effect of {listed(covariates, 20)} was taken to be linear."
