@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 from joblib import Parallel, delayed
-from scipy.special import expit, logit
+from scipy import special
 
 from benchmarks.record import record, table
 from peritus.analyses.explain import ExplainOptions
@@ -95,7 +95,9 @@ def draw(scenario, rng):
         study = ComparisonStudy(**common, scale=scale, same=same, response=step)
     else:
         truth = rng.uniform(0.02, 0.98, items)[what]
-        response = expit(0.8 * logit(truth) + lean + noise * np.exp(1 - ease) * 1.5 / skill).round(2)
+        response = special.expit(
+            0.8 * special.logit(truth) + lean + noise * np.exp(1 - ease) * 1.5 / skill
+        ).round(2)
         study = EstimationStudy(**common, scale=EstimateScale(1.0), truth=truth, response=response)
     return study, Predictors(variables, scenario.terms, len(who))
 

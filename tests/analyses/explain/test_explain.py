@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 import peritus
+from peritus.analyses.explain.predictors import Predictor
 from peritus.inference.mixed import search
 from tests.refusals import refused
 from tests.trials import factorial_trials, the_row, varied_trials
@@ -170,6 +171,21 @@ def test_the_advice_on_codes_and_spellings_gives_what_a_clean_file_gives():
     assert "is 400 in some rows" in caution(explained(years(400)), "outlying_covariate").message
     merged = explained(TRIALS.with_columns(trained=TRAINED), "trained", {"spellings": "merge"})
     assert effect(merged, "trained")["difference"] == "No − Yes"
+
+
+@pytest.mark.parametrize(
+    ("values", "far"),
+    [
+        ([*range(20), 1998, 2005], [1998, 2005]),
+        ([-99, 1, 2, 3, 4, 999], [999, -99]),
+        ([0, 1, 999], [999]),
+        ([0, 999], []),
+        ([1, 10, 100], []),
+        (np.random.default_rng(0).lognormal(size=500), []),
+    ],
+)
+def test_far_values(values, far):
+    assert Predictor("x", np.array(values, float)).outlying == far
 
 
 def test_numbers_that_may_be_codes():

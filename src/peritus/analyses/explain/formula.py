@@ -19,7 +19,7 @@ def terms_in(formula: str | Iterable[str], find: Callable[[str], str], columns: 
     text = formula if isinstance(formula, str) else " + ".join(formula)
     if text.strip().lower() in (NONE, "1", ""):
         return []
-    if len(text) > 1000 or len(re.findall(r"[*:/^]", text)) >= MOST_VARIABLES:
+    if len(text) > 1000 or len(re.findall(r"[*:/]", text)) >= MOST_VARIABLES:
         raise refusal("terms", f"is too long. It may have {MOST_VARIABLES} columns.")
     written = [tuple(dict.fromkeys(map(find, names))) for names in _parsed(_with_names_quoted(text, columns))]
     return with_parts(written)
@@ -56,7 +56,7 @@ def _parsed(text: str) -> list[list[str]]:
 
     if re.search(r"[~|]", re.sub("`[^`]*`", "", text)):
         raise refusal("terms", f"needs no outcome and no random effects, which come from the study. {_FORM}")
-    if re.search(r"[^)\s]\s*(\^|\*\*)", re.sub("`[^`]*`", "a", text)):
+    if re.search(r"\^|\*\*", re.sub("`[^`]*`", "", text)):
         raise refusal("terms", "cannot work out a power. Add a column that holds it to the file.")
     try:
         parsed = Formula(text)

@@ -46,15 +46,15 @@ class Predictor:
 
     @property
     def outlying(self) -> list[float]:
-        """A covariate's least or greatest value, if it is far from the rest, for how far they spread."""
-        seen = self.distinct
-        if self.levels or len(seen) < 6:
-            return []
-        return [
-            float(seen[end])
-            for end, next_in, other in ((0, 1, -2), (-1, -2, 1))
-            if abs(seen[end] - seen[next_in]) > 1.5 * abs(seen[next_in] - seen[other])
-        ]
+        """A covariate's values past a gap that is wide for how far the others spread."""
+        found: list[float] = []
+        for sign in (1, -1) if not self.levels else ():
+            seen = (sign * self.distinct)[::sign]
+            inside = np.arange(len(seen) // 2, len(seen) - 1)
+            widest = (2 if len(seen) > 7 else 20) * (seen[inside] - seen[len(seen) // 4])
+            for last in inside[seen[inside + 1] - seen[inside] > widest][:1]:
+                found += (sign * seen[last + 1 :]).tolist()
+        return found
 
     @property
     def width(self) -> int:

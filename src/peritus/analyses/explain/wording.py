@@ -125,11 +125,12 @@ def _odd_covariates(model: Explained) -> Iterator[Caution]:
 
 
 def _poor_fit(roc: pl.DataFrame) -> Iterator[Caution]:
-    """The rate that the model misses most, if it is out by a half and by four binomial standard errors."""
+    """The rate that the model misses most, if it is out fivefold and by four binomial standard errors."""
     misses = []
     for row, (rate, trials) in product(roc.iter_rows(named=True), _RATES.items()):
         seen, fitted = row[rate], row[f"fitted_{rate}"]
-        if row[trials] and abs(seen - fitted) > min(fitted, 1 - fitted) / 2:
+        odds = sorted([seen * (1 - fitted), fitted * (1 - seen)])
+        if row[trials] and odds[1] > 5 * odds[0]:
             z = abs(seen - fitted) * np.sqrt(row[trials] / max(fitted * (1 - fitted), 1 / row[trials]))
             misses.append((z, rate, seen, fitted, row["threshold"], row["cell"]))
     for _, rate, seen, fitted, threshold, cell in sorted(each for each in misses if each[0] > 4)[-1:]:

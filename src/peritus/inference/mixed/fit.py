@@ -79,7 +79,7 @@ class Fit:
             real = np.einsum("kab,ba->k", moved, spread)
             widened += (growth - 1) * size + (0.0 if self.restricted else real / left)
             noise += growth**2 * np.einsum("kab,kba->k", part, part) / left
-        return widened, np.maximum(widened**2 / noise, 1.0)
+        return widened, np.maximum(widened**2 / np.maximum(noise, 1e-300), 1.0)
 
 
 def fit(response: Response, fixed: Floats, sets: Sequence[RandomSet], start: Floats) -> Fit:
