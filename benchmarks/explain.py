@@ -92,6 +92,7 @@ def beside_gpboost():
             group_rand_coef_data=s[:, None],
             ind_effect_group_rand_coef=[1],
             likelihood="bernoulli_probit",
+            matrix_inversion_method="cholesky",  # Its quickest here.
             num_parallel_threads=1,
         )
         model.fit(y=1.0 * trials["y"].to_numpy(), X=np.column_stack([1 + 0 * s, s, x, s * x]))

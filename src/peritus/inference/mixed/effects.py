@@ -44,7 +44,7 @@ class RandomSet:
     def size(self) -> int:
         return self.shape[0] * self.shape[1]
 
-    @cached_property
+    @property
     def places(self) -> Ints:
         """(trials, effects): where each trial's effects are among all of the set's."""
         return self.level[:, None] * self.shape[1] + np.arange(self.shape[1])

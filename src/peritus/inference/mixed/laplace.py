@@ -61,6 +61,7 @@ class Model:
             slope = [each @ scale - v for each, scale, v in zip(sums, scales, effects, strict=True)]
             gain = _dot(slope, step := precision.solve(slope)) if precision else np.inf
             if precision is None or gain < _SETTLED or gain > min(last / 100, 1.0):
+                del precision  # It is large, so let it go before the next is made.
                 precision = Precision(crossed, scales, likelihood.weight)
                 if (gain := _dot(slope, step := precision.solve(slope))) < _SETTLED:
                     break
