@@ -11,6 +11,7 @@ import numpy as np
 from peritus.analyses.explain.formula import Term
 from peritus.arrays import Floats, Ints
 from peritus.phrases import named
+from peritus.reading.tables.combinations import varies_within
 from peritus.study import Factor
 from peritus.study.design import helmert
 
@@ -88,9 +89,7 @@ class Predictor:
 
     def varies_within(self, owner: Ints) -> bool:
         """Whether at least a quarter of the examiners or items that recur have several values of it."""
-        last = np.empty(owner.max() + 1)
-        last[owner] = self.values
-        several = np.bincount(owner, self.values != last[owner]) > 0
+        several = varies_within(self.values, owner)
         return bool(several.sum() >= max(2, (np.bincount(owner) > 1).sum() / 4))
 
 

@@ -113,6 +113,4 @@ def _are_durations(times: Floats, study: Study) -> bool:
     assert study.examiner is not None
     known = ~np.isnan(times)
     times, examiner = times[known], study.examiner.codes[known]
-    return bool(
-        times.max() > _LEAST_SPREAD * times.min() and varies_within(times.view(np.int64), examiner).any()
-    )
+    return bool(times.max() > _LEAST_SPREAD * times.min() and varies_within(times, examiner).any())

@@ -32,7 +32,7 @@ def _sorted(codes: Ints) -> Ints:
     return np.sort(codes.astype(np.int32) if codes.max(initial=0) < 2**31 else codes)
 
 
-def varies_within(codes: Ints | Bools, holder: Ints) -> Bools:
+def varies_within(codes: Ints | Bools | Floats, holder: Ints) -> Bools:
     """For each code of `holder`, whether its rows differ in `codes`."""
     one = np.zeros(holder.max() + 1, codes.dtype)
     one[holder] = codes
