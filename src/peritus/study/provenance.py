@@ -67,6 +67,8 @@ class Reading:
     """How many trials are in the study, but are second presentations and so not scored."""
     doubts: tuple[Doubt, ...] = ()
     excluded: tuple[Exclusion, ...] = ()
+    no_truth: str = ""
+    """Where comparisons lack a truth: the refusal of any analysis that needs them all."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", tuple(map(message, self.notes)))

@@ -132,16 +132,15 @@ class Study:
         """The study of the kept trials alone: those that are marked, or those that are listed."""
         if keep.dtype == bool and keep.all():
             return self
-        kept: dict[str, Any] = {
-            "factors": tuple(each.select(keep) for each in self.factors),
-            "covariates": {name: values[keep] for name, values in self.covariates.items()},
-        }
+        kept: dict[str, Any] = {"factors": tuple(each.select(keep) for each in self.factors)}
         for name in (each.name for each in fields(self)):
             value = getattr(self, name)
             if isinstance(value, Factor):
                 kept[name] = value.select(keep)
             elif isinstance(value, np.ndarray):
                 kept[name] = value[keep]
+            elif isinstance(value, Mapping):
+                kept[name] = {key: values[keep] for key, values in value.items()}
         return replace(self, **kept)
 
     def scored(self) -> Self:
@@ -159,8 +158,8 @@ class Study:
         return frame_of(self)
 
     @classmethod
-    def require(cls, study: object, analysis: str) -> Self:
-        """The study itself, if it is of this kind."""
+    def require(cls, study: object, analysis: str, *, needs_truths: bool = True) -> Self:
+        """The study itself, if it is of this kind. Unless told, a comparison must have every truth."""
         if not isinstance(study, Study):
             raise InputError(f"{analysis} takes a study. Make one with peritus.load(file or data frame).")
         if not isinstance(study, cls):
@@ -169,6 +168,8 @@ class Study:
                 f"kind ({study.kind}). If that is wrong, {add('kind', cls.kind)}",
                 option="kind",
             )
+        if needs_truths and study.reading.no_truth:
+            raise InputError(study.reading.no_truth, option="truth")
         return study
 
 
@@ -188,11 +189,25 @@ class ComparisonStudy(Study):
     """Where `response` is a forced choice: whether the separate answer was inconclusive."""
     certainty: float | None = None
     """Where the confidence or the response is a probability, the number that means certain: 1 or 100."""
+    known: Bools | None = None
+    """Which trials have a truth; None if all do. `same` is False in the others, and means nothing there."""
+    algorithms: Mapping[str, Floats] = field(default_factory=dict)
+    """Each algorithm's score for each trial's item, higher for same source; NaN where it gave none."""
+    algorithm_scale: str = "score"
+    """`score`, `probability`, or `log10` for likelihood ratios, which are kept as logarithms."""
 
     @property
     def sides(self) -> Ints:
         """For each trial: 1 says same source, -1 different, and 0 neither."""
         return np.array([*self.scale.sides, 0, 0], np.int8).take(self.response)
+
+    @property
+    def has_truth(self) -> Bools:
+        return np.ones(len(self), bool) if self.known is None else self.known
+
+    def with_truths(self) -> Self:
+        """The trials that have a truth, as a study that any analysis takes."""
+        return replace(self.select(self.has_truth), known=None, reading=replace(self.reading, no_truth=""))
 
     @property
     def trial_marks(self) -> tuple[Bools, ...]:
