@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from peritus.arrays import Floats
+from peritus.arrays import Bools, Floats, Ints
 from peritus.comparison.counts import ratio
 
 
@@ -36,3 +36,47 @@ def held_out_cllr(counts: Floats) -> float:
     pooled = counts.sum(axis=0)
     cost = costs(counts, likelihood_ratios(pooled - counts + 0.5))
     return float(ratio(np.sort(cost, axis=0).sum(axis=0), pooled.sum(axis=-1)).mean())
+
+
+def bits(log10_ratios: Floats, same: Bools) -> Floats:
+    """Each ratio's cost: log₂(1 + 1/LR) if same source, and log₂(1 + LR) if not. No ratio overflows it."""
+    return np.logaddexp2(0, np.where(same, -log10_ratios, log10_ratios) * np.log2(10))
+
+
+def cllr_of(log10_ratios: Floats, same: Bools) -> float:
+    """Cllr of one ratio for each item. Infinite if a wrong one is certain; NaN without both truths."""
+    cost = np.bincount(same, bits(log10_ratios, same), 2)
+    return float(ratio(cost, np.bincount(same, minlength=2)).mean())
+
+
+def cllr_min(scores: Floats, same: Bools) -> float:
+    """The least Cllr of any ratios that keep the scores' order: what remains after perfect calibration.
+
+    Brümmer and du Preez (2006). It is fitted to these very truths, so with few items it is optimistic.
+    """
+    counts = _pooled(scores, same)[0]
+    return float(cllr(counts, likelihood_ratios(counts)))
+
+
+def best_ratios(scores: Floats, same: Bools) -> Floats:
+    """For each score, the log₁₀ ratio that gives `cllr_min`. Those at the ends may be infinite."""
+    counts, run = _pooled(scores, same)
+    with np.errstate(divide="ignore"):
+        different, alike = np.log10(ratio(counts, counts.sum(axis=-1, keepdims=True)))
+    return (alike - different)[run]
+
+
+def _pooled(scores: Floats, same: Bools) -> tuple[Floats, Ints]:
+    """Pool adjacent violators: the counts (truth, run) of runs of scores, and each score's run.
+
+    The share that is same source rises from run to run. Equal scores are never parted.
+    """
+    from scipy.optimize import isotonic_regression  # Slow to load, and most users of this module need none.
+
+    step = np.unique(scores, return_inverse=True)[1]
+    total = np.bincount(step)
+    if not total.size:
+        return np.zeros((2, 1)), step
+    starts = isotonic_regression(np.bincount(step, same) / total, weights=total).blocks
+    run = np.repeat(np.arange(len(starts) - 1), np.diff(starts))[step]
+    return np.array([np.bincount(run, ~same), np.bincount(run, same)], float), run
