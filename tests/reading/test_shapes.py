@@ -30,7 +30,7 @@ def test_consent_and_age_are_not_items():
 
 def test_an_item_that_the_key_forgot_is_still_an_error():
     with refused('"Q5" has no truth'):
-        peritus.load(pl.DataFrame(ANSWERS | {"Q5": [2, 3]}), wide="Q*", key=KEY, scale="1..6")
+        peritus.errors(peritus.load(pl.DataFrame(ANSWERS | {"Q5": [2, 3]}), wide="Q*", key=KEY, scale="1..6"))
 
 
 def test_a_key_may_be_one_row():

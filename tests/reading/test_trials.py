@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import peritus
 from peritus import load
 from peritus.reading.loading import read_table
 from tests.reading.samples import FRAME, labels, notes, one_examiner, refusal
@@ -52,7 +53,8 @@ def test_a_code_for_no_answer_does_not_remove_a_truth():
 
 def test_an_answer_with_no_truth_stops_the_run_until_filtered():
     frame = one_examiner(["same", "same", "different"], ["same", None, "different"])
-    assert "row 2" in str(refusal(frame))
+    with refused("row 2"):
+        peritus.errors(load(frame))
     assert load(frame, where="truth!=").reading.left_out == {"where truth!=": 1}
 
 

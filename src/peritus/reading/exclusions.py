@@ -178,13 +178,14 @@ def _of_kind(study: Study, people: _Examiners) -> dict[str, Quantity]:
 def _of_comparisons(study: ComparisonStudy, people: _Examiners) -> dict[str, Quantity]:
     side, answered = study.sides, study.answered
     undecided = side == 0 if study.insufficient is None else (side == 0) | study.insufficient
+    judged = answered & study.has_truth
     credit = 0.5 + np.where(study.same, side, -side) / 2
     return {
         "unanswered": Quantity(lambda: people.mean(study.response == UNANSWERED, np.ones(len(study), bool))),
         "inconclusive": Quantity(lambda: people.mean(undecided, answered)),
-        "accuracy": Quantity(lambda: people.mean(credit, answered), is_performance=True),
-        "sensitivity": Quantity(lambda: people.mean(side > 0, answered & study.same), is_performance=True),
-        "specificity": Quantity(lambda: people.mean(side < 0, answered & ~study.same), is_performance=True),
+        "accuracy": Quantity(lambda: people.mean(credit, judged), is_performance=True),
+        "sensitivity": Quantity(lambda: people.mean(side > 0, judged & study.same), is_performance=True),
+        "specificity": Quantity(lambda: people.mean(side < 0, judged & ~study.same), is_performance=True),
     }
 
 

@@ -14,11 +14,12 @@ from peritus.reading.doubts import OF_ANY_TABLE, OF_CELLS, OF_STUDY, Draft, sett
 from peritus.reading.doubts.copies import without_copies
 from peritus.reading.exclusions import without_excluded
 from peritus.reading.formats.sheet import Request
-from peritus.reading.meaning.comparisons import comparison_study, with_truths
+from peritus.reading.meaning.comparisons import comparison_study
 from peritus.reading.meaning.estimates import estimation_study
 from peritus.reading.meaning.kinds import is_estimation
 from peritus.reading.meaning.response_times import with_times
-from peritus.reading.meaning.roles import assign_roles
+from peritus.reading.meaning.roles import Roles, assign_roles
+from peritus.reading.meaning.truths import with_truths
 from peritus.reading.names import header_score
 from peritus.reading.opening import open_one
 from peritus.reading.options import JOINED, NONE, FileOptions
@@ -71,6 +72,18 @@ def _studied(table: Table, settled: FileOptions) -> tuple[Table, Study]:
         study_of: Callable[..., Study] = estimation_study
     else:
         table, study_of = with_truths(table, roles, settled).noted(kind="comparison"), comparison_study
+    try:
+        return _with_study(table, roles, settled, study_of)
+    except InputError:
+        if table.reading.no_truth and "truth" not in roles and not settled.truth:
+            # More often the truth was overlooked than the file is casework, so that is asked first.
+            raise InputError(table.reading.no_truth, option="truth") from None
+        raise
+
+
+def _with_study(
+    table: Table, roles: Roles, settled: FileOptions, study_of: Callable[..., Study]
+) -> tuple[Table, Study]:
     study = with_times(study_of(table, roles, settled), table, roles, settled)
     if settled.exclude:
         # Read again, so that every count and doubt is about those who remain.

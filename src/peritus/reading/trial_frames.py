@@ -13,7 +13,7 @@ from peritus.reading.meaning.continuous import range_of
 from peritus.reading.meaning.response_times import named_as_times
 from peritus.reading.options import NONE, ROLES, join_values
 from peritus.reading.spelling import fold, letters
-from peritus.study import ComparisonStudy, EstimationStudy, Factor, Study
+from peritus.study import TRUTHS, ComparisonStudy, EstimationStudy, Factor, Study
 
 Answers = tuple[dict[str, pl.Series], dict[str, Any]]
 """The columns that a kind of study has of its own, by role, and the options that read them."""
@@ -72,7 +72,7 @@ def _comparisons(study: ComparisonStudy) -> Answers:
     labels, sides = study.scale.labels, study.scale.sides
     no_value = _unused("no value", labels if len(labels) < 1000 else ())
     columns = {
-        "truth": pl.Series(["different", "same"]).gather(study.same.astype(np.uint8)),
+        "truth": pl.Series([*TRUTHS, None]).gather(np.where(study.has_truth, study.same, 2)),
         # UNANSWERED and NO_VALUE count from the end.
         "response": pl.Series([*labels, None, no_value], dtype=pl.String).gather(study.response),
     }

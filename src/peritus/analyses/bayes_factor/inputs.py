@@ -119,7 +119,7 @@ def _read(data: Any, options: BayesFactorOptions) -> tuple[Study | None, Variabl
             raise refusal(next(iter(keywords)), "is not an option here: the study is already read.")
     elif options.outcome is None:
         try:
-            data = load(data, **keywords)
+            data = Study.require(load(data, **keywords), "bayes_factor")
         except InputError as error:
             if error.option not in ("truth", "response", "examiner"):
                 raise
@@ -133,6 +133,7 @@ def _read(data: Any, options: BayesFactorOptions) -> tuple[Study | None, Variabl
                 raise InputError(message, option="count")
             return None, Variables.of_table(table)
         data = load(data, **keywords)
+    Study.require(data, "bayes_factor", needs_truths=options.outcome in (None, *dict(OUTCOMES.values())))
     if data.count is not None:
         raise InputError("Bayes factors need one row for each trial, and this study holds counts.")
     return data, Variables.of(data)

@@ -93,6 +93,19 @@ OF_ANY_TABLE: Sequence[Check] = (
     stacks.shared_names,
 )
 """Those that need no truth and no scale."""
+_OF_TRUTHS = frozenset(
+    {
+        steps.range_and_use,
+        stacks.shorter_scales,
+        rows.perfect_stranger,
+        copies.twins,
+        truths.under_both,
+        direction.backwards,
+        truths.contradicted,
+        speed.guessing,
+    }
+)
+"""These see only the comparisons that have a truth."""
 _MANY_ROWS = 100_000
 _NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence")
 """The questions that no file raises as `export` wrote it."""
@@ -100,9 +113,15 @@ _NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence")
 
 def _findings(draft: Draft, checks: Sequence[Check]) -> Iterator[Question | Doubt]:
     """In the order of the checks. On a large table they run side by side, as NumPy releases the GIL."""
+    known = draft.with_truths()
+
+    def run(check: Check) -> list[Question | Doubt]:
+        seen = known if check in _OF_TRUTHS else draft
+        return list(check(seen)) if seen else []
+
     with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
         each = map if len(draft.table) < _MANY_ROWS else pool.map
-        for found in each(lambda check: list(check(draft)), checks):
+        for found in each(run, checks):
             yield from found
 
 

@@ -1,6 +1,6 @@
 """What a check looks at, and what it may ask."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +44,14 @@ class Draft:
     """What was declared, without the guesses."""
     study: Study | None = None
 
+    def with_truths(self) -> "Draft | None":
+        """Without the comparisons whose truth is unknown; None if that is all of them."""
+        if self.comparison is None or (known := self.comparison.known) is None:
+            return self
+        if not known.any():
+            return None
+        return replace(self, table=self.table.keep(known, None), study=self.comparison.with_truths())
+
     def column(self, role: str) -> Column | None:
         return self.table.column(self.roles[role]) if role in self.roles else None
 
@@ -82,9 +90,12 @@ class Draft:
 
     @cached_property
     def right(self) -> Bools:
-        """The trials whose answer is the truth: a decision on its side, or an estimate that equals it."""
-        if self.comparison is not None:
-            return self.sides == np.where(self.comparison.same, 1, -1)
+        """The trials whose answer is the truth: a decision on its side, or an estimate that equals it.
+
+        A comparison of unknown truth cannot be called wrong.
+        """
+        if (study := self.comparison) is not None:
+            return (self.sides == np.where(study.same, 1, -1)) | ~study.has_truth
         assert self.estimation is not None
         return self.estimation.response == self.estimation.truth
 

@@ -11,11 +11,11 @@ from peritus.problems import InputError
 from peritus.reading.described import SIDES
 from peritus.reading.meaning.probabilities import with_certainty
 from peritus.reading.meaning.responses import Responses, read_responses
-from peritus.reading.meaning.roles import Roles, require
+from peritus.reading.meaning.roles import Roles
 from peritus.reading.meaning.second_answers import with_confidence, with_sufficiency
 from peritus.reading.meaning.trials import identify
-from peritus.reading.meaning.truths import same_values
-from peritus.reading.options import FileOptions, join_values, split_values
+from peritus.reading.meaning.truths import truths_of
+from peritus.reading.options import FileOptions, split_values
 from peritus.reading.spelling import quoted, quoted_list
 from peritus.reading.tables.combinations import varies_within
 from peritus.reading.tables.table import Table
@@ -23,7 +23,7 @@ from peritus.study import NO_VALUE, UNANSWERED, ComparisonStudy, Scale
 
 
 def comparison_study(table: Table, roles: Roles, options: FileOptions) -> ComparisonStudy:
-    table, same = _truths(table, roles["truth"], options)
+    table, same, known = truths_of(table, roles, options)
     responses, insufficient = _responses(table, roles, options)
     table = table.noted(_scale_note(responses.scale), *responses.notes, scale=responses.declaration)
     unused = [] if options.confidence else table.candidates("confidence", roles.values())
@@ -52,45 +52,12 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
         reading=table.reading,
         scale=responses.scale,
         same=same,
+        known=known,
         response=responses.steps.astype(np.int32),
         insufficient=insufficient,
         **shared,
     )
     return with_certainty(study, table, table.column(roles.get("confidence", column.name)), options)
-
-
-def with_truths(table: Table, roles: Roles, options: FileOptions) -> Table:
-    """The rows that have a truth. Only an unanswered or declared gap is passed over."""
-    name = require(table, roles, "truth")
-    column = table.column(name)
-    if gaps := column.gaps(table.missing) - column.match([options.same] if options.same else []).keys():
-        lacking, response = column.rows_of(gaps), table.column(roles["response"])
-        unanswered = response.blanks(table.missing) - response.match(split_values(options.no_value)).keys()
-        explained = column.rows_of(column.match(table.missing)) | response.rows_of(unanswered)
-        if (unexplained := lacking & ~explained).any() or lacking.all():
-            row = int(unexplained.argmax())
-            item = f"item {quoted(table.cells[roles['item']][row] or '')}" if "item" in roles else "the trial"
-            key = table.joined("key")
-            home = key.source if name in key.columns else f"column {quoted(name)}"
-            raise InputError(
-                f"{table.place(row)}: {item} has no truth in {home}. Supply it, or leave such rows out with "
-                f"{option('where', f'{name}!={column.values[column.codes[row]]}')}",
-                option="truth",
-            )
-        return table.keep(~lacking, "no truth")
-    return table
-
-
-def _truths(table: Table, name: str, options: FileOptions) -> tuple[Table, Bools]:
-    column = table.column(name)
-    same = same_values(column, column.values, options.same)
-    sides = [
-        (side, [v for v in column.values if (v in same) == is_same])
-        for side, is_same in (("same", True), ("different", False))
-    ]
-    note = "; ".join(f"{quoted_list(values)} means {side} source" for side, values in sides if values)
-    settled = options.same or (join_values(sorted(same)) if same else None)
-    return table.noted(f"Truth: {note}.", same=settled), column.rows_of(same)
 
 
 def _responses(table: Table, roles: Roles, options: FileOptions) -> tuple[Responses, Bools | None]:

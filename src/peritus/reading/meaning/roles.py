@@ -82,8 +82,12 @@ def option_of(role: str) -> str:
 
 
 def require(table: Table, roles: Roles, role: str) -> str:
-    if role in roles:
-        return roles[role]
+    if role not in roles:
+        raise InputError(lacking_role(table, role), option=role)
+    return roles[role]
+
+
+def lacking_role(table: Table, role: str) -> str:
     other_way = {
         "response": f", or {option('wide', Placeholder('PATTERN'))} if each row is a person and the items "
         "are columns",
@@ -95,11 +99,10 @@ def require(table: Table, roles: Roles, role: str) -> str:
     if table.stacked_by and role != "response":
         name, holds = table.stacked_by[-1], "one person's trials" if role == "examiner" else "one truth"
         other_way = f", or {option(role, name)} if each {name} holds {holds}{other_way}"
-    raise InputError(
+    return (
         f"{table.reading.source}: no column is known to hold the {role}. "
         f"{add(role, COLUMN, opening=True)}{other_way}. The columns are "
-        f"{quoted_list(table.cells.columns, 20)}.",
-        option=role,
+        f"{quoted_list(table.cells.columns, 20)}."
     )
 
 

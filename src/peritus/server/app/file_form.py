@@ -63,7 +63,7 @@ class FileForm:
             raise InputError("Say what the new file is.", option="new")
         if self.edited:
             raise InputError(_UNCONFIRMED, option="order")
-        return self.files.read(load, options_in(self.values))
+        return Study.require(self.files.read(load, options_in(self.values)), "report")
 
     def saved_study(self) -> Study:
         """The study as the command line will read it: by the settled options, with the key beside them."""
