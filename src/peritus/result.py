@@ -111,7 +111,7 @@ class Result:
         settings = {"version": __version__, "analysis": self.analysis, "options": dict(self.options)}
         if (reading := self.reading) is None:
             return settings
-        named = ("source", "sha256", "key_sha256", "background_sha256", "simulated")
+        named = ("source", "sha256", "key_sha256", "background_sha256", "algorithm_sha256", "simulated")
         source = {name: value for name, value in vars(reading).items() if name in named}
         return settings | {"input": source | {"options": dict(reading.options)}}
 

@@ -10,7 +10,17 @@ from peritus.reading.options import NONE, ROLES, FileOptions
 PREFIX = "peritus_"
 SIDES = PREFIX + "sides"
 """How many of the steps say different source, are inconclusive, and say same source: `3,0,1`."""
-_NOT_CARRIED = ("where", "exclude", "key", "background", "encoding", "sheet", "config")
+_NOT_CARRIED = (
+    "where",
+    "exclude",
+    "key",
+    "background",
+    "algorithm",
+    "algorithm_scale",
+    "encoding",
+    "sheet",
+    "config",
+)
 CARRIED = tuple(name for name in FileOptions.model_fields if name not in _NOT_CARRIED)
 """A file may say what its own cells mean. It may not name another file, or hide its own rows."""
 HARMLESS = {"key_row": "none", "blanks": "unanswered", "duplicates": "keep"}

@@ -9,6 +9,7 @@ from typing import Any
 from peritus.mentions import option, tokens
 from peritus.options import with_options
 from peritus.problems import InputError
+from peritus.reading.algorithms import with_algorithms
 from peritus.reading.described import carried_options
 from peritus.reading.doubts import OF_ANY_TABLE, OF_CELLS, OF_STUDY, Draft, settle
 from peritus.reading.doubts.copies import without_copies
@@ -50,13 +51,15 @@ def load(source: Any, options: FileOptions) -> Study:
 
     Customary column names and conclusions are recognised; the options say the rest. Where an option's text
     is a list, a sequence will do: `examiner=["lab", "examiner"]`, `scale=(1, 12)`. `where` may be a list of
-    rules or a mapping, and `key` and `background` may be data frames.
+    rules or a mapping, and `key`, `background` and `algorithm` may be data frames.
 
     `study.reading` says how the file was read, what was left out and what remains in doubt. Where two
     readings are plausible and would give different results, `InputError` names the row or column and the
     option that settles it.
     """
-    return _studied(*_read(source, options, as_study=True))[1]
+    table, settled, scores = _read(source, options, as_study=True)
+    table, study = _studied(table, settled)
+    return with_algorithms(study, table, scores, settled)
 
 
 def _studied(table: Table, settled: FileOptions) -> tuple[Table, Study]:
@@ -98,7 +101,7 @@ def read_table(source: Any, **options: Any) -> Table:
     It takes the options of `load`, and applies `sheet`, `wide`, `key`, `background` and `where`. With
     `exclude` the table must be a study's, since that is what the rules test.
     """
-    table, settled = _read(source, FileOptions.of(options))
+    table, settled, _ = _read(source, FileOptions.of(options))
     if not settled.exclude:
         return table
     try:
@@ -116,7 +119,10 @@ def examined(table: Table, roles: Mapping[str, str]) -> Table:
     return replace(table, reading=settle(draft, OF_ANY_TABLE))
 
 
-def _read(source: Any, given: FileOptions, *, as_study: bool = False) -> tuple[Table, FileOptions]:
+def _read(
+    source: Any, given: FileOptions, *, as_study: bool = False
+) -> tuple[Table, FileOptions, Table | None]:
+    """The table, the options as they were settled, and any table of algorithms' scores."""
     options = FileOptions.of(given.keywords()).resolved()
     seconds = {name: getattr(options if getattr(given, name) is None else given, name) for name in JOINED}
     names = [*options.columns(), *(parse_filter(rule).column for rule in options.where)]
@@ -140,6 +146,7 @@ def _read(source: Any, given: FileOptions, *, as_study: bool = False) -> tuple[T
         others[name] = with_joint_name(other.noted(**{role: getattr(options, role)}), role)
         paths = table.reading.paths + other.reading.paths
         table = table.with_reading(paths=paths, **{f"{name}_sha256": other.reading.sha256})
+    scores = others.pop("algorithm", None)
     if options.wide:
         others |= {"key": keyed_by_row(others["key"])} if "key" in others else {}
         table = lengthen(table, options, others.get("key"))
@@ -150,7 +157,7 @@ def _read(source: Any, given: FileOptions, *, as_study: bool = False) -> tuple[T
         others = others if table.guess("truth") else {"key": own_key} | others
     table = _joined_and_filtered(table, others, options)
     table.check_complete(filter(None, map(table.lookup, options.columns())))
-    return table.noted(_lacking_note(table)), options
+    return table.noted(_lacking_note(table)), options, scores
 
 
 def _joined_and_filtered(table: Table, others: Mapping[str, Table], options: FileOptions) -> Table:

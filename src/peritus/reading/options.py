@@ -23,11 +23,11 @@ ROLES = ("examiner", "item", "truth", "response", "group", "condition", "confide
 """The options that name a column."""
 FACTORS = ("group", "condition", *(f"factor_{place}" for place in range(3, 17)))
 """The roles of the design's factors. Those after the second are filled from the option `factors`."""
-JOINED = {"key": "item", "background": "examiner"}
+JOINED = {"key": "item", "background": "examiner", "algorithm": "item"}
 """The options that name a second table, each with the role that it is joined on."""
 NONE = "none"
 """As a column or a list of values: there is none, whatever would be guessed."""
-CONFIRMABLE = ("rows", "within", "counterbalanced", "scale", "task", "units", "direction")
+CONFIRMABLE = ("rows", "within", "counterbalanced", "scale", "task", "units", "direction", "algorithm")
 """The doubts that the option `confirm` can lay to rest."""
 
 
@@ -154,6 +154,13 @@ class FileOptions(Options):
     )
     key: Source = described(None, "A second file with the truth, joined on item.")
     background: Source = described(None, "A file with a row for each examiner, joined on examiner.")
+    algorithm: Source = described(
+        None,
+        "A file with an item column and a column of scores for each algorithm; higher means same source.",
+    )
+    algorithm_scale: Literal["score", "probability", "ratio", "log10"] | None = described(
+        None, "What the algorithms' numbers are: scores unless given. ratio and log10 are likelihood ratios."
+    )
     key_row: Text = described(None, "The examiner whose answers are really the key, or none.")
     encoding: Text = described(None, "The encoding of a text file that is guessed wrongly, such as cp1250.")
     sheet: Text = described(
@@ -196,7 +203,14 @@ class FileOptions(Options):
         return value
 
     @field_validator(
-        "kind", "blanks", "duplicates", "spellings", "confidence_scale", "time_unit", mode="before"
+        "kind",
+        "blanks",
+        "duplicates",
+        "spellings",
+        "confidence_scale",
+        "time_unit",
+        "algorithm_scale",
+        mode="before",
     )
     @classmethod
     def _choice(cls, value: Any) -> Any:

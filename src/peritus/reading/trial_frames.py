@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Floats
+from peritus.reading.algorithms import score_columns
 from peritus.reading.described import HARMLESS, PREFIX, SIDES, describe
 from peritus.reading.meaning.continuous import range_of
 from peritus.reading.meaning.response_times import named_as_times
@@ -52,7 +53,7 @@ def frame_of(study: Study) -> pl.DataFrame:
         taken = set(map(fold, [*columns, *read]))
         others = [n for n in study.columns.columns if fold(n) not in taken and not fold(n).startswith(PREFIX)]
         frame = frame.hstack(study.columns[others][study.row]) if others else frame
-    return describe(frame.with_columns(sides), kind=study.kind, **options)
+    return describe(frame.with_columns(*sides, *score_columns(study)), kind=study.kind, **options)
 
 
 def _labels(factor: Factor) -> pl.Series:

@@ -191,6 +191,7 @@ def _settings(result: Result) -> dict[str, str]:
         settings |= {"Input": reading.source, "SHA-256 of the input": reading.sha256 or ""}
         settings["SHA-256 of the key"] = reading.key_sha256 or ""
         settings["SHA-256 of the background"] = reading.background_sha256 or ""
+        settings["SHA-256 of the algorithms' scores"] = reading.algorithm_sha256 or ""
         settings["Options for reading it"] = _spelt(reading.options)
     for part in result.parts or (result,):
         settings[f"Options of {part.analysis}"] = _spelt(part.options)

@@ -59,6 +59,7 @@ class Reading:
     simulated: bool = False
     key_sha256: str | None = None
     background_sha256: str | None = None
+    algorithm_sha256: str | None = None
     sources: tuple[str, ...] = ()
     """Where several files or sheets are stacked, the name of each."""
     semicolons: tuple[int, ...] = ()

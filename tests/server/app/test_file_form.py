@@ -61,7 +61,7 @@ def assert_same(study, loaded):
 def test_every_option_has_one_field(client):
     values = Form(client.get(upload(client))).values
     for name, option in FileOptions.listed().items():
-        assert len(values.get(name, [])) == (option.typed_as is not Path), name
+        assert len(values.get(name, [])) == (option.typed_as is not Path and name != "algorithm_scale"), name
 
 
 def test_sending_the_form_back_answers_no_question(client, routes, shared):

@@ -1,4 +1,4 @@
-"""Joining the key on item, and the background on examiner. Names match exactly; near ones are pointed out."""
+"""Joining the key or scores on item, and the background on examiner. Near names are pointed out."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +21,8 @@ from peritus.reading.tables.identifiers import is_float_of, respelt
 from peritus.reading.tables.table import Join, Table
 from peritus.reading.words import source_side
 from peritus.study import Reading
+
+_USUAL_COLUMN = {"key": "truth", "background": "group", "algorithm": "score"}
 
 
 def split_key_row(table: Table, examiner: str) -> tuple[Table, Table]:
@@ -62,6 +64,10 @@ class Joining:
         return JOINED[self.option]
 
     @property
+    def noun(self) -> str:
+        return "algorithm's file" if self.option == "algorithm" else self.option
+
+    @property
     def known(self) -> set[str]:
         return set(self.other.column(self.theirs).values)
 
@@ -88,7 +94,7 @@ def joining(table: Table, other: Table, name: str) -> Joining:
         if each in labels and other.lookup("truth") is None and labels & set(other.column(each).values):
             raise InputError(
                 f"{source} has no header row: it begins with the {role} {quoted(each)}. Add a first row that "
-                f"names its columns, such as {role} and {'truth' if name == 'key' else 'group'}.",
+                f"names its columns, such as {role} and {_USUAL_COLUMN[name]}.",
                 option=name,
             )
     if theirs := other.lookup(ours):
@@ -174,9 +180,9 @@ def join(table: Table, how: Joining, used: Sequence[str]) -> Table:
     name = f" {other.reading.source}" if other.reading.paths else ""
     skipped = sum(other.reading.left_out.values())
     without = f", without {counted(skipped, 'row')} of it that held no data" if skipped else ""
-    unused = f"No trial has {counted(len(spare), how.role)} of the {how.option}: {quoted_list(spare, 4)}."
+    unused = f"No trial has {counted(len(spare), how.role)} of the {how.noun}: {quoted_list(spare, 4)}."
     return joined.noted(
-        f"The {how.option}{name} was joined on {quoted_list(on.values())}{without}.", unused * bool(spare)
+        f"The {how.noun}{name} was joined on {quoted_list(on.values())}{without}.", unused * bool(spare)
     )
 
 
@@ -194,7 +200,7 @@ def _rows_of(table: Table, other: Table, on: dict[str, str], how: Joining) -> In
     if twice.size:
         raise InputError(
             f"{other.place(twice[0])}: {how.role} {quoted(other.cells[how.theirs][int(twice[0])])} is in the "
-            f"{how.option} again, with other values. Keep one row for each {how.role}.",
+            f"{how.noun} again, with other values. Keep one row for each {how.role}.",
             option=how.option,
         )
     index = index.with_columns(at=np.arange(len(other)))
@@ -208,7 +214,7 @@ def _agreed(table: Table, own: str, joined: pl.Series, how: Joining) -> pl.Serie
     blanks = table.column(own).blanks()
     for row, *cells in both.unique(["own", "other"], keep="first", maintain_order=True).rows():
         if cells[0] not in blanks and len({source_side(cell) or canonical(cell) for cell in cells}) > 1:
-            what = "the truth" if how.option == "key" else f"column {quoted(own)}"
+            what = "the truth" if how.role == "item" else f"column {quoted(own)}"
             raise InputError(
                 f"{table.place(row)}: {what} is {quoted(cells[0])} here but {quoted(cells[1])} in "
                 f"{how.other.reading.source}. Correct one of them.",

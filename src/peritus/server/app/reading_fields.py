@@ -10,7 +10,8 @@ from peritus.server.app.fields import Field, Values, fields_of, keywords, menu
 from peritus.server.app.ordering import SETTLES
 
 MOST_TRUTHS = 12
-READING = fields_of(FileOptions)
+# No algorithm's file can be given here, so neither can its scale.
+READING = {name: each for name, each in fields_of(FileOptions).items() if name != "algorithm_scale"}
 SEVERAL_COLUMNS = ("examiner", "item", "count")
 OF_THE_DESIGN = ("factors", "covariates")
 
