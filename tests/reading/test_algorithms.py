@@ -155,3 +155,10 @@ def test_items_of_unknown_truth_keep_their_scores():
     study = load(TRIALS | {"truth": [None, *TRUTHS[1:]] * 2}, algorithm=file(truth=TRUTHS))
     assert (study.has_truth[0], study.algorithms["AFIS"][0]) == (False, 9.5)
     assert load(study.to_frame()).algorithms["AFIS"].tolist() == SCORES * 2
+
+
+def test_whole_scores_are_not_taken_for_numbered_items():
+    numbered = TRIALS | {"item": [*range(1, 13)] * 2}
+    assert 'no column "item"' in str(
+        refusal(numbered, algorithm={"AFIS": [*range(3, 39, 3)], "B": [0.5] * 12})
+    )

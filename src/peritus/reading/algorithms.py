@@ -95,6 +95,7 @@ def _joined(
 ) -> tuple[dict[str, Floats], list[str]]:
     """Each algorithm's score for each trial, and what to say of the file."""
     how = joining(table, other, "algorithm")
+    _check_items(table, how)
     other = other.noted(missing=table.reading.options.get("missing"))
     columns = columns_in(other, how.theirs, table, [each.name for each in study.factors if each.name])
     values = {name: scores_in(other, name, scale) for name in columns.scores}
@@ -116,6 +117,18 @@ def _joined(
             option="algorithm",
         )
     return scores, notes + reasons[:8]
+
+
+def _check_items(table: Table, how: Joining) -> None:
+    """Where items are numbered, a column of whole scores may hold some of their names by chance."""
+    other, labels = how.other, set(table.column(how.ours).values)
+    named = other.lookup(how.ours) or how.theirs in other.candidates("item")
+    if not named and 2 * len(labels & how.known) < len(other):
+        raise InputError(
+            f"{other.reading.source} has no column {quoted(how.ours)} to join on. Its columns are "
+            f"{quoted_list(other.cells.columns)}: add or rename one that names the items.",
+            option="algorithm",
+        )
 
 
 def _is_truth(scores: Floats, study: ComparisonStudy) -> bool:

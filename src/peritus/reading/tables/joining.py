@@ -200,7 +200,8 @@ def _rows_of(table: Table, other: Table, on: dict[str, str], how: Joining) -> In
     if twice.size:
         raise InputError(
             f"{other.place(twice[0])}: {how.role} {quoted(other.cells[how.theirs][int(twice[0])])} is in the "
-            f"{how.noun} again, with other values. Keep one row for each {how.role}.",
+            f"{how.noun} again, with other values. Keep one row for each {how.role}"
+            f"{', and a column for each algorithm' * (how.option == 'algorithm')}.",
             option=how.option,
         )
     index = index.with_columns(at=np.arange(len(other)))
