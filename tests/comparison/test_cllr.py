@@ -3,7 +3,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peritus.comparison.cllr import best_ratios, cllr, cllr_min, cllr_of, held_out_cllr, likelihood_ratios
+from peritus.comparison.cllr import (
+    best_ratios,
+    cllr,
+    cllr_min,
+    cllr_of,
+    cross_entropy,
+    held_out_cllr,
+    likelihood_ratios,
+)
 
 
 def test_by_hand():
@@ -27,6 +35,12 @@ def test_of_items_by_hand():
     assert cllr_of(np.array([-np.inf, 0, 0, np.inf]), same) == 0.5
     assert cllr_of(np.array([np.inf, 0, 0, 0]), same) == np.inf
     assert cllr_of(np.array([400, -np.inf, np.inf, np.inf]), same) == pytest.approx(100 * np.log2(10))
+
+
+@pytest.mark.parametrize("worst", [2, 400, np.inf])
+def test_cross_entropy_at_even_odds_is_cllr(worst):
+    ratios, same = np.array([worst, -np.inf, -1, 3, 3]), np.array([0, 0, 1, 1, 1], bool)
+    assert cross_entropy(ratios, same, np.zeros(1)) == pytest.approx([cllr_of(ratios, same)])
 
 
 def test_minimum_by_hand():

@@ -80,3 +80,20 @@ def _pooled(scores: Floats, same: Bools) -> tuple[Floats, Ints]:
     starts = isotonic_regression(np.bincount(step, same) / total, weights=total).blocks
     run = np.repeat(np.arange(len(starts) - 1), np.diff(starts))[step]
     return np.array([np.bincount(run, ~same), np.bincount(run, same)], float), run
+
+
+def cross_entropy(log10_ratios: Floats, same: Bools, log10_odds: Floats) -> Floats:
+    """The bits still unknown after the ratios are combined with each of these prior odds, O = P / (1 − P).
+
+    P × mean over same of log₂(1 + 1/(LR × O)) + (1 − P) × mean over different of log₂(1 + LR × O). At even
+    odds it is Cllr. This is known as the empirical cross-entropy.
+    """
+    cost = []
+    for truth, sign in ((False, 1), (True, -1)):
+        against, counts = np.unique(sign * log10_ratios[same == truth], return_counts=True)
+        # Past 10¹⁰⁰ the cost is linear in the logarithm, so that part is added apart and cannot overflow.
+        misleading, beyond = 10 ** np.minimum(against, 100), counts @ np.maximum(against - 100, 0)
+        nats = np.array([counts @ np.log1p(misleading * odds) for odds in 10.0 ** (sign * log10_odds)])
+        cost.append(ratio(nats + beyond * np.log(10), counts.sum() * np.log(2)))
+    prior = 1 / (1 + 10.0**-log10_odds)
+    return (1 - prior) * cost[0] + prior * cost[1]
