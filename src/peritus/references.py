@@ -15,6 +15,9 @@ _WORKS = {
     "Psychometrika, 16, 297–334.",
     "decarlo1998": "DeCarlo, L. T. (1998). Signal detection theory and generalized linear models. "
     "Psychological Methods, 3, 186–205.",
+    "delong1988": "DeLong, E. R., DeLong, D. M., & Clarke-Pearson, D. L. (1988). Comparing the areas under "
+    "two or more correlated receiver operating characteristic curves: A nonparametric approach. Biometrics, "
+    "44, 837–845.",
     "dimitriadis2021": "Dimitriadis, T., Gneiting, T., & Jordan, A. I. (2021). Stable reliability diagrams "
     "for probabilistic classifiers. Proceedings of the National Academy of Sciences, 118, e2016191118.",
     "donner2012": "Donner, A., & Zou, G. Y. (2012). Closed-form confidence intervals for functions of the "
@@ -27,6 +30,8 @@ _WORKS = {
     "107–114.",
     "hautus1995": "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on "
     "estimated values of d′. Behavior Research Methods, Instruments, & Computers, 27, 46–51.",
+    "hillis2007": "Hillis, S. L. (2007). A comparison of denominator degrees of freedom methods for multiple "
+    "observer ROC analysis. Statistics in Medicine, 26, 596–619.",
     "hofmann2020": "Hofmann, H., Carriquiry, A., & Vanderplas, S. (2020). Treatment of inconclusives in the "
     "AFTE range of conclusions. Law, Probability and Risk, 19, 317–364.",
     "holm1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian "

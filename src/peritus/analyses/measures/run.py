@@ -7,6 +7,7 @@ from peritus.analyses import verdicts
 from peritus.analyses.measures import (
     ANALYSIS,
     MeasuresOptions,
+    algorithms,
     comparison,
     estimation,
     methods,
@@ -43,18 +44,25 @@ def measures(study: Study, options: MeasuresOptions) -> Result:
     tables["retest"] = retest.retest_table(
         with_repeats, tables["examiners"], found.scorer, found.retested, options.level
     )
+    added = algorithms.added(pairing.cells, tables, found.options.get("inconclusives"), options.level)
+    findings = found.teller(pairing, tables, options.level).findings()
     stated = [
         *found.methods,
         *methods.of_intervals(pairing.cells, options.level, one_trial_each=found.one_trial_each),
         *methods.of_differences(tables["contrasts"], tables["effects"]),
         *retest.methods(tables["retest"]),
         *times.methods(tables["response_times"]),
+        *added.methods,
     ]
     result = Result(
         analysis="measures",
-        tables=tables,
-        findings=found.teller(pairing, tables, options.level).findings(),
-        cautions=(*found.cautions, *audit_design(pairing.cells, pairing.counted, tables["groups"])),
+        tables=tables | added.tables,
+        findings=(*findings[:1], *added.findings, *findings[1:]),
+        cautions=(
+            *found.cautions,
+            *audit_design(pairing.cells, pairing.counted, tables["groups"]),
+            *added.cautions,
+        ),
         methods=tuple(sentence for sentence, _ in stated),
         references=methods.references(stated),
         options={"level": options.level, **found.options},

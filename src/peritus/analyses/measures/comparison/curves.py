@@ -20,15 +20,15 @@ def tables(scoring: Scoring) -> dict[str, pl.DataFrame]:
     pooled, own = ratings.listed(layout.cell), ratings.listed(np.arange(layout.units))
     share = np.where((trials > 0).all(axis=0), ratio(1, trials), 0.0)
     evenly = pooled.tally(ratings.counted * share.take(layout.unit + layout.units * ratings.same))
-    examiner_roc = _points(cells.units, own, labels, {"": own.counts})
+    examiner_roc = roc_points(cells.units, own, labels, {"": own.counts})
     return {
         **confidence.tables(scoring, pooled, treated.labels),
-        "roc": _points(cells.keys, pooled, labels, {"": pooled.counts, "mean_": evenly}),
+        "roc": roc_points(cells.keys, pooled, labels, {"": pooled.counts, "mean_": evenly}),
         "examiner_roc": examiner_roc.clear() if scoring.counts_alone else examiner_roc,
     }
 
 
-def _points(
+def roc_points(
     keys: pl.DataFrame, ranks: ListedRanks, labels: pl.Series, counts: dict[str, Floats]
 ) -> pl.DataFrame:
     """The origin, then a point for each response that was given: the rates of it or a higher one."""

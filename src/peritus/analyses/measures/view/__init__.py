@@ -1,6 +1,7 @@
 """What to show of `measures`: groups, what is particular to the kind of study, examiners, then items."""
 
 from peritus.analyses.measures.view import (
+    algorithms,
     confidence,
     decisions,
     effects,
@@ -27,6 +28,7 @@ def view(result: Result) -> View:
     makers = [
         groups.blocks,
         effects.blocks,
+        algorithms.blocks,
         *_KINDS[result.scale.kind],
         times.blocks,
         examiners.blocks,

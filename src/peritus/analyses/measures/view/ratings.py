@@ -13,6 +13,7 @@ from peritus.render.style import GUIDE, MUTED, as_percent, legend, panels
 from peritus.render.view import Plot, Table
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 MOST_FAINT_CURVES = 100
@@ -47,10 +48,14 @@ def _roc(scored: Scored, figure: Figure) -> None:
     for look, rows in scored.drawn_rows(scored["roc"]):
         marked = slice(1, -1, 1 + len(rows) // MOST_MARKED_STEPS)
         axes.plot(rows["false_alarm_rate"], rows["hit_rate"], **look.line, markevery=marked, lw=1.7, zorder=3)
+    roc_axes(axes)
+    legend(figure, scored.looks)
+
+
+def roc_axes(axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], **GUIDE)
     axes.text(0.52, 0.46, "chance", color=MUTED, size=7.5, rotation=45)
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
     axes.set(xlabel="False alarms (of different-source pairs)", ylabel="Hits (of same-source pairs)")
     as_percent(axes.xaxis)
     as_percent(axes.yaxis)
-    legend(figure, scored.looks)

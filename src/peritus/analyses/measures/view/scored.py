@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -29,15 +29,16 @@ class Scored:
     def __init__(self, result: Result) -> None:
         assert result.design is not None
         self.result, self.design = result, result.design
-        self.headline = headline_measure(result.tables["groups"])
+        self._tables = _without_algorithms(result.tables)
+        self.headline = headline_measure(self._tables["groups"])
         self.pass_mark = mark_of(result)
         self.interval = f"{100 * result.options['level']:g}% interval"
 
     def has(self, name: str) -> bool:
-        return name in self.result.tables and not self.result.tables[name].is_empty()
+        return name in self._tables and not self._tables[name].is_empty()
 
     def __getitem__(self, name: str) -> pl.DataFrame:
-        table = self.result.tables[name]
+        table = self._tables[name]
         if "group" not in table.columns:
             return table
         return table.with_columns(self.design.names_in(table).alias(CELL))
@@ -77,7 +78,7 @@ class Scored:
     @cached_property
     def measures(self) -> list[Measure]:
         """Those that some group has a value for."""
-        return self._ordered(self.result.tables["groups"].drop_nulls("estimate")["measure"].to_list())
+        return self._ordered(self._tables["groups"].drop_nulls("estimate")["measure"].to_list())
 
     @cached_property
     def measures_of_examiners(self) -> list[Measure]:
@@ -97,6 +98,18 @@ class Scored:
     def top(self) -> float:
         """The upper end of an estimation study's scale."""
         return self.measure("absolute_error").limits[1]
+
+
+def _without_algorithms(tables: Mapping[str, pl.DataFrame]) -> Mapping[str, pl.DataFrame]:
+    """They have a section of their own, and no other may take one for a group of examiners."""
+    if "algorithms" not in tables:
+        return tables
+    names = tables["algorithms"]["algorithm"].to_list()
+    return {
+        **tables,
+        "groups": tables["groups"].remove(pl.col("group").is_in(names)),
+        "contrasts": tables["contrasts"].remove(pl.col("second").is_in(names), contrast="group"),
+    }
 
 
 def by_measure(table: pl.DataFrame, measures: Sequence[Measure]) -> Iterator[tuple[Measure, pl.DataFrame]]:
