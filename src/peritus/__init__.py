@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from peritus.analyses.report.run import report as report
     from peritus.analyses.sheets.run import sheets as sheets
     from peritus.analyses.simulate.run import simulate as simulate
+    from peritus.analyses.teams.run import teams as teams
     from peritus.reading.loading import load as load
     from peritus.result import Caution as Caution
     from peritus.result import Result as Result

@@ -17,6 +17,7 @@ COMMANDS = {
     "measures": Command("Performance by examiner, item and group, and the contrasts."),
     "explain": Command("Which factors and covariates go with good performance."),
     "errors": Command("Error rates, upper bounds, likelihood ratios and agreement."),
+    "teams": Command("What a second or third examiner buys; agreement in casework."),
     "ability": Command("Examiner skill and caution, separated from item difficulty."),
     "calibrate": Command("Miscalibration against imprecision, by examiner and group."),
     "pool": Command("One estimate for each item, from many examiners."),

@@ -32,6 +32,13 @@ def percent(share: float | None, decimals: int = 1) -> str:
     return number(100 * share, decimals) + "%"
 
 
+def whole_percent(share: float | None) -> str:
+    """Per cent with no decimals, or with one below 1%."""
+    if share and abs(share) < 0.0095:
+        return percent(math.copysign(max(abs(share), 1e-3), share), 1)
+    return percent(share, 0)
+
+
 def rate(share: float | None) -> str:
     """Per cent, to at least two figures."""
     return percent(share, 1 if not share or not share < 0.1 else 2 if share >= 0.001 else 3)

@@ -1,13 +1,13 @@
 """The three ways to score an inconclusive (Robson et al. 2024, "Inconclusive responses")."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from peritus.arrays import Bools, Ints
 from peritus.comparison.bands import band_label
-from peritus.study import ComparisonStudy
+from peritus.study import ComparisonStudy, Scale
 
 Treatment = Literal["dropped", "half", "forced"]
 _MOST_NAMED = 100
@@ -53,3 +53,12 @@ def treat(study: ComparisonStudy, treatment: Treatment) -> Treated:
         (-1,) * below + (0,) + (1,) * above,
         scored,
     )
+
+
+def as_reported(study: ComparisonStudy) -> ComparisonStudy:
+    """A forced choice that the examiner found insufficient is reported as inconclusive."""
+    if study.insufficient is None:
+        return study
+    treated = treat(study, "half")
+    response = np.where(study.answered, treated.response, study.response)
+    return replace(study, scale=Scale(treated.labels, treated.sides), response=response)

@@ -9,7 +9,7 @@ from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
 from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.comparison import bands
-from peritus.comparison.inconclusives import treat
+from peritus.comparison.inconclusives import as_reported
 from peritus.comparison.means import Ratings
 from peritus.inference.layout import totals
 from peritus.phrases import listed
@@ -34,7 +34,7 @@ class Tally:
 
     @classmethod
     def of(cls, study: ComparisonStudy) -> "Tally":
-        whole = reported = _with_sufficiency(study)
+        whole = reported = as_reported(study)
         if len(reported.scale) > bands.MOST_CONCLUSIONS:
             whole = _banded(reported, bands.ends_and_sides(reported.scale.sides))
         first = whole.select(whole.presentation == 0)
@@ -146,15 +146,6 @@ class Tally:
     def _count_of(self, code: int) -> Floats:
         weight = np.where(self.study.response == code, self.weight, 0.0)
         return totals(weight, self._cell_and_truth, 2 * self.cells.layout.cells).reshape(-1, 2)
-
-
-def _with_sufficiency(study: ComparisonStudy) -> ComparisonStudy:
-    """A forced choice that the examiner found insufficient is reported as inconclusive."""
-    if study.insufficient is None:
-        return study
-    treated = treat(study, "half")
-    response = np.where(study.answered, treated.response, study.response)
-    return replace(study, scale=Scale(treated.labels, treated.sides), response=response)
 
 
 def _banded(study: ComparisonStudy, starts: Ints) -> ComparisonStudy:

@@ -15,6 +15,8 @@ from peritus.commands import function_of
 from peritus.mentions import command, message, option, tokens
 from peritus.options import Names, with_options
 from peritus.problems import InputError, refusal
+from peritus.reading.options import NONE
+from peritus.reading.spelling import fold
 from peritus.result import Caution, Result
 from peritus.study import Study
 
@@ -25,7 +27,7 @@ def report(study: Study, options: ReportOptions) -> Result:
 
     An option goes to every analysis that has it. The result's `parts` are the analyses' own results.
     """
-    study = Study.require(study, "report")
+    study = reportable(study)
     wanted, unwanted = _named(options.only, "only"), _named(options.skip, "skip")
     outcomes: dict[str, Result | str] = {}
     for name in PARTS:
@@ -37,6 +39,12 @@ def report(study: Study, options: ReportOptions) -> Result:
             outcomes[name] = _attempt(name, study, options, required=bool(wanted))
     used = dict(options) | {"only": wanted or None, "skip": unwanted or None, "jobs": None}
     return _merged(outcomes, study, {name: value for name, value in used.items() if value is not None})
+
+
+def reportable(study: object) -> Study:
+    """A truth that is lacking is asked about, unless the study was declared to have none."""
+    given = Study.require(study, "report", needs_truths=False)
+    return Study.require(given, "report", needs_truths=fold(given.reading.options.get("truth", "")) != NONE)
 
 
 def _named(names: Names, keyword: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from peritus.analyses.measure_list import measures_of, measures_on
 from peritus.analyses.report import PARTS, ReportOptions
-from peritus.analyses.report.run import report
+from peritus.analyses.report.run import report, reportable
 from peritus.mentions import tokens
 from peritus.problems import InputError
 from peritus.reading.loading import load, read_table
@@ -63,7 +63,7 @@ class FileForm:
             raise InputError("Say what the new file is.", option="new")
         if self.edited:
             raise InputError(_UNCONFIRMED, option="order")
-        return Study.require(self.files.read(load, options_in(self.values)), "report")
+        return reportable(self.files.read(load, options_in(self.values)))
 
     def saved_study(self) -> Study:
         """The study as the command line will read it: by the settled options, with the key beside them."""

@@ -1,0 +1,256 @@
+"""The findings, cautions and methods of `teams`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.cells import Cells
+from peritus.mentions import option
+from peritus.phrases import counted, listed, number, percent, rate, whole_percent
+from peritus.references import cited
+from peritus.result import Caution
+from peritus.study import NO_VALUE, ComparisonStudy
+
+MOST_SAID = 3
+"""With more cells than this, a finding gives their range."""
+_ERRORS = {"false_positive": "false positives", "false_negative": "false negatives"}
+_FEW_ITEMS = 0.5  # of the trials, below which a size speaks for only part of the study
+Rows = Mapping[str, Mapping[str, Any]]
+"""The rows of one team, by measure or outcome."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    cells: Cells
+    tables: Mapping[str, pl.DataFrame]
+    level: float
+
+    @property
+    def study(self) -> ComparisonStudy:
+        return ComparisonStudy.require(self.cells.study, "teams", needs_truths=False)
+
+    def _by_cell(self, table: pl.DataFrame) -> list[tuple[str, pl.DataFrame]]:
+        """Each cell's rows, with the words that place a sentence in it."""
+        if not len(table):
+            return []
+        parts = table.partition_by(self.cells.design.keys)
+        several = len(self.cells.names) > 1
+        return [(f" in {self.cells.design.name(part.row(0, named=True))}" * several, part) for part in parts]
+
+    def findings(self) -> Iterator[str]:
+        rows = pl.concat(
+            [self.tables["rates"], self.tables["trade"].rename({"outcome": "measure"})], how="diagonal"
+        )
+        cells = self._by_cell(rows.filter(pl.col("size") > 1))
+        if len(cells) > MOST_SAID:
+            yield from self._over_cells(rows)
+        for where, own in cells if len(cells) <= MOST_SAID else ():
+            size = own["size"].to_numpy().min()
+            team = _team(own, "unanimous", size)
+            who = "a second examiner who must" if size == 2 else f"{size} examiners who must all"
+            yield self._trade(f"With {who} agree{where}", team)
+            if len(cells) == 1:
+                yield from filter(None, [_dependence(team), _other_rules(own)])
+        joined = self.tables["with_algorithm"].filter(rule="unanimous", size=2)
+        for (name,), table in joined.group_by("algorithm", maintain_order=True):
+            parts = self._by_cell(table)
+            for where, own in parts if len(parts) <= MOST_SAID else ():
+                opening = f"With {name} as a second opinion that must agree{where}, on held-out items"
+                yield self._trade(opening, _team(own, "unanimous", 2))
+        yield from self._casework()
+
+    def _span(self, row: Mapping[str, Any], *, named: bool = False) -> str:
+        name = f"{100 * self.level:g}% interval " * named
+        return f"{name}{whole_percent(row['lower'])} to {whole_percent(row['upper'])}"
+
+    def _trade(self, opening: str, team: Rows) -> str:
+        errors, named = [], True
+        for measure, name in _ERRORS.items():
+            if not (row := team.get(measure)):
+                continue
+            bound = f"the true rate may be up to {rate(row['upper'])}"
+            if not row["alone"]:
+                errors.append(f"there were no {name} to catch ({bound})")
+                continue
+            caught, truth = team[f"{measure}s_caught"], "same" if "neg" in measure else "different"
+            left = rate(row["estimate"]) if row["estimate"] else f"none, though {bound}"
+            errors.append(
+                f"{whole_percent(caught['estimate'])} of the "
+                f"{counted(round(row['alone'] * row['trials']), name[:-1])} would have been caught "
+                f"({self._span(caught, named=named)}), taking them from {rate(row['alone'])} of "
+                f"{truth}-source comparisons to {left}"
+            )
+            named = False
+        lost = [
+            f"{whole_percent(row['estimate'])} of correct {kind}-source conclusions ({self._span(row)})"
+            for kind, outcome in (("same", "identifications_lost"), ("different", "exclusions_lost"))
+            if (row := team.get(outcome)) and row["estimate"] is not None
+        ]
+        undecided = team["inconclusive"]
+        price = f" The price is {' and '.join(lost)}, which become inconclusive." * bool(lost)
+        return (
+            f"{opening}, {'; and '.join(errors)}.{price} In all, inconclusives go from "
+            f"{whole_percent(undecided['alone'])} to {whole_percent(undecided['estimate'])}."
+        )
+
+    def _over_cells(self, rows: pl.DataFrame) -> Iterator[str]:
+        size = rows.filter(pl.col("size") > 1)["size"].to_numpy().min()
+        team = rows.filter(rule="unanimous", size=size).drop_nulls("estimate")
+
+        def ranges(outcomes: Mapping[str, str]) -> str:
+            found = {name: team.filter(measure=each)["estimate"].sort() for each, name in outcomes.items()}
+            return " and ".join(
+                f"{whole_percent(each[0])} to {whole_percent(each[-1])} of {name}"
+                for name, each in found.items()
+                if len(each)
+            )
+
+        caught = ranges({f"{measure}s_caught": name for measure, name in _ERRORS.items()}) or "no error"
+        lost = ranges({"identifications_lost": "correct same-source conclusions"}) or "nothing"
+        yield (
+            f"Depending on the group, {size} examiners who had to agree would have caught {caught}, and lost "
+            f"{lost}. The table gives each group, with intervals."
+        )
+
+    def _casework(self) -> Iterator[str]:
+        cells = self._by_cell(self.tables["agreement"])
+        for where, own in cells:
+            agreed, _, opposed = own.iter_rows(named=True)
+            graded = " on the side of the scale" * (len(self.study.scale) > len(set(self.study.scale.sides)))
+            against = (
+                f"On {counted(opposed['items_affected'], 'item')}, one said same source and another "
+                f"different source: {rate(opposed['estimate'])} of the time ({rate(opposed['lower'])} to "
+                f"{rate(opposed['upper'])})."
+                if opposed["items_affected"]
+                else "Nobody said same source where another said different source, though the true rate of "
+                f"that may be up to {rate(opposed['upper'])}."
+            )
+            yield (
+                f"On the {counted(agreed['items'], 'item')}{where} with no truth, two examiners "
+                f"agreed{graded} {percent(agreed['estimate'])} of the time ({100 * self.level:g}% interval "
+                f"{percent(agreed['lower'])} to {percent(agreed['upper'])}). {against}"
+            )
+        if not cells:
+            return
+        for where, own in self._by_cell(self.tables["examiners"].filter("stands_out")):
+            rows = own.sort("estimate", descending=True).iter_rows(named=True)
+            names = listed([f"{row['examiner']} ({whole_percent(row['estimate'])})" for row in rows])
+            yield (
+                f"Colleagues{where} disagreed with {names} more often than chance explains. That does not "
+                "say who was right, and harder cases would do the same."
+            )
+        if not self.tables["examiners"]["stands_out"].any():
+            yield "Nobody was disagreed with more often than chance explains."
+        yield "Without the truth there is no error rate: examiners who agree may both be wrong."
+
+    def cautions(self, asked: Sequence[int]) -> Iterator[Caution]:
+        study, sizes = self.study, self.tables["sizes"]
+        if len(self.tables["rates"]):
+            yield Caution(
+                "worked_alone",
+                "These teams were put together afterwards, from examiners who each worked alone. A verifier "
+                "who knows the first conclusion may catch fewer errors.",
+            )
+            if declined := int(np.count_nonzero(study.response[study.has_truth] == NO_VALUE)):
+                message = (
+                    f"Judgements of no value ({declined:,}) are left out: every member gave a conclusion."
+                )
+                yield Caution("no_value_in_teams", message)
+        by_size = sizes.group_by("size", maintain_order=True).agg(pl.col("^(items|trials).*$").sum())
+        if absent := [str(size) for size in by_size.filter(items=0)["size"] if size in asked]:
+            yield Caution("no_team", f"No item has enough answers for a team of {listed(absent)}.")
+        if len(short := by_size.filter(pl.col("items") > 0, pl.col("items_left_out") > 0)):
+            counts = listed(
+                [f"{items:,} for teams of {size}" for size, items in short["size", "items_left_out"].rows()]
+            )
+            yield Caution(
+                "too_few_answers",
+                f"Items with too few answers are left out: {counts}. Each team is compared with one examiner "
+                "on the same items.",
+                urgent=bool(
+                    (short["trials"] < _FEW_ITEMS * (short["trials"] + short["trials_left_out"])).all()
+                ),
+            )
+        if len(self.tables["agreement"]):
+            yield from self._of_casework()
+
+    def _of_casework(self) -> Iterator[Caution]:
+        study = self.study
+        assert study.item is not None
+        yield Caution(
+            "verification",
+            "Agreement is overstated if a verifier knew the first conclusion, if only some conclusions were "
+            "verified, or if the file holds what they agreed after conferring.",
+        )
+        unknown = len(np.unique(study.item.codes[~study.has_truth]))
+        if (alone := unknown - self.tables["agreement"].filter(measure="agreement")["items"].sum()) > 0:
+            yield Caution(
+                "one_examiner", f"Left out, as only one examiner answered: {counted(alone, 'item')}."
+            )
+        if not len(self.tables["pairs"]):
+            yield Caution("many_pairs", "There are too many pairs of examiners to list.")
+        if "truth" not in study.reading.options:
+            yield Caution(
+                "no_truth",
+                f"No column was known to hold the truth. If there is one, name it with {option('truth')}, or "
+                f"its file with {option('key')}.",
+            )
+
+    def methods(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        statements = {
+            "rates": "A team was the examiner of a first presentation and others of the same group who "
+            "answered that item, drawn without replacement; every such team was counted. A conclusion of "
+            "any strength counted for its side of the scale, and inconclusives stayed in the denominators.",
+            "with_algorithm": "An algorithm gave a conclusion where, on all the other items, a threshold at "
+            "that score made no more errors than the examiners did.",
+            "agreement": "On items of unknown truth, conclusions agreed if they were on one side of the "
+            "scale, both inconclusive or both of no value. An examiner's or a pair's interval is binomial "
+            "(Clopper & Pearson, 1934), and holds for their own colleagues.",
+        }
+        stated = [sentence for name, sentence in statements.items() if len(self.tables[name])]
+        stated.append(
+            "Intervals for teams took examiners and items as samples, by a jackknife over trials and the "
+            "beta limits of an effective sample size (Korn & Graubard, 1998), allowing for one unseen item "
+            "at either extreme."
+        )
+        return tuple(stated), cited("korn1998", *["clopper1934"] * bool(len(self.tables["agreement"])))
+
+
+def _team(rows: pl.DataFrame, rule: str, size: int) -> Rows:
+    return {row["measure"]: row for row in rows.filter(rule=rule, size=size).iter_rows(named=True)}
+
+
+def _dependence(team: Rows) -> str | None:
+    shown = [
+        f"{name} would be {rate(row['if_independent'])}, not {rate(row['estimate'])}"
+        for measure, name in _ERRORS.items()
+        if (row := team.get(measure)) and row["lower"] > row["if_independent"]
+    ]
+    if not shown:
+        return None
+    return (
+        "Examiners tend to err on the same items. If they erred independently, the team's "
+        f"{' and its '.join(shown)}."
+    )
+
+
+def _other_rules(rows: pl.DataFrame) -> str:
+    said = []
+    if team := _team(rows, "verify_identifications", 2):
+        said.append(
+            "Verifying only same-source conclusions catches the same false positives and no false negative, "
+            f"for {number(team['examinations']['estimate'], 2)} examinations an item in this study's mix."
+        )
+    if team := _team(rows, "arbitrated", 3):
+        errors = [
+            f"{name} are {rate(team[each]['estimate'])}" for each, name in _ERRORS.items() if each in team
+        ]
+        undecided = f"inconclusives {whole_percent(team['inconclusive']['estimate'])}"
+        said.append(
+            f"If a third examiner settles each disagreement, {listed([*errors, undecided])}, for "
+            f"{number(team['examinations']['estimate'], 2)} examinations."
+        )
+    return " ".join(said)
