@@ -92,7 +92,8 @@ def test_the_report_passes_on_every_option_that_a_part_has(name, monkeypatch):
     given = {key: unusual(own[key])[1] for key in own if key not in ("only", "skip")}
     with pytest.raises(Reached) as caught:
         peritus.report(study, only=name, **given)
-    assert caught.value.args[0].given() == {key: given[key] for key in part.options.listed() if key in given}
+    passed = {key: given[key] for key in part.options.listed() if key in given}
+    assert caught.value.args[0].given() == passed | part.in_report.quick_options(study)
 
 
 @pytest.mark.parametrize("command", ["measures", "report --only measures"])

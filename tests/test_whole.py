@@ -29,6 +29,7 @@ ANALYSES = {
     "measures": [RATINGS, *SCALE],
     "explain": [RATINGS, *SCALE],
     "errors": [RATINGS, *SCALE],
+    "teams": [RATINGS, *SCALE],
     "ability": [RATINGS, *SCALE, *SAMPLING],
     "calibrate": [ESTIMATES, *SAMPLING],
     "pool": [ESTIMATES, *SAMPLING],
