@@ -33,6 +33,7 @@ ANALYSES = {
     "ability": [RATINGS, *SCALE, *SAMPLING],
     "calibrate": [ESTIMATES, *SAMPLING],
     "pool": [ESTIMATES, *SAMPLING],
+    "combine": [RATINGS, *SCALE],
     "bayes-factor": [ESTIMATES],
     "simulate": ["--pilot", RATINGS, *SCALE, *PLANNING],
     "power": ["--pilot", ESTIMATES, "--examiners", "6", "--trials", "8", *PLANNING],

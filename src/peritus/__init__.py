@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from peritus.analyses.ability.run import ability as ability
     from peritus.analyses.bayes_factor.run import bayes_factor as bayes_factor
     from peritus.analyses.calibrate.run import calibrate as calibrate
+    from peritus.analyses.combine.run import combine as combine
     from peritus.analyses.demo import demo as demo
     from peritus.analyses.design.run import design as design
     from peritus.analyses.errors.run import errors as errors

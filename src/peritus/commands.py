@@ -21,6 +21,7 @@ COMMANDS = {
     "ability": Command("Examiner skill and caution, separated from item difficulty."),
     "calibrate": Command("Miscalibration against imprecision, by examiner and group."),
     "pool": Command("One estimate for each item, from many examiners."),
+    "combine": Command("Error rates over several studies: the typical one, and the range."),
     "bayes_factor": Command("Default Bayes factors for linear mixed models."),
     "simulate": Command("How a design choice distorts each measure."),
     "power": Command("How many examiners and trials a study needs."),

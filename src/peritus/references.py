@@ -75,6 +75,8 @@ _WORKS = {
     "factors for ANOVA designs. Journal of Mathematical Psychology, 56, 356–374.",
     "rouder2012regression": "Rouder, J. N., & Morey, R. D. (2012). Default Bayes factors for model selection "
     "in regression. Multivariate Behavioral Research, 47, 877–903.",
+    "viechtbauer2010": "Viechtbauer, W. (2010). Conducting meta-analyses in R with the metafor package. "
+    "Journal of Statistical Software, 36(3), 1–48.",
     "yu2011": "Yu, Y., & Meng, X.-L. (2011). To center or not to center: That is not the question. An "
     "ancillarity–sufficiency interweaving strategy (ASIS) for boosting MCMC efficiency. Journal of "
     "Computational and Graphical Statistics, 20, 531–570.",

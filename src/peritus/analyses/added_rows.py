@@ -15,7 +15,7 @@ from peritus.comparison.measures import MEASURES, Scores
 from peritus.comparison.rates import ResponseRates, response_rates
 from peritus.inference.bounds import clustered_bound
 from peritus.inference.intervals import Interval, ratio_interval
-from peritus.mentions import option
+from peritus.mentions import command, option
 from peritus.phrases import listed
 from peritus.reading.tables.table import Table
 from peritus.result import Caution
@@ -67,7 +67,9 @@ class AddedRows:
             f"The counts are sums over {self.named}. Those are taken as a sample, so the bounds and "
             "intervals allow for differences among them, and are wide where they are few. A measure that is "
             f"not a rate, such as AUC, has no interval.{lone} To see each apart, use "
-            f'{option("group")} "{next(iter(self.columns))}".',
+            f'{option("group")} "{next(iter(self.columns))}". If they are studies, {command("combine")} then '
+            "gives the typical study's error rates and the range for a new one; here, large studies count "
+            "for more.",
         )
 
     def upper(self, values: Floats, counted: Floats, level: float) -> Floats:

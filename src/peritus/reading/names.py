@@ -73,6 +73,10 @@ def is_affiliation(header: str) -> bool:
     return not AFFILIATIONS.isdisjoint(_forms(header, "group"))
 
 
+def is_study(header: str) -> bool:
+    return not _forms(header, "group").isdisjoint(("study", "studies", "experiment", "paper", "dataset"))
+
+
 def ends_like(role: str, header: str) -> bool:
     """Whether a name such as `QKRset` ends in a customary one for this role."""
     endings = tuple(name for tier in CUSTOMARY[role] for name in tier)

@@ -19,14 +19,14 @@ _FEW = 10  # examiners or items
 
 def cautions(tally: Tally, tables: Mapping[str, pl.DataFrame]) -> tuple[Caution, ...]:
     return (
-        *_gaps(tally),
+        *gaps(tally),
         *_sampling(tally, tables["concentration"]),
         *_zero_counts(tally, tables),
         *_merged(tally),
     )
 
 
-def _gaps(tally: Tally) -> Iterator[Caution]:
+def gaps(tally: Tally) -> Iterator[Caution]:
     unknown = np.isnan(tally.counts)
     for marked, meaning, urgent in (
         (tally.absent & ~unknown, "taken as 0. If a count is unknown, add its row with NA", True),

@@ -37,7 +37,7 @@ def rates(tally: Tally, level: float) -> pl.DataFrame:
     for rule in RULES:
         k, n = rule.fraction(tally.counts, tally.sides)
         if (key := (rule.truth, np.array(rule.weights(tally.sides)).tobytes())) not in bounds:
-            bounds[key] = _upper(tally, rule, level)
+            bounds[key] = upper_bounds(tally, rule, level)
         upper, binomial = bounds[key], binomial_bound(k, n, level)
         if rule.strength == "definitive" and not tally.has_ends:
             upper = binomial = np.full_like(upper, np.nan)
@@ -61,9 +61,11 @@ def one_in(bound: Floats) -> pl.Series:
     return whole(np.floor(1 / bound))
 
 
-def _upper(tally: Tally, rule: Rule, level: float) -> Floats:
+def upper_bounds(tally: Tally, rule: Rule, level: float, *, of_rest: bool = False) -> Floats:
+    """Each cell's bound on the rate, or on 1 less the rate. NaN where nothing is known of clusters."""
     upper = np.full(tally.cells.layout.cells, np.nan)
     errors, trials = rule.weights(tally.sides)
+    errors = 1 - errors if of_rest else errors
     if tally.added:
         ratings = tally.ratings
         used = (ratings.same == rule.truth) & (trials[ratings.response] > 0)

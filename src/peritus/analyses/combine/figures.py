@@ -1,0 +1,100 @@
+"""The forest plots of `combine`. Each has a panel for each error, and for each level of any other factor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from peritus.analyses.combine.shown import Row, Shown, limit
+from peritus.analyses.errors.headline import NAMES
+from peritus.analyses.errors.view.counted import TREATMENTS, fraction
+from peritus.render import columns, marks
+from peritus.render.style import COLOURS, INK, MUTED, Look, as_percent, key, look, panels, shorten
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MOST_PANELS = 8
+_TOGETHER = Look(INK, "D")
+_BAND: dict[str, Any] = {"color": COLOURS[1], "alpha": 0.3, "linewidth": 8}
+_LIMITS = ("estimate", "lower", "upper", "prediction_lower", "prediction_upper")
+
+Panel = tuple[Row, pl.DataFrame]
+"""The result that it is about, and its rows: each has a `label`, limits, and a `note` to stand beside it."""
+
+
+def forest(shown: Shown, figure: Figure) -> None:
+    names = pl.DataFrame({"group": shown.design.factors[0].levels})
+    note = pl.when(pl.col("left_out").is_null()).then(fraction()).otherwise(pl.lit("left out"))
+    parts = []
+    for row, studies, _ in shown.headlines():
+        own = names.join(studies.with_columns(note=note), "group", "left", maintain_order="left")
+        parts.append((row, _with_total(own.with_columns(label="group"), row)))
+    _draw(figure, parts)
+
+
+def without(shown: Shown, figure: Figure) -> None:
+    names, parts = pl.DataFrame({"group": shown.design.factors[0].levels}), []
+    for row, _, others in shown.headlines():
+        own = names.join(_noted(others), "group", "left", maintain_order="left")
+        parts.append((row, _with_total(own.with_columns(label="group"), row)))
+    _draw(figure, parts, "Study left out")
+
+
+def treatments(shown: Shown, figure: Figure) -> None:
+    order = pl.col("inconclusives").replace_strict({name: at for at, name in enumerate(TREATMENTS)})
+    table = _noted(shown.table("combined").filter(strength="any")).sort(order)
+    table = table.with_columns(label=pl.col("inconclusives").replace(TREATMENTS))
+    parts = [(row, table.filter(within=row["within"], error=row["error"])) for row, *_ in shown.headlines()]
+    _draw(figure, parts, "Inconclusives")
+
+
+def _noted(results: pl.DataFrame) -> pl.DataFrame:
+    return results.with_columns(note=columns.shown("estimate", limit))
+
+
+def _with_total(rows: pl.DataFrame, total: Row) -> pl.DataFrame:
+    last = pl.DataFrame({name: [total[name]] for name in _LIMITS}, dict.fromkeys(_LIMITS, pl.Float64))
+    return pl.concat([rows, _noted(last).with_columns(label=pl.lit("All together"))], how="diagonal")
+
+
+def _draw(figure: Figure, parts: Sequence[Panel], rows_are: str = "") -> None:
+    from matplotlib.lines import Line2D
+
+    parts = parts[:MOST_PANELS]
+    grid = panels(figure, len(parts), height=marks.forest_height(len(parts[0][1])) + 0.25, sharey=True)
+    values = np.concatenate([rows.select("estimate", "upper").to_numpy().ravel() for _, rows in parts])
+    least = float(10 ** np.floor(np.log10(max(values[values > 0].min(initial=0.1), 1e-6))))
+    for axes, (result, rows) in zip(grid, parts, strict=True):
+        _panel(axes, rows, least)
+        within = f"\n{shorten(result['within'], 26)}" * bool(result["within"])
+        axes.set_title(f"{NAMES[result['error']].capitalize()}s{within}")
+    for axes in grid[::2]:
+        axes.set_ylabel(rows_are)
+    handles = [Line2D([], [], **_TOGETHER.line), Line2D([], [], **_BAND)]
+    key(figure, handles, ["The typical study", "The range for a new study"])
+
+
+def _panel(axes: Axes, rows: pl.DataFrame, least: float) -> None:
+    estimate, lower, upper, first, last = rows.select(_LIMITS).to_numpy().T
+    together, named = np.isfinite(last), len(rows) <= marks.MOST_NAMED_ROWS
+    looks = [_TOGETHER if each else look(0) for each in together]
+    marks.forest(axes, rows["label"].to_list(), estimate, lower, upper, looks=looks)
+    band = _BAND | ({} if named else {"linewidth": 1.5})
+    axes.hlines(np.flatnonzero(together), first[together], last[together], zorder=1, **band)
+    decades = np.arange(0, np.log10(least) - 0.5, -1)
+    axes.set_xscale("symlog", linthresh=least, linscale=1 + len(decades) // 5 / 2)
+    axes.set_xticks([0, *10.0 ** decades[:: 1 + len(decades) // 4][::-1]])
+    axes.set_xticks([], minor=True)
+    axes.set_xlim(-least / 4, 1.2)
+    as_percent(axes.xaxis)
+    if named:
+        beside = axes.secondary_yaxis("right")
+        # The layout leaves a secondary axis slightly too little room.
+        beside.set_ticks(range(len(rows)), [f"{note or ''}\N{EM SPACE}" for note in rows["note"]])
+        beside.tick_params(length=0, labelsize=7.5, labelcolor=MUTED)
+        beside.spines["right"].set_visible(False)
