@@ -14,7 +14,8 @@ from scipy import stats
 from scipy.special import expit, logit
 
 from benchmarks.record import record, table
-from peritus.inference.studies.clustering import clustering, design_effects
+from peritus.inference.bounds import clustered_bound
+from peritus.inference.studies.clustering import clustering, design_effects, own_interval
 from peritus.inference.studies.rates import Studies
 from validation.errors import NODES, WEIGHTS
 
@@ -45,6 +46,16 @@ class Case:
     """Whether the rate is made of inconclusives that each count as half an error."""
 
 
+def clustered_trials(rates, sd, rng):
+    """For each rate, a study that has it on average over examiners and items: its errors, and their codes."""
+    means = expit(_OFFSETS[:, None] + 2**0.5 * sd * NODES) @ WEIGHTS
+    for offset in np.interp(rates, means, _OFFSETS):
+        sizes = rng.integers(8, 51, 2)
+        codes = list(np.indices(sizes).reshape(2, -1))
+        effects = sum(rng.normal(0, sd, size)[each] for size, each in zip(sizes, codes, strict=True))
+        yield 1.0 * (rng.random(len(effects)) < expit(offset + effects)), codes
+
+
 def counts(case, rng):
     """Each study's errors and trials, as the model is given them."""
     rates = expit(logit(case.rate) + case.sd * rng.choice(SHAPES[case.shape], case.studies))
@@ -53,15 +64,10 @@ def counts(case, rng):
         if case.halves:
             return rng.binomial(n.astype(int), np.minimum(2 * rates, 1)) / 2, n
         return 1.0 * rng.binomial(n.astype(int), rates), n
-    means = expit(_OFFSETS[:, None] + 2**0.5 * case.within * NODES) @ WEIGHTS
-    found = []
-    for offset in np.interp(rates, means, _OFFSETS):
-        sizes = rng.integers(8, 51, 2)
-        codes = np.indices(sizes).reshape(2, -1)
-        effects = sum(rng.normal(0, case.within, size)[each] for size, each in zip(sizes, codes, strict=True))
-        errors = 1.0 * (rng.random(len(effects)) < expit(offset + effects))
-        seen = clustering(errors, np.ones(len(errors)), list(codes) if case.known else [])
-        found.append((errors.sum(), len(errors), *seen))
+    found = [
+        (errors.sum(), len(errors), *clustering(errors, np.ones(len(errors)), codes if case.known else []))
+        for errors, codes in clustered_trials(rates, case.within, rng)
+    ]
     k, n, excess, others = np.transpose(found)
     return np.array([k, n]) / design_effects(excess, others)
 
@@ -98,10 +104,20 @@ def other_rows(sets):
         yield row({"Studies": shape}, [Case(*each, shape=shape) for each in designs], sets)
     halves = [Case(studies, 0.12, sd, halves=True) for studies, sd in product((4, 12), (0.1, 0.3))]
     yield row({"Studies": "half errors"}, halves, sets)
-    designs = [(3, 0.03, 1), (5, 0.003, 2.5), (8, 0.25, 0.5), (12, 0.01, 0), (12, 0.02, 1)]
+    designs = [(3, 0.03, 1), (4, 0.0015, 0), (5, 0.003, 2.5), (8, 0.25, 0.5), (12, 0.01, 0), (12, 0.02, 1)]
     for within, known in product((0.6, 1.2), (True, False)):
         name = f"examiners and items with SDs of {within}, from {'trials' if known else 'counts alone'}"
         yield row({"Studies": name}, [Case(*each, within=within, known=known) for each in designs], sets)
+
+
+def own_coverage(rate, sd, studies):
+    found, rng = [], np.random.default_rng([round(1000 * rate), round(10 * sd)])
+    for errors, codes in clustered_trials(np.full(studies, rate), sd, rng):
+        ones = np.ones(len(errors))
+        bounds = (clustered_bound(each, ones, codes, 0.975) for each in (errors, 1 - errors))
+        found.append((errors.sum(), len(errors), clustering(errors, ones, codes)[0], *bounds))
+    own = own_interval(*np.transpose(found), 0.95)
+    return np.mean((own.lower <= rate) & (rate <= own.upper))
 
 
 def width_rows(sets):
@@ -127,8 +143,20 @@ def main():
         f"Rates run from 0.1% to 30%, and studies have {', '.join(SIZES)} trials.",
         table(list(normal_rows(sets))),
         "## Other shapes, half errors and clustered trials",
-        "There are 3 to 12 studies, rates from 0.3% to 25%, and SDs from 0 to 2.5.",
+        "There are 3 to 12 studies, rates from 0.15% to 25%, and SDs from 0 to 2.5.",
         table(list(other_rows(sets))),
+        "## Each study's own interval",
+        "The coverage of the intervals in the forest plot, with 8 to 50 examiners and as many items.",
+        table(
+            [
+                {"SD of examiners and of items": sd}
+                | {
+                    f"Rate {rate:.1%}": f"{own_coverage(rate, sd, sets):.1%}"
+                    for rate in (0.002, 0.03, 0.3, 0.9)
+                }
+                for sd in (0.3, 1.2)
+            ]
+        ),
         "## Width",
         "The median width in log odds, over that of Student's interval on the studies' true log odds, which "
         "no method is given. The rate is 20%, and studies have 100 to 3,000 trials.",

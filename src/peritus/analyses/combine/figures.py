@@ -11,8 +11,9 @@ import polars as pl
 from peritus.analyses.combine.shown import Row, Shown, limit
 from peritus.analyses.errors.headline import NAMES
 from peritus.analyses.errors.view.counted import TREATMENTS, fraction
+from peritus.analyses.errors.view.figures import rate_axis
 from peritus.render import columns, marks
-from peritus.render.style import COLOURS, INK, MUTED, Look, as_percent, key, look, panels, shorten
+from peritus.render.style import COLOURS, INK, Look, key, look, panels, shorten
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +76,7 @@ def _draw(figure: Figure, parts: Sequence[Panel], rows_are: str = "") -> None:
         axes.set_title(f"{NAMES[result['error']].capitalize()}s{within}")
     for axes in grid[::2]:
         axes.set_ylabel(rows_are)
-    handles = [Line2D([], [], **_TOGETHER.line), Line2D([], [], **_BAND)]
+    handles = [Line2D([], [], **_TOGETHER.line), Line2D([], [], solid_capstyle="butt", **_BAND)]
     key(figure, handles, ["The typical study", "The range for a new study"])
 
 
@@ -84,17 +85,6 @@ def _panel(axes: Axes, rows: pl.DataFrame, least: float) -> None:
     together, named = np.isfinite(last), len(rows) <= marks.MOST_NAMED_ROWS
     looks = [_TOGETHER if each else look(0) for each in together]
     marks.forest(axes, rows["label"].to_list(), estimate, lower, upper, looks=looks)
-    band = _BAND | ({} if named else {"linewidth": 1.5})
+    band = _BAND if named else dict(_BAND, linewidth=1.5)
     axes.hlines(np.flatnonzero(together), first[together], last[together], zorder=1, **band)
-    decades = np.arange(0, np.log10(least) - 0.5, -1)
-    axes.set_xscale("symlog", linthresh=least, linscale=1 + len(decades) // 5 / 2)
-    axes.set_xticks([0, *10.0 ** decades[:: 1 + len(decades) // 4][::-1]])
-    axes.set_xticks([], minor=True)
-    axes.set_xlim(-least / 4, 1.2)
-    as_percent(axes.xaxis)
-    if named:
-        beside = axes.secondary_yaxis("right")
-        # The layout leaves a secondary axis slightly too little room.
-        beside.set_ticks(range(len(rows)), [f"{note or ''}\N{EM SPACE}" for note in rows["note"]])
-        beside.tick_params(length=0, labelsize=7.5, labelcolor=MUTED)
-        beside.spines["right"].set_visible(False)
+    rate_axis(axes, least, rows["note"].fill_null("").to_list())

@@ -34,7 +34,8 @@ def are_unlike(row: Row) -> bool:
 
 def _headline(shown: Shown, row: Row, studies: pl.DataFrame) -> str:
     how = ["at any strength"] * shown.has_qualified + ["inconclusives left out"] * shown.has_inconclusives
-    title = f"{NAMES[row['error']].capitalize()}s" + f" in {row['within']}" * bool(row["within"])
+    how = [f"{each.name}: {row[each.key]}" for each in shown.design.factors[1:]] + how
+    title = f"{NAMES[row['error']].capitalize()}s"
     title += f" ({'; '.join(how)})" * bool(how)
     used = studies.filter(pl.col("left_out").is_null())
     parts = [_combined(shown, row, used), _definitive(shown, row), _left_out(studies)]
@@ -50,8 +51,8 @@ def _combined(shown: Shown, row: Row, used: pl.DataFrame) -> str:
     count, sure = counted(row["studies"], "study", "studies"), f"{shown.percent} confidence"
     if not row["k"]:
         return (
-            f"none was seen in {row['n']:,} trials of {count}. That does not show a rate of zero: with {sure} "
-            f"the typical study's is at most {limit(row['upper'])}, and a new study's at most "
+            f"none was seen in {row['n']:,} trials of {count}. That does not show a rate of zero: with "
+            f"{sure} the typical study's is at most {limit(row['upper'])}, and a new study's at most "
             f"{limit(row['prediction_upper'])}."
         )
     typical = f"typical study's rate is {limit(row['estimate'])} ({shown.percent} interval {span(row)})"

@@ -18,7 +18,7 @@ from peritus.problems import InputError, refusal
 from peritus.reading.loading import load
 from peritus.reading.names import is_study
 from peritus.reading.opening import is_path
-from peritus.reading.options import JOINED, NONE, FileOptions
+from peritus.reading.options import JOINED, FileOptions
 from peritus.reading.paths import find_files, is_several, short_names
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.filters import parse_filter
@@ -73,8 +73,9 @@ def _file_by_file(paths: Sequence[Path], keywords: Mapping[str, Any]) -> Sources
     if len(files) == 1:
         return None
     each_a_study, studies = options.group is not None, []
+    own = {name: value for name, value in options if name != "group"}
     for file in files:
-        studies.append(study := _loaded(file, {**keywords, **({"group": NONE} if each_a_study else {})}))
+        studies.append(study := _loaded(file, own))
         if not each_a_study and study.examiner is not None and len(study.examiner) == 1:
             raise InputError(
                 f"{study.reading.source} holds one examiner, so the files may not be studies. If each is "
@@ -130,7 +131,11 @@ def _study_column(study: Study) -> str | None:
 
 
 def _names(studies: Sequence[Study]) -> list[str]:
-    names = [Path(each.reading.source).stem if each.reading.paths else "" for each in studies]
+    """Each one's own, if a column gives it; or that of its file; or its place."""
+    names = []
+    for study in studies:
+        own = [name for values in _study_values(study).values() if len(values) == 1 for name in values]
+        names.append(own[0] if own else Path(study.reading.source).stem * bool(study.reading.paths))
     uses = Counter(names)
     return [
         name if name and uses[name] == 1 else f"{name or 'study'} {at}" for at, name in enumerate(names, 1)
@@ -138,24 +143,28 @@ def _names(studies: Sequence[Study]) -> list[str]:
 
 
 def _apart(names: Sequence[str], studies: Sequence[ComparisonStudy], *, settled: bool = False) -> Sources:
-    """Studies that were read apart. One whose group is a column such as "Study" is several."""
+    """Studies that were read apart. A factor is kept if all have it, with a level in common.
+
+    A group such as "Study" parts one into several, unless it is `settled` that each is one.
+    """
     _check_number(len(studies))
     _check_distinct(names, studies, settled=settled)
+    parted = [not settled and is_study(study.group.name) for study in studies]
     others = [
-        {fold(each.name): each for each in study.factors if each.name and not is_study(each.name)}
-        for study in studies
+        {fold(each.name): each for each in study.factors[is_parted:] if each.name}
+        for study, is_parted in zip(studies, parted, strict=True)
     ]
+    replaced = {fold(study.group.name) for study in studies if settled}
     kept = [
         key
         for key in others[0]
-        if all(key in each for each in others)
+        if key not in replaced
+        and all(key in each for each in others)
         and max(Counter(label for each in others for label in each[key].labels).values()) > 1
     ]
     tallies, merged = [], []
-    for name, study, own in zip(names, studies, others, strict=True):
-        first = study.group
-        if not is_study(first.name):
-            first = Factor(np.zeros(len(study), np.int32), (name,), "study")
+    for name, study, own, is_parted in zip(names, studies, others, parted, strict=True):
+        first = study.group if is_parted else Factor(np.zeros(len(study), np.int32), (name,), "study")
         tallies.append(Tally.of(replace(study, factors=(first, *(own[key] for key in kept)))))
         merged += [
             f"{quoted(each.name)} in {name}" for key, each in own.items() if key not in kept and len(each) > 1
@@ -167,8 +176,8 @@ def _apart(names: Sequence[str], studies: Sequence[ComparisonStudy], *, settled:
         raise InputError(f"combine needs two or more studies. For one, use {command('errors')}.")
     _check_number(sum(len(each.cells.keys) for each in tallies))
     message = (
-        f"The levels of {listed(merged, 4)} were counted together, as not every study has them. If only some "
-        f"are of interest, keep those with {option('where')}."
+        f"The levels of {listed(merged, 4)} were counted together. If only some are of "
+        f"interest, keep those with {option('where')}."
     )
     cautions = (Caution("levels_merged", message, urgent=True),) if merged else ()
     return Sources(tallies, _one_reading(names, [each.reading for each in studies]), cautions)
@@ -184,8 +193,8 @@ def _check_distinct(names: Sequence[str], studies: Sequence[ComparisonStudy], *,
     contents: dict[object, str] = {}
     homes: dict[str, str] = {}
     for name, study in zip(names, studies, strict=True):
-        content = study.reading.sha256, study.response.tobytes(), np.asarray(study.row).tobytes()
-        content += (repr(sorted(study.reading.left_out)).encode(),)
+        rows = b"" if study.row is None else study.row.tobytes()
+        content = (study.reading.sha256, study.response.tobytes(), rows, *sorted(study.reading.left_out))
         if content in contents and study.reading.options.get("duplicates") != "keep":
             raise InputError(
                 f"{name} holds the same rows as {contents[content]}, so one study would count twice. Leave "

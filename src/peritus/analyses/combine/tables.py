@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from peritus.analyses.cells import whole
+from peritus.analyses.cells import columns_of, whole
 from peritus.analyses.errors.rates import upper_bounds
 from peritus.analyses.errors.tally import Tally
 from peritus.arrays import Floats
 from peritus.comparison.error_rates import RULES, Rule
-from peritus.inference.intervals import clopper_pearson
-from peritus.inference.studies.clustering import clustering, design_effects
+from peritus.inference.studies.clustering import clustering, design_effects, own_interval
 from peritus.inference.studies.rates import UNKNOWN, Combined, Studies
 from peritus.study import Design, Factor
 from peritus.study.design import crossed
@@ -98,11 +97,12 @@ def _own_rates(tally: Tally, level: float) -> pl.DataFrame:
 
 
 def _rate(tally: Tally, rule: Rule, level: float) -> pl.DataFrame:
-    """A row for each cell. Each limit is the bound that `errors` would give at that one-sided level."""
+    """A row for each cell. The upper limit is the bound that `errors` would give at that one-sided level."""
     k, n = rule.fraction(tally.counts, tally.sides)
     known = np.isfinite(k) & (n > 0)
-    binomial = clopper_pearson(np.where(known, k, 0), np.where(known, n, 0), level)
-    above, below = (upper_bounds(tally, rule, (1 + level) / 2, of_rest=rest) for rest in (False, True))
+    above, below = upper_bounds(tally, rule, (1 + level) / 2), np.full(len(k), np.nan)
+    if (2 * k > n).any():
+        below = upper_bounds(tally, rule, (1 + level) / 2, of_rest=True)
     errors, trials = rule.weights(tally.sides)
     factors = list((tally.added.columns if tally.added else tally.factors).values())
     seen = np.zeros((len(k), 2))
@@ -111,15 +111,14 @@ def _rate(tally: Tally, rule: Rule, level: float) -> pl.DataFrame:
         steps = tally.study.response[places]
         counted = np.where(trials[steps] > 0, tally.weight[places], 0.0)
         seen[cell] = clustering(errors[steps], counted, [each.codes[places] for each in factors])
+    own = own_interval(np.where(known, k, 0), np.where(known, n, 0), seen[:, 0], above, below, level)
     untried = (tally.counts[:, rule.truth] == 0).all(axis=-1) | tally.absent[:, rule.truth].all(axis=-1)
     reasons = np.select([known, untried, n == 0], ["", NO_TRIALS, NO_DECISIONS], UNKNOWN_COUNT)
     return pl.DataFrame(
         {
             "k": k,
             "n": whole(n),
-            "estimate": binomial.estimate,
-            "lower": np.fmin(binomial.lower, 1 - below),
-            "upper": np.fmax(binomial.upper, above),
+            **columns_of(own),
             "clustered": np.isfinite(above),
             "left_out": pl.Series(reasons, dtype=pl.String).replace("", None),
             "excess": seen[:, 0],

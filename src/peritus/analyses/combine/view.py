@@ -24,16 +24,17 @@ def view(result: Result) -> View:
         len(list(shown.headlines())) > figures.MOST_PANELS
     )
     key = (
-        f"The diamond is the typical study's rate, with its {shown.percent} interval as a dark line; the pale "
-        "band is the range for a new study. The axis is stretched where rates are small."
+        f"The diamond is the typical study's rate, with its {shown.percent} interval as a dark line; the "
+        "pale band is the range for a new study. The axis is stretched where rates are small."
     )
     forest = f"Each dot is a study's rate, with its {shown.percent} interval. {key}{how}{first}"
     blocks: list[Plot | Table] = [
         Plot("forest", "Each study, and all together", forest, partial(figures.forest, shown)),
         Table(
             "All studies together",
-            f"The typical study is the middle one of such studies. Each range has {shown.percent} confidence. "
-            "The SD is that of the studies' log odds: at 1, their rates span about fiftyfold if they are small.",
+            f"The typical study is the middle one of such studies. Each range has {shown.percent} "
+            "confidence. The SD is that of the studies' log odds: at 1, the highest of small rates is about "
+            "fifty times the lowest.",
             partial(_combined, shown, "combined"),
             headline=True,
         ),

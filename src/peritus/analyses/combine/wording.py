@@ -8,7 +8,7 @@ from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.combine.shown import Shown
 from peritus.analyses.errors.cautions import gaps
 from peritus.analyses.errors.tally import Tally
-from peritus.mentions import command, option, tokens
+from peritus.mentions import add, command, tokens
 from peritus.phrases import listed
 from peritus.references import cited
 from peritus.result import Caution
@@ -32,7 +32,7 @@ def nothing_to_combine(shown: Shown, source: str) -> str:
     why = f" In the others, {' or '.join(reasons)}." if reasons else ""
     if shown.held:
         names = listed([f'"{each.name}"' for each in shown.design.factors[1:]])
-        why += f" Each level of {names} is combined apart: to count them together, {option('condition', 'none')}."
+        why += f" Each level of {names} is combined apart. If that is wrong, {add('condition', 'none')}."
     return f"No error rate is known in two studies of {source}.{why} For each alone, use {command('errors')}."
 
 
@@ -58,12 +58,12 @@ def cautions(shown: Shown, tallies: list[Tally]) -> Iterator[Caution]:
     yield from _scales(tallies)
     studies = shown.tables["studies"].filter(pl.col("left_out").is_null())
     if plain := studies.filter(~pl.col("clustered").any().over("group"))["group"].unique().sort().to_list():
-        whose = "each study" if len(plain) == studies["group"].n_unique() else listed(plain, 4)
+        whose = "these studies" if len(plain) == studies["group"].n_unique() else listed(plain, 4)
         yield Caution(
             "counts_only",
-            f"Nothing shows how errors gather in the examiners or items of {whose}, so its own interval takes "
-            "its trials as independent, and is too hopeful. In the combined figures, such luck is counted as "
-            "a difference among studies.",
+            f"Nothing shows how errors gather in the examiners or items of {whose}, so a study's own "
+            "interval takes its trials as independent, and is too hopeful. In the combined figures, such "
+            "luck is counted as a difference among studies.",
         )
     if any("examiner" in each.factors and "item" not in each.factors for each in tallies):
         yield NO_ITEMS
@@ -75,11 +75,11 @@ def _other_rules(shown: Shown) -> Iterator[Caution]:
     studies = shown.table("studies")
     used = pl.col("left_out").is_null()
     uneven = studies.filter(used.n_unique().over("group", "within", "error") > 1)
-    if len(uneven):
+    if names := uneven["group"].unique().sort().to_list():
         yield Caution(
             "studies_vary",
-            f"Only some ways of counting can be applied to {listed(uneven['group'].unique().sort().to_list())}"
-            ", so the rows of the table do not all rest on the same studies.",
+            f"Only some ways of counting can be applied to {listed(names)}, so the rows of the table do not "
+            "all rest on the same studies.",
         )
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from peritus.arrays import Floats, Ints
+from peritus.inference.intervals import Interval, clopper_pearson
 
 
 def clustering(errors: Floats, counted: Floats, factors: Sequence[Ints]) -> tuple[float, float]:
@@ -39,3 +40,16 @@ def design_effects(excess: Floats, others: Floats) -> Floats:
     """
     shared = excess.sum() / others.sum() if others.any() else 0.0
     return np.sqrt((1 + excess) * (1 + shared * others))
+
+
+def own_interval(
+    k: Floats, n: Floats, excess: Floats, above: Floats, below: Floats, level: float
+) -> Interval:
+    """One study's rate: the exact interval on its effective trials (Korn and Graubard 1998), widened.
+
+    `above` is `clustered_bound` of the rate and `below` of 1 less it, or NaN. A sample hides clustering only
+    by missing the rarer outcome, so the lower limit of a small rate needs no allowance.
+    """
+    exact = clopper_pearson(k / (1 + excess), n / (1 + excess), level)
+    lower = np.where(2 * k > n, np.fmin(exact.lower, 1 - below), exact.lower)
+    return Interval(k / np.where(n > 0, n, np.nan), lower, np.fmax(exact.upper, above))

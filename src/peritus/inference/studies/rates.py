@@ -1,8 +1,8 @@
 """The typical study's rate, expit(μ), and the range for a new study's.
 
 The estimate is that of maximum likelihood. A few studies say little of τ, so the limits do not take its
-estimate as known: they are quantiles of a posterior over μ and τ, summed on a grid. The priors were chosen for
-the coverage of those limits, which `validation/combine.py` measures.
+estimate as known: they are quantiles of a posterior over μ and τ, summed on a grid. The priors were chosen
+for the coverage of those limits, which `validation/combine.py` measures.
 """
 
 from dataclasses import dataclass
@@ -105,10 +105,10 @@ def _most_likely(heights: Floats, mu: Axis, tau: Axis) -> tuple[float, float, fl
     near = near.clip(0, rows[-1])
     # The likelihood is even in τ, so the rows are mirrored about the first.
     mirrored = np.arange(-3, len(rows))
-    weights = lagrange(1.0 * mirrored, near)
+    weights = lagrange(mirrored.astype(float), near)
     best = (weights @ profile[abs(mirrored)]).argmax()
     gain = weights[best] @ profile[abs(mirrored)] - profile[0]
-    if gain < 1e-3:
+    if gain < 1e-5:
         return float(expit(mu.centre)), 0.0, 1.0
     log_odds = weights[best] @ mu.at(places)[abs(mirrored)]
     return float(expit(log_odds)), float(tau.at(near[best])), float(ndtr(-np.sqrt(2 * gain)))

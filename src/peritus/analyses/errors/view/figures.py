@@ -59,17 +59,22 @@ def _rate_panel(axes: Axes, part: pl.DataFrame, labels: list[str], looks: list[L
     upper = part["upper"].fill_null(part["upper_binomial"])
     marks.forest(axes, labels, part["estimate"], part["estimate"], upper, looks=looks)
     axes.plot(part["upper_binomial"].to_numpy(), np.arange(len(part)), "|", color=INK, markersize=7)
+    text = pl.when(pl.col("n").is_not_null()).then(fraction()).otherwise(pl.lit("unknown"))
+    rate_axis(axes, least, part.select(text).to_series().to_list())
+
+
+def rate_axis(axes: Axes, least: float, notes: list[str]) -> None:
+    """Rates from 0 to 1, logarithmic above `least`, with a note beside each row."""
     decades = np.arange(0, np.log10(least) - 0.5, -1)
     axes.set_xscale("symlog", linthresh=least, linscale=1 + len(decades) // 5 / 2)
     axes.set_xticks([0, *10.0 ** decades[:: 1 + len(decades) // 5][::-1]])
     axes.set_xticks([], minor=True)
     axes.set_xlim(-least / 4, 1.2)
     as_percent(axes.xaxis)
-    if len(part) <= marks.MOST_NAMED_ROWS:
-        text = pl.when(pl.col("n").is_not_null()).then(fraction()).otherwise(pl.lit("unknown"))
+    if len(notes) <= marks.MOST_NAMED_ROWS:
         beside = axes.secondary_yaxis("right")
         # The layout leaves a secondary axis slightly too little room.
-        beside.set_ticks(range(len(part)), part.select(text + "\N{EM SPACE}").to_series().to_list())
+        beside.set_ticks(range(len(notes)), [f"{note}\N{EM SPACE}" for note in notes])
         beside.tick_params(length=0, labelsize=7.5, labelcolor=MUTED)
         beside.spines["right"].set_visible(False)
 
