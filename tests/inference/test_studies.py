@@ -110,7 +110,7 @@ def test_the_estimate_is_at_the_peak_and_leaving_one_out_is_fitting_the_rest(cou
 
 
 def test_a_design_effect_by_hand():
-    # Four examiners with five trials each, and one makes all 4 errors: Σ(k − 1)² = 12, where chance gives 3.2.
+    # One of four examiners, with five trials each, makes all 4 errors: Σ(k − 1)² = 12; chance gives 3.2.
     errors, examiner = 1.0 * (np.arange(20) < 4), np.arange(20) // 5
     excess, others = clustering(errors, np.ones(20), [examiner, np.zeros(20, int)])
     assert (1 + excess, others) == pytest.approx((12 * (19 / 20) / (3 / 4) / 3.2, 4))
