@@ -27,7 +27,18 @@ JOINED = {"key": "item", "background": "examiner", "algorithm": "item"}
 """The options that name a second table, each with the role that it is joined on."""
 NONE = "none"
 """As a column or a list of values: there is none, whatever would be guessed."""
-CONFIRMABLE = ("rows", "within", "counterbalanced", "scale", "task", "units", "direction", "algorithm")
+CONFIRMABLE = (
+    "rows",
+    "within",
+    "counterbalanced",
+    "scale",
+    "task",
+    "units",
+    "direction",
+    "algorithm",
+    "rounds",
+    "reused",
+)
 """The doubts that the option `confirm` can lay to rest."""
 
 
@@ -107,6 +118,10 @@ class FileOptions(Options):
     )
     factors: Text = described(
         None, "All the factors of the design, as A,B,C. The first two are the group and the condition."
+    )
+    round: Text = described(
+        None,
+        "The column of rounds of testing, or sheet or file; COLUMN=A,B to list them from the earliest.",
     )
     covariates: Text = described(None, "Columns of numbers that may go with performance, as A,B.")
     confidence: Text = described(None, "A column of confidence beside a two-way decision.")
@@ -249,11 +264,11 @@ class FileOptions(Options):
         return self.model_dump(mode="json", exclude_defaults=True, exclude=frames)
 
     def columns(self) -> list[str]:
-        """The names of the columns that the roles, factors, covariates and sequence are said to have."""
+        """The columns that the roles, factors, covariates, sequence and round are said to have."""
         names = [name for role in ROLES if (name := getattr(self, role))]
         names += [part for name in names if "," in name for part in split_values(name)]
         names += [*split_values(self.factors), *split_values(self.covariates)]
-        return [*names, self.sequence.partition("=")[0]] if self.sequence else names
+        return names + [text.partition("=")[0] for text in (self.sequence, self.round) if text]
 
     def over(self, defaults: "FileOptions") -> Self:
         """These options, and for each that was not given, that of `defaults`."""

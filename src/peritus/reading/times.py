@@ -20,11 +20,14 @@ _STAGES = {
     r"\b(follow ?up|retention)": 2,
     rf"\bpost{_EVENT}|\b(after\b|re ?test|repeat|nachher|apr[eè]s|despu[eé]s)": 1,
 }
+MONTHS = (
+    r"jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? "
+    r"nov(ember)? dec(ember)?"
+)
 _SEQUENCES = (
     r"first|original|initial|start|begin\w*|earl\w+ second|mid\w*|interim third "
     r"fourth fifth last|final|end|late\w*",
-    r"jan(uary)? feb(ruary)? mar(ch)? apr(il)? may june? july? aug(ust)? sep(t|tember)? oct(ober)? "
-    r"nov(ember)? dec(ember)?",
+    MONTHS,
 )
 _OCCASION = re.compile(
     r"\b(time|timepoint|session|sess|day|week|wk|month|quarter|year|round|wave|phase|period|visit|occasion|"
@@ -54,7 +57,7 @@ def time_order(labels: Sequence[str], column: str = "") -> list[str] | None:
 
     `labels` are in the order of the file, which stands wherever their own words do not settle it.
     """
-    words, name = [_words(label) for label in labels], _words(column)
+    words, name = [words_of(label) for label in labels], words_of(column)
     if len(labels) < 2 or any(map(_DURATION.search, [*words, name])):
         return None
     named = bool(_OCCASION.search(name)) or any(map(_OCCASION.search, words))
@@ -67,7 +70,7 @@ def time_order(labels: Sequence[str], column: str = "") -> list[str] | None:
 
 def may_order_trials(labels: Sequence[str], column: str) -> bool:
     """Whether a column may say when each trial was, as `trial_index` does and `response time` does not."""
-    name = _words(column)
+    name = words_of(column)
     if _OCCASION.search(name) or _POSITION.search(name):
         # A `time` holds seconds taken, unless it counts a few occasions or is a Unix time.
         seconds = "time" in name.split() and len(labels) > 12 and len(labels[0].partition(".")[0]) < 10
@@ -85,7 +88,7 @@ def time_keys(labels: Sequence[str]) -> list[Floats]:
         return [numbers.to_numpy()]
     if (dates := _dates(labels)) or len(labels) > _MOST_LABELS:
         return dates
-    words = list(map(_words, labels))
+    words = list(map(words_of, labels))
     # Numbers give an order where the words around them are alike, and one at most is not a year.
     alike = len({re.sub(r"\d+", "", text) for text in words}) == 1
     if any(len(_numbers(_YEAR.sub("", text))) > 1 for text in words):
@@ -141,7 +144,7 @@ def _parsed(labels: Sequence[str], day_first: bool) -> Floats:
     return np.array([time.replace(tzinfo=time.tzinfo or UTC).timestamp() for time in times])
 
 
-def _words(text: str) -> str:
+def words_of(text: str) -> str:
     """`preTest_2` is `pre test 2`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
     return " ".join(re.findall(r"\d+|[^\W\d_]+", spaced.lower()))

@@ -12,7 +12,7 @@ from peritus.reading.algorithms import score_columns
 from peritus.reading.described import HARMLESS, PREFIX, SIDES, describe
 from peritus.reading.meaning.continuous import range_of
 from peritus.reading.meaning.response_times import named_as_times
-from peritus.reading.options import NONE, ROLES, join_values
+from peritus.reading.options import NONE, ROLES, join_values, split_values
 from peritus.reading.spelling import fold, letters
 from peritus.study import TRUTHS, ComparisonStudy, EstimationStudy, Factor, Study
 
@@ -47,6 +47,9 @@ def frame_of(study: Study) -> pl.DataFrame:
         "covariates": list(study.covariates) or None,
     }
     options |= HARMLESS | {"spellings": "keep", "confirm": study.reading.options.get("confirm")}
+    if study.round is not None:
+        options["round"] = f"{study.round.name}={join_values(study.round.labels)}"
+        options["confirm"] = list(dict.fromkeys([*split_values(options["confirm"]), "reused"]))
     frame = pl.DataFrame(columns)
     if study.columns is not None and study.row is not None:
         read = {study.reading.options.get(role, role) for role in ROLES}

@@ -64,6 +64,8 @@ class Study:
     item: Factor | None
     factors: tuple[Factor, ...]
     """The group, the condition and any others. With no group column, the first has the one label `all`."""
+    round: Factor | None = None
+    """The rounds of testing, with their labels from the earliest. It is one of the factors too."""
     covariates: Mapping[str, Floats] = field(default_factory=dict)
     """NaN where a trial has no value."""
     scale: Scale | EstimateScale

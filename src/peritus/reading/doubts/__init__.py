@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from peritus.mentions import add
+from peritus.mentions import add, option, tokens
 from peritus.problems import InputError
 from peritus.reading.described import describes_itself
 from peritus.reading.doubts import (
@@ -21,6 +21,7 @@ from peritus.reading.doubts import (
     direction,
     names,
     repeats,
+    rounds,
     rows,
     speed,
     stacks,
@@ -48,6 +49,8 @@ OF_CELLS: Sequence[Check] = (
     columns.second_response,
     blanks.undecided,
     names.spellings,
+    rounds.sittings,
+    rounds.recurring_items,
 )
 """Before any value is given its meaning, as these faults would otherwise be refused for a wrong cause."""
 OF_STUDY: Sequence[Check] = (
@@ -140,7 +143,8 @@ def settle(draft: Draft, checks: Sequence[Check]) -> Reading:
             notes.append(f"Confirmed as right: {found.message.split('. ')[0].rstrip('.')}.")
             continue
         advice = f" If it is right as it stands, {add('confirm', found.code)}"
-        message = found.message + advice * (found.code in CONFIRMABLE)
+        unsaid = found.code in CONFIRMABLE and option("confirm", found.code) not in tokens(found.message)
+        message = found.message + advice * unsaid
         if isinstance(found, Doubt):
             doubts.append(replace(found, message=message))
         elif exported and (found.code or found.option not in _NOT_FROM_A_TEST):

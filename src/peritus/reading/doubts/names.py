@@ -10,6 +10,7 @@ from peritus.mentions import COLUMN, add, option
 from peritus.phrases import counted
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.names import ends_like, is_affiliation
+from peritus.reading.rounds.order import round_column
 from peritus.reading.spelling import fold, letters, natural, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine, distinct, varies_within
@@ -94,7 +95,9 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
             and mixed.mean() <= 0.5
         ):
             yield from _stray_row(people, column, np.flatnonzero(mixed))
-        if name in factors and time_order(column.values[:200], name):
+        if name in factors and (
+            name == round_column(draft.table)[0] or time_order(column.values[:200], name)
+        ):
             continue
         example = people.values[mixed.argmax()]
         found = np.unique(column.codes[stated][holders == mixed.argmax()])

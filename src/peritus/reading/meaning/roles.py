@@ -2,9 +2,10 @@
 
 from peritus.arrays import Ints
 from peritus.mentions import COLUMN, FILE, Placeholder, add, option
-from peritus.problems import InputError
+from peritus.problems import InputError, refusal
 from peritus.reading.names import customary
 from peritus.reading.options import FACTORS, ROLES, join_values
+from peritus.reading.rounds.order import round_column
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.combinations import distinct
 from peritus.reading.tables.table import MAIN_ROLES, Table
@@ -53,18 +54,25 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         roles |= _count(table, roles)
     if "count" not in roles and "examiner" in undeclared:
         require(table, roles, "examiner")
+    rounds = _round(table, roles)
     if "condition" in undeclared:
-        roles |= _condition(table, roles, "group" in undeclared)
+        roles |= _condition(
+            table, roles | dict.fromkeys(FACTORS[-1:], rounds) if rounds else roles, "group" in undeclared
+        )
+    if rounds:
+        roles[next(role for role in FACTORS[1:] if role not in roles)] = rounds
     table.check_complete(roles.values())
     said = ", ".join(
-        f"{role.partition('_')[0]} {quoted(roles[role])}" for role in (*ROLES, *FACTORS[2:]) if role in roles
+        f"{'round' if roles[role] == rounds else role.partition('_')[0]} {quoted(roles[role])}"
+        for role in (*ROLES, *FACTORS[2:])
+        if role in roles
     )
     said += "".join(f", covariate {quoted(name)}" for name in covariates)
     absent = " No column names the items." if "item" not in roles and "count" not in roles else ""
     again = {
         role: name
         for role, name in roles.items()
-        if role in ROLES and not (table.origin is not None and role in table.made)
+        if role in ROLES and name != rounds and not (table.origin is not None and role in table.made)
     }
     unused = (
         [] if "group" in roles or "group" not in undeclared else table.candidates("condition", roles.values())
@@ -75,6 +83,17 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         else None
     )
     return table.noted(f"Columns: {said}.{absent}", hint, **again), roles
+
+
+def _round(table: Table, roles: Roles) -> str | None:
+    """The column of rounds, unless it is a factor already."""
+    name = round_column(table)[0]
+    role = next((role for role in roles if roles[role] == name), None)
+    if name and role not in (None, *FACTORS):
+        raise refusal("round", f"names column {quoted(name)}, which is the {role}. It cannot be both.")
+    if name and not role and FACTORS[-1] in roles:
+        raise refusal("round", f"would make more than {len(FACTORS)} factors, which is the limit.")
+    return None if role else name
 
 
 def option_of(role: str) -> str:

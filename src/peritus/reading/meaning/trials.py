@@ -1,5 +1,6 @@
 """What every kind of study has: who answered which item, and for the how-manyth time."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,7 @@ from peritus.phrases import counted
 from peritus.problems import refusal
 from peritus.reading.meaning.sequence import in_sequence, sequence_column
 from peritus.reading.options import FACTORS
+from peritus.reading.rounds.order import rounds_in
 from peritus.reading.spelling import quoted, quoted_list
 from peritus.reading.tables.combinations import combine, distinct, presentations, varies_within
 from peritus.reading.tables.numbers import impossible, parse_numbers
@@ -30,6 +32,10 @@ def identify(
     """The fields that all studies share, except the reading."""
     examiner, item = (table.factor(roles[role]) if role in roles else None for role in ("examiner", "item"))
     factors = tuple(design_factor(table, roles[role]) for role in FACTORS if role in roles)
+    table, rounds = rounds_in(table, examiner)
+    if rounds is not None:
+        factors = tuple(rounds if each.name == rounds.name else each for each in factors)
+        item = item and _named_by_round(item, table.parts(roles["item"]), rounds)
     if "group" not in roles:
         factors = (Factor(np.zeros(len(table), np.int32), EVERYBODY), *factors)
     count = _counts(table, roles["count"]) if "count" in roles else None
@@ -49,8 +55,22 @@ def identify(
     row = np.arange(len(table), dtype=np.int32)
     shared = {"presentation": presentation, "count": count, "columns": table.cells, "row": row}
     table, covariates = _covariates(table, roles)
-    design = {"examiner": examiner, "item": item, "factors": factors, "covariates": covariates}
+    design = {
+        "examiner": examiner,
+        "item": item,
+        "factors": factors,
+        "covariates": covariates,
+        "round": rounds,
+    }
     return table, shared | design | {"file_row": table.rows, "source_of": table.source_of}
+
+
+def _named_by_round(item: Factor, parts: list[str], rounds: Factor) -> Factor:
+    """`2022-H1 Q1`, but `3 / 1`."""
+    if rounds.name not in parts:
+        return item
+    labels = tuple(re.sub(r" / (?=\D)", " ", label) for label in item.labels)
+    return replace(item, labels=labels) if len(set(labels)) == len(labels) else item
 
 
 def _covariates(table: Table, roles: Mapping[str, str]) -> tuple[Table, dict[str, Floats]]:

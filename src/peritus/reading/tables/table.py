@@ -179,7 +179,7 @@ class Table:
 
     def unnamed_sources(self) -> list[str]:
         """Of `file` and `sheet`, those that no option gives a meaning."""
-        said = (self.reading.options.get(name) or "" for name in (*ROLES, "factors", "sequence"))
+        said = (self.reading.options.get(name) or "" for name in (*ROLES, "factors", "sequence", "round"))
         named = {fold(part) for text in said for part in split_values(text.partition("=")[0])}
         return [name for name in self.stacked_by if name not in named]
 

@@ -36,7 +36,7 @@ def reading_fields(
     if columns and not values.get("wide"):
         menus |= {
             role: _columns_for(role, columns, values.get(role) or settled.get(role, ""))
-            for role in (*ROLES, "response_time")
+            for role in (*ROLES, "response_time", "round")
         }
         for name in OF_THE_DESIGN:
             menus[name] = _several(columns, values.get(name) or settled.get(name, ""), last=True)
