@@ -1,0 +1,1 @@
+"""One likelihood ratio for each item, from many examiners' conclusions and the items of known truth."""
