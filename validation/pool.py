@@ -8,7 +8,7 @@ import polars as pl
 
 import peritus
 from benchmarks.record import record, table
-from peritus.analyses.pool.estimates import METHODS
+from peritus.analyses.pool.estimation.estimates import METHODS
 from peritus.estimation.anchored import FEWEST_ANCHORS, anchored
 from peritus.estimation.pooling import FIXED_RULES
 from tests.published import OPTIONS

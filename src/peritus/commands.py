@@ -20,7 +20,7 @@ COMMANDS = {
     "teams": Command("What a second or third examiner buys; agreement in casework."),
     "ability": Command("Examiner skill and caution, separated from item difficulty."),
     "calibrate": Command("Miscalibration against imprecision, by examiner and group."),
-    "pool": Command("One estimate for each item, from many examiners."),
+    "pool": Command("One estimate or likelihood ratio for each item, from many examiners."),
     "combine": Command("Error rates over several studies: the typical one, and the range."),
     "bayes_factor": Command("Default Bayes factors for linear mixed models."),
     "simulate": Command("How a design choice distorts each measure."),

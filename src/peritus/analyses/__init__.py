@@ -19,6 +19,8 @@ class InReport:
     """Keywords that keep it quick on this study."""
     needs: str | None = None
     """An option without which it is not run."""
+    other_kind: str | None = None
+    """Why a report on the other kind leaves it out, where that is not for want of fitting it."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""One estimate for each item, from many examiners."""
+"""One estimate or likelihood ratio for each item, from many examiners."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from peritus.analyses.shared_options import (
     Priors,
     Sampled,
 )
+from peritus.mentions import command
 from peritus.options import Names, described
 
 if TYPE_CHECKING:
@@ -22,7 +23,9 @@ QUICK = "quick"
 
 class PoolOptions(Level, Priors, Sampled):
     methods: Names | None = described(
-        None, "Of mean,median,geometric,extremized,hierarchical,anchored; quick leaves out hierarchical."
+        None,
+        "For estimates: of mean,median,geometric,extremized,hierarchical,anchored; quick leaves out "
+        "hierarchical.",
     )
     model_groups: bool = described(False, "Also fit the hierarchical model to each group alone.")
 
@@ -35,15 +38,23 @@ def _quick_options(study: EstimationStudy) -> dict[str, Any]:
 ANALYSIS = Analysis(
     PoolOptions,
     tables={
-        "headline": "The estimate to use for each item, with its interval.",
+        "headline": "The estimate to use for each item, with its interval; or its likelihood ratio.",
         "items": "The same for every method.",
-        "accuracy": "Each method's error on items whose truth it did not see.",
-        "groups": "The methods beside single examiners, for everyone and for each group.",
-        "examiners": "Each examiner's error and weight.",
-        "blend": "The share of each candidate in the anchored estimate.",
-        "diagnostics": "R-hat and the effective sample size of each parameter.",
+        "accuracy": "Each method's error, or Cllr, on items whose truth it did not see.",
+        "groups": "For estimates: the methods beside single examiners, for everyone and for each group.",
+        "examiners": "For estimates: each examiner's error and weight.",
+        "blend": "The share of each candidate in the anchored estimate or ratio.",
+        "diagnostics": "For estimates: R-hat and the effective sample size of each parameter.",
+        "panels": "For comparisons: Cllr with fewer examiners to an item.",
+        "gain": "For comparisons with algorithms: how far Cllr falls when they and the examiners join.",
     },
-    figures=("accuracy", "truth", "items"),
+    figures=("accuracy", "truth", "items", "panels"),
     samples=True,
-    in_report=InReport("estimation", quick_options=_quick_options),
+    in_report=InReport(
+        "estimation",
+        quick_options=_quick_options,
+        other_kind="On comparisons, its likelihood ratios for items of known truth are those that "
+        f"{command('ability')} shows. Run {command('pool')} for their accuracy, and for items of unknown "
+        "truth.",
+    ),
 )

@@ -76,7 +76,7 @@ def _attempt(name: str, study: Study, options: ReportOptions, *, required: bool)
 
 def _skip_reason(name: str, when: InReport, study: Study, options: ReportOptions) -> str | None:
     if when.kind not in (None, study.kind):
-        return f"It is for {when.kind} studies."
+        return when.other_kind or f"It is for {when.kind} studies."
     if when.needs and when.needs not in options.given():
         return f"It is run where {option(when.needs)} is given."
     if when.too_slow(study):

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.pool import PoolOptions
-from peritus.analyses.pool.estimates import BEST, TYPICAL, Pooled
+from peritus.analyses.pool.estimation.estimates import BEST, TYPICAL, Pooled
 from peritus.estimation.anchored import FEWEST_ANCHORS, FOLDS, LEAVE_ONE_OUT
 from peritus.estimation.measures import MEASURES
 from peritus.estimation.pooling import FIXED_RULES

@@ -1,0 +1,1 @@
+"""`pool` on comparisons: one likelihood ratio for each item."""

@@ -1,0 +1,1 @@
+"""`pool` on estimates: one estimate for each item."""
