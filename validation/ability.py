@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from scipy.special import logsumexp
 from scipy.stats import norm, spearmanr
 
 import peritus
@@ -14,11 +13,10 @@ from benchmarks.record import record, table
 from peritus.analyses.cells import Cells
 from peritus.comparison.ability.expected import common_counts
 from peritus.comparison.ability.fitting import fit
-from peritus.comparison.ability.ratios import log_ratios
 from peritus.comparison.measures import Scores
 from tests.published import load_published
 from validation import sbc
-from validation.ability_studies import Plan, all_chances, answers, chances, cuts_of, from_priors, one_chain
+from validation.ability_studies import Plan, all_chances, answers, chances, from_priors, one_chain
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DRAWS, THIN, FOLDS = 39, 20, 5
@@ -54,23 +52,7 @@ def replicate(rng, design):
     exact = Scores(np.stack([chance[0, plan.truth == truth].sum(axis=0) for truth in (0, 1)]), plan.sides)
     for name in ("false_positive", "false_negative", "proportion_correct"):
         pairs[name] = (exact[name], Scores(counts[:, 0], plan.sides)[name])
-    if plan.has_items:
-        pattern = np.bincount(trials.step[trials.showing == 0], minlength=len(plan.sides))
-        pairs["likelihood ratio"] = (
-            true_log_ratio(true, plan, pattern),
-            log_ratios(sample, 0, pattern[None])[:, 0],
-        )
     return pairs
-
-
-def true_log_ratio(true, plan, pattern):
-    """For the first group, by a plain sum over its examiners and a fine grid."""
-    z, logs = np.linspace(-9, 9, 721), []
-    for truth, cuts in enumerate(cuts_of(true, plan)[plan.group == 0].transpose(1, 0, 2)):
-        effects = z * np.hypot(true["item_sd"][truth], true["group_item_sd"][0])
-        steps = chances(cuts[:, None], effects).mean(axis=0)
-        logs.append(logsumexp(np.log(steps + 1e-300) @ pattern + norm.logpdf(z)))
-    return logs[1] - logs[0]
 
 
 def calibration(count):
@@ -181,8 +163,8 @@ def main():
         "## Simulation-based calibration",
         f"Each row is {options.studies:,} small sparse studies simulated from the priors. Each true value "
         f"is ranked among {DRAWS} draws, {THIN} sweeps apart. The quantities are the first and last of each "
-        "kind of parameter, the log likelihood, one examiner's expected rates and one item's likelihood "
-        "ratio. Coverage is the mean over quantities, with its range; one quantity's has a standard error "
+        "kind of parameter, the log likelihood, and one examiner's expected rates. "
+        "Coverage is the mean over quantities, with its range; one quantity's has a standard error "
         f"of {(0.95 * 0.05 / options.studies) ** 0.5:.1%}.",
         table(list(calibration(options.studies))),
         "## Ranking examiners",

@@ -40,7 +40,7 @@ def test_ulery_converges(ulery):
     diagnostics = ulery.tables["diagnostics"]
     assert diagnostics["rhat"].max() <= 1.01
     assert diagnostics["ess"].min() >= 400
-    assert codes(ulery) == {"model_tails", "undecided_items", "few_errors", "not_compared"}
+    assert codes(ulery) == {"ratio_bounded", "few_errors", "not_compared"}
 
 
 def test_ulery_s_counts_are_all_accounted_for(ulery):
@@ -54,13 +54,10 @@ def test_the_model_expects_as_few_false_identifications_as_ulery_saw(ulery):
     assert rate["lower"] < 6 / 4985 < rate["upper"]
 
 
-def test_a_ratio_larger_than_the_study_can_check_rests_on_the_tails(ulery):
+def test_no_ratio_is_larger_than_the_study_can_support(ulery):
     items = ulery.tables["items"]
-    assert items.filter(pl.col("likelihood_ratio") > 225)["rests_on_tails"].all()
-    modest = items.filter(~pl.col("undecided"), pl.col("log10_ratio").abs() < 0.3)
-    assert modest["rests_on_tails"].unique().to_list() == [False]
-    by_tally = items.group_by("said_different", "said_inconclusive", "said_same")
-    assert by_tally.agg(pl.col("likelihood_ratio").n_unique())["likelihood_ratio"].max() == 1
+    assert items["likelihood_ratio"].is_between(1 / 470, 225).all()
+    assert items.filter("rests_on_tails")["likelihood_ratio"].min() > 200
 
 
 def test_the_probability_of_falling_short_agrees_with_the_interval(ulery):
@@ -167,7 +164,7 @@ def test_the_page_draws_every_figure():
     result = quick(ability_trials(EXPERTS, NOVICES))
     page = page_html(result)
     assert [plot.name for plot in view_of(result).plots] == ["examiners", "luck", "items"]
-    assert "Rests on the tails" in page
+    assert "At the bound" in page
 
 
 def test_the_figures_show_the_tables():
@@ -182,11 +179,9 @@ def test_the_figures_show_the_tables():
     assert same_points(
         points(result.plot("luck").axes[0]), best_first["observed_correct", "proportion_correct"]
     )
-    share = (pl.col("said_same") + pl.col("said_inconclusive") / 2) / pl.col("trials")
-    for axes, group in zip(result.plot("items").axes, "AB", strict=True):
-        rows = result.tables["items"].filter(group=group, undecided=False)
-        assert axes.get_title("left") == f"group {group}"
-        assert same_points(points(axes), rows.select(share, "log10_ratio"))
+    share = (pl.col("said_same") + pl.col("said_inconclusive") / 2).sum() / pl.sum("trials")
+    rows = result.tables["items"].group_by("item", "truth").agg(share, pl.first("log10_ratio"))
+    assert same_points(points(result.plot("items").axes[0]), rows["said_same", "log10_ratio"])
 
 
 def shown_table(result, title):
@@ -203,7 +198,11 @@ def test_three_factors_give_what_one_factor_of_their_cells_gives(third, key):
     joined = quick(trials.with_columns(group=pl.concat_str("group", "session", third)))
     for name in ("examiners", "groups", "items", "steps"):
         table = result.tables[name].with_columns(group=pl.concat_str("group", "condition", key))
-        assert_frame_equal(table.drop("condition", key), joined.tables[name])
+        # The ratios are pool's, which disregards factors of the items only while they stand apart.
+        modelled = pl.exclude("^.*_ratio$", "^rivals.*$", "rests_on_tails")
+        assert_frame_equal(
+            table.drop("condition", key).select(modelled), joined.tables[name].select(modelled)
+        )
     names = [f"group {g} (session {s}, {third} {t})" for g in "AB" for s in "12" for t in "01"]
     assert result.design.names == names
     assert len(key_names(result.plot("luck"))) == 8
@@ -288,11 +287,27 @@ def test_a_report_holds_the_model_and_passes_the_mark_on():
     assert report.tables["ability_examiners"]["short_of_mark"].is_between(0, 1).all()
 
 
-def test_the_ratio_of_an_item_that_nobody_decided_is_withheld(ulery):
-    """Such prints are mostly mates, yet the model's ratio for the longest runs favours different sources."""
-    items = ulery.tables["items"]
-    assert items.filter(pl.col("said_inconclusive") == pl.col("trials"))["likelihood_ratio"].is_null().all()
-    assert same_points(
-        points(ulery.plot("items").axes[0])[:, 1:], items.filter(~pl.col("undecided"))[["log10_ratio"]]
-    )
-    assert not any(item in ulery.findings[-1] for item in items.filter("undecided")["item"])
+def test_items_that_nobody_decided_lean_to_the_truth_that_most_of_them_have(ulery):
+    items = ulery.tables["items"].filter(pl.col("said_inconclusive") == pl.col("trials"))
+    assert items["undecided"].all()
+    assert (items["truth"] == "same").mean() > 0.9
+    assert items["likelihood_ratio"].min() > 1
+
+
+def test_the_ratios_are_those_of_pool_in_every_group_and_leave_algorithms_out():
+    study = study_of(ability_trials(EXPERTS, NOVICES))
+    result = peritus.ability(replace(study, algorithms={"oracle": 1.0 * study.same}), draws=100)
+    shared = ["item", "truth", "log10_ratio", "likelihood_ratio", "rivals", "rivals_as_strong"]
+    for group in "AB":
+        ours = result.tables["items"].filter(group=group)[shared]
+        assert_frame_equal(ours, peritus.pool(study).tables["headline"][shared], check_row_order=False)
+
+
+def test_with_too_few_items_the_ratios_are_null_and_the_rest_stands():
+    study = study_of(ability_trials())
+    few = np.unique(study.item.codes[study.same])[:4]
+    result = peritus.ability(study.select(~study.same | np.isin(study.item.codes, few)), draws=100)
+    items = result.tables["items"]
+    assert items["log10_ratio"].is_null().all() and not items["strength"].has_nulls()
+    assert "has 4 same-source" in next(each.message for each in result.cautions if each.code == "no_ratios")
+    assert "Likelihood ratio" in page_html(result)

@@ -33,7 +33,7 @@ ANALYSIS = Analysis(
     tables={
         "examiners": "Each examiner's traits, and their expected scores on all the items.",
         "groups": "Each cell's mean traits and scores.",
-        "items": "Each item's strength.",
+        "items": "Each item's strength, and its likelihood ratio from `pool`.",
         "steps": "How often each response was given, and would be on all the items.",
         "diagnostics": "R-hat and the effective sample size of each parameter.",
         "verdicts": "With a pass mark, whether each person meets it.",

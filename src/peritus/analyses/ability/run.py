@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.ability import ANALYSIS, AbilityOptions, wording
+from peritus.analyses.ability.ratios import with_ratios
 from peritus.analyses.ability.tables import examiner_tables, items_table
 from peritus.analyses.cells import Cells
 from peritus.analyses.verdicts import PassMark, with_verdicts
@@ -59,7 +60,7 @@ def ability(study: Study, options: AbilityOptions) -> Result:
         scale=whole.scale,
         draws=fitted.posterior.draws,
     )
-    return with_verdicts(result, whole, mark)
+    return with_verdicts(with_ratios(result, whole), whole, mark)
 
 
 def _with_both_truths(scored: ComparisonStudy) -> tuple[ComparisonStudy, list[str]]:

@@ -15,14 +15,12 @@ from peritus.comparison.ability.arrangement import step_counts
 from peritus.comparison.ability.chain import TRAITS
 from peritus.comparison.ability.expected import common_counts
 from peritus.comparison.ability.fitting import Fit, Sample
-from peritus.comparison.ability.ratios import log_ratios, rivals
 from peritus.comparison.counts import DECISIONS
 from peritus.comparison.measures import RATES, Scores
 from peritus.study import TRUTHS, Scale
 
-_DRAWS_FOR_RATES, _DRAWS_FOR_RATIOS = 2000, 1000
+_DRAWS_FOR_RATES = 2000
 _UNDECIDED = 0.9  # of an item's answers are inconclusive
-_LARGEST_LOG_RATIO = 300 * np.log(10)
 
 
 def _can_expect(key: str, modelled: Scale, declared: Scale) -> bool:
@@ -131,7 +129,7 @@ def _groups(sample: Sample, cells: Cells, means: dict[str, Floats], level: float
 
 
 def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
-    """For each item, truth and cell: the responses, the strength, and the ratio that they support."""
+    """For each item, truth and cell: the responses and the strength."""
     arranged, item = fitted.arranged, cells.study.item
     if item is None or not arranged.indices.has_items:
         return pl.DataFrame(schema=dict.fromkeys(["item", "truth", *cells.design.keys], pl.String))
@@ -139,26 +137,11 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
     patterns = np.zeros((len(cell), len(arranged.sides)), dtype=np.int64)
     np.add.at(patterns, (trials.showing, trials.step), 1)
     said = np.equal.outer(DECISIONS, arranged.sides) @ patterns.T
-    sample, logs = fitted.sample(_DRAWS_FOR_RATIOS), np.empty((3, len(cell)))
-    others, as_far = np.empty((2, len(cell)), dtype=np.int64)
-    for c, here in enumerate(np.split(np.arange(len(cell)), arranged.indices.showing_starts[2:-1:2])):
-        distinct, which = np.unique(patterns[here], axis=0, return_inverse=True)
-        limits = np.quantile(log_ratios(sample, c, distinct), [0.5, (1 - level) / 2, (1 + level) / 2], axis=0)
-        logs[:, here] = limits[:, which]
-        others[here], as_far[here] = rivals(logs[0, here], truth[here])
-    undecided = said[1] >= _UNDECIDED * said.sum(axis=0)
-    # The model has no notion of poor quality, so its ratio for such an item can point the wrong way.
-    logs[:, undecided] = np.nan
     columns = {
         "trials": said.sum(axis=0),
         **dict(zip(("said_different", "said_inconclusive", "said_same"), said, strict=True)),
         **_columns("strength", _summary(fitted.sample()["strength"], level)),
-        **_columns("likelihood_ratio", np.exp(logs.clip(-_LARGEST_LOG_RATIO, _LARGEST_LOG_RATIO))),
-        "log10_ratio": logs[0] / np.log(10),
-        "rivals": others,
-        "rivals_as_strong": as_far,
-        "undecided": undecided,
-        "rests_on_tails": ~undecided & ((as_far == 0) | (abs(logs[0]) > np.log(others + 1))),
+        "undecided": said[1] >= _UNDECIDED * said.sum(axis=0),
     }
     names = {"item": labels_of(item, arranged.showing_code), "truth": np.array(TRUTHS)[truth]}
     table = pl.DataFrame(names).hstack(cells.keys[cell]).hstack(pl.DataFrame(columns))

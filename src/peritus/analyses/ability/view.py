@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,13 +9,15 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from peritus.analyses.measure_list import MODELLED
+from peritus.analyses.pool.comparison.tables import SAID
+from peritus.analyses.pool.comparison.view import ANSWERS, RATIO, ratios_plot
 from peritus.analyses.verdicts import view as verdicts
 from peritus.comparison.measures import MEASURES, RATES
 from peritus.measure import Form
-from peritus.phrases import number, percent
+from peritus.phrases import percent
 from peritus.render.columns import cell_column, interval, shown, with_interval
-from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height, reference_line
-from peritus.render.style import COLOURS, GUIDE, WIDTH, as_percent, key, legend, looks_of, panels, shorten
+from peritus.render.marks import MOST_NAMED_ROWS, forest, forest_height
+from peritus.render.style import GUIDE, WIDTH, as_percent, legend, looks_of, panels
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 from peritus.study import TRUTHS
@@ -92,18 +93,17 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
         partial(_error_rates, examiners, group),
     )
     if len(items):
-        yield Plot(
-            "items",
-            "The likelihood ratio that each item's conclusions support",
-            "Each point is an item: how many times likelier its tally of conclusions is for a same-source "
-            "pair than for a different-source one. This is the weight of a whole panel, not of one examiner. "
-            "Hollow points rest on the model's tails, beyond what the study can check.",
-            partial(_draw_items, items),
-        )
+        if not items["log10_ratio"].has_nulls():
+            ratios = pl.col("log10_ratio").first(), pl.col("rests_on_tails").first().alias("at_bound")
+            yield ratios_plot(
+                items.group_by("item", "truth", maintain_order=True).agg(pl.sum(*SAID), *ratios)
+            )
         yield Table(
             "Items",
             f"Weakest first, with {level}s. Strength is how far the item pushes towards the right answer, in "
-            "logits; below 0 it misleads. Answers are counted as different / inconclusive / same.",
+            "logits; below 0 it misleads. Answers are counted as different / inconclusive / same. The "
+            f"likelihood ratio pools all who answered the item{', in every group' * bool(group)}, and was "
+            "made without its truth.",
             partial(_items, items, group),
         )
     yield Table(
@@ -183,27 +183,15 @@ def _error_rates(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
     return examiners.select(pl.col("examiner").alias("Examiner"), *group, *map(_with_limits, rates))
 
 
-def _ratio(ratio: float | None) -> str:
-    """To two figures, and below 1 as a fraction."""
-    if ratio is None:
-        return number(None)
-    size = float(f"{max(ratio, 1 / ratio):.2g}")
-    text = (
-        f"{size:,.{int(size < 10)}f}" if size < 1e7 else f"{size:.0e}".replace("e+0", "e").replace("e+", "e")
-    )
-    return text if ratio >= 1 else f"1/{text}"
-
-
 def _items(items: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
-    limits = ("likelihood_ratio", "likelihood_ratio_lower", "likelihood_ratio_upper")
     return items.sort("strength", maintain_order=True).select(
         pl.col("item").alias("Item"),
         pl.col("truth").alias("Truth"),
         *group,
-        pl.format("{} / {} / {}", "said_different", "said_inconclusive", "said_same").alias("Answers"),
+        ANSWERS,
         with_interval("strength", "strength_lower", "strength_upper", MODELLED.form).alias("Strength"),
-        with_interval(*limits, form=_ratio).alias("Likelihood ratio"),
-        pl.col("rests_on_tails").alias("Rests on tails"),
+        RATIO,
+        pl.col("rests_on_tails").alias("At the bound"),
     )
 
 
@@ -239,36 +227,3 @@ def _draw_luck(examiners: pl.DataFrame, figure: Figure) -> None:
     as_percent(axes.yaxis)
     if len(looks) <= _MOST_GROUPS_DRAWN:
         legend(figure, looks, lines=False)
-
-
-def _draw_items(items: pl.DataFrame, figure: Figure) -> None:
-    from matplotlib.lines import Line2D
-    from matplotlib.ticker import MaxNLocator
-
-    labels = items[_CELL].unique(maintain_order=True)[:_MOST_GROUPS_DRAWN]
-    colours = {"same": COLOURS[2], "different": COLOURS[3]}
-    markers = {"same": "o", "different": "s"}
-    grid = panels(figure, len(labels), height=3.2 if len(labels) == 1 else 2.6, sharex=True, sharey=True)
-    for axes, label in zip(grid, labels, strict=True):
-        rows = items.filter(pl.col(_CELL) == label, undecided=False).with_columns(
-            share=(pl.col("said_same") + pl.col("said_inconclusive") / 2) / pl.col("trials")
-        )
-        for (truth, on_tails), part in rows.group_by("truth", "rests_on_tails", maintain_order=True):
-            colour, points = colours[truth], (part["share"], part["log10_ratio"], markers[truth])
-            axes.plot(*points, color=colour, mfc="none" if on_tails else colour, ms=4, mew=0.7, alpha=0.7)
-        reference_line(axes, 0, axis="y")
-        axes.set_title(shorten(label, 44) if len(labels) > 1 else "")
-        axes.set_xlabel("Answers of same source (inconclusive as half)")
-        as_percent(axes.xaxis)
-    grid[0].set_ylabel("Likelihood ratio")
-    grid[0].yaxis.set_major_locator(MaxNLocator(7, integer=True))
-    grid[0].yaxis.set_major_formatter(lambda power, _: _power_of_ten(power))
-    marks = [Line2D([], [], color=colours[t], marker=markers[t], linestyle="none") for t in colours]
-    marks.append(Line2D([], [], color="grey", marker="o", markerfacecolor="none", linestyle="none"))
-    key(figure, marks, ["Same source", "Different source", "Rests on the tails"])
-
-
-def _power_of_ten(power: float) -> str:
-    if abs(power) >= 7:
-        return f"1e{power:.0f}".replace("-", "−")
-    return "1" if math.isclose(power, 0, abs_tol=1e-9) else _ratio(10**power)

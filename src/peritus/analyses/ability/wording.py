@@ -12,16 +12,15 @@ from peritus.analyses.cells import Cells
 from peritus.comparison.ability.fitting import Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
 from peritus.comparison.steps import MOST_STEPS
-from peritus.phrases import counted, listed, named, number, percent, rate
+from peritus.phrases import counted, listed, number, percent, rate
 from peritus.result import Caution
-from peritus.study import NO_VALUE, TRUTHS, UNANSWERED, ComparisonStudy
+from peritus.study import NO_VALUE, UNANSWERED, ComparisonStudy
 
 Tables = Mapping[str, pl.DataFrame]
 
 FEW_EXAMINERS = FEW_ITEMS = 8
 FEW_ERRORS = 10
 _MOST_CELLS_TOLD = 4
-_MISLEADING = 2  # a smaller ratio says next to nothing either way
 _ERRORS = {
     "false_positive": ("false positives", "different-source", 0, 1),
     "false_negative": ("false negatives", "same-source", 1, -1),
@@ -40,29 +39,6 @@ def findings(tables: Tables, cells: Cells, level: float) -> Iterator[str]:
         for where, key in keyed:
             rates = {row["measure"]: row for row in tables["groups"].filter(**key).iter_rows(named=True)}
             yield from _errors(rates, where, level)
-    if len(items := tables["items"]):
-        yield _misleading(items, " (an item in a group)" if len(cells.names) > 1 else "")
-
-
-def _misleading(items: pl.DataFrame, meaning: str) -> str:
-    decided = items.filter(~pl.col("undecided"))
-    towards_truth = pl.col("log10_ratio") * pl.when(truth="same").then(1).otherwise(-1)
-    wrong = decided.filter(towards_truth <= -np.log10(_MISLEADING))
-    aside = len(items) - len(decided)
-    told = (
-        f"Taken together, the conclusions on an item point the wrong way, by a factor of {_MISLEADING} or "
-        f"more, in {len(wrong):,} of {counted(len(decided), 'case')}{meaning}"
-        f"{f', leaving aside {aside:,} where nearly all were inconclusive' if aside else ''}."
-    )
-    if wrong.is_empty():
-        return told
-    worst = wrong.sort(pl.col("log10_ratio").abs(), maintain_order=True).row(-1, named=True)
-    factor = float(f"{max(worst['likelihood_ratio'], 1 / worst['likelihood_ratio']):.2g}")
-    doubt = ", a figure that rests on the model's tails" if worst["rests_on_tails"] else ""
-    return (
-        f"{told} The most misleading is {named(worst['item'], 'item')}, a {worst['truth']}-source item "
-        f"whose conclusions favour the opposite by a factor of {number(factor, int(factor < 10))}{doubt}."
-    )
 
 
 def _spread(examiners: pl.DataFrame, where: str, sure: float) -> str:
@@ -106,27 +82,6 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
             "no_items",
             "No item was seen more than once, so the ability model cannot allow for difficulty: "
             "an examiner who was given easy items will look more able.",
-        )
-    elif tails := int(items["rests_on_tails"].sum()):
-        yield Caution(
-            "model_tails",
-            f"{tails:,} of the {len(items):,} items' likelihood ratios rest on the model's tails: no item "
-            "of the other truth drew conclusions as strong, or the ratio is larger than the number of such "
-            "items in the study. Their size comes from assuming bell-shaped "
-            "variation, which the study cannot check, and their intervals assume it too. Do not quote them "
-            "as measured.",
-        )
-    if len(items) and items["undecided"].any():
-        shares = [
-            f"{items.filter('undecided', truth=truth).height:,} of {items.filter(truth=truth).height:,} "
-            f"{truth}-source"
-            for truth in TRUTHS
-        ]
-        yield Caution(
-            "undecided_items",
-            f"Nearly every answer was inconclusive on {listed(shares)} items. The ability model takes such "
-            "an item to lie midway between the conclusions, when it may simply be of poor quality, so it "
-            "gives no likelihood ratio for them. These counts are the better guide.",
         )
     sides = np.array(fitted.scale.sides)[trials.step]
     rare = [
@@ -197,7 +152,7 @@ def methods(whole: ComparisonStudy, fitted: Fit, cells: Cells, options: AbilityO
     )
     yield (
         "Expected rates are over all the study's items, with inconclusives in the denominator and never an "
-        "error. Estimates are posterior means (medians for likelihood ratios) with equal-tailed "
+        "error. Estimates are posterior means with equal-tailed "
         f"{100 * options.level:g}% credible intervals, from a sampler that interweaves centred and "
         "non-centred updates (Yu and Meng, 2011)."
     )
