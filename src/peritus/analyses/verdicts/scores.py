@@ -34,12 +34,16 @@ def judged(study: Study, key: str, options: Mapping[str, Any]) -> Judged:
     raise NotImplementedError
 
 
+def treatment_for(study: ComparisonStudy, key: str, given: Treatment | None) -> Treatment:
+    """An error is a conclusion as it would be reported, which a forced choice is not."""
+    treatment = given or usual_treatment(study)
+    reported = key in RATES and (treatment == "forced" or not MEASURES[key].counted_as_error)
+    return "half" if reported else treatment
+
+
 @judged.register
 def _of_comparisons(study: ComparisonStudy, key: str, options: Mapping[str, Any]) -> Judged:
-    measure, treatment = MEASURES[key], options.get("inconclusives") or usual_treatment(study)
-    # An error is a conclusion as it would be reported, which a forced choice is not.
-    if key in RATES and (treatment == "forced" or not measure.counted_as_error):
-        treatment = "half"
+    measure, treatment = MEASURES[key], treatment_for(study, key, options.get("inconclusives"))
     layout, treated = Cells.of(study).layout, treat(study, treatment)
     counted, correction = np.where(treated.scored, study.weights, 0.0), options.get("correction", "guarded")
     rated = partial(Ratings, layout, study.same, treated.response, treated.sides, correction=correction)

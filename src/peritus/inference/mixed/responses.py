@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import expit, ndtr, ndtri
 
 from peritus.arrays import Bools, Floats, Ints
 
@@ -71,6 +71,41 @@ class _Normal:
 
     def information(self) -> tuple[Floats, Floats]:
         return np.array([[2.0 * len(self.weight)]]), np.zeros((len(self.weight), 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """Values from 0 to 1, with the mean m = expit(η) and the variance `dispersion` × m(1 − m).
+
+    For right and wrong it is the logistic model, and otherwise its quasi-likelihood. It has no parameters.
+    """
+
+    values: Floats
+    dispersion: float = 1.0
+
+    @property
+    def start(self) -> Floats:
+        return np.empty(0)
+
+    def at(self, eta: Floats, own: Floats) -> Likelihood:
+        return _Logistic(self, eta)
+
+
+class _Logistic:
+    def __init__(self, response: Shares, eta: Floats) -> None:
+        self._mean = mean = expit(eta)
+        self.total = float(response.values @ eta - np.logaddexp(0, eta).sum()) / response.dispersion
+        self.slope = (response.values - mean) / response.dispersion
+        self.weight = mean * (1 - mean) / response.dispersion
+
+    def weight_slope(self) -> Floats:
+        return self.weight * (1 - 2 * self._mean)
+
+    def gradient(self, variance: Floats, shift: Floats) -> Floats:
+        return np.empty(0)
+
+    def information(self) -> tuple[Floats, Floats]:
+        return np.empty((0, 0)), np.empty((len(self.weight), 0))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,152 @@
+"""Who has declined or improved, against their colleagues on the same items.
+
+Each item in each round is taken as given, with all the losses that were made on it. So neither a hard round
+nor a change in everybody can flag anyone. Each person is tested for a steady trend, and for a step at each of
+their rounds, and the chance of flagging anyone in an unchanged laboratory is shared out among them all.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, log_ndtr, logit
+
+from peritus.arrays import Floats, Ints
+from peritus.inference.rounds.record import Record
+
+FULL_RECORD = 8
+"""With fewer rounds than this the test is stricter, since it will be made again after each."""
+_TREND = 0.6  # of a person's part of the level; the steps have the rest
+_USUAL_DAY_SD = 0.25  # in log odds, for right and wrong
+_DAY_DF = 60  # what that counts for, against the record's own estimate
+_PRIOR_LOSSES = 2.0  # what the laboratory's dispersion counts for in a person's
+_MOST_WEIGHT = 5.0
+_SWEEPS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    direction: Ints
+    """For each examiner: 1 if the loss rose, -1 if it fell, and 0 if neither is shown."""
+    since: Ints
+    """The round that most likely began it."""
+    p: Floats
+    """For the likelier direction, allowing for everyone who was tested. NaN for someone who could not be."""
+
+
+class Departures:
+    """(examiners, rounds): how far each sitting's losses are from those of an unchanging examiner."""
+
+    def __init__(self, record: Record) -> None:
+        mean = _unchanging(record)
+        loss, room = record.loss, mean * (1 - mean)
+        room = np.where(np.bincount(record.showing)[record.showing] > 1, room, 0.0)
+        self.excess, self.room = record.by_sitting(loss - mean), record.by_sitting(room)
+        own, told = self.room.sum(axis=1), room > 0
+        squares, cubes = (
+            record.by_sitting(told * each).sum(axis=1)
+            for each in (loss**2 - mean**2, loss**3 - 3 * mean * loss**2 + 2 * mean**3)
+        )
+
+        def shrunk(sums: Floats, otherwise: float) -> Floats:
+            usual = sums.sum() / own.sum() if own.sum() > 1e-6 else otherwise
+            return (sums + _PRIOR_LOSSES * usual) / (own + _PRIOR_LOSSES)
+
+        self.dispersion = np.clip(shrunk(squares, 1.0), 1e-4, 1)
+        """Each person's variance, as a share of m(1 − m). Someone who hedges with inconclusives varies less."""
+        self.skew = shrunk(cubes, 1.0)
+        """Their third moment, as a share of the same."""
+
+    @cached_property
+    def day_variance(self) -> float:
+        """Of a person's log odds from one round to the next, apart from any trend: good days and bad."""
+        weight = self.room / self.dispersion[:, None]
+        score, told = self.excess / self.dispersion[:, None], weight > 0.05
+        trend = _centred(np.arange(weight.shape[1], dtype=np.float64), weight)
+        explained = (trend * score).sum(axis=1) ** 2 / np.maximum((trend**2 * weight).sum(axis=1), 1e-9)
+        free = np.maximum(told.sum(axis=1) - 2, 0)
+        squares = (told * score**2 / np.maximum(weight, 0.05)).sum(axis=1) - explained
+        df, seen = free.sum(), 0.0
+        if df:
+            typical = weight.sum(axis=1) / np.maximum(told.sum(axis=1), 1)
+            seen = max((squares - free)[free > 0].sum() / (free @ typical), 0.0)
+        return float((df * seen + _DAY_DF * _USUAL_DAY_SD**2 * max(self.dispersion.mean(), 0.15)) / (df + _DAY_DF))
+
+    def changes(self, level: float) -> Changes:
+        """Anyone is wrongly flagged as declined in at most 1 − `level` of looks, and likewise as improved."""
+        tempering = 1 / (self.dispersion[:, None] + self.day_variance * self.room)
+        score, weight = self.excess * tempering, self.room * tempering
+        third = self.skew[:, None] * self.room * tempering**3
+        told, rounds = weight > 1e-3, np.arange(weight.shape[1])
+        tested = told.sum(axis=1) > 1
+        slope = _centred(rounds.astype(np.float64), weight)
+        sums = (slope * score).sum(axis=1), (slope**2 * weight).sum(axis=1), (slope**3 * third).sum(axis=1)
+        trend = _normal(*sums)
+
+        # The contrast of a step is 1 − a from its round on, and −a before, where a is that part's weight.
+        score_on, weight_on, third_on = (each[:, ::-1].cumsum(axis=1)[:, ::-1] for each in (score, weight, third))
+        whole = np.maximum(weight_on[:, :1], 1e-9)
+        a = weight_on / whole
+        possible = told & (told.cumsum(axis=1) > 1)
+        thirds = (1 - a) ** 3 * third_on - a**3 * (third_on[:, :1] - third_on)
+        steps = _normal(score_on - a * score_on[:, :1], whole * a * (1 - a), thirds)
+        # Neighbouring steps are correlated, and the angles between them add up to the path's length.
+        angle = np.where(possible, logit(a.clip(1e-9, 1 - 1e-9)), np.nan)
+        with np.errstate(invalid="ignore"):
+            gaps = np.fmin.accumulate(angle, axis=1)[:, :-1] - angle[:, 1:]
+            length = np.nansum(np.arccos(np.exp(-np.abs(gaps) / 2)), axis=1)
+
+        found = []
+        for sign in (1, -1):
+            signed = np.where(possible, sign * steps, -np.inf)
+            top = np.maximum(signed.max(axis=1), 0)
+            any_step = np.exp(log_ndtr(-top)) + length * np.exp(-(top**2) / 2) / (2 * np.pi)
+            found.append((np.minimum(np.exp(log_ndtr(-sign * trend)) / _TREND, any_step / (1 - _TREND)), signed))
+        (rise, rises), (fall, falls) = found
+        share = _shares(np.where(tested, self.room.sum(axis=1) / np.maximum(told.sum(axis=1), 1), 0.0))
+        spent = min(told.any(axis=0).sum() / FULL_RECORD, 1) ** 2
+        p = np.where(tested, np.minimum(np.minimum(rise, fall) / np.maximum(share * spent, 1e-300), 1), np.nan)
+        since = np.where(rise < fall, rises.argmax(axis=1), falls.argmax(axis=1))
+        return Changes(np.where(p < 1 - level, np.where(rise < fall, 1, -1), 0), since, p)
+
+
+def _unchanging(record: Record) -> Floats:
+    """Each trial's expected loss, which adds up to each examiner's total and to each showing's."""
+    factors = record.showing, record.examiner
+    seen = [np.bincount(each, record.loss) for each in factors]
+    alike = seen[0] / np.bincount(record.showing)
+    eta = logit(alike.clip(1e-9, 1 - 1e-9))[record.showing]
+    for _ in range(_SWEEPS):
+        moved = 0.0
+        for codes, total in zip(factors[::-1], seen[::-1], strict=True):
+            mean = expit(eta)
+            gap = total - np.bincount(codes, mean)
+            eta += np.clip(gap / (np.bincount(codes, mean * (1 - mean)) + 1e-6), -1.5, 1.5)[codes]
+            moved = max(moved, np.abs(gap).max())
+        if moved < 1e-4:
+            break
+    return np.asarray(expit(eta))
+
+
+def _centred(values: Floats, weight: Floats) -> Floats:
+    return values - (weight @ values / np.maximum(weight.sum(axis=1), 1e-9))[:, None]
+
+
+def _normal(total: Floats, variance: Floats, third: Floats) -> Floats:
+    """The z of a skewed sum, by the cube root of Wilson and Hilferty. Only the long tail is changed."""
+    sd = np.sqrt(np.maximum(variance, 1e-9))
+    z = total / sd
+    skew = np.clip(third / sd**3 * np.sign(z), 1e-6, 3)
+    return np.sign(z) * np.minimum(6 / skew * (np.cbrt(1 + skew * np.abs(z) / 2) - 1) + skew / 6, np.abs(z))
+
+
+def _shares(room: Floats) -> Floats:
+    """Each person's part of the level. Someone who hardly errs cannot have changed much, and gets less.
+
+    It rests on their total alone, which the test takes as given.
+    """
+    weight = room**2
+    if not weight.any():
+        return weight
+    weight = np.minimum(weight, _MOST_WEIGHT * np.median(weight[weight > 0]))
+    return weight / weight.sum()
