@@ -42,7 +42,9 @@ class World:
         margin = 2 + telling * (skill - 2) - difficulty
         if self.estimates:
             return np.minimum(np.abs(rng.standard_t(4, margin.shape)) * 0.4 * np.exp(-margin / 2.2), 1)
-        margin = margin + (1.7 * rng.standard_normal(margin.shape) if self.ragged else rng.logistic(size=margin.shape))
+        margin = margin + (
+            1.7 * rng.standard_normal(margin.shape) if self.ragged else rng.logistic(size=margin.shape)
+        )
         loss = np.where(np.abs(margin) < band * self.inconclusives, 0.5, margin < 0)
         return np.where(self.ragged & (rng.random(margin.shape) < 0.01), 1.0, loss)
 

@@ -39,7 +39,8 @@ class Losses:
         if study.count is not None or study.examiner is None or study.item is None:
             lacking = "examiner" if study.examiner is None else "item" if study.item is None else "count"
             raise InputError(
-                f"A record needs one row for each answer, with its examiner and its item. Check {option(lacking)}.",
+                "A record needs one row for each answer, with its examiner and its item. Check "
+                f"{option(lacking)}.",
                 option=lacking,
             )
         measure, study = measure or next(iter(measures_of(study).values())), study.scored()
@@ -50,7 +51,9 @@ class Losses:
         assert study.examiner is not None and study.item is not None
         rounds = np.zeros(len(study), np.intp) if study.round is None else study.round.codes
         loss = share if measure.lower_is_better else 1 - share
-        return cls(study, measure, Record(study.examiner.codes, study.item.codes, rounds, loss.clip(0, 1)), span)
+        return cls(
+            study, measure, Record(study.examiner.codes, study.item.codes, rounds, loss.clip(0, 1)), span
+        )
 
     @property
     def rounds(self) -> Factor:
@@ -75,7 +78,9 @@ def _values(study: Study, measure: Measure, inconclusives: Treatment | None) -> 
 
 
 @_values.register
-def _of_comparisons(study: ComparisonStudy, measure: Measure, inconclusives: Treatment | None) -> tuple[Floats, float]:
+def _of_comparisons(
+    study: ComparisonStudy, measure: Measure, inconclusives: Treatment | None
+) -> tuple[Floats, float]:
     means = {key: each.tally for key, each in MEASURES.items() if each.tally and not each.pooled_interval}
     if (tally := means.get(measure.key)) is None:
         raise refusal(
@@ -88,13 +93,20 @@ def _of_comparisons(study: ComparisonStudy, measure: Measure, inconclusives: Tre
     # Each truth and response is scored as a test of that one trial.
     alone = np.eye(2 * len(starts)).reshape(-1, 2, len(starts))
     values = ratio(*tally(Scores(alone, tuple(treated.sides[start] for start in starts))))
-    return np.where(treated.scored, values[study.same * len(starts) + band_of(treated.response, starts)], np.nan), 1.0
+    return np.where(
+        treated.scored, values[study.same * len(starts) + band_of(treated.response, starts)], np.nan
+    ), 1.0
 
 
 @_values.register
-def _of_estimates(study: EstimationStudy, measure: Measure, inconclusives: Treatment | None) -> tuple[Floats, float]:
+def _of_estimates(
+    study: EstimationStudy, measure: Measure, inconclusives: Treatment | None
+) -> tuple[Floats, float]:
     known = ~np.isnan(study.truth)
-    values, scores = np.full(len(study), np.nan), TrialScores(study.response[known], study.truth[known], study.top)
+    values, scores = (
+        np.full(len(study), np.nan),
+        TrialScores(study.response[known], study.truth[known], study.top),
+    )
     if not known.any():
         return values, 1.0
     values[known] = scores[measure.key]

@@ -53,7 +53,7 @@ class Departures:
             return (sums + _PRIOR_LOSSES * usual) / (own + _PRIOR_LOSSES)
 
         self.dispersion = np.clip(shrunk(squares, 1.0), 1e-4, 1)
-        """Each person's variance, as a share of m(1 − m). Someone who hedges with inconclusives varies less."""
+        """Each person's variance, as a share of m(1 − m). Hedging with inconclusives lowers it."""
         self.skew = shrunk(cubes, 1.0)
         """Their third moment, as a share of the same."""
 
@@ -70,7 +70,9 @@ class Departures:
         if df:
             typical = weight.sum(axis=1) / np.maximum(told.sum(axis=1), 1)
             seen = max((squares - free)[free > 0].sum() / (free @ typical), 0.0)
-        return float((df * seen + _DAY_DF * _USUAL_DAY_SD**2 * max(self.dispersion.mean(), 0.15)) / (df + _DAY_DF))
+        return float(
+            (df * seen + _DAY_DF * _USUAL_DAY_SD**2 * max(self.dispersion.mean(), 0.15)) / (df + _DAY_DF)
+        )
 
     def changes(self, level: float) -> Changes:
         """Anyone is wrongly flagged as declined in at most 1 − `level` of looks, and likewise as improved."""
@@ -84,7 +86,9 @@ class Departures:
         trend = _normal(*sums)
 
         # The contrast of a step is 1 − a from its round on, and −a before, where a is that part's weight.
-        score_on, weight_on, third_on = (each[:, ::-1].cumsum(axis=1)[:, ::-1] for each in (score, weight, third))
+        score_on, weight_on, third_on = (
+            each[:, ::-1].cumsum(axis=1)[:, ::-1] for each in (score, weight, third)
+        )
         whole = np.maximum(weight_on[:, :1], 1e-9)
         a = weight_on / whole
         possible = told & (told.cumsum(axis=1) > 1)
@@ -101,11 +105,15 @@ class Departures:
             signed = np.where(possible, sign * steps, -np.inf)
             top = np.maximum(signed.max(axis=1), 0)
             any_step = np.exp(log_ndtr(-top)) + length * np.exp(-(top**2) / 2) / (2 * np.pi)
-            found.append((np.minimum(np.exp(log_ndtr(-sign * trend)) / _TREND, any_step / (1 - _TREND)), signed))
+            found.append(
+                (np.minimum(np.exp(log_ndtr(-sign * trend)) / _TREND, any_step / (1 - _TREND)), signed)
+            )
         (rise, rises), (fall, falls) = found
         share = _shares(np.where(tested, self.room.sum(axis=1) / np.maximum(told.sum(axis=1), 1), 0.0))
         spent = min(told.any(axis=0).sum() / FULL_RECORD, 1) ** 2
-        p = np.where(tested, np.minimum(np.minimum(rise, fall) / np.maximum(share * spent, 1e-300), 1), np.nan)
+        p = np.where(
+            tested, np.minimum(np.minimum(rise, fall) / np.maximum(share * spent, 1e-300), 1), np.nan
+        )
         since = np.where(rise < fall, rises.argmax(axis=1), falls.argmax(axis=1))
         return Changes(np.where(p < 1 - level, np.where(rise < fall, 1, -1), 0), since, p)
 

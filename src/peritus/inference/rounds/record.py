@@ -72,12 +72,15 @@ class Difficulties:
 
     @classmethod
     def of(cls, record: Record) -> "Difficulties":
-        """Examiners and items are crossed random effects. The items that are new in a round also share one."""
+        """Examiners and items are crossed random effects. Items that are new in a round also share one."""
         loss, item, dispersion = record.loss, record.item, _dispersion(record)
         middle = logit((loss.sum() + dispersion / 2) / (len(loss) + dispersion))
         weakness, difficulty = np.zeros(record.shape[0]), np.full(item.max() + 1, middle)
         sds = _USUAL_SDS
-        if min(loss.sum(), (1 - loss).sum()) >= _FEWEST_LOSSES * dispersion and len(loss) > len(difficulty) > 1:
+        if (
+            min(loss.sum(), (1 - loss).sum()) >= _FEWEST_LOSSES * dispersion
+            and len(loss) > len(difficulty) > 1
+        ):
             ones = np.ones((len(loss), 1))
             sets = [RandomSet(record.examiner, ones), RandomSet(item, ones)]
             found = fit(Shares(loss, dispersion), ones, sets, np.array([middle]))
@@ -89,7 +92,9 @@ class Difficulties:
         eta = weakness[record.examiner] + difficulty[item]
         for _ in range(8):
             mean = expit(eta + shift[cohort])
-            slope, weight = (totals(each / dispersion, cohort, len(shift)) for each in (loss - mean, mean * (1 - mean)))
+            slope, weight = (
+                totals(each / dispersion, cohort, len(shift)) for each in (loss - mean, mean * (1 - mean))
+            )
             shift += np.clip((slope - shift) / (weight + 1), -1, 1)
         variance = 1 / (np.bincount(item, mean * (1 - mean)) / dispersion + 1 / max(sds[1], 0.1) ** 2)
         return cls(difficulty + shift[record.first_round], variance, weakness, *sds, dispersion)
@@ -115,9 +120,11 @@ class Test:
 
 
 def _dispersion(record: Record) -> float:
-    """The variance within items, as a share of m(1 − m). It is 1 for right and wrong, and less with halves."""
+    """The variance within items, as a share of m(1 − m). It is 1 for right and wrong; less with halves."""
     shared = np.bincount(record.item)[record.item] > 1
-    loss, item = (record.loss[shared], record.item[shared]) if shared.any() else (record.loss, 0 * record.item)
+    loss, item = (
+        (record.loss[shared], record.item[shared]) if shared.any() else (record.loss, 0 * record.item)
+    )
     mean = (np.bincount(item, loss) / np.maximum(np.bincount(item), 1))[item]
     room = mean @ (1 - mean)
     return float(np.clip((loss @ loss - mean @ mean) / room, 1e-4, 1)) if room > 1e-9 else 1.0

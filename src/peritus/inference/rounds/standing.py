@@ -29,19 +29,21 @@ class Standings:
     def _sums(self) -> Floats:
         """(3, examiners, rounds): the losses; and a typical examiner's m and m(1 − m) on the same trials."""
         mean = expit(self.scale.difficulty)[self.record.item]
-        return np.array([self.record.by_sitting(each) for each in (self.record.loss, mean, mean * (1 - mean))])
+        return np.array(
+            [self.record.by_sitting(each) for each in (self.record.loss, mean, mean * (1 - mean))]
+        )
 
-    def _test(self, expected: Floats, spread: Floats, trials: Floats) -> Test:
-        trials = np.where(trials > 0, trials, np.nan)
-        return Test.of(expected / trials, spread / trials)
+    def _test(self, sums: Floats, trials: Floats) -> Test:
+        expected, spread = sums / np.where(trials > 0, trials, np.nan)
+        return Test.of(expected, spread)
 
     @cached_property
     def usual(self) -> Test:
-        return self._test(*self._sums[1:].sum(axis=(1, 2)), self.record.trials.sum())
+        return self._test(self._sums[1:].sum(axis=(1, 2)), self.record.trials.sum())
 
     @cached_property
     def of_rounds(self) -> Test:
-        return self._test(*self._sums[1:].sum(axis=1), self.record.trials.sum(axis=0))
+        return self._test(self._sums[1:].sum(axis=1), self.record.trials.sum(axis=0))
 
     @cached_property
     def raw(self) -> Floats:
@@ -54,7 +56,7 @@ class Standings:
 
     @cached_property
     def _sittings(self) -> Test:
-        return self._test(*self._sums[1:], self.record.trials)
+        return self._test(self._sums[1:], self.record.trials)
 
     @cached_property
     def worth(self) -> Floats:
@@ -79,8 +81,8 @@ class Standings:
         record, weights = self.record, self.weights(since)
         sittings = weights * record.trials
         total = sittings.sum(axis=1)
-        loss, *typical = (self._sums * weights).sum(axis=2)
-        test, loss = self._test(*typical, total), loss / total
+        sums = (self._sums * weights).sum(axis=2)
+        test, loss = self._test(sums[1:], total), sums[0] / total
         key = record.examiner.astype(np.int64) * len(self.scale.difficulty) + record.item
         meeting = np.unique(key, return_inverse=True)[1]
         own = weights[record.examiner, record.round]

@@ -49,7 +49,8 @@ def training_effect(loss: Floats, worth: Floats, trained: Bools, level: float) -
         value = brentq(lambda value: below(value) - share, -1e3, 1e3)
         return float(np.sin(after) ** 2 - np.sin(np.clip(after - value, 0, np.pi / 2)) ** 2)
 
-    return Training(*map(in_loss, (0.5, (1 - level) / 2, (1 + level) / 2)), 2 * min(below(0), 1 - below(0)))
+    estimate, lower, upper = map(in_loss, (0.5, (1 - level) / 2, (1 + level) / 2))
+    return Training(estimate, lower, upper, 2 * min(below(0), 1 - below(0)))
 
 
 def _at_each_share(y: Floats, fixed: Floats, examiner: Ints) -> tuple[Floats, Floats, Floats]:
