@@ -1,0 +1,1 @@
+"""The bank of items, which `track` lists and `assemble` chooses from."""
