@@ -31,8 +31,8 @@ class Analysis:
     tables: Mapping[str, str]
     """What each holds. The first is the main one."""
     figures: tuple[str, ...]
-    reads: Literal["study", "study or options", "table", "pilot"] = "study"
-    """What a file is to it. A `table` is one that it reads itself."""
+    reads: Literal["study", "study or options", "table", "pilot", "rounds"] = "study"
+    """What a file is to it. A `table` is one that it reads itself; `rounds` are a study over time."""
     samples: bool = False
     in_report: InReport | None = None
     usual_output: str | None = None

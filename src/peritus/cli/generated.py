@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 _FILES = {
     "study": [TRIALS],
     "table": [TRIALS],
+    "rounds": [
+        replace(TRIALS, help=f"{TRIALS.help} Sheets or files are rounds, unless a column names them.")
+    ],
     "study or options": [
         replace(TRIALS, default=None, help=f"{TRIALS.help} Leave it out to type the counts.")
     ],
@@ -81,7 +84,8 @@ def _run(name: str, analysis: Analysis, output: OutputOptions, given: dict[str, 
         if analysis.reads == "table":
             given.update(reading, study=source_of(files))
         elif files:
-            given["pilot" if analysis.reads == "pilot" else "study"] = load_study(files, reading)
+            study = load_study(files, reading, of_rounds=analysis.reads == "rounds")
+            given["pilot" if analysis.reads == "pilot" else "study"] = study
         result: Result = function_of(name)(**given)
         return result
 

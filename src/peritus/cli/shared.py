@@ -63,10 +63,10 @@ def source_of(files: Sequence[Path]) -> Path | Sequence[Path]:
     return files[0] if len(files) == 1 else files
 
 
-def load_study(files: Sequence[Path], reading: dict[str, Any]) -> Study:
-    from peritus.reading.loading import load
+def load_study(files: Sequence[Path], reading: dict[str, Any], *, of_rounds: bool = False) -> Study:
+    from peritus.reading.loading import load, load_rounds
 
-    return load(source_of(files), **reading)
+    return (load_rounds if of_rounds else load)(source_of(files), **reading)
 
 
 def input_files(files: Sequence[Path], reading: dict[str, Any]) -> list[Path]:

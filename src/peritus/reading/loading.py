@@ -1,5 +1,6 @@
 """A file or data frame to a table of text cells, and on to a validated study."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -22,8 +23,13 @@ from peritus.reading.meaning.response_times import with_times
 from peritus.reading.meaning.roles import Roles, assign_roles
 from peritus.reading.meaning.truths import with_truths
 from peritus.reading.names import header_score
-from peritus.reading.opening import open_one
+from peritus.reading.opening import is_path, open_one
 from peritus.reading.options import JOINED, NONE, FileOptions
+from peritus.reading.paths import is_several
+from peritus.reading.rounds.columns import find_rounds, with_rounds_named
+from peritus.reading.rounds.grids import examiners_columns, items_are_rows, without_absent
+from peritus.reading.rounds.order import round_column
+from peritus.reading.rounds.undeclared import with_rounds
 from peritus.reading.spelling import fold, quoted_list
 from peritus.reading.stacking import members_of, stack
 from peritus.reading.tables.counts import lengthen_counts
@@ -37,8 +43,10 @@ from peritus.reading.tables.tidying import (
     without_totals,
     without_unshown,
 )
-from peritus.reading.tables.wide import keyed_by_row, lengthen
+from peritus.reading.tables.wide import by_examiner, keyed_by_row, lengthen, matching_columns
 from peritus.study import Study
+
+_WORKBOOK = re.compile(r"(?i)\.(xls[xmb]?|ods)$")
 
 
 @with_options(FileOptions)
@@ -57,7 +65,16 @@ def load(source: Any, options: FileOptions) -> Study:
     readings are plausible and would give different results, `InputError` names the row or column and the
     option that settles it.
     """
-    table, settled, scores = _read(source, options, as_study=True)
+    return _loaded(source, options, of_rounds=False)
+
+
+def load_rounds(source: Any, **options: Any) -> Study:
+    """As `load`, for a command that is about rounds: they are looked for, if no option names them."""
+    return with_rounds(_loaded(source, FileOptions.of(options), of_rounds=True))
+
+
+def _loaded(source: Any, options: FileOptions, *, of_rounds: bool) -> Study:
+    table, settled, scores = _read(source, options, as_study=True, of_rounds=of_rounds)
     table, study = _studied(table, settled)
     return with_algorithms(study, table, scores, settled)
 
@@ -66,7 +83,7 @@ def _studied(table: Table, settled: FileOptions) -> tuple[Table, Study]:
     """The study, and the table that has a row for each of its trials."""
     table, roles = assign_roles(table)
     table.prepare(roles)
-    for tidy in (without_empty_trials, without_copies, without_unshown, without_totals):
+    for tidy in (without_absent, without_empty_trials, without_copies, without_unshown, without_totals):
         table = tidy(table, roles)
     table = with_one_spelling(table, roles)
     table = table.with_reading(**vars(settle(Draft(table, roles, settled), OF_CELLS)))
@@ -120,37 +137,47 @@ def examined(table: Table, roles: Mapping[str, str]) -> Table:
 
 
 def _read(
-    source: Any, given: FileOptions, *, as_study: bool = False
+    source: Any, given: FileOptions, *, as_study: bool = False, of_rounds: bool = False
 ) -> tuple[Table, FileOptions, Table | None]:
     """The table, the options as they were settled, and any table of algorithms' scores."""
     options = FileOptions.of(given.keywords()).resolved()
     seconds = {name: getattr(options if getattr(given, name) is None else given, name) for name in JOINED}
+    of_rounds = fold(options.round) != NONE if options.round else of_rounds
+    if of_rounds and options.sheet is None and _has_sheets(source):
+        options = options.model_copy(update={"sheet": "*"})
     names = [*options.columns(), *(parse_filter(rule).column for rule in options.where)]
     request = Request(
         "data frame", options.sheet, options.encoding, None, partial(header_score, declared=names)
     )
     if (members := members_of(source, request)) is None:
-        table = open_one(source, request)
+        table, own_key = open_one(source, request), None
     else:
         apart = [each.expanduser() for each in (*seconds.values(), given.config) if isinstance(each, Path)]
-        table = stack(members, request, options, apart)
+        table, own_key = stack(members, request, options, apart, of_rounds=of_rounds)
     marks = table.column("simulated") if table.lookup("simulated") else None
     simulated = marks is not None and len(marks.match(["true", "yes", "1"])) == len(marks.values)
     options = options.over(carried_options(table.cells, table.reading.source)).resolved()
     table = without_previews(table.with_reading(simulated=simulated).noted(**options.keywords()))
     table = with_joint_name(with_joint_name(table, "examiner"), "item")
-    others = {}
+    if of_rounds and not options.round:
+        table = table.noted(round=find_rounds(table))
+    table = with_joint_name(table, "round")
+    others = {} if own_key is None else {"key": _named_alike(own_key, table, "key")}
     for name, second in ((name, second) for name, second in seconds.items() if second is not None):
         other = open_one(second, replace(request, source=f"the {name}", sheet=None, joined=name))
-        role = JOINED[name]
-        others[name] = with_joint_name(other.noted(**{role: getattr(options, role)}), role)
+        others[name] = _named_alike(other, table, name)
         paths = table.reading.paths + other.reading.paths
         table = table.with_reading(paths=paths, **{f"{name}_sha256": other.reading.sha256})
     scores = others.pop("algorithm", None)
-    if options.wide:
+    if of_rounds and items_are_rows(table, others.get("key")) and not options.wide:
+        table, people = examiners_columns(table, options)
+        table = by_examiner(table, dict.fromkeys(people, ""), options) if people else table
+    if options.wide and of_rounds and "key" in others and items_are_rows(table, others["key"]):
+        table = by_examiner(table, matching_columns(table, options.wide, "wide", set()), options)
+    elif options.wide:
         others |= {"key": keyed_by_row(others["key"])} if "key" in others else {}
         table = lengthen(table, options, others.get("key"))
-    elif options.count or as_study:
+    elif table.origin is None and (options.count or as_study):
         table = lengthen_counts(table, options, has_key="key" in others)
     if options.key_row and fold(options.key_row) != NONE:
         table, own_key = split_key_row(table, options.key_row)
@@ -158,6 +185,23 @@ def _read(
     table = _joined_and_filtered(table, others, options)
     table.check_complete(filter(None, map(table.lookup, options.columns())))
     return table.noted(_lacking_note(table)), options, scores
+
+
+def _has_sheets(source: Any) -> bool:
+    """Whether it may name a workbook."""
+    paths = source if isinstance(source, list | tuple) else [source]
+    return any(
+        is_path(each) and (is_several(Path(each).expanduser()) or _WORKBOOK.search(str(each)))
+        for each in paths
+    )
+
+
+def _named_alike(other: Table, table: Table, name: str) -> Table:
+    """A second table, with the columns by which the trials name their rounds, items or examiners."""
+    role, rounds = JOINED[name], round_column(table)[0]
+    if rounds and role == "item":
+        other = with_rounds_named(other, table, rounds)
+    return with_joint_name(other.noted(**{role: table.reading.options.get(role)}), role)
 
 
 def _joined_and_filtered(table: Table, others: Mapping[str, Table], options: FileOptions) -> Table:

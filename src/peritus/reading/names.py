@@ -41,6 +41,8 @@ CUSTOMARY = {
     "sufficient": _tiers("sufficient sufficiency"),
     "confidence": _tiers("confidence conf confidencerating"),
     "condition": _tiers("condition", "treatment modality"),
+    "round": _tiers("round testround testinground ptround proficiencyround"),
+    "occasion": _tiers("date testdate year period quarter month wave cycle session"),
     "count": _tiers("count counts", "n number freq frequency ntrials trials"),
 }
 """For each role, names from the surest to the least sure."""
@@ -52,7 +54,7 @@ KEY_TRUTHS = _tiers("answer key correct outcome label source type frequency valu
 )
 """Names of columns that say where a person belongs, and so do not change within one."""
 
-_IDENTIFIERS = ("examiner", "item", "group", "condition")
+_IDENTIFIERS = ("examiner", "item", "group", "condition", "round")
 _ENDING = re.compile(r"(anonid|idx|id|code|name|number|num|no|nr)$")
 
 

@@ -20,6 +20,7 @@ from peritus.reading.limits import check_shape
 from peritus.reading.opening import GUESSED, Layer, Opened, Source, is_path, open_files, open_frames
 from peritus.reading.options import FileOptions, split_values
 from peritus.reading.paths import MAX_FILES, find_files, in_natural_order, is_several
+from peritus.reading.rounds.sheets import sort_out
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.filters import failures, parse_filter
 from peritus.reading.tables.table import Table
@@ -37,8 +38,13 @@ def members_of(source: Any, request: Request) -> list[Any] | None:
     return list(source) if is_list else None
 
 
-def stack(members: Sequence[Any], request: Request, options: FileOptions, apart: Sequence[Path]) -> Table:
-    """Filters on `file` and `sheet` are applied here, so that what they leave out need not fit the rest."""
+def stack(
+    members: Sequence[Any], request: Request, options: FileOptions, apart: Sequence[Path], *, of_rounds: bool
+) -> tuple[Table, Table | None]:
+    """The table, and the key if that stood among the rounds.
+
+    Filters on `file` and `sheet` are applied here, so that what they leave out need not fit the rest.
+    """
     if members and all(map(is_path, members)):
         paths = [Path(each).expanduser() for each in members]
         files, unread = find_files(paths, apart) if len(paths) > 1 or is_several(paths[0]) else (paths, {})
@@ -50,6 +56,7 @@ def stack(members: Sequence[Any], request: Request, options: FileOptions, apart:
     else:
         files, name, opened = [], counted(len(members), "data frame"), open_frames(members, request)
     digest = sha256("".join(sorted(opened.digests)).encode(errors="replace")).hexdigest()
+    key = sort_out(opened, options) if of_rounds else None
     index, sources = _index(opened, Reading(name, sha256=digest, paths=tuple(files)))
     index, wanted = _filtered(index, sources, opened, options.where)
     layers = [_only(layer, wanted) for layer in opened.layers if not wanted.isdisjoint(layer.sources)]
@@ -68,7 +75,7 @@ def stack(members: Sequence[Any], request: Request, options: FileOptions, apart:
         f"Each row's source is under {' and '.join(map(quoted, table.stacked_by))}.{GUESSED * guessed}"
     )
     _check_clashes(table, options)
-    return table.with_reading(notes=(note, *unread_notes, *table.reading.notes))
+    return table.with_reading(notes=(note, *unread_notes, *table.reading.notes)), key
 
 
 def _index(opened: Opened, reading: Reading) -> tuple[Table, list[Source]]:

@@ -49,7 +49,7 @@ def frame_of(study: Study) -> pl.DataFrame:
     options |= HARMLESS | {"spellings": "keep", "confirm": study.reading.options.get("confirm")}
     if study.round is not None:
         options["round"] = f"{study.round.name}={join_values(study.round.labels)}"
-        options["confirm"] = list(dict.fromkeys([*split_values(options["confirm"]), "reused"]))
+        options["confirm"] = list(dict.fromkeys([*split_values(options["confirm"]), "reused", "rounds"]))
     frame = pl.DataFrame(columns)
     if study.columns is not None and study.row is not None:
         read = {study.reading.options.get(role, role) for role in ROLES}

@@ -37,6 +37,7 @@ from peritus.study import Doubt, Reading
 
 Check = Callable[[Draft], Iterator[Question | Doubt]]
 
+OF_ROUNDS: Sequence[Check] = (rounds.sittings, rounds.recurring_items)
 OF_CELLS: Sequence[Check] = (
     stacks.copies,
     cells.spreadsheet_errors,
@@ -49,8 +50,7 @@ OF_CELLS: Sequence[Check] = (
     columns.second_response,
     blanks.undecided,
     names.spellings,
-    rounds.sittings,
-    rounds.recurring_items,
+    *OF_ROUNDS,
 )
 """Before any value is given its meaning, as these faults would otherwise be refused for a wrong cause."""
 OF_STUDY: Sequence[Check] = (
@@ -110,7 +110,7 @@ _OF_TRUTHS = frozenset(
 )
 """These see only the comparisons that have a truth."""
 _MANY_ROWS = 100_000
-_NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence")
+_NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence", "reused", "rounds")
 """The questions that no file raises as `export` wrote it."""
 
 
@@ -147,7 +147,7 @@ def settle(draft: Draft, checks: Sequence[Check]) -> Reading:
         message = found.message + advice * unsaid
         if isinstance(found, Doubt):
             doubts.append(replace(found, message=message))
-        elif exported and (found.code or found.option not in _NOT_FROM_A_TEST):
+        elif exported and (found.code or found.option) not in _NOT_FROM_A_TEST:
             doubts.append(Doubt(found.code or found.option, message, ()))
         else:
             raise InputError(message, option=found.option)

@@ -61,7 +61,7 @@ class Draft:
 
     def joint(self, name: str, column: Column) -> str:
         """The option's value that names examiners or items by one more column."""
-        return join_values([name, *self.table.parts(column.name)])
+        return join_values([*self.table.parts(name), *self.table.parts(column.name)])
 
     @cached_property
     def response(self) -> Column:

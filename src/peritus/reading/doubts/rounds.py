@@ -32,12 +32,17 @@ def sittings(draft: Draft) -> Iterator[Question]:
     rounds, people = _rounds(draft), draft.column("examiner")
     if rounds is None or people is None or len(people.values) < 3 or round_column(draft.table)[1]:
         return
-    attended = distinct(rounds.codes, people.codes)
-    each, sat = attended / len(rounds.values), attended / len(people.values)
-    dated = all(re.fullmatch(r"[34]\d{4}(\.\d+)?", value) for value in rounds.values) or days_of(
-        rounds.values
-    )
-    if dated and sat < 0.4 * len(rounds.values):
+    if all(re.fullmatch(r"[34]\d{4}(\.\d+)?", value) for value in rounds.values):
+        order = np.argsort(rounds.values)  # As a spreadsheet counts days.
+    elif days := days_of(rounds.values):
+        order = np.argsort([day.toordinal() for day in days[0]])
+    else:
+        return
+    sat = np.zeros((len(rounds.values), len(people.values)), bool)
+    sat[rounds.codes, people.codes] = True
+    sat, each = sat[order], sat.sum() / len(sat)
+    strangers = (sat[1:] & sat[:-1]).sum(axis=1) < 0.2 * sat[1:].sum(axis=1)
+    if strangers.mean() >= 1 / 3 or each < min(2, len(people.values) / 2):
         yield Question(
             f"Column {quoted(rounds.name)} would make {counted(len(rounds.values), 'round')}, with "
             f"{each:.1f} of the {len(people.values):,} examiners in each. If people sat the same test on "

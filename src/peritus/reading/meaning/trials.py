@@ -23,6 +23,7 @@ from peritus.reading.times import time_order
 from peritus.study import Factor
 from peritus.study.design import EVERYBODY
 
+REPEATS = "Repeats of an item that the examiner had already met"
 _MOST_TIMES = 2_000
 
 
@@ -152,7 +153,7 @@ def _repeat_note(table: Table, roles: Mapping[str, str], cell: Ints, repeats: in
     column = sequence_column(table)[0]
     first = "in the file" if column is None else f"by {quoted(column.name)}"
     return (
-        f"Repeats of an item that the examiner had already met: {counted(repeats, 'trial')}. The first "
+        f"{REPEATS}: {counted(repeats, 'trial')}. The first "
         f"{first} is scored, and the rest serve repeatability.{advice}"
     )
 

@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
+from itertools import combinations
 
 import numpy as np
 import polars as pl
 
 from peritus.reading.described import describes_itself
 from peritus.reading.options import FACTORS, split_values
+from peritus.reading.rounds.order import MOST_ROUNDS, round_column
 from peritus.reading.spelling import fold, quoted
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine
@@ -17,6 +19,7 @@ from peritus.reading.tables.table import Table
 
 NAMED = (*FACTORS, "examiner", "item")
 """The roles whose values are names."""
+_MOST_COMPARED = 300
 _AGAIN = r"[ _.(-]+(repeat|rep|retest|again|dup|duplicate|copy)\)?"
 _ENDINGS = {
     **dict.fromkeys(FACTORS, r"\Bs"),
@@ -29,6 +32,7 @@ _ENDINGS = {
 def with_joint_name(table: Table, role: str) -> Table:
     """With a column for the examiner `lab,examiner`, which holds `North / 3`."""
     name = table.reading.options.get(role) or ""
+    name = name.partition("=")[0] if role == "round" else name
     if "," not in name or name in table.cells.columns or fold(name) in map(fold, table.cells.columns):
         return table
     parts = [table.find(part, role) for part in split_values(name)]
@@ -70,7 +74,8 @@ def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, 
     """Each name that may be a slip, with the commoner name that it may stand for."""
     column = table.column(roles[role])
     written = _written_alike(column, table.encoding, _ENDINGS[role])
-    pairs = _mistyped(column, role) | written
+    renamed = _renamed(table, column, written) if role == "examiner" else {}
+    pairs = _mistyped(column, role) | written | renamed
     if role in FACTORS and "examiner" in roles:
         # Trainer and trainee are two groups if several people are in each.
         people = table.column(roles["examiner"]).codes
@@ -102,9 +107,39 @@ def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, 
                 whole |= len(written) > 2 or 4 <= len(a) + len(b) <= int(column.sizes.max())
             whole |= crossed and len(a) <= 2 and len(b) >= 10 and not _digits(names[0] + names[1])
             apart = bool(np.isin(met[a], met[b]).any()) or not whole
-        if not apart:
+        if not apart or rare in renamed:
             found[names[0]] = names[1]
     return found
+
+
+def _renamed(table: Table, people: Column, written: dict[int, int]) -> dict[int, int]:
+    """Names that are close and never in one round, as one person's in two years may be."""
+    name = round_column(table)[0]
+    if name is None or len((rounds := table.column(name)).values) > MOST_ROUNDS:
+        return {}
+    sat = np.zeros((len(people.values), len(rounds.values)), bool)
+    sat[people.codes, rounds.codes] = True
+    found = {a: b for a, b in written.items() if not (sat[a] & sat[b]).any()}
+    names = [re.findall(r"[^\W\d_]+", fold(each)) for each in people.values]
+    worded = [at for at, each in enumerate(people.values) if not _digits(each) and not sat[at].all()]
+    by_size = sorted(worded, key=lambda at: people.sizes[at]) if len(worded) <= _MOST_COMPARED else []
+    for rare, usual in combinations(by_size, 2):
+        if not (sat[rare] & sat[usual]).any() and _may_be_one(names[rare], names[usual]):
+            found[rare] = usual
+    # A name may have three spellings.
+    for rare in found:
+        for _ in found:
+            found[rare] = found.get(found[rare], found[rare])
+    return {rare: usual for rare, usual in found.items() if rare != usual}
+
+
+def _may_be_one(a: list[str], b: list[str]) -> bool:
+    """Jo Smith may be Smith, Jo; J. Smith; Smith; or Jo Smyth. Examiner A is not Examiner B."""
+    only = [" ".join(word for word in own if word not in other) for own, other in ((a, b), (b, a))]
+    if not all(only):
+        return bool(a and b)
+    is_initial = _abbreviates(*(f"{each} x" for each in only)) and not set(a).isdisjoint(b)
+    return is_initial or (min(map(len, only)) > 2 and SequenceMatcher(None, *only).ratio() >= 0.8)
 
 
 def _digits(name: str) -> str:

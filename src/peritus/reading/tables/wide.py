@@ -41,7 +41,7 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
         )
     nameless = "examiner" not in people and not table.candidates("examiner")
     if nameless and table.guess("item") and table.guess("truth"):
-        return _by_examiner(table, parts, options)
+        return by_examiner(table, parts, options)
     labels, key_column = _named_by_key(table, parts, key, options.item) if key else (list(parts), None)
     if key and key_column:
         keyed = set(key.column(key_column).values)
@@ -84,7 +84,7 @@ def keyed_by_row(key: Table) -> Table:
     return replace(key, cells=cells, rows=key.rows.repeat(cells.height))
 
 
-def _by_examiner(table: Table, parts: dict[str, str], options: FileOptions) -> Table:
+def by_examiner(table: Table, parts: dict[str, str], options: FileOptions) -> Table:
     """Rows that have an item and a truth, and no examiner, are items: the columns are then people."""
     headers = [header for header in parts if header not in (table.guess("item"), table.guess("truth"))]
     made = {"examiner": "examiner", "response": options.response or "response"}

@@ -38,6 +38,7 @@ def reading_fields(
             role: _columns_for(role, columns, values.get(role) or settled.get(role, ""))
             for role in (*ROLES, "response_time", "round")
         }
+        menus["round"] = menu(["sheet"] * (len(sheets) > 1)) | menus["round"]
         for name in OF_THE_DESIGN:
             menus[name] = _several(columns, values.get(name) or settled.get(name, ""), last=True)
     if truth and len(truth.values) <= MOST_TRUTHS:
