@@ -233,6 +233,15 @@ def test_a_workbook_is_read_as_it_is(tmp_path):
         assert answers(again) == answers(study)
 
 
+def test_a_workbooks_dates_are_shown_as_days(tmp_path):
+    days = ("2022-11-03", "2023-02-01")
+    frame = trials(days[::-1], numbered).with_columns(pl.col("round").str.to_date()).rename({"round": "Date"})
+    path = workbook(tmp_path, {"All": frame})
+    study = load_rounds(path, item="Date,item")
+    assert (study.round.labels, study.item.labels[0]) == (days, "2022-11-03 Q1")
+    assert load(path, item="Date,item", round="Date=2023-02-01,2022-11-03").round.labels == days[::-1]
+
+
 def test_a_round_with_other_headers_is_not_passed_over(tmp_path):
     sheets = grids(trials())
     sheets[HALVES[1]] = sheets[HALVES[1]].rename({"item": "Exhibit", "truth": "Known"})

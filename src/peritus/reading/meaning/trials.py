@@ -14,7 +14,7 @@ from peritus.phrases import counted
 from peritus.problems import refusal
 from peritus.reading.meaning.sequence import in_sequence, sequence_column
 from peritus.reading.options import FACTORS
-from peritus.reading.rounds.order import rounds_in
+from peritus.reading.rounds.order import MIDNIGHT, rounds_in
 from peritus.reading.spelling import quoted, quoted_list
 from peritus.reading.tables.combinations import combine, distinct, presentations, varies_within
 from peritus.reading.tables.numbers import impossible, parse_numbers
@@ -70,7 +70,7 @@ def _named_by_round(item: Factor, parts: list[str], rounds: Factor) -> Factor:
     """`2022-H1 Q1`, but `3 / 1`."""
     if rounds.name not in parts:
         return item
-    labels = tuple(re.sub(r" / (?=\D)", " ", label) for label in item.labels)
+    labels = tuple(re.sub(r" / (?=\D)", " ", label.replace(MIDNIGHT, "")) for label in item.labels)
     return replace(item, labels=labels) if len(set(labels)) == len(labels) else item
 
 

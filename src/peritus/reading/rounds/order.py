@@ -18,6 +18,8 @@ from peritus.reading.tables.table import Table
 from peritus.study import Doubt, Factor
 
 MOST_ROUNDS = 2_000
+MIDNIGHT = " 00:00:00"
+"""How a workbook's dates end."""
 _MOST_SHOWN = 40
 
 
@@ -45,6 +47,8 @@ def rounds_in(table: Table, examiner: Factor | None) -> tuple[Table, Factor | No
         )
     order, assumed = (_as_listed(column, listed), "") if listed else _found(table, column, examiner)
     labels = tuple(column.values[at] for at in order)
+    if all(label.endswith(MIDNIGHT) for label in labels):
+        labels = tuple(label.removesuffix(MIDNIGHT) for label in labels)
     shown = labels if len(labels) <= _MOST_SHOWN else (*labels[:3], "…", *labels[-3:])
     table = table.noted(f"{counted(len(labels), 'round')}, from the earliest: {', '.join(shown)}.")
     if assumed:
@@ -62,7 +66,8 @@ def _listing(column: Column, order: Order) -> str:
 
 
 def _as_listed(column: Column, listed: list[str]) -> Order:
-    found = column.match(listed) | {label: at for at, label in enumerate(listed) if label in column.values}
+    exact = {label + end: at for at, label in enumerate(listed) for end in ("", MIDNIGHT)}
+    found = column.match(listed) | {value: exact[value] for value in column.values if value in exact}
     if twice := [label for label, times in Counter(listed).items() if times > 1]:
         raise InputError(f"{option('round')} lists {quoted(twice[0])} twice.", option="round")
     if lacking := set(column.values) - found.keys():

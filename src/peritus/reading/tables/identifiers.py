@@ -139,7 +139,7 @@ def _may_be_one(a: list[str], b: list[str]) -> bool:
     if not all(only):
         return bool(a and b)
     is_initial = _abbreviates(*(f"{each} x" for each in only)) and not set(a).isdisjoint(b)
-    return is_initial or (min(map(len, only)) > 2 and SequenceMatcher(None, *only).ratio() >= 0.8)
+    return is_initial or (min(map(len, only)) > 2 and SequenceMatcher(a=only[0], b=only[1]).ratio() >= 0.8)
 
 
 def _digits(name: str) -> str:

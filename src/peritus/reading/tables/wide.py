@@ -86,7 +86,8 @@ def keyed_by_row(key: Table) -> Table:
 
 def by_examiner(table: Table, parts: dict[str, str], options: FileOptions) -> Table:
     """Rows that have an item and a truth, and no examiner, are items: the columns are then people."""
-    headers = [header for header in parts if header not in (table.guess("item"), table.guess("truth"))]
+    own = table.guess("item"), table.guess("truth")
+    headers = [header for header in parts if header not in own]
     made = {"examiner": "examiner", "response": options.response or "response"}
     spread = {made["response"]: headers}
     if "*" in (pattern := options.response_time or ""):
