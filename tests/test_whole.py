@@ -30,6 +30,7 @@ ANALYSES = {
     "explain": [RATINGS, *SCALE],
     "errors": [RATINGS, *SCALE],
     "teams": [RATINGS, *SCALE],
+    "track": [RATINGS, *SCALE, "--pass-mark", "0.7"],
     "ability": [RATINGS, *SCALE, *SAMPLING],
     "calibrate": [ESTIMATES, *SAMPLING],
     "pool": [ESTIMATES, *SAMPLING],

@@ -97,3 +97,8 @@ WORLDS = [
     World("joining and leaving; reused items", turnover=True, bank=40, round_sd=0.0),
     World("estimates", estimates=True, day_sd=0.15),
 ]
+"""The method was chosen on these."""
+NEW_WORLDS = [
+    World("ragged, hedging, uneven days", ragged=True, inconclusives=True, day_sd=0.25, round_sd=0.8),
+    World("hedging; joining and leaving", inconclusives=True, turnover=True, item_sd=1.8, examiner_sd=0.8),
+]

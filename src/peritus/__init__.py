@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from peritus.analyses.sheets.run import sheets as sheets
     from peritus.analyses.simulate.run import simulate as simulate
     from peritus.analyses.teams.run import teams as teams
+    from peritus.analyses.track.run import track as track
     from peritus.reading.loading import load as load
     from peritus.result import Caution as Caution
     from peritus.result import Result as Result

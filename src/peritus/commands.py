@@ -18,6 +18,7 @@ COMMANDS = {
     "explain": Command("Which factors and covariates go with good performance."),
     "errors": Command("Error rates, upper bounds, likelihood ratios and agreement."),
     "teams": Command("What a second or third examiner buys; agreement in casework."),
+    "track": Command("Each examiner's standing and changes over a laboratory's rounds."),
     "ability": Command("Examiner skill and caution, separated from item difficulty."),
     "calibrate": Command("Miscalibration against imprecision, by examiner and group."),
     "pool": Command("One estimate or likelihood ratio for each item, from many examiners."),

@@ -33,6 +33,14 @@ class Marked(Options):
     )
 
 
+class Inconclusives(Options):
+    inconclusives: Literal["dropped", "half", "forced"] | None = described(
+        None,
+        "How to score inconclusives. By default the forced choice, or else half credit.",
+        label="Scoring of inconclusives",
+    )
+
+
 class Seeded(Options):
     seed: Annotated[int, within(0)] = described(0, "The seed of the random numbers.")
 

@@ -13,7 +13,7 @@ from peritus.analyses.explain import ExplainOptions
 from peritus.analyses.explain.predictors import Predictors, Setting
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.intervals import Contrast
-from peritus.inference.mixed.effects import RandomSet
+from peritus.inference.mixed.effects import MOST_BETWEEN, MOST_FACTORED, RandomSet
 from peritus.inference.mixed.fit import Fit
 from peritus.measure import Measure
 from peritus.mentions import add
@@ -22,7 +22,6 @@ from peritus.study import Study
 
 BASELINE = "(average)"
 _MOST_EFFECTS = 48
-_MOST_FACTORED, _MOST_BETWEEN = 6_000, 60_000_000
 """Of the smaller set's effects, and of those times the larger's. Memory grows with both."""
 _WILDEST_SD, _WILDEST_SE = 5.0, 5.0
 """In units of one trial's noise."""
@@ -130,14 +129,14 @@ class Explained:
         ]
         sizes = sorted([0, 0, *(each.size for each in sets)])[-2:]
         widest = max((each.shape[1] for each in sets), default=0)
-        if widest > _MOST_EFFECTS or sizes[0] > _MOST_FACTORED or sizes[0] * sizes[1] > _MOST_BETWEEN:
+        if widest > _MOST_EFFECTS or sizes[0] > MOST_FACTORED or sizes[0] * sizes[1] > MOST_BETWEEN:
             each = " and ".join(
                 f"{s.shape[1]} for each of {s.shape[0]:,} {r.role}s"
                 for r, s in zip(self.randoms, sets, strict=True)
             )
             raise InputError(
                 f"The model would have too many random effects: {each}. The limits are {_MOST_EFFECTS} for "
-                f"each, {_MOST_FACTORED:,} in the smaller set, and {_MOST_BETWEEN:,} for the two sets "
+                f"each, {MOST_FACTORED:,} in the smaller set, and {MOST_BETWEEN:,} for the two sets "
                 f"multiplied. Name fewer terms, keep part of the study, or {add('random', 'simple')}",
                 option="terms",
             )

@@ -4,18 +4,14 @@ from typing import Literal
 
 from peritus.analyses import Analysis, InReport
 from peritus.analyses.shared_options import (
+    Inconclusives,
     Level,
     Marked,
 )
 from peritus.options import Share, described
 
 
-class MeasuresOptions(Level, Marked):
-    inconclusives: Literal["dropped", "half", "forced"] | None = described(
-        None,
-        "How to score inconclusives. By default the forced choice, or else half credit.",
-        label="Scoring of inconclusives",
-    )
+class MeasuresOptions(Inconclusives, Level, Marked):
     correction: Literal["guarded", "macmillan-kaplan", "log-linear", "none"] = described(
         "guarded", "How d′ and the criterion treat a rate of 0 or 1.", label="Correction of d′"
     )

@@ -14,6 +14,7 @@ from peritus.comparison.inconclusives import Treatment, treat
 from peritus.comparison.measures import MEASURES, Scores
 from peritus.estimation.measures import TrialScores
 from peritus.inference.intervals import Interval
+from peritus.inference.mixed.effects import MOST_BETWEEN, MOST_FACTORED
 from peritus.inference.rounds.record import Record
 from peritus.measure import Measure
 from peritus.mentions import option
@@ -21,6 +22,7 @@ from peritus.phrases import listed
 from peritus.problems import InputError, refusal
 from peritus.study import ComparisonStudy, EstimationStudy, Factor, Study
 
+MOST_ROUNDS = 500
 ONE_ROUND = ("all",)
 
 
@@ -49,6 +51,7 @@ class Losses:
             raise InputError(f"{study.reading.source} has no trial that gives a {measure.in_text}.")
         study, share = study.select(scored), values[scored] / span
         assert study.examiner is not None and study.item is not None
+        _check_size(len(study.examiner), len(study.item), len(study.round or ()))
         rounds = np.zeros(len(study), np.intp) if study.round is None else study.round.codes
         loss = share if measure.lower_is_better else 1 - share
         return cls(
@@ -69,6 +72,15 @@ class Losses:
     def scores(self, loss: Interval) -> Interval:
         ends = (loss.lower, loss.upper) if self.measure.lower_is_better else (loss.upper, loss.lower)
         return Interval(*map(self.score, (loss.estimate, *ends)))
+
+
+def _check_size(examiners: int, items: int, rounds: int) -> None:
+    if min(examiners, items) > MOST_FACTORED or examiners * items > MOST_BETWEEN or rounds > MOST_ROUNDS:
+        raise InputError(
+            f"This record has {examiners:,} examiners, {items:,} items and {max(rounds, 1):,} rounds. The "
+            f"limits are {MOST_BETWEEN:,} for examiners times items, {MOST_FACTORED:,} for the fewer of "
+            f"those, and {MOST_ROUNDS} rounds. Keep part of it with {option('where')}."
+        )
 
 
 @singledispatch

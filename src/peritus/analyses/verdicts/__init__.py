@@ -13,7 +13,7 @@ from peritus.analyses.verdicts.marks import PassMark, options_of
 from peritus.analyses.verdicts.scores import judged
 from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, WITHHELD
 from peritus.result import Result
-from peritus.study import Study
+from peritus.study import Reading, Study
 
 
 def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result:
@@ -87,12 +87,14 @@ def _scored(result: Result, study: Study, measure: str) -> tuple[pl.DataFrame, s
     return people.with_columns(trials=whole(trials), **columns_of(found)).fill_nan(None), counting
 
 
-def _judged(scored: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
-    """A person meets the mark if their whole interval does, and falls short if none of it does."""
+def verdicts_on(scored: pl.DataFrame, reading: Reading, mark: PassMark) -> pl.DataFrame:
+    """Each `verdict` and `reason`. A person meets the mark if their whole interval does, and falls short if
+    none of it does.
+    """
     lower, upper = pl.col("lower"), pl.col("upper")
     least = -np.inf if mark.at_least is None else mark.at_least
     most = np.inf if mark.at_most is None else mark.at_most
-    doubts = [wording.why_withheld(study.reading.doubt_about(name)) for name in scored["examiner"]]
+    doubts = [wording.why_withheld(reading.doubt_about(name)) for name in scored["examiner"]]
     doubt = pl.Series(doubts, dtype=pl.String)
     cases: list[tuple[pl.Expr, str, pl.Series | str | None]] = [
         (pl.lit(doubt).is_not_null(), WITHHELD, doubt),
@@ -105,6 +107,10 @@ def _judged(scored: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
         pl.when(applies).then(pl.struct(verdict=pl.lit(verdict), reason=pl.lit(reason, pl.String)))
         for applies, verdict, reason in cases
     )
+    return scored.select(outcome.struct.unnest())
+
+
+def _judged(scored: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
     return scored.select(
         "examiner",
         _groups(study),
@@ -112,7 +118,7 @@ def _judged(scored: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
         pl.lit(mark.at_least, pl.Float64).alias("at_least"),
         pl.lit(mark.at_most, pl.Float64).alias("at_most"),
         pl.exclude("examiner"),
-        outcome.struct.unnest(),
+        *verdicts_on(scored, study.reading, mark),
     )
 
 

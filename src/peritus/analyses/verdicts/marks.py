@@ -35,7 +35,7 @@ class PassMark:
             return None
         if study.examiner is None:
             raise refusal("pass_mark", "judges examiners, and these counts name none.")
-        measure = _measure(study, key, modelled)
+        measure = measure_named(study, key, modelled=modelled)
         side, value = read_mark(mark, measure)
         usual = "at most" if measure.lower_is_better else "at least"
         if measure.better != "neither" and side not in (None, usual):
@@ -116,7 +116,7 @@ def _may_be_a_share(value: float, measure: Measure) -> bool:
     return value < 1 < measure.limits[1] < math.inf
 
 
-def _measure(study: Study, given: str | None, modelled: bool) -> Measure:
+def measure_named(study: Study, given: str | None, *, modelled: bool = False) -> Measure:
     """The measure of that key, or of such spellings as "False positives" and "d'"."""
     choices = measures_of(study) | ({MODELLED.key: MODELLED} if modelled else {})
     known = {_bare(name): key for key, each in choices.items() for name in (*each.aliases, key)}

@@ -14,6 +14,8 @@ from scipy.sparse import csr_array
 
 from peritus.arrays import Floats, Ints
 
+MOST_FACTORED, MOST_BETWEEN = 6_000, 60_000_000
+"""Effects in the smaller set, and in the two sets multiplied, past which a fit would take too long."""
 _SLAB = 500_000  # numbers
 
 

@@ -7,21 +7,24 @@ their rounds, and the chance of flagging anyone in an unchanged laboratory is sh
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_ndtr, logit
+from scipy.special import expit, logit, ndtr
 
-from peritus.arrays import Floats, Ints
+from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.rounds.record import Record
 
 FULL_RECORD = 8
 """With fewer rounds than this the test is stricter, since it will be made again after each."""
 _TREND = 0.6  # of a person's part of the level; the steps have the rest
+_OVERLAP = 1.3  # a trend and a step often flag the same person, so the parts may add up to more
 _USUAL_DAY_SD = 0.25  # in log odds, for right and wrong
 _DAY_DF = 60  # what that counts for, against the record's own estimate
 _PRIOR_LOSSES = 2.0  # what the laboratory's dispersion counts for in a person's
 _MOST_WEIGHT = 5.0
 _SWEEPS = 25
+_PLAIN, _HINTED = 0.012, 0.4  # p values for one person alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +32,59 @@ class Changes:
     direction: Ints
     """For each examiner: 1 if the loss rose, -1 if it fell, and 0 if neither is shown."""
     since: Ints
-    """The round that most likely began it."""
+    """The round since which it is plainest; 0 if there is none."""
     p: Floats
     """For the likelier direction, allowing for everyone who was tested. NaN for someone who could not be."""
+    rising_since: Ints
+    """Where there is a mere sign that they have improved lately, the round since which; otherwise `since`."""
+
+    @classmethod
+    def of(cls, record: Record, level: float) -> "Changes":
+        """Anyone is wrongly flagged as declined in at most 1 − `level` of looks, and likewise as improved.
+
+        When some improve, the rest seem to decline. So each direction is tested with any plain changes in the
+        other allowed for.
+        """
+        first = Departures(record, record.examiner)
+        signs = first.evidence(1), first.evidence(-1)
+        found = []
+        for sign, own, other in zip((1, -1), signs, signs[::-1], strict=True):
+            plain = (other.alone < _PLAIN) & (other.alone < own.alone)
+            found.append(
+                Departures(record, _selves(record, plain, other.since)).evidence(sign) if plain.any() else own
+            )
+        worse, better = found
+        direction = np.select(
+            [np.fmin(worse.p, better.p) >= 1 - level, worse.p < better.p, worse.p > better.p], [0, 1, -1]
+        )
+        since = np.select([direction > 0, direction < 0], [worse.since, better.since])
+        hinted = (direction == 0) & (signs[1].alone < _HINTED)
+        return cls(direction, since, np.fmin(worse.p, better.p), np.where(hinted, signs[1].since, since))
+
+    def selves(self, record: Record) -> Ints:
+        return _selves(record, self.direction != 0, self.since)
+
+
+def _selves(record: Record, changed: Bools, since: Ints) -> Ints:
+    """A code for each trial's examiner, with a new one for each person since their change."""
+    later = changed[record.examiner] & (record.round >= since[record.examiner])
+    return np.where(later, (len(changed) - 1 + changed.cumsum())[record.examiner], record.examiner)
+
+
+class Evidence(NamedTuple):
+    """Of each examiner's having changed in one direction."""
+
+    p: Floats
+    alone: Floats
+    """The p value, were this the only person tested."""
+    since: Ints
 
 
 class Departures:
     """(examiners, rounds): how far each sitting's losses are from those of an unchanging examiner."""
 
-    def __init__(self, record: Record) -> None:
-        mean = _unchanging(record)
+    def __init__(self, record: Record, selves: Ints) -> None:
+        mean = _unchanging(record, selves)
         loss, room = record.loss, mean * (1 - mean)
         room = np.where(np.bincount(record.showing)[record.showing] > 1, room, 0.0)
         self.excess, self.room = record.by_sitting(loss - mean), record.by_sitting(room)
@@ -74,8 +120,8 @@ class Departures:
             (df * seen + _DAY_DF * _USUAL_DAY_SD**2 * max(self.dispersion.mean(), 0.15)) / (df + _DAY_DF)
         )
 
-    def changes(self, level: float) -> Changes:
-        """Anyone is wrongly flagged as declined in at most 1 − `level` of looks, and likewise as improved."""
+    def evidence(self, sign: int) -> Evidence:
+        """Of a rise in the loss if `sign` is 1, and of a fall if it is -1."""
         tempering = 1 / (self.dispersion[:, None] + self.day_variance * self.room)
         score, weight = self.excess * tempering, self.room * tempering
         third = self.skew[:, None] * self.room * tempering**3
@@ -100,27 +146,18 @@ class Departures:
             gaps = np.fmin.accumulate(angle, axis=1)[:, :-1] - angle[:, 1:]
             length = np.nansum(np.arccos(np.exp(-np.abs(gaps) / 2)), axis=1)
 
-        found = []
-        for sign in (1, -1):
-            signed = np.where(possible, sign * steps, -np.inf)
-            top = np.maximum(signed.max(axis=1), 0)
-            any_step = np.exp(log_ndtr(-top)) + length * np.exp(-(top**2) / 2) / (2 * np.pi)
-            found.append(
-                (np.minimum(np.exp(log_ndtr(-sign * trend)) / _TREND, any_step / (1 - _TREND)), signed)
-            )
-        (rise, rises), (fall, falls) = found
+        steps = np.where(possible, sign * steps, -np.inf)
+        top = np.maximum(steps.max(axis=1), 0)
+        any_step = ndtr(-top) + length * np.exp(-(top**2) / 2) / (2 * np.pi)
+        alone = np.where(tested, np.minimum(ndtr(-sign * trend) / _TREND, any_step / (1 - _TREND)), np.nan)
         share = _shares(np.where(tested, self.room.sum(axis=1) / np.maximum(told.sum(axis=1), 1), 0.0))
-        spent = min(told.any(axis=0).sum() / FULL_RECORD, 1) ** 2
-        p = np.where(
-            tested, np.minimum(np.minimum(rise, fall) / np.maximum(share * spent, 1e-300), 1), np.nan
-        )
-        since = np.where(rise < fall, rises.argmax(axis=1), falls.argmax(axis=1))
-        return Changes(np.where(p < 1 - level, np.where(rise < fall, 1, -1), 0), since, p)
+        spent = _OVERLAP * min(told.any(axis=0).sum() / FULL_RECORD, 1) ** 2
+        return Evidence(np.minimum(alone / np.maximum(share * spent, 1e-300), 1), alone, steps.argmax(axis=1))
 
 
-def _unchanging(record: Record) -> Floats:
+def _unchanging(record: Record, selves: Ints) -> Floats:
     """Each trial's expected loss, which adds up to each examiner's total and to each showing's."""
-    factors = record.showing, record.examiner
+    factors = record.showing, selves
     seen = [np.bincount(each, record.loss) for each in factors]
     alike = seen[0] / np.bincount(record.showing)
     eta = logit(alike.clip(1e-9, 1 - 1e-9))[record.showing]

@@ -66,30 +66,35 @@ class Difficulties:
     variance: Floats
     """Of each difficulty, were the examiners known."""
     weakness: Floats
+    """Of each examiner; and after them, of any later selves."""
     examiner_sd: float
     item_sd: float
     dispersion: float
 
     @classmethod
-    def of(cls, record: Record) -> "Difficulties":
-        """Examiners and items are crossed random effects. Items that are new in a round also share one."""
+    def of(cls, record: Record, selves: Ints | None = None) -> "Difficulties":
+        """Examiners and items are crossed random effects. Items that are new in a round also share one.
+
+        `selves` gives a person who changed a further code, so that the change is not put down to the items.
+        """
+        examiner = record.examiner if selves is None else selves
         loss, item, dispersion = record.loss, record.item, _dispersion(record)
         middle = logit((loss.sum() + dispersion / 2) / (len(loss) + dispersion))
-        weakness, difficulty = np.zeros(record.shape[0]), np.full(item.max() + 1, middle)
+        weakness, difficulty = np.zeros(examiner.max() + 1), np.full(item.max() + 1, middle)
         sds = _USUAL_SDS
         if (
             min(loss.sum(), (1 - loss).sum()) >= _FEWEST_LOSSES * dispersion
             and len(loss) > len(difficulty) > 1
         ):
             ones = np.ones((len(loss), 1))
-            sets = [RandomSet(record.examiner, ones), RandomSet(item, ones)]
+            sets = [RandomSet(examiner, ones), RandomSet(item, ones)]
             found = fit(Shares(loss, dispersion), ones, sets, np.array([middle]))
             if found.converged:
                 weakness, difficulty = found.effects[0][:, 0], found.parameters[0] + found.effects[1][:, 0]
                 sds = (float(found.variances[0].item() ** 0.5), float(found.variances[1].item() ** 0.5))
         # Shrinking each item to the middle leaves part of a hard round unexplained. Its items take that too.
         cohort, shift = record.first_round[item], np.zeros(record.shape[1])
-        eta = weakness[record.examiner] + difficulty[item]
+        eta = weakness[examiner] + difficulty[item]
         for _ in range(8):
             mean = expit(eta + shift[cohort])
             slope, weight = (

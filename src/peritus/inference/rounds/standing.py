@@ -3,15 +3,15 @@
 That test is all the trials of the record.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import betaincinv, expit, ndtri
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.intervals import Interval, clopper_pearson, t_quantile
-from peritus.inference.rounds.changes import Departures
+from peritus.inference.rounds.changes import Changes, Departures
+from peritus.inference.rounds.laboratory import items_to_show
 from peritus.inference.rounds.record import Difficulties, Record, Test
 from peritus.inference.rounds.training import Training, training_effect
 
@@ -19,11 +19,10 @@ HALF_LIFE = 4
 """A round counts half as much after this many more."""
 
 
-@dataclass(frozen=True, eq=False)
 class Standings:
-    record: Record
-    scale: Difficulties
-    departures: Departures
+    def __init__(self, record: Record, changes: Changes) -> None:
+        self.record, self.changes, self._selves = record, changes, changes.selves(record)
+        self.scale, self.departures = Difficulties.of(record, self._selves), Departures(record, self._selves)
 
     @cached_property
     def _sums(self) -> Floats:
@@ -52,7 +51,8 @@ class Standings:
 
     def history(self, level: float) -> Interval:
         """(examiners, rounds). The interval is of that day's performance, with the items as the sample."""
-        return self._equated(self.raw, self.worth, self._sittings, level)
+        found = clopper_pearson((self.raw * self.worth).ravel(), self.worth.ravel(), level)
+        return self._at_usual(found, self._sittings)
 
     @cached_property
     def _sittings(self) -> Test:
@@ -68,46 +68,90 @@ class Standings:
         rounds = Test(self.of_rounds.expected[None], self.of_rounds.slope[None])
         return training_effect(self._sittings.equivalent(self.raw, rounds), self.worth, trained, level)
 
-    def weights(self, since: Ints) -> Floats:
-        """(examiners, rounds): what a trial counts for. Rounds before `since` count for nothing."""
-        rounds, sat = np.arange(self.record.shape[1]), self.record.trials > 0
-        last = np.where(sat, rounds, 0).max(axis=1, keepdims=True)
-        return np.where(sat & (rounds >= since[:, None]), 0.5 ** ((last - rounds) / HALF_LIFE), 0.0)
+    def _weighted(self, weights: Floats) -> tuple[Floats, Test]:
+        """Each person's mean loss with these weights for their rounds, and the test that it was on."""
+        sums, trials = (self._sums * weights).sum(axis=2), (weights * self.record.trials).sum(axis=1)
+        return sums[0] / np.where(trials > 0, trials, np.nan), self._test(sums[1:], trials)
 
-    def now(self, since: Ints, level: float) -> Interval:
-        """The weighted mean loss. Its variance, in log odds, has three parts: chance, in which a person's
-        answers to one item are worth one trial; good days and bad; and how usual the usual test is.
+    @property
+    def before(self) -> Floats:
+        """The mean loss before each person's change; NaN if there is none."""
+        loss, test = self._weighted(
+            np.where(np.arange(self.record.shape[1]) < self.changes.since[:, None], 1.0, 0.0)
+        )
+        return test.equivalent(loss.clip(0, 1), self.usual)
+
+    @cached_property
+    def last(self) -> Ints:
+        """Each person's latest round."""
+        return np.where(self.record.trials > 0, np.arange(self.record.shape[1]), 0).max(axis=1)
+
+    @property
+    def unexplained(self) -> Floats:
+        """Each round's mean loss, less what the model gives its examiners on its items."""
+        record, scale = self.record, self.scale
+        left = record.loss - expit(scale.difficulty[record.item] + scale.weakness[self._selves])
+        return np.bincount(record.round, left) / np.bincount(record.round)
+
+    def now(self, level: float) -> Interval:
+        """The mean loss since any change, with recent rounds counting most.
+
+        Someone who may have improved lately is given the benefit: the interval reaches as far on the good
+        side as it would from those rounds alone.
         """
-        record, weights = self.record, self.weights(since)
-        sittings = weights * record.trials
+        found, lately = (self._since(each, level) for each in (self.changes.since, self.changes.rising_since))
+        return Interval(found.estimate, np.minimum(found.lower, lately.lower), found.upper)
+
+    @cached_property
+    def _meeting(self) -> Ints:
+        """A code for each examiner with each item."""
+        key = self.record.examiner.astype(np.int64) * len(self.scale.difficulty) + self.record.item
+        return np.unique(key, return_inverse=True)[1]
+
+    def _since(self, since: Ints, level: float) -> Interval:
+        """The variance has three parts: chance, in which a person's answers to one item are worth one trial;
+        good days and bad; and how usual the usual test is. The limits are Jeffreys's, on as many trials as
+        would have that variance, with Satterthwaite's allowance for the last part's being estimated.
+        """
+        record, rounds = self.record, np.arange(self.record.shape[1])
+        weights = (rounds >= since[:, None]) * 0.5 ** (np.abs(self.last[:, None] - rounds) / HALF_LIFE)
+        sittings, (loss, test) = weights * record.trials, self._weighted(weights)
         total = sittings.sum(axis=1)
-        sums = (self._sums * weights).sum(axis=2)
-        test, loss = self._test(sums[1:], total), sums[0] / total
-        key = record.examiner.astype(np.int64) * len(self.scale.difficulty) + record.item
-        meeting = np.unique(key, return_inverse=True)[1]
-        own = weights[record.examiner, record.round]
+        own, meeting = weights[record.examiner, record.round], self._meeting
         squares = np.bincount(record.examiner, own * np.bincount(meeting, own)[meeting])
         chance = self.departures.dispersion * test.slope * squares / total**2
-        days = self.departures.day_variance * test.slope**2 * (sittings**2).sum(axis=1) / total**2
-        usual = self._usual_variance(level) * (test.slope / self.usual.slope) ** 2
         middle = (loss + chance) / (1 + 2 * chance)
-        return self._equated(loss, 1 / (chance + (days + usual) * middle * (1 - middle)), test, level)
+        room = middle * (1 - middle) * test.slope**2
+        days = room * self.departures.day_variance * (sittings**2).sum(axis=1) / total**2
+        usual, df = self._usual_variance()
+        variance = chance + days + (usual := room * usual / self.usual.slope**2)
+        widening = t_quantile(df * (variance / np.maximum(usual, 1e-12)) ** 2, level) / ndtri((1 + level) / 2)
+        worth, tails = 1 / (variance * widening**2), np.array([[1 - level], [1 + level]]) / 2
+        lower, upper = betaincinv(loss * worth + 0.5, (1 - loss).clip(0) * worth + 0.5, tails)
+        return self._at_usual(Interval(loss, np.minimum(lower, loss), np.maximum(upper, loss)), test)
 
-    def _equated(self, loss: Floats, worth: Floats, test: Test, level: float) -> Interval:
-        """The binomial interval on as many trials as they are `worth`, carried to the usual test."""
-        found = clopper_pearson((loss * worth).ravel(), worth.ravel(), level)
-        limits = (loss, found.lower.reshape(loss.shape), found.upper.reshape(loss.shape))
-        return Interval(*(test.equivalent(each.clip(0, 1), self.usual) for each in limits))
+    def _at_usual(self, loss: Interval, test: Test) -> Interval:
+        limits = (
+            each.reshape(test.slope.shape).clip(0, 1) for each in (loss.estimate, loss.lower, loss.upper)
+        )
+        return Interval(*(test.equivalent(each, self.usual) for each in limits))
 
-    def _usual_variance(self, level: float) -> float:
-        """Of the usual test's log odds, with its items as a sample; or its rounds, if they vary more."""
+    def items_to_show(self, change: float, level: float) -> int:
+        """How many items the latest round's examiners must answer again, to show a change in them all."""
+        room = float(self.usual.slope * self.usual.expected * (1 - self.usual.expected))
+        answer, day = self.scale.dispersion * room, self.departures.day_variance * room**2
+        return items_to_show(change, answer, day, int(np.count_nonzero(self.record.trials[:, -1])), level)
+
+    def _usual_variance(self) -> tuple[float, float]:
+        """Of the usual test's log odds, with its df. The sample is its items, or rounds if they vary more."""
         record, middle = self.record, self.usual.expected
         share = np.bincount(record.item) / len(record.item)
         mean, unit = expit(self.scale.difficulty), (middle * (1 - middle)) ** 2
         unseen = self.scale.variance * (mean * (1 - mean)) ** 2
-        of_items = share**2 @ ((mean - middle) ** 2 + unseen) / unit
+        of_items = (
+            float(share**2 @ ((mean - middle) ** 2 + unseen) / unit),
+            max(1 / float(share @ share) - 1, 1.0),
+        )
         sums = np.bincount(record.first_round, share * (mean - middle))
-        if (rounds := len(np.unique(record.first_round))) < 3:
-            return float(of_items)
-        widening = (t_quantile(np.array(rounds - 1.0), level) / ndtri((1 + level) / 2)) ** 2
-        return float(max(of_items, widening * rounds / (rounds - 1) * (sums @ sums) / unit))
+        df = len(np.unique(record.first_round)) - 1
+        return max(of_items, (float((1 + 1 / df) * (sums @ sums) / unit), df)) if df else of_items
