@@ -18,6 +18,7 @@ from joblib import Parallel, delayed
 from scipy import special, stats
 
 from benchmarks.record import record, table
+from peritus.comparison.teams.algorithm import conclusions_of
 from peritus.comparison.teams.disagreement import Disagreement
 from peritus.comparison.teams.rates import DECISIONS, Trials, team_rows
 from peritus.inference.intervals import clopper_pearson
@@ -36,9 +37,13 @@ class World:
     lean_sd: float = 0.3
     tails: float = 100
     """The degrees of freedom of the items' effects."""
+    weak: float = 0.0
+    """The share of examiners who have no skill on average."""
 
     def examiners(self, rng, count):
-        return rng.normal(self.skill, self.skill_sd, count), rng.normal(0, self.lean_sd, count)
+        return rng.normal(self.skill * (rng.random(count) >= self.weak), self.skill_sd), rng.normal(
+            0, self.lean_sd, count
+        )
 
     def items(self, quantiles):
         return self.item_sd * stats.t.ppf(quantiles, self.tails)
@@ -86,20 +91,29 @@ def concluded(rule, steps, world):
     return (said[0] if len(set(said)) == 1 else 0), size
 
 
+def rates_and_changes(rule, size, rates, alone):
+    """From the chance of each side under each truth, for the team and for one examiner."""
+    found = {"inconclusive": rates[1].mean(), "inconclusives_added": rates[1].mean() - alone[1].mean()}
+    for measure, (truth, side, change) in DECISIONS.items():
+        found |= {measure: rates[side, truth], change: 1 - rates[side, truth] / alone[side, truth]}
+    return {(rule, size, measure): value for measure, value in found.items()}
+
+
 @cache
 def targets(world, items=4000):
     """Each rule, size and measure's value in the population."""
     sd = np.sqrt(1 + world.skill_sd**2 / 4 + world.lean_sd**2)
     effects, steps = world.items((np.arange(items) + 0.5) / items), range(len(world.sides))
-    chances = [
-        np.diff(
-            special.ndtr((np.array(world.cuts) - (sign * world.skill / 2 + effects[:, None])) / sd),
-            prepend=0,
-            append=1,
+
+    def chances_at(mean):
+        return np.diff(
+            special.ndtr((np.array(world.cuts) - mean - effects[:, None]) / sd), prepend=0, append=1
         )
-        for sign in (-1, 1)
+
+    chances = [
+        (1 - world.weak) * chances_at(sign * world.skill / 2) + world.weak * chances_at(0) for sign in (-1, 1)
     ]
-    found = {}
+    found, alone = {}, None
     for size in SIZES:
         of_team = {
             team: [each[:, team].prod(axis=1).mean() for each in chances]
@@ -118,31 +132,56 @@ def targets(world, items=4000):
                 side, spent = concluded(rule, team, world)
                 rates[side + 1] += (chance := of_team[tuple(sorted(team))])
                 cost += spent * np.mean(chance)
-            for measure, (truth, side, change) in DECISIONS.items():
-                found[rule, size, measure] = rates[side, truth]
-                found[rule, size, change] = 1 - rates[side, truth] / found[rule, 1, measure]
-            found[rule, size, "inconclusive"], found[rule, size, "examinations"] = rates[1].mean(), cost
-            found[rule, size, "inconclusives_added"] = rates[1].mean() - found[rule, 1, "inconclusive"]
+            alone = rates if size == 1 else alone
+            found |= rates_and_changes(rule, size, rates, alone) | {(rule, size, "examinations"): cost}
     return found
 
 
-def study(world, design, rng, algorithm=False):
-    """An algorithm sees half of each item's effect, and has noise of its own."""
+def study(world, design, rng):
+    """The trials, and each item's effect."""
     examiners, items, each = design
-    if each * 100 < examiners:
-        examiner = rng.integers(examiners, size=items * each)
-    else:
-        examiner = rng.permuted(np.tile(np.arange(examiners), (items, 1)), axis=1)[:, :each].ravel()
+    examiner = rng.permuted(np.tile(np.arange(examiners), (items, 1)), axis=1)[:, :each].ravel()
     item = np.arange(items).repeat(each)
-    (skill, lean), effect = world.examiners(rng, examiners), world.items(rng.random(items))[item]
+    (skill, lean), effect = world.examiners(rng, examiners), world.items(rng.random(items))
     same = item % 2 == 1
-    latent = (same - 0.5) * skill[examiner] + lean[examiner] + effect
+    latent = (same - 0.5) * skill[examiner] + lean[examiner] + effect[item]
     step = np.searchsorted(world.cuts, latent + rng.standard_normal(len(item)))
-    trials = Trials(examiner, item, same, step, world.sides, np.arange(len(world.sides)))
-    if not algorithm:
-        return trials
-    score = (same - 0.5) * world.skill + effect / 2 + rng.standard_normal(items)[item]
-    return replace(trials, points=None, score=score)
+    return Trials(examiner, item, same, step, world.sides, np.arange(len(world.sides))), effect
+
+
+def with_algorithm(world, design, rng):
+    """The trials, and the targets for this study's thresholds on new items.
+
+    The algorithm sees half of each item's effect, and has noise of its own.
+    """
+    trials, effect = study(world, design, rng)
+    score = (
+        (np.arange(len(effect)) % 2 - 0.5) * world.skill + effect / 2 + rng.standard_normal(len(effect))
+    )[trials.item]
+    said = conclusions_of(score, trials.item, trials.same, np.add(world.sides, 1)[trials.step])
+    cuts = [score[said == 0].max(initial=-np.inf), score[said == 2].min(initial=np.inf)]
+    effects, sd = (
+        world.items((np.arange(400) + 0.5) / 400),
+        np.sqrt(1 + world.skill_sd**2 / 4 + world.lean_sd**2),
+    )
+    sides, found = np.eye(3)[np.add(world.sides, 1)], {}
+
+    def chances(cuts, mean, sd):
+        return np.diff(special.ndtr((np.array(cuts) - mean[:, None]) / sd), prepend=0, append=1)
+
+    means = [sign * world.skill / 2 for sign in (-1, 1)]
+    person = np.array([chances(world.cuts, mean + effects, sd) @ sides for mean in means])
+    machine = np.array([chances(sorted(cuts), mean + effects / 2, 1) for mean in means])
+    of_team = {
+        2: np.einsum("tia,tib->abt", person, machine),
+        3: np.einsum("tia,tib,tic->abct", person, machine, person),
+    }
+    for size, rule in product((2, 3), ("unanimous", "verify_identifications", "arbitrated", "majority")):
+        rates = np.zeros((3, 2))
+        for team in product(range(3), repeat=size):
+            rates[concluded(rule, team, WORLDS[0])[0] + 1] += of_team[size][team] / len(effects)
+        found |= rates_and_changes(rule, size, rates, person.mean(axis=1).T)
+    return replace(trials, points=None, algorithm=said), found
 
 
 def generator(*case):
@@ -150,18 +189,16 @@ def generator(*case):
 
 
 def coverage(world, design, studies, algorithm=False):
-    """For each rule, size and measure that has an interval in a fifth of the studies or more.
-
-    With an algorithm, the target is the estimate from a study of 100,000 examiners and 300,000 items.
-    """
-    rng, sizes, truth = generator(world, design, studies), SIZES, targets(world)
-    if algorithm:
-        sizes, vast = (2, 3), study(world, (100_000, 300_000, 4), rng, True)
-        truth = {row[:3]: row.estimate for row in team_rows(vast, sizes, 0.95)}
-    covered = defaultdict(list)
+    """For each rule, size and measure that has an interval in a fifth of the studies or more."""
+    rng, covered = generator(world, design, studies), defaultdict(list)
     for _ in range(studies):
-        for row in team_rows(study(world, design, rng, algorithm), sizes, 0.95):
-            if not np.isnan(row.estimate) and (row.lower < row.upper):
+        trials, truth = (
+            with_algorithm(world, design, rng)
+            if algorithm
+            else (study(world, design, rng)[0], targets(world))
+        )
+        for row in team_rows(trials, (2, 3) if algorithm else SIZES, 0.95):
+            if row[:3] in truth and row.lower < row.upper:
                 covered[row[:3]].append(row.lower - 1e-9 <= truth[row[:3]] <= row.upper + 1e-9)
     return {key: np.mean(each) for key, each in covered.items() if len(each) >= studies / 5}
 
@@ -190,7 +227,7 @@ def casework_row(world, design, studies):
     for _ in range(studies):
         found, alike = (
             Disagreement(each.examiner, each.item, np.add(each.sides, 1)[each.step])
-            for each in (study(world, design, rng), study(equals, design, rng))
+            for each in (study(world, design, rng)[0], study(equals, design, rng)[0])
         )
         overall = found.overall(0.95)
         covered.append(overall.lower[0] <= apart <= overall.upper[0])
@@ -226,7 +263,15 @@ def main():
         rows(coverage_row, NEW_WORLDS, NEW_DESIGNS),
         "## Those that it was chosen on, with new studies",
         rows(coverage_row, WORLDS, DESIGNS),
+        "## Where one examiner in eight has no skill",
+        "A few examiners may include none such, and the intervals cannot allow for them. A caution says so.",
+        rows(
+            coverage_row,
+            [replace(WORLDS[0], name="rare guessers", skill=3.6, skill_sd=0.1, weak=0.125)],
+            [(6, 200, 6), (14, 600, 2), (20, 200, 5), (40, 60, 10)],
+        ),
         "## With an algorithm in the team",
+        "The target is the team's rate on new items, with the thresholds that the study set.",
         rows(coverage_row, WORLDS[:2], [DESIGNS[2], *NEW_DESIGNS[::2]], True),
         "## Casework",
         rows(casework_row, [*WORLDS[::3], NEW_WORLDS[0]], [(5, 100, 2), *DESIGNS[-2:]]),

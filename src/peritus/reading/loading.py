@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from peritus.mentions import option, tokens
+from peritus.mentions import add, option, tokens
 from peritus.options import with_options
 from peritus.problems import InputError
 from peritus.reading.algorithms import with_algorithms
@@ -20,7 +20,7 @@ from peritus.reading.meaning.comparisons import comparison_study
 from peritus.reading.meaning.estimates import estimation_study
 from peritus.reading.meaning.kinds import is_estimation
 from peritus.reading.meaning.response_times import with_times
-from peritus.reading.meaning.roles import Roles, assign_roles
+from peritus.reading.meaning.roles import Roles, assign_roles, lacking_role
 from peritus.reading.meaning.truths import with_truths
 from peritus.reading.names import header_score
 from peritus.reading.opening import is_path, open_one
@@ -94,10 +94,14 @@ def _studied(table: Table, settled: FileOptions) -> tuple[Table, Study]:
         table, study_of = with_truths(table, roles, settled).noted(kind="comparison"), comparison_study
     try:
         return _with_study(table, roles, settled, study_of)
-    except InputError:
+    except InputError as error:
         if table.reading.no_truth and "truth" not in roles and not settled.truth:
             # More often the truth was overlooked than the file is casework, so that is asked first.
-            raise InputError(table.reading.no_truth, option="truth") from None
+            then = (
+                f"If it is casework, which has no truth, {add('truth', NONE)}, and then: "
+                f"{tokens(error.message)}"
+            )
+            raise InputError(f"{lacking_role(table, 'truth')}\n{then}", option="truth") from None
         raise
 
 

@@ -73,11 +73,38 @@ def test_items_with_a_truth_give_rates_and_the_others_agreement():
 
 def test_the_role_is_no_group():
     given = casework(["As Bs", "Bd Cd", "Cs Ai"]).with_columns(role=pl.Series(["first", "verifier"] * 3))
-    with refused("--group none"):
-        peritus.teams(peritus.load(given, group="role"))
+    assert peritus.teams(peritus.load(given, group="role")).tables["agreement"]["items"][0] == 3
+    known = given.with_columns(
+        truth=pl.col("case").replace({"C1": "different"}).replace(["C0", "C2"], "same")
+    )
+    with refused("with the same role.*--condition none"):
+        peritus.teams(peritus.load(known, condition="role", group="none"))
 
 
 def test_a_report_is_made_once_the_file_is_said_to_have_no_truth(tmp_path):
     report = peritus.report(peritus.load(casework(["As Bs", "Bd Cd", "Cs Ai"]), truth="none"))
     assert [part.analysis for part in report.parts] == ["teams"]
     report.save(tmp_path / "report.html")
+
+
+def test_a_senior_may_check_a_junior():
+    given = casework(["As Bs", "Bd Cd", "Cs Ai"]).with_columns(
+        group=pl.col("examiner").replace({"A": "senior"}).replace(["B", "C"], "junior")
+    )
+    result = peritus.teams(peritus.load(given))
+    assert result.tables["agreement"]["group", "items", "estimate"].row(0) == ("all", 3, pytest.approx(2 / 3))
+    assert "Left out" not in repr(result)
+
+
+def test_a_row_for_each_case():
+    grid = casework(["As Bs", "Ad Bd", "Ai Bi"] * 2).pivot("examiner", values="conclusion")
+    with refused("name the items' column with --item"):
+        peritus.load(grid, wide="A,B")
+    agreement = peritus.teams(peritus.load(grid, wide="A,B", item="case")).tables["agreement"]
+    assert agreement["items", "estimate"].row(0) == (6, 1)
+
+
+def test_a_slip_in_casework_is_named():
+    given = casework(["As Bs", "Ad Bd"] * 5)
+    with refused("--truth none, and then: .*Identifcation"):
+        peritus.load(given.with_columns(given["conclusion"].scatter(0, "Identifcation")))

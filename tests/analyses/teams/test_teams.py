@@ -257,3 +257,15 @@ def test_an_algorithm_joins_only_on_the_items_that_it_scored():
     trials = row(result.tables["with_algorithm"], size=2, measure="inconclusive")["trials"]
     assert trials == len(given.filter(pl.col("item").str.slice(1).cast(int) < 30))
     assert "P30" in repr(result)
+
+
+def test_equal_scores_are_equal_conclusions():
+    """One false positive is more than these examiners make, and must not silence the algorithm."""
+    given = frame([[0, 0, 1], [4, 4, 3]] * 20)
+    scored = pl.DataFrame({"item": [f"P{at}" for at in range(40)], "system": [1, 1, *[0, 1] * 19]})
+    tables = peritus.teams(peritus.load(given, algorithm=scored, **SURE)).tables
+    assert tables["thresholds"]["different_up_to", "same_from"].row(0) == (0, 1)
+    assert (
+        row(tables["with_algorithm"], rule="unanimous", size=2, measure="identifications_lost")["estimate"]
+        == 0
+    )

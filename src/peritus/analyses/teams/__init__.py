@@ -19,6 +19,7 @@ ANALYSIS = Analysis(
         "rates": "The rates and examinations of each rule and size, and what independent errors would give.",
         "trade": "What each team catches, loses and adds, against one examiner on the same items.",
         "with_algorithm": "Both of those, for teams of which an algorithm is a member.",
+        "thresholds": "The scores at which each algorithm's conclusions turn.",
         "sizes": "The items and trials that each size rests on, and those that it leaves out.",
         "agreement": "On items with no truth: how often two examiners disagree, and how often they are "
         "opposed.",

@@ -8,7 +8,9 @@ from peritus.analyses.teams.known import by_cell, keyed
 from peritus.arrays import Ints, combined
 from peritus.comparison.teams.disagreement import CONCLUSIONS, Counts, Disagreement
 from peritus.inference.intervals import clopper_pearson
-from peritus.study import NO_VALUE, ComparisonStudy
+from peritus.reading.tables.combinations import presentations, varies_within
+from peritus.study import NO_VALUE, ComparisonStudy, Study
+from peritus.study.design import EVERYBODY
 
 MOST_PAIRS = 2_000_000
 """Of examiners, in a cell, for them to be listed."""
@@ -16,19 +18,35 @@ _NAMES = ("agreement", "examiners", "pairs", "disagreements")
 
 
 def tables(cells: Cells, level: float) -> dict[str, pl.DataFrame]:
+    """Cell by cell; but if an item's examiners may be in different cells, for everybody together."""
     study = ComparisonStudy.require(cells.study, "teams", needs_truths=False)
     assert study.item is not None
     kept = ~study.has_truth
-    if kept.any():
-        item = combined([study.item.codes, study.cell.codes])
-        kept &= np.bincount(item)[item] > 1
+    crossing = kept.any() and crosses_cells(study.select(kept))
+    if crossing:
+        # An examiner may then have met an item in several cells, and is no colleague of their own.
+        assert study.examiner is not None
+        kept &= presentations(combined([study.item.codes, study.examiner.codes])) == 0
+    kept &= np.bincount(study.item.codes, kept)[study.item.codes] > 1
     found = [
         [keyed(cells, table.with_columns(cell=cell)) for table in _of_cell(study, at, level)]
-        for cell, at in by_cell(cells, kept)
+        for cell, at in by_cell(cells, kept & (not crossing))
     ]
+    if crossing and kept.any():
+        keys = [
+            pl.lit(EVERYBODY[0] if key == "group" else None, pl.String).alias(key)
+            for key in cells.design.keys
+        ]
+        found = [[table.select(*keys, pl.all()) for table in _of_cell(study, np.flatnonzero(kept), level)]]
     if not found:
         return dict.fromkeys(_NAMES, pl.DataFrame())
     return dict(zip(_NAMES, map(pl.concat, zip(*found, strict=True)), strict=True))
+
+
+def crosses_cells(study: Study) -> bool:
+    """Whether an item has trials in several cells, as where a senior checks a junior."""
+    assert study.item is not None
+    return bool(varies_within(study.cell.codes, study.item.codes).any())
 
 
 def _of_cell(study: ComparisonStudy, at: Ints, level: float) -> list[pl.DataFrame]:

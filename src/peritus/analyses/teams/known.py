@@ -9,6 +9,7 @@ import polars as pl
 from peritus.analyses.cells import Cells
 from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.comparison.ranks import ListedRanks
+from peritus.comparison.teams.algorithm import conclusions_of
 from peritus.comparison.teams.mean_rule import MOST_POINTS, points_of
 from peritus.comparison.teams.rates import DECISIONS, Row, Trials, team_rows
 from peritus.comparison.teams.rules import RULES
@@ -37,11 +38,13 @@ def tables(cells: Cells, sizes: Sequence[int], level: float) -> Found:
         message = "The mean rating is left out: it is summed on an even grid, which these scores do not fit."
         cautions.append(Caution("no_mean_rule", message))
     rows = _rows(cells, scored, sizes, level, points, None)
-    joined = [rows.clear().insert_column(0, pl.lit("").alias("algorithm"))]
+    joined, thresholds = [rows.clear().insert_column(0, pl.lit("").alias("algorithm"))], []
     for name, score in study.algorithms.items():
-        own = _rows(cells, scored & ~np.isnan(score), sizes, level, None, score)
+        said, limits = _concluded(cells, study, scored & ~np.isnan(score), score)
+        own = _rows(cells, said >= 0, sizes, level, None, said)
         joined.append(own.insert_column(0, pl.lit(name).alias("algorithm")))
-        if not len(own) and sizes[-1] > 1:
+        thresholds.append(limits.insert_column(0, pl.lit(name).alias("algorithm")))
+        if not len(limits):
             message = (
                 f"{name} joins no team: its thresholds are set on items of known truth, and need at least "
                 f"{FEWEST_FOR_THRESHOLDS} of each truth."
@@ -51,6 +54,7 @@ def tables(cells: Cells, sizes: Sequence[int], level: float) -> Found:
         "rates": rows.filter(pl.col("measure").is_in(MEASURES)),
         "trade": rows.filter(pl.col("measure").is_in(OUTCOMES)).drop("alone").rename({"measure": "outcome"}),
         "with_algorithm": pl.concat(joined),
+        "thresholds": pl.concat(thresholds) if thresholds else pl.DataFrame(),
         "sizes": _coverage(cells, study, scored, sizes),
     }
     return Found(found, cautions)
@@ -84,19 +88,41 @@ def _points(study: ComparisonStudy, scored: Bools, largest: int) -> Ints | None:
     return None if abs(before - after) > _TOLERATED else points
 
 
+def _concluded(cells: Cells, study: ComparisonStudy, kept: Bools, score: Floats) -> tuple[Ints, pl.DataFrame]:
+    """The algorithm's conclusion on each trial, or -1; and the scores at which they turn in each cell."""
+    assert study.item is not None
+    said, rows = np.full(len(study), -1), []
+    for cell, at in by_cell(cells, kept):
+        item, same, own = study.item.codes[at], study.same[at], score[at]
+        if min(len(np.unique(item[same == truth])) for truth in (0, 1)) >= FEWEST_FOR_THRESHOLDS:
+            said[at] = conclusions_of(own, item, same, study.sides[at] + 1)
+            rows.append(
+                (cell, own[said[at] == 0].max(initial=-np.inf), own[said[at] == 2].min(initial=np.inf))
+            )
+    schema = pl.Schema({"cell": pl.Int64, "different_up_to": pl.Float64, "same_from": pl.Float64})
+    return said, keyed(cells, pl.DataFrame(rows, schema, orient="row"))
+
+
 def _rows(
-    cells: Cells, kept: Bools, sizes: Sequence[int], level: float, points: Ints | None, score: Floats | None
+    cells: Cells, kept: Bools, sizes: Sequence[int], level: float, points: Ints | None, said: Ints | None
 ) -> pl.DataFrame:
     study = cells.study
     assert isinstance(study, ComparisonStudy) and study.examiner is not None and study.item is not None
     rows: list[tuple] = []
     for cell, at in by_cell(cells, kept):
-        item, same = study.item.codes[at], study.same[at]
-        if score is not None and min(len(np.unique(item[same == t])) for t in (0, 1)) < FEWEST_FOR_THRESHOLDS:
-            continue
-        examiner = np.unique(study.examiner.codes[at], return_inverse=True)[1]
-        scores = None if score is None else score[at]
-        trials = Trials(examiner, item, same, study.response[at], study.scale.sides, points, scores)
+        examiner, member = (
+            np.unique(study.examiner.codes[at], return_inverse=True)[1],
+            None if said is None else said[at],
+        )
+        trials = Trials(
+            examiner,
+            study.item.codes[at],
+            study.same[at],
+            study.response[at],
+            study.scale.sides,
+            points,
+            member,
+        )
         rows += [(cell, *row) for row in team_rows(trials, sizes, level)]
     table = pl.DataFrame(rows, pl.Schema({"cell": pl.Int64} | _TYPES), orient="row")
     order = (

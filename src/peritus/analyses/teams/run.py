@@ -10,6 +10,7 @@ from peritus.arrays import combined
 from peritus.comparison.inconclusives import as_reported
 from peritus.mentions import option
 from peritus.options import Numbers, with_options
+from peritus.phrases import listed
 from peritus.planning.checks import counts
 from peritus.problems import InputError
 from peritus.result import Result
@@ -66,13 +67,15 @@ def _check(study: ComparisonStudy) -> None:
             f"Teams need one row for each answer, with its examiner and its item. Check {option(lacking)}.",
             option=lacking,
         )
+    if not len(study):
+        raise InputError(f"{study.reading.source} has no answered trial.")
     item = 2 * study.item.codes.astype(np.int64) + study.same
-    if len(study) and (study.algorithms or np.bincount(combined([item, study.cell.codes])).max() > 1):
+    if study.algorithms or np.bincount(combined([item, study.cell.codes * study.has_truth])).max() > 1:
         return
     message = f"No item of {study.reading.source} was answered by two examiners"
-    if len(study) and np.bincount(item).max() > 1:
+    if np.bincount(item).max() > 1:
         message += (
-            " of one group. Teams are formed within groups: to form them across, add "
-            f"{option('group', 'none')}"
+            f" with the same {listed([study.design.factors[at].name for at in study.design.varying])}. "
+            f"{wording.across_cells(study)}"
         )
-    raise InputError(f"{message}.")
+    raise InputError(f"{message.rstrip('.')}.")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
 from peritus.phrases import number, percent, rate, whole_percent
@@ -16,6 +17,7 @@ from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 RULES = {
@@ -100,6 +102,17 @@ def _teams(tables: Mapping[str, pl.DataFrame], cell: list[pl.Expr], level: str) 
             ),
             headline=True,
         )
+        limits = [
+            pl.col("different_up_to").alias("Different source up to"),
+            pl.col("same_from").alias("Same source from"),
+        ]
+        caption = (
+            "Between the two it is inconclusive. The teams' intervals hold for these thresholds, on new "
+            "items."
+        )
+        yield Table(
+            "The algorithms' thresholds", caption, lambda: tables["thresholds"].select(*keys, *limits)
+        )
     caption = (
         "Inconclusives are in every denominator. AUC is of all the teams' mean ratings together, so at size "
         "1 it can differ from the mean of the examiners' own. Examinations are for each item, in this "
@@ -179,22 +192,18 @@ def _trade(rates: pl.DataFrame, figure: Figure) -> None:
     grid = iter(panels(figure, 2 * len(rows), height=2.9))
     for cell, series in rows.items():
         for (across, up, says), axes in zip(_PANELS, grid, strict=False):
+            labels: list[Any] = []
             for name, own in series.items():
                 line = own.filter(measure=across).join(own.filter(measure=up), "size", maintain_order="left")
                 axes.plot(
                     line["estimate"], line["estimate_right"], **looks[name].line, label=name, clip_on=False
                 )
-                for size, *place in line["size", "estimate", "estimate_right"].rows() * (
-                    name != _INDEPENDENT
-                ):
-                    axes.annotate(
-                        str(size),
-                        tuple(place),
-                        (3, 4),
-                        textcoords="offset points",
-                        color=looks[name].colour,
-                        size=7.5,
-                    )
+                if name != _INDEPENDENT:
+                    labels += [
+                        (*row, looks[name].colour)
+                        for row in line["size", "estimate", "estimate_right"].rows()
+                    ]
+            _label_sizes(axes, labels[::-1])
             title = f"{says} conclusions" + f": {shorten(cell, 22)}" * bool(cell)
             axes.set(title=title, xlabel=f"Right ({across})", ylabel=_RATES[up])
             axes.set_ylim(0, 1.15 * axes.dataLim.ymax if 0 < axes.dataLim.ymax <= 1 else 0.01)
@@ -203,6 +212,15 @@ def _trade(rates: pl.DataFrame, figure: Figure) -> None:
             as_percent(axes.yaxis)
     drawn = {name for series in rows.values() for name, own in series.items() if len(own)}
     legend(figure, {name: each for name, each in looks.items() if name in drawn})
+
+
+def _label_sizes(axes: Axes, labels: list[tuple[int, float, float, str]]) -> None:
+    """Each point's size, unless it would print over one that came before."""
+    room, placed = np.maximum(axes.dataLim.size, 1e-9) * (0.035, 0.06), list[tuple[float, float]]()
+    for size, x, y, colour in labels:
+        if all((np.abs(np.subtract((x, y), other)) > room).any() for other in placed):
+            axes.annotate(str(size), (x, y), (3, 4), textcoords="offset points", color=colour, size=7.5)
+            placed.append((x, y))
 
 
 def _casework(tables: Mapping[str, pl.DataFrame], cell: list[pl.Expr]) -> Iterator[Plot | Table]:

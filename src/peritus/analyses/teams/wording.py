@@ -8,15 +8,18 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import Cells
+from peritus.analyses.teams.casework import crosses_cells
 from peritus.mentions import option
 from peritus.phrases import counted, listed, number, percent, rate, whole_percent
 from peritus.references import cited
 from peritus.result import Caution
 from peritus.study import NO_VALUE, ComparisonStudy
+from peritus.study.design import EVERYBODY
 
 MOST_SAID = 3
 """With more cells than this, a finding gives their range."""
 _ERRORS = {"false_positive": "false positives", "false_negative": "false negatives"}
+_MANY_EXAMINERS = 20
 _FEW_ITEMS = 0.5  # of the trials, below which a size speaks for only part of the study
 Rows = Mapping[str, Mapping[str, Any]]
 """The rows of one team, by measure or outcome."""
@@ -37,7 +40,7 @@ class Wording:
         if not len(table):
             return []
         parts = table.partition_by(self.cells.design.keys)
-        several = len(self.cells.names) > 1
+        several = (len(self.cells.names) > 1 and table["group"][0] != EVERYBODY[0]) or len(parts) > 1
         return [(f" in {self.cells.design.name(part.row(0, named=True))}" * several, part) for part in parts]
 
     def findings(self) -> Iterator[str]:
@@ -54,12 +57,19 @@ class Wording:
             yield self._trade(f"With {who} agree{where}", team)
             if len(cells) == 1:
                 yield from filter(None, [_dependence(team), _other_rules(own)])
-        joined = self.tables["with_algorithm"].filter(rule="unanimous", size=2)
+        if len(rows) and not cells:
+            yield "Only teams of one were made, so nothing here says what a second examiner buys."
+        joined = self.tables["with_algorithm"].filter(
+            pl.col("size") == pl.col("size").min(), rule="unanimous"
+        )
         for (name,), table in joined.group_by("algorithm", maintain_order=True):
-            parts = self._by_cell(table)
+            parts, size = self._by_cell(table), table["size"][0]
+            role = "a second opinion that must agree" if size == 2 else f"one of {size} who must all agree"
+            if len(parts) > MOST_SAID:
+                yield from self._over_cells(table, f"{name} as {role}")
             for where, own in parts if len(parts) <= MOST_SAID else ():
-                opening = f"With {name} as a second opinion that must agree{where}, on held-out items"
-                yield self._trade(opening, _team(own, "unanimous", 2))
+                opening = f"With {name} as {role}{where}, on held-out items"
+                yield self._trade(opening, _team(own, "unanimous", size))
         yield from self._casework()
 
     def _span(self, row: Mapping[str, Any], *, named: bool = False) -> str:
@@ -67,7 +77,7 @@ class Wording:
         return f"{name}{whole_percent(row['lower'])} to {whole_percent(row['upper'])}"
 
     def _trade(self, opening: str, team: Rows) -> str:
-        errors, named = [], True
+        errors, named, hedged = [], True, team["inconclusive"]["alone"] > 0
         for measure, name in _ERRORS.items():
             if not (row := team.get(measure)):
                 continue
@@ -81,7 +91,7 @@ class Wording:
                 f"{whole_percent(caught['estimate'])} of the "
                 f"{counted(round(row['alone'] * row['trials']), name[:-1])} would have been caught "
                 f"({self._span(caught, named=named)}), taking them from {rate(row['alone'])} of "
-                f"{truth}-source comparisons to {left}"
+                f"all {truth}-source comparisons{', inconclusives included,' * (named and hedged)} to {left}"
             )
             named = False
         lost = [
@@ -96,7 +106,7 @@ class Wording:
             f"{whole_percent(undecided['alone'])} to {whole_percent(undecided['estimate'])}."
         )
 
-    def _over_cells(self, rows: pl.DataFrame) -> Iterator[str]:
+    def _over_cells(self, rows: pl.DataFrame, who: str = "") -> Iterator[str]:
         size = rows.filter(pl.col("size") > 1)["size"].to_numpy().min()
         team = rows.filter(rule="unanimous", size=size).drop_nulls("estimate")
 
@@ -111,8 +121,8 @@ class Wording:
         caught = ranges({f"{measure}s_caught": name for measure, name in _ERRORS.items()}) or "no error"
         lost = ranges({"identifications_lost": "correct same-source conclusions"}) or "nothing"
         yield (
-            f"Depending on the group, {size} examiners who had to agree would have caught {caught}, and lost "
-            f"{lost}. The table gives each group, with intervals."
+            f"Depending on the group, {who or f'{size} examiners who had to agree'} would have caught "
+            f"{caught}, and lost {lost}. The table gives each group, with intervals."
         )
 
     def _casework(self) -> Iterator[str]:
@@ -142,7 +152,8 @@ class Wording:
                 f"Colleagues{where} disagreed with {names} more often than chance explains. That does not "
                 "say who was right, and harder cases would do the same."
             )
-        if not self.tables["examiners"]["stands_out"].any():
+        people = self.tables["examiners"]
+        if not people["stands_out"].any() and len(people) > 2 and people["items"].to_numpy().max() >= 10:
             yield "Nobody was disagreed with more often than chance explains."
         yield "Without the truth there is no error rate: examiners who agree may both be wrong."
 
@@ -169,10 +180,18 @@ class Wording:
             yield Caution(
                 "too_few_answers",
                 f"Items with too few answers are left out: {counts}. Each team is compared with one examiner "
-                "on the same items.",
+                "on the same items." + (f" {across_cells(study)}" if crosses_cells(study) else ""),
                 urgent=bool(
                     (short["trials"] < _FEW_ITEMS * (short["trials"] + short["trials_left_out"])).all()
                 ),
+            )
+        assert study.examiner is not None
+        if len(study.examiner) < _MANY_EXAMINERS:
+            yield Caution(
+                "few_examiners",
+                f"The intervals hold for examiners like these {len(study.examiner)}. So few may include "
+                "nobody of a rare kind, such as a very weak examiner, with whom teams would disagree more "
+                "often.",
             )
         if len(self.tables["agreement"]):
             yield from self._of_casework()
@@ -219,6 +238,13 @@ class Wording:
         return tuple(stated), cited("korn1998", *["clopper1934"] * bool(len(self.tables["agreement"])))
 
 
+def across_cells(study: ComparisonStudy) -> str:
+    varying = study.design.varying
+    options = [option(("group", "condition")[at], "none") for at in varying if at < 2]
+    how = f"use {' and '.join(options)}" if varying[-1] < 2 else f"leave out {option('factors')}"
+    return f"Teams are formed within groups and conditions: to form them across those, {how}."
+
+
 def _team(rows: pl.DataFrame, rule: str, size: int) -> Rows:
     return {row["measure"]: row for row in rows.filter(rule=rule, size=size).iter_rows(named=True)}
 
@@ -246,7 +272,10 @@ def _other_rules(rows: pl.DataFrame) -> str:
         )
     if team := _team(rows, "arbitrated", 3):
         errors = [
-            f"{name} are {rate(team[each]['estimate'])}" for each, name in _ERRORS.items() if each in team
+            f"{name} are {rate(row['estimate']) if row['estimate'] else 'none'} (at most "
+            f"{rate(row['upper'])})"
+            for each, name in _ERRORS.items()
+            if (row := team.get(each))
         ]
         undecided = f"inconclusives {whole_percent(team['inconclusive']['estimate'])}"
         said.append(

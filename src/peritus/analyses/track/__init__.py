@@ -27,6 +27,6 @@ ANALYSIS = Analysis(
         "items": "The bank: each item's difficulty on one scale, and any doubt about its truth.",
         "seen": "Who has seen each item, and when.",
     },
-    figures=("history", "standings", "rounds", "items"),
+    figures=("history", "standings", "rounds", "bank"),
     reads="rounds",
 )

@@ -5,10 +5,17 @@ import numpy as np
 from peritus.arrays import Bools, Floats, Ints
 
 
+def conclusions_of(score: Floats, item: Ints, same: Bools, side: Ints) -> Ints:
+    """For each trial, that of `held_out_sides`. `side` is the examiner's own, as a column of a tally."""
+    _, first, pair = np.unique(2 * item.astype(np.int64) + same, return_index=True, return_inverse=True)
+    tally = np.bincount(3 * pair + side, minlength=3 * len(first)).reshape(-1, 3).astype(np.float64)
+    return held_out_sides(score[first], same[first], tally)[pair]
+
+
 def held_out_sides(score: Floats, same: Bools, tally: Floats) -> Ints:
     """Each item's conclusion, as a column of its examiners' `tally`, from thresholds set on the other items.
 
-    It says same source where no greater a share of the other different-source items score as high than the
+    It says same source where no greater a share of the other different-source items score higher than the
     examiners' false-positive rate on them; and likewise for different source. Where both hold, the share that
     is the smaller part of its rate decides. Where neither does, it is inconclusive.
     """
@@ -16,7 +23,7 @@ def held_out_sides(score: Floats, same: Bools, tally: Floats) -> Ints:
     for truth, signed, wrong in ((same, -score, 0), (~same, score, 2)):
         ordered = np.sort(signed[truth])
         others = len(ordered) - truth
-        as_far = len(ordered) - np.searchsorted(ordered, signed) - truth
+        as_far = len(ordered) - np.searchsorted(ordered, signed, "right")
         errors, trials = (each[truth].sum() - truth * each for each in (tally[:, wrong], tally.sum(axis=1)))
         part = as_far * trials / np.maximum(others * errors, 1e-9)
         room.append(np.where(others > 0, part, np.inf))

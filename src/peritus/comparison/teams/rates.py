@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.comparison.teams.algorithm import held_out_sides
 from peritus.comparison.teams.mean_rule import Sums, area_weights, sides_of_sums
 from peritus.comparison.teams.rules import (
     DIFFERENT,
@@ -71,8 +70,8 @@ class Trials:
     sides: Sequence[int]
     points: Ints | None
     """Those of the scale's steps. None leaves out the rule `mean`."""
-    score: Floats | None = None
-    """For each trial, that of an algorithm that is a member of every team."""
+    algorithm: Ints | None = None
+    """For each trial, the conclusion of an algorithm that is a member of every team, as a tally's column."""
 
 
 class _Truth:
@@ -85,10 +84,10 @@ class _Truth:
         self.side = np.add(trials.sides, 1)[self.panel.response]
         self.tally = self.panel.tally(self.side, 3)
         self.sums = None if trials.points is None else Sums(self.panel, trials.points, largest)
-        self.score = np.zeros(len(self.tally))
-        if trials.score is not None:
-            self.score[self.panel.item[self.panel.entry]] = trials.score[rows]
         self.algorithm: Floats | None = None
+        if trials.algorithm is not None:
+            self.algorithm = np.zeros_like(self.tally)
+            self.algorithm[self.panel.item[self.panel.entry], trials.algorithm[rows]] = 1
         self._bounds: dict[float, float] = {}
 
     def counted(self, rules: list[str], size: int, algorithm: Floats | None) -> Scores:
@@ -114,15 +113,10 @@ class _Truth:
 
 def team_rows(trials: Trials, sizes: Sequence[int], level: float) -> list[Row]:
     """Every rule at each size that some item has answers enough for."""
-    joined = trials.score is not None
+    joined = trials.algorithm is not None
     most = np.bincount(2 * trials.item.astype(np.intp) + trials.same).max()
     sizes = [size for size in sizes if 0 < size - joined <= most]
     truths = [_Truth(trials, truth, max(sizes, default=1)) for truth in (0, 1)]
-    if joined:
-        same = np.repeat([False, True], [len(each.tally) for each in truths])
-        score, tally = np.concatenate([t.score for t in truths]), np.concatenate([t.tally for t in truths])
-        said = np.eye(3)[held_out_sides(score, same, tally)]
-        truths[0].algorithm, truths[1].algorithm = said[~same], said[same]
     return [row for size in sizes for row in _Size(trials, truths, size, level).rows()]
 
 
@@ -131,8 +125,8 @@ class _Size:
 
     def __init__(self, trials: Trials, truths: list[_Truth], size: int, level: float) -> None:
         self.truths, self.size, self.level = truths, size, level
-        self.people = size - (trials.score is not None)
-        self.two_way = 0 not in trials.sides and trials.score is None
+        self.people = size - (trials.algorithm is not None)
+        self.two_way = 0 not in trials.sides and trials.algorithm is None
         self.rules = [rule for rule in rules_for(size) if rule != "mean"]
         self.trials = np.array([each.panel.weights(self.people).sum() for each in truths])
         self.scores = [each.counted(self.rules, size, each.algorithm) for each in truths]

@@ -12,6 +12,7 @@ from peritus.reading.spelling import canonical, letters, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import varies_within
 from peritus.reading.tables.table import Table
+from peritus.reading.tables.wide import ROW
 from peritus.reading.words import paired, source_side
 
 
@@ -58,6 +59,9 @@ def with_truths(table: Table, roles: Roles, options: FileOptions) -> Table:
 def _without_any(table: Table, roles: Roles, options: FileOptions) -> Table:
     """Casework, where some item has two examiners whose conclusions can be set side by side."""
     refusal = lacking_role(table, "truth")
+    if table.rows_were_people and table.made.get("examiner") == ROW:
+        advice = f"If it is casework with a row for each item, name the items' column with {option('item')}."
+        raise InputError(f"{refusal} {advice}", option="truth")
     if not _has_items(table, roles, np.ones(len(table), bool)) or not np.any(
         varies_within(*(table.column(roles[role]).codes for role in ("examiner", "item")))
     ):
@@ -164,6 +168,7 @@ def _third_truth(column: Column, values: list[str], suspects: list[str]) -> Inpu
         [rarest],
         f"truth {{value}} is not known to mean same source or different source. Column "
         f"{quoted(column.name)} holds {quoted_list(values)}, and a comparison study has two truths. Correct "
-        f"the cell, or leave such rows out with {option('where', f'{column.name}!={rarest}')}",
+        "the cell, or empty it if the truth is unknown; or leave such rows out with "
+        f"{option('where', f'{column.name}!={rarest}')}",
         "truth",
     )

@@ -218,6 +218,8 @@ class Table:
         mend = "Give the column one name in all"
         if odd is having and name == self.guess("truth"):
             mend = f"If it is the key, name it with {option('key')}"
+        elif name == self.guess("truth"):
+            mend += ", and leave it empty where the truth is unknown"
         elif name == self.guess("response") and len(alike := self.candidates("response", [name]) or own) == 1:
             mend = (
                 f"If {quoted(alike[0])} holds responses too, {add('response', join_values([name, *alike]))}"

@@ -40,7 +40,7 @@ def lengthen(table: Table, options: FileOptions, key: Table | None) -> Table:
             option="wide",
         )
     nameless = "examiner" not in people and not table.candidates("examiner")
-    if nameless and table.guess("item") and table.guess("truth"):
+    if nameless and table.guess("item") and (table.guess("truth") or (options.item and key is None)):
         return by_examiner(table, parts, options)
     labels, key_column = _named_by_key(table, parts, key, options.item) if key else (list(parts), None)
     if key and key_column:
@@ -85,7 +85,7 @@ def keyed_by_row(key: Table) -> Table:
 
 
 def by_examiner(table: Table, parts: dict[str, str], options: FileOptions) -> Table:
-    """Rows that have an item and a truth, and no examiner, are items: the columns are then people."""
+    """Rows with no examiner, and an item that is declared or has a truth, are items. Columns are people."""
     own = table.guess("item"), table.guess("truth")
     headers = [header for header in parts if header not in own]
     made = {"examiner": "examiner", "response": options.response or "response"}
