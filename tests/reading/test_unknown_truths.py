@@ -66,7 +66,7 @@ def test_an_empty_cell_beside_one_truth_may_stand_for_the_other():
 
 def test_an_overlooked_truth_is_asked_about_before_the_scale():
     ratings = CASEWORK.with_columns(response=pl.int_range(pl.len()) % 6 + 1)
-    with refused("no column is known to hold the truth.*--truth none"):
+    with refused("no column is known to hold the truth(?s:.*)--truth none"):
         peritus.load(ratings)
     with refused("--scale"):
         peritus.load(ratings, truth="none")

@@ -4,6 +4,8 @@ import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
 
+_SLIGHT = 1e-9  # what tied scores count for, so that they decide only where nothing else does
+
 
 def conclusions_of(score: Floats, item: Ints, same: Bools, side: Ints) -> Ints:
     """For each trial, that of `held_out_sides`. `side` is the examiner's own, as a column of a tally."""
@@ -26,7 +28,8 @@ def held_out_sides(score: Floats, same: Bools, tally: Floats) -> Ints:
         as_far = len(ordered) - np.searchsorted(ordered, signed, "right")
         errors, trials = (each[truth].sum() - truth * each for each in (tally[:, wrong], tally.sum(axis=1)))
         part = as_far * trials / np.maximum(others * errors, 1e-9)
-        room.append(np.where(others > 0, part, np.inf))
+        tied = len(ordered) - as_far - np.searchsorted(ordered, signed) - truth
+        room.append(np.where(others > 0, part + _SLIGHT * tied / np.maximum(others, 1), np.inf))
     against, favouring = room
     return np.select(
         [(against <= 1) & (against < favouring), (favouring <= 1) & (favouring < against)], [0, 2], 1
