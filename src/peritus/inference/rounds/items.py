@@ -70,8 +70,8 @@ def _item_dispersion(record: Record, scale: Difficulties) -> Floats:
     return np.clip(drawn, scale.dispersion, 1)
 
 
-def weakness_elsewhere(record: Record, scale: Difficulties) -> tuple[Floats, Floats]:
-    """For each trial, its examiner's weakness as the other trials show it, and the variance of that.
+def weakness_elsewhere(record: Record, scale: Difficulties) -> Floats:
+    """For each trial, its examiner's weakness as the other trials show it.
 
     The trial's own pull is taken out by one step of Newton's method. Otherwise whoever got an item right
     would look the better for it, and every item would seem to tell the better from the worse.
@@ -80,7 +80,7 @@ def weakness_elsewhere(record: Record, scale: Difficulties) -> tuple[Floats, Flo
     mean = expit(weakness + scale.difficulty[record.item])
     own = mean * (1 - mean) / scale.dispersion
     precision = np.bincount(record.examiner, own)[record.examiner] - own + max(scale.examiner_sd, 0.01) ** -2
-    return weakness - (record.loss - mean) / scale.dispersion / precision, 1 / precision
+    return weakness - (record.loss - mean) / scale.dispersion / precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ def contradicted(record: Record, scale: Difficulties, vote: Ints) -> tuple[Bools
         item.astype(np.int64) * record.shape[0] + record.examiner, return_inverse=True, return_counts=True
     )
     weight = 1 / times[pair]
-    weakness = (np.bincount(pair, weakness_elsewhere(record, scale)[0]) / times)[pair].round(6)
+    weakness = (np.bincount(pair, weakness_elsewhere(record, scale)) / times)[pair].round(6)
     trials = np.bincount(item)
     median = weakness[np.lexsort((weakness, item))[trials.cumsum() - (trials + 1) // 2]]
     is_better = weakness <= median[item]
