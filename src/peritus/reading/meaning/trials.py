@@ -67,11 +67,20 @@ def identify(
 
 
 def _named_by_round(item: Factor, parts: list[str], rounds: Factor) -> Factor:
-    """`2022-H1 Q1`, but `3 / 1`."""
+    """`2022-H1 Q1`, but `3 / 1`. A later round that gives such a name in full has that very item."""
     if rounds.name not in parts:
         return item
     labels = tuple(re.sub(r" / (?=\D)", " ", label.replace(MIDNIGHT, "")) for label in item.labels)
-    return replace(item, labels=labels) if len(set(labels)) == len(labels) else item
+    labels = labels if len(set(labels)) == len(labels) else item.labels
+    place = {label: at for at, label in enumerate(labels)}
+    own = (
+        each.partition(" / ")[2] if parts[0] == rounds.name else each.rpartition(" / ")[0]
+        for each in item.labels
+    )
+    kept, codes = np.unique([place.get(name, at) for at, name in enumerate(own)], return_inverse=True)
+    return replace(
+        item, codes=codes.astype(item.codes.dtype)[item.codes], labels=tuple(labels[at] for at in kept)
+    )
 
 
 def _covariates(table: Table, roles: Mapping[str, str]) -> tuple[Table, dict[str, Floats]]:
