@@ -39,6 +39,7 @@ ANALYSES = {
     "simulate": ["--pilot", RATINGS, *SCALE, *PLANNING],
     "power": ["--pilot", ESTIMATES, "--examiners", "6", "--trials", "8", *PLANNING],
     "design": [ITEMS, "--groups", f"{SCRIPT}=2,@SUM(1)=2"],
+    "assemble": [RATINGS, *SCALE, "--trials", "4"],
 }
 MEASURES, SHEETS = ["measures", *ANALYSES["measures"]], ["sheets", RATINGS, *SCALE]
 DESIGN = ["design", *ANALYSES["design"]]

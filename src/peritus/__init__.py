@@ -12,6 +12,7 @@ from peritus.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from peritus.analyses.ability.run import ability as ability
+    from peritus.analyses.assemble.run import assemble as assemble
     from peritus.analyses.bayes_factor.run import bayes_factor as bayes_factor
     from peritus.analyses.calibrate.run import calibrate as calibrate
     from peritus.analyses.combine.run import combine as combine

@@ -27,6 +27,7 @@ COMMANDS = {
     "simulate": Command("How a design choice distorts each measure."),
     "power": Command("How many examiners and trials a study needs."),
     "design": Command("Trial lists from a table of items, with a draft preregistration."),
+    "assemble": Command("The next test, chosen from the bank of items, with its pass mark."),
     "starter": Command("Write a test with generated images, to try and then edit.", "server.starter"),
     "serve": Command("Run a blind test in the browser.", "server.serve.serving"),
     "export": Command("A test's answers as a trial file.", "server.serve.exporting"),

@@ -32,7 +32,7 @@ class Aim:
 
     @classmethod
     def at(cls, curves: Curves, mark: float | None) -> "Aim | None":
-        """`mark` is a mean loss on the bank; by default a typical examiner's. None if nobody could have it."""
+        """`mark` is a mean loss on the bank; by default a typical examiner's. None if out of reach."""
         bank, weakness = curves.mixture(curves.trials.sum(axis=1)), 0.0
         if mark is not None:
 
@@ -45,7 +45,19 @@ class Aim:
             weakness = optimize.brentq(gap, 0, beyond)
         on_grid = curves.loss(weakness)
         loss, square, signal = curves.means(np.column_stack([on_grid, on_grid**2, curves.slope(weakness)])).T
-        return cls(curves, weakness, bank, loss, square - loss**2, signal, curves.dispersion * (loss - square))
+        return cls(
+            curves, weakness, bank, loss, square - loss**2, signal, curves.dispersion * (loss - square)
+        )
+
+    @property
+    def on_bank(self) -> float:
+        """The mean loss on the bank's trials."""
+        return float(self._shares @ self.loss)
+
+    @property
+    def telling(self) -> Floats:
+        """Each item's `power` alone."""
+        return self.signal / np.sqrt(self.noise)
 
     def power(self, items: Ints) -> float:
         """Σ signal / √Σ noise: the standard errors by which a unit of weakness moves the test's score."""
@@ -79,14 +91,17 @@ class Aim:
     def _shares(self) -> Floats:
         return np.asarray(self.curves.trials.sum(axis=1) / self.curves.trials.sum())
 
+    def shares_of(self, items: Ints) -> Floats:
+        return np.asarray(np.bincount(items, minlength=len(self.loss)) / len(items))
+
     def equivalent(self, items: Ints, level: float) -> Interval:
         """The mean loss on these items of someone at the mark.
 
         An error in the bank's mean loss moves the mark's weakness, and so this loss by the ratio k of their
-        slopes. The variance is that of (test − k·bank), over each item's posterior and the prior's parameters.
+        slopes. The variance is that of (test − k·bank), over the items' posteriors and their prior.
         """
-        own = np.bincount(items, minlength=len(self.loss)) / len(items)
-        ratio = (own @ self.signal) / max(self._shares @ self.signal, 1e-9)
+        own = self.shares_of(items)
+        ratio = (own @ self.signal) / max(float(self._shares @ self.signal), 1e-9)
         moves = (self.curves.mixture(own) - ratio * self.bank)[1:] @ self.curves.loss(self.weakness)
         loss, variance = own @ self.loss, (own - ratio * self._shares) ** 2 @ self.doubt + moves @ moves
         reach = ndtri((1 + level) / 2) * np.sqrt(variance) / (loss * (1 - loss))

@@ -56,16 +56,20 @@ class Curves:
         bins = np.linspace(weakness.min() - 1e-6, weakness.max() + 1e-6, _BINS)
         place = np.round((weakness - bins[0]) / (bins[1] - bins[0])).astype(np.intp)
         trials = totals(np.ones(len(item)), item.astype(np.intp) * _BINS + place, size * _BINS)
-        lost = np.column_stack([np.bincount(item, record.loss * each) for each in (1, bins[place])])
+        lost = np.column_stack([totals(record.loss * each, item, size) for each in (1, bins[place])])
         usual, own = _dispersions(record, scale)
         width = np.round(np.log(own) / 2 / 0.15) * 0.15
         kinds, kind = np.unique(np.column_stack([truth, width]), axis=0, return_inverse=True)
         spread = max(scale.item_sd, float(scale.difficulty.std()), 0.2)
-        nodes = np.linspace(scale.difficulty.min() - 2 * spread, scale.difficulty.max() + 1.5 * spread, _NODES)
+        nodes = np.linspace(
+            scale.difficulty.min() - 2 * spread, scale.difficulty.max() + 1.5 * spread, _NODES
+        )
         start = np.r_[_SLOPE_PRIOR[0], np.zeros(2 * (_BUMPS + 2))]
         middle = float(scale.difficulty.mean())
-        data = (trials.reshape(size, -1), lost, usual * own, kind.ravel(), kinds)
-        return cls(nodes, bins, *data, middle, spread, start, np.empty(0))._fitted()
+        trials, kind = trials.reshape(size, -1), kind.ravel()
+        return cls(
+            nodes, bins, trials, lost, usual * own, kind, kinds, middle, spread, start, start[:0]
+        )._fitted()
 
     def loss(self, weakness: float) -> Floats:
         """The expected loss at each point of the grid."""
@@ -79,16 +83,21 @@ class Curves:
     def prior(self, parameters: Floats) -> Floats:
         """(kinds, grid): the distribution of (d, a) among items of each kind.
 
-        The log density of d is that of t on 5 degrees of freedom, plus a tilt, a bend and five bumps. Given d, a is normal with
-        mean (α + β·expit(2d))·s^γ and SD τ. β < 0 where hard items are only tosses of a coin, and s is the
-        item's own SD of losses, which is small where most examiners hedge.
+        The log density of d is that of t on 5 degrees of freedom, plus a tilt, a bend and five bumps. Given
+        d, a is normal with mean (α + β·expit(2d))·s^γ and SD τ. β < 0 where hard items are only tosses of a
+        coin, and s, the item's relative SD of losses, is small where most examiners hedge. The parameters are
+        α, β, γ, log τ, half the differences in α and β between the truths, and each truth's terms for d.
         """
         alpha, beta, gamma, log_tau, *apart = parameters[:_OF_SLOPES]
-        alpha, beta = (each + gap * (2 * self.kinds[:, :1] - 1) for each, gap in zip((alpha, beta), apart, strict=True))
+        alpha, beta = (
+            each + gap * (2 * self.kinds[:, :1] - 1) for each, gap in zip((alpha, beta), apart, strict=True)
+        )
         z = (self.nodes - self.middle) / self.spread
         bumps = np.exp(-((z[:, None] - np.linspace(-2, 2, _BUMPS)) ** 2) / 2 / 0.7**2)
         basis = np.column_stack([z / 2, (1 + z**2) ** 0.5 / 2, bumps])
-        difficulty = softmax(parameters[_OF_SLOPES:].reshape(2, -1) @ basis.T - 3 * np.log1p(z**2 / 5), axis=1)
+        difficulty = softmax(
+            parameters[_OF_SLOPES:].reshape(2, -1) @ basis.T - 3 * np.log1p(z**2 / 5), axis=1
+        )
         mean = (alpha + beta * expit(2 * self.nodes)) * np.exp(gamma * self.kinds[:, 1:])
         slope = softmax(-(((_SLOPES - mean[..., None]) / np.exp(log_tau)) ** 2) / 2, axis=2)
         joint = difficulty[self.kinds[:, 0].astype(int), :, None] * slope
@@ -128,7 +137,9 @@ class Curves:
     def _likelihood(self, items: Ints) -> Floats:
         """exp Σ [yη − log(1 + exp η)] / φ, over the greatest that it reaches on the grid."""
         log = self.lost[items] @ self._terms[0] - self.trials[items] @ self._terms[1]
-        return np.asarray(np.exp(((log - log.max(axis=1, keepdims=True)) / self.dispersion[items, None]).clip(-200)))
+        return np.asarray(
+            np.exp(((log - log.max(axis=1, keepdims=True)) / self.dispersion[items, None]).clip(-200))
+        )
 
     def _fitted(self) -> "Curves":
         """With the parameters of greatest penalised marginal likelihood, from up to 4,000 of the items."""
@@ -140,7 +151,9 @@ class Curves:
 
         def priors(x: Floats) -> tuple[Floats, Floats]:
             prior = self.prior(start + sds * x)
-            return prior, np.array([self.prior(start + sds * (x + each)) - prior for each in 1e-6 * np.eye(len(x))]) * 1e6
+            return prior, np.array(
+                [self.prior(start + sds * (x + each)) - prior for each in 1e-6 * np.eye(len(x))]
+            ) * 1e6
 
         def cost(x: Floats) -> tuple[float, Floats]:
             prior, changes = priors(x)
@@ -149,7 +162,12 @@ class Curves:
             return x @ x / 2 - np.log(np.concatenate(marginals)).sum(), x - np.tensordot(changes, pull)
 
         best = optimize.minimize(
-            cost, 0 * start, jac=True, method="L-BFGS-B", bounds=[(-6, 6)] * len(start), options={"gtol": 0.01}
+            cost,
+            0 * start,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[(-6, 6)] * len(start),
+            options={"gtol": 0.01},
         ).x
         prior, changes = priors(best)
         scores = np.vstack(

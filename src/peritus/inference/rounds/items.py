@@ -71,16 +71,21 @@ def _item_dispersion(record: Record, scale: Difficulties) -> Floats:
 
 
 def weakness_elsewhere(record: Record, scale: Difficulties) -> Floats:
-    """For each trial, its examiner's weakness as the other trials show it.
+    """For each trial, its examiner's weakness as the other items show it.
 
-    The trial's own pull is taken out by one step of Newton's method. Otherwise whoever got an item right
+    The item's own pull is taken out by one step of Newton's method. Otherwise whoever got an item right
     would look the better for it, and every item would seem to tell the better from the worse.
     """
-    weakness = scale.weakness[record.examiner]
+    weakness, pair = scale.weakness[record.examiner], _pairs(record)
     mean = expit(weakness + scale.difficulty[record.item])
-    own = mean * (1 - mean) / scale.dispersion
-    precision = np.bincount(record.examiner, own)[record.examiner] - own + max(scale.examiner_sd, 0.01) ** -2
-    return weakness - (record.loss - mean) / scale.dispersion / precision
+    weight, pull = mean * (1 - mean) / scale.dispersion, (record.loss - mean) / scale.dispersion
+    elsewhere = np.bincount(record.examiner, weight)[record.examiner] - np.bincount(pair, weight)[pair]
+    return weakness - np.bincount(pair, pull)[pair] / (elsewhere + max(scale.examiner_sd, 0.01) ** -2)
+
+
+def _pairs(record: Record) -> Ints:
+    """A code for each item with each examiner."""
+    return np.unique(record.item.astype(np.int64) * record.shape[0] + record.examiner, return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,12 +120,8 @@ def contradicted(record: Record, scale: Difficulties, vote: Ints) -> tuple[Bools
     - they, or all the examiners, are against it more often than coins would be (p < 0.05); and
     - they are not less against it than the others are (z < 1.28), as they would be if it were merely hard.
     """
-    item = record.item
-    _, pair, times = np.unique(
-        item.astype(np.int64) * record.shape[0] + record.examiner, return_inverse=True, return_counts=True
-    )
-    weight = 1 / times[pair]
-    weakness = (np.bincount(pair, weakness_elsewhere(record, scale)) / times)[pair].round(6)
+    item, pair = record.item, _pairs(record)
+    weight, weakness = 1 / np.bincount(pair)[pair], weakness_elsewhere(record, scale).round(6)
     trials = np.bincount(item)
     median = weakness[np.lexsort((weakness, item))[trials.cumsum() - (trials + 1) // 2]]
     is_better = weakness <= median[item]
