@@ -28,7 +28,7 @@ def bank_of(frame, **options):
 def test_the_limits_are_those_of_the_binomial_likelihood(errors):
     loss = 1.0 * (np.arange(20) < errors)
     record = Record(np.arange(20), np.zeros(20, int), np.zeros(20, int), loss)
-    scale = Difficulties(np.array([-1.0]), np.ones(1), np.zeros(20), 0.0, 1.0, 1.0)
+    scale = Difficulties(np.array([-1.0]), np.ones(1), np.zeros(20), record.examiner, 0.0, 1.0, 1.0)
 
     def height(d):
         return stats.binom.logpmf(errors, 20, expit(d)) + stats.norm.logpdf(d, -1, 2.5)

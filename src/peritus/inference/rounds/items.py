@@ -26,7 +26,7 @@ def difficulty_interval(record: Record, scale: Difficulties, level: float) -> In
     size, z = len(scale.difficulty), ndtri((1 + level) / 2)
     steps, step = np.unique(np.round(scale.weakness / _STEP), return_inverse=True)
     cells, trials = np.unique(
-        record.item.astype(np.int64) * len(steps) + step[record.examiner], return_counts=True
+        record.item.astype(np.int64) * len(steps) + step[scale.who], return_counts=True
     )
     item, weakness = cells // len(steps), steps[cells % len(steps)] * _STEP
     lost, dispersion = totals(record.loss, record.item, size), _item_dispersion(record, scale)
@@ -63,7 +63,7 @@ def difficulty_interval(record: Record, scale: Difficulties, level: float) -> In
 
 def _item_dispersion(record: Record, scale: Difficulties) -> Floats:
     """Pearson's, drawn towards that of the whole record, and never less than it."""
-    mean = expit(scale.weakness[record.examiner] + scale.difficulty[record.item])
+    mean = expit(scale.weakness[scale.who] + scale.difficulty[record.item])
     trials = np.bincount(record.item)
     own = np.bincount(record.item, (record.loss - mean) ** 2) / np.bincount(record.item, mean * (1 - mean))
     drawn = (trials * own + _POOLED_TRIALS * scale.dispersion) / (trials - 1 + _POOLED_TRIALS)
@@ -76,16 +76,16 @@ def weakness_elsewhere(record: Record, scale: Difficulties) -> Floats:
     The item's own pull is taken out by one step of Newton's method. Otherwise whoever got an item right
     would look the better for it, and every item would seem to tell the better from the worse.
     """
-    weakness, pair = scale.weakness[record.examiner], _pairs(record)
+    weakness, pair = scale.weakness[scale.who], _pairs(record.item, scale.who)
     mean = expit(weakness + scale.difficulty[record.item])
     weight, pull = mean * (1 - mean) / scale.dispersion, (record.loss - mean) / scale.dispersion
-    elsewhere = np.bincount(record.examiner, weight)[record.examiner] - np.bincount(pair, weight)[pair]
+    elsewhere = np.bincount(scale.who, weight)[scale.who] - np.bincount(pair, weight)[pair]
     return weakness - np.bincount(pair, pull)[pair] / (elsewhere + max(scale.examiner_sd, 0.01) ** -2)
 
 
-def _pairs(record: Record) -> Ints:
+def _pairs(item: Ints, examiner: Ints) -> Ints:
     """A code for each item with each examiner."""
-    return np.unique(record.item.astype(np.int64) * record.shape[0] + record.examiner, return_inverse=True)[1]
+    return np.unique(item.astype(np.int64) * (examiner.max() + 1) + examiner, return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ def contradicted(record: Record, scale: Difficulties, vote: Ints) -> tuple[Bools
     - they, or all the examiners, are against it more often than coins would be (p < 0.05); and
     - they are not less against it than the others are (z < 1.28), as they would be if it were merely hard.
     """
-    item, pair = record.item, _pairs(record)
+    item, pair = record.item, _pairs(record.item, record.examiner)
     weight, weakness = 1 / np.bincount(pair)[pair], weakness_elsewhere(record, scale).round(6)
     trials = np.bincount(item)
     median = weakness[np.lexsort((weakness, item))[trials.cumsum() - (trials + 1) // 2]]

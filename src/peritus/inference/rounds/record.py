@@ -67,6 +67,8 @@ class Difficulties:
     """Of each difficulty, were the examiners known."""
     weakness: Floats
     """Of each examiner; and after them, of any later selves."""
+    who: Ints
+    """Each trial's place in `weakness`."""
     examiner_sd: float
     item_sd: float
     dispersion: float
@@ -102,7 +104,7 @@ class Difficulties:
             )
             shift += np.clip((slope - shift) / (weight + 1), -1, 1)
         variance = 1 / (np.bincount(item, mean * (1 - mean)) / dispersion + 1 / max(sds[1], 0.1) ** 2)
-        return cls(difficulty + shift[record.first_round], variance, weakness, *sds, dispersion)
+        return cls(difficulty + shift[record.first_round], variance, weakness, examiner, *sds, dispersion)
 
 
 @dataclass(frozen=True, eq=False)
