@@ -142,6 +142,16 @@ def test_the_order_of_rows_changes_nothing(seed):
     assert first.tables["items"].equals(second.tables["items"])
 
 
+def test_the_bank_is_that_of_track_though_someone_has_changed():
+    fallen = (pl.col("examiner") == "E03") & (pl.col("round") > 3)
+    frame = bank_frame(items=180, rounds=6).with_columns(
+        response=pl.when(fallen).then(pl.lit("same")).otherwise("response")
+    )
+    tracked = peritus.track(peritus.load(frame)).tables
+    assert "declined" in tracked["examiners"]["change"]
+    assert assemble(frame).tables["bank"].select(tracked["items"].columns).equals(tracked["items"])
+
+
 def test_the_figure_draws_the_bank():
     result = assemble(bank_frame(items=90, rounds=3), pass_mark=0.8)
     (axes,), bank = result.plot().axes, result.tables["bank"]

@@ -5,12 +5,12 @@ from typing import Annotated
 from pydantic import SkipValidation
 
 from peritus.analyses import Analysis
-from peritus.analyses.shared_options import Level, Marked, Seeded
+from peritus.analyses.shared_options import Inconclusives, Level, Marked, Seeded
 from peritus.options import Names, described
 from peritus.planning.checks import within
 
 
-class AssembleOptions(Level, Seeded, Marked):
+class AssembleOptions(Level, Seeded, Marked, Inconclusives):
     trials: Annotated[int, within(2)] = described(20, "How many items the test has.")
     pass_mark: SkipValidation[float | str | None] = described(
         None, "The mark on the tests so far, such as 0.8 or 80%. By default, a typical examiner's score."

@@ -9,8 +9,10 @@ from peritus.analyses.assemble.supply import CHOSEN, Avoided, strata_of, with_st
 from peritus.analyses.assemble.wording import Wording
 from peritus.analyses.bank.tables import bank_tables
 from peritus.analyses.track.losses import Losses
+from peritus.analyses.track.tables import Tracked
 from peritus.analyses.verdicts.marks import PassMark, options_of
 from peritus.arrays import Ints
+from peritus.comparison.inconclusives import Treatment
 from peritus.inference.rounds.choosing import Aim
 from peritus.inference.rounds.curves import Curves
 from peritus.inference.rounds.record import Difficulties
@@ -35,8 +37,8 @@ def assemble(study: Study, options: AssembleOptions) -> Result:
     study = with_rounds(Study.require(study, "assemble", needs_truths=False))
     keyed = _with_truths(study)
     mark = PassMark.of(keyed, options.pass_mark, options.pass_measure)
-    losses = _losses(keyed, mark)
-    scale = Difficulties.of(losses.record)
+    losses = _losses(keyed, mark, options.inconclusives)
+    scale = Tracked(losses, mark, np.zeros(losses.record.shape, bool), options.level).standings.scale
     tables = bank_tables(losses, scale, options.level, study)
     avoided = Avoided.of(study, tables["seen"], options.candidates or (), options.recent)
     bank = with_status(tables["items"], avoided.items(tables["seen"]))
@@ -62,7 +64,7 @@ def assemble(study: Study, options: AssembleOptions) -> Result:
         findings=tuple(words.findings()),
         cautions=tuple(words.cautions()),
         methods=words.methods(),
-        options=options.model_dump(include={"trials", "level", "seed"})
+        options=options.model_dump(include={"trials", "level", "seed", "inconclusives"})
         | options_of(mark)
         | {"candidates": avoided.examiners, "recent": len(avoided.rounds)},
         reading=study.reading,
@@ -77,8 +79,8 @@ def _with_truths(study: Study) -> Study:
     return Study.require(study, "assemble")
 
 
-def _losses(study: Study, mark: PassMark | None) -> Losses:
-    usual = Losses.of(study, None)
+def _losses(study: Study, mark: PassMark | None, inconclusives: Treatment | None) -> Losses:
+    usual = Losses.of(study, None, inconclusives)
     if mark is None or mark.measure.key == usual.measure.key:
         return usual
     if isinstance(study, ComparisonStudy):

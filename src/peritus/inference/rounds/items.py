@@ -25,9 +25,7 @@ def difficulty_interval(record: Record, scale: Difficulties, level: float) -> In
     """
     size, z = len(scale.difficulty), ndtri((1 + level) / 2)
     steps, step = np.unique(np.round(scale.weakness / _STEP), return_inverse=True)
-    cells, trials = np.unique(
-        record.item.astype(np.int64) * len(steps) + step[scale.who], return_counts=True
-    )
+    cells, trials = np.unique(record.item.astype(np.int64) * len(steps) + step[scale.who], return_counts=True)
     item, weakness = cells // len(steps), steps[cells % len(steps)] * _STEP
     lost, dispersion = totals(record.loss, record.item, size), _item_dispersion(record, scale)
     middle, prior = scale.difficulty.mean(), (_BROAD * max(scale.item_sd, 0.7)) ** -2
