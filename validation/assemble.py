@@ -136,7 +136,7 @@ def published(shared, splits, rng):
 
 
 def main(shared="../shared", banks=100, splits=60):
-    rng = np.random.default_rng(20)
+    rng = np.random.default_rng(21)
     record(
         __file__,
         "Assembled tests",

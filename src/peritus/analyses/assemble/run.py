@@ -108,7 +108,6 @@ def _aim(losses: Losses, scale: Difficulties, bank: pl.DataFrame, mark: PassMark
 def _mark_table(losses: Losses, aim: Aim, chosen: Ints, mark: PassMark | None, level: float) -> pl.DataFrame:
     equivalent, record = losses.scores(aim.equivalent(chosen, level)), losses.record
     met = np.isin(record.item, chosen)
-    typical = aim.curves.mixture(aim.shares_of(chosen))[0] @ aim.curves.loss(0)
     row = {
         "measure": losses.measure.key,
         "trials": len(chosen),
@@ -116,7 +115,7 @@ def _mark_table(losses: Losses, aim: Aim, chosen: Ints, mark: PassMark | None, l
         "equivalent_mark": float(equivalent.estimate),
         "lower": float(equivalent.lower),
         "upper": float(equivalent.upper),
-        "typical_score": float(losses.score(typical)),
+        "typical_score": float(losses.score(np.array(aim.typical(chosen)))),
         "answers_per_item": float(met.sum() / len(chosen)),
         "beyond_examiners": not aim.curves.bins[0] <= aim.weakness <= aim.curves.bins[-1]
         and mark is not None,

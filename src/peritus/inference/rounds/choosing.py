@@ -91,7 +91,11 @@ class Aim:
     def _shares(self) -> Floats:
         return np.asarray(self.curves.trials.sum(axis=1) / self.curves.trials.sum())
 
-    def shares_of(self, items: Ints) -> Floats:
+    def typical(self, items: Ints) -> float:
+        """A typical examiner's mean loss on these items."""
+        return float(self.curves.mixture(self._even(items))[0] @ self.curves.loss(0))
+
+    def _even(self, items: Ints) -> Floats:
         return np.asarray(np.bincount(items, minlength=len(self.loss)) / len(items))
 
     def equivalent(self, items: Ints, level: float) -> Interval:
@@ -99,10 +103,13 @@ class Aim:
 
         An error in the bank's mean loss moves the mark's weakness, and so this loss by the ratio k of their
         slopes. The variance is that of (test − k·bank), over the items' posteriors and their prior.
+        Real curves are not quite logistic, so the SD is widened by 15%, and joined by a fifth of the distance
+        from a typical examiner's loss. Those two allowances were chosen by the interval's measured coverage.
         """
-        own = self.shares_of(items)
+        own = self._even(items)
         ratio = (own @ self.signal) / max(float(self._shares @ self.signal), 1e-9)
         moves = (self.curves.mixture(own) - ratio * self.bank)[1:] @ self.curves.loss(self.weakness)
         loss, variance = own @ self.loss, (own - ratio * self._shares) ** 2 @ self.doubt + moves @ moves
-        reach = ndtri((1 + level) / 2) * np.sqrt(variance) / (loss * (1 - loss))
+        sd = np.hypot(1.15 * np.sqrt(variance), (loss - self.typical(items)) / 5)
+        reach = ndtri((1 + level) / 2) * sd / (loss * (1 - loss))
         return Interval(*expit(logit(loss) + np.array([0, -reach, reach])))
