@@ -48,7 +48,7 @@ def assembled(loss, truth, mark):
         strata, quotas = [rows[truth], rows[~truth]], [10, 10]
     else:
         free, (strata, quotas) = rows >= 0, bands(rows, truth, 20)
-    aim = Aim.at(Curves.of(trials, scale, truth * (truth.dtype == bool)), mark)
+    aim = Aim.at(Curves.of(trials, scale, truth * (truth.dtype == bool)), trials.usual_test, mark)
     chosen = aim.choose([each[free[each]] for each in strata], quotas, max(ABOVE_CHANCE, aim.on_bank))
     return chosen, aim.equivalent(chosen, 0.95), strata
 

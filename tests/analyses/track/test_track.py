@@ -237,3 +237,16 @@ def test_the_workbook(shared, capsys):
     assert people.filter(standing="falls short")["examiner"].to_list() == ["E06", "E08"]
     assert (people["standing"] != "cannot tell").mean() > 0.5
     assert tables["training"][0]["lower"] > 0
+
+
+def test_giving_the_hard_items_again_does_not_raise_the_bar():
+    given = frame()
+    hard = track(given).tables["items"].top_k(20, by="difficulty")["item"].implode()
+    again = [
+        given.filter(pl.col("item").is_in(hard)).with_columns(round=pl.lit(at, pl.Int64))
+        for at in (9, 10, 11)
+    ]
+    before, after = (
+        track(each).tables["examiners"]["estimate"].mean() for each in (given, pl.concat([given, *again]))
+    )
+    assert after == pytest.approx(before, abs=0.02)

@@ -32,10 +32,12 @@ def test_a_posterior_is_the_prior_times_bernoulli_probabilities(bank):
 
 
 def test_the_choice_is_the_best_of_all_that_are_balanced(bank):
-    aim, strata = Aim.at(bank[2], 0.25), [np.arange(0, 14, 2), np.arange(1, 14, 2)]
+    aim, strata = Aim.at(bank[2], np.full(14, 1 / 14), 0.25), [np.arange(0, 14, 2), np.arange(1, 14, 2)]
     tests = product(*(combinations(each, 3) for each in strata))
     assert aim.power(aim.choose(strata, [3, 3])) == pytest.approx(max(aim.power(np.ravel(t)) for t in tests))
 
 
 def test_the_whole_bank_has_the_mark_itself(bank):
-    assert Aim.at(bank[2], 0.25).equivalent(np.arange(14), 0.95).estimate == pytest.approx(0.25)
+    assert Aim.at(bank[2], np.full(14, 1 / 14), 0.25).equivalent(
+        np.arange(14), 0.95
+    ).estimate == pytest.approx(0.25)

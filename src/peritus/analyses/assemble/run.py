@@ -95,7 +95,9 @@ def _losses(study: Study, mark: PassMark | None, inconclusives: Treatment | None
 def _aim(losses: Losses, scale: Difficulties, bank: pl.DataFrame, mark: PassMark | None) -> Aim:
     same = bank["truth"].cast(pl.String).eq_missing("same").to_numpy().astype(np.intp)
     curves = Curves.of(losses.record, scale, same)
-    if (aim := Aim.at(curves, losses.loss(mark.limits[0]) if mark else None)) is None:
+    if (
+        aim := Aim.at(curves, losses.record.usual_test, losses.loss(mark.limits[0]) if mark else None)
+    ) is None:
         overall = losses.measure.form(float(losses.score(losses.record.loss).mean()))
         raise refusal(
             "pass_mark",

@@ -1,7 +1,6 @@
 """The items that best tell whether an examiner is above or below a mark, and that mark on them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import optimize
@@ -20,8 +19,10 @@ class Aim:
 
     curves: Curves
     weakness: float
+    shares: Floats
+    """Each item's part in the test that the mark is on."""
     bank: Floats
-    """The `mixture` of the bank's items, each counted as often as it was answered."""
+    """The `mixture` of the items, in those shares."""
     loss: Floats
     doubt: Floats
     """The posterior variance of that."""
@@ -31,9 +32,9 @@ class Aim:
     """The variance of the loss."""
 
     @classmethod
-    def at(cls, curves: Curves, mark: float | None) -> "Aim | None":
+    def at(cls, curves: Curves, shares: Floats, mark: float | None) -> "Aim | None":
         """`mark` is a mean loss on the bank; by default a typical examiner's. None if out of reach."""
-        bank, weakness = curves.mixture(curves.trials.sum(axis=1)), 0.0
+        bank, weakness = curves.mixture(shares), 0.0
         if mark is not None:
 
             def gap(weakness: float) -> float:
@@ -46,13 +47,20 @@ class Aim:
         on_grid = curves.loss(weakness)
         loss, square, signal = curves.means(np.column_stack([on_grid, on_grid**2, curves.slope(weakness)])).T
         return cls(
-            curves, weakness, bank, loss, square - loss**2, signal, curves.dispersion * (loss - square)
+            curves,
+            weakness,
+            shares,
+            bank,
+            loss,
+            square - loss**2,
+            signal,
+            curves.dispersion * (loss - square),
         )
 
     @property
     def on_bank(self) -> float:
         """The mean loss on the bank's trials."""
-        return float(self._shares @ self.loss)
+        return float(self.shares @ self.loss)
 
     @property
     def telling(self) -> Floats:
@@ -87,10 +95,6 @@ class Aim:
             tests.append(test)
         return max(tests, key=self.power)
 
-    @cached_property
-    def _shares(self) -> Floats:
-        return np.asarray(self.curves.trials.sum(axis=1) / self.curves.trials.sum())
-
     def typical(self, items: Ints) -> float:
         """A typical examiner's mean loss on these items."""
         return float(self.curves.mixture(self._even(items))[0] @ self.curves.loss(0))
@@ -107,9 +111,9 @@ class Aim:
         from a typical examiner's loss. Those two allowances were chosen by the interval's measured coverage.
         """
         own = self._even(items)
-        ratio = (own @ self.signal) / max(float(self._shares @ self.signal), 1e-9)
+        ratio = (own @ self.signal) / max(float(self.shares @ self.signal), 1e-9)
         moves = (self.curves.mixture(own) - ratio * self.bank)[1:] @ self.curves.loss(self.weakness)
-        loss, variance = own @ self.loss, (own - ratio * self._shares) ** 2 @ self.doubt + moves @ moves
+        loss, variance = own @ self.loss, (own - ratio * self.shares) ** 2 @ self.doubt + moves @ moves
         sd = np.hypot(1.15 * np.sqrt(variance), (loss - self.typical(items)) / 5)
         reach = ndtri((1 + level) / 2) * sd / (loss * (1 - loss))
         return Interval(*expit(logit(loss) + np.array([0, -reach, reach])))

@@ -56,6 +56,12 @@ class Record:
         np.minimum.at(first, self.item, self.round)
         return first
 
+    @cached_property
+    def usual_test(self) -> Floats:
+        """Each item's share of the trials in which items were new. Reusing hard ones leaves it alone."""
+        trials = np.bincount(self.item, self.round == self.first_round[self.item])
+        return np.asarray(trials / trials.sum())
+
 
 @dataclass(frozen=True, eq=False)
 class Difficulties:

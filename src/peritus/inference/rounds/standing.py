@@ -1,6 +1,6 @@
 """Each person's loss in each round and now, as it would be on a test of the laboratory's usual difficulty.
 
-That test is all the trials of the record.
+That test has every item of the record, as often as it was answered when it was new.
 """
 
 from functools import cached_property
@@ -38,7 +38,8 @@ class Standings:
 
     @cached_property
     def usual(self) -> Test:
-        return self._test(self._sums[1:].sum(axis=(1, 2)), self.record.trials.sum())
+        mean, share = expit(self.scale.difficulty), self.record.usual_test
+        return Test.of(share @ mean, share @ (mean * (1 - mean)))
 
     @cached_property
     def of_rounds(self) -> Test:
@@ -145,7 +146,7 @@ class Standings:
     def _usual_variance(self) -> tuple[float, float]:
         """Of the usual test's log odds, with its df. The sample is its items, or rounds if they vary more."""
         record, middle = self.record, self.usual.expected
-        share = np.bincount(record.item) / len(record.item)
+        share = record.usual_test
         mean, unit = expit(self.scale.difficulty), (middle * (1 - middle)) ** 2
         unseen = self.scale.variance * (mean * (1 - mean)) ** 2
         of_items = (
