@@ -171,7 +171,8 @@ def _read(
         other = open_one(second, replace(request, source=f"the {name}", sheet=None, joined=name))
         others[name] = _named_alike(other, table, name)
         paths = table.reading.paths + other.reading.paths
-        table = table.with_reading(paths=paths, **{f"{name}_sha256": other.reading.sha256})
+        digests = (*table.reading.digests, *(replace(each, role=name) for each in other.reading.digests))
+        table = table.with_reading(paths=paths, digests=digests, **{f"{name}_sha256": other.reading.sha256})
     scores = others.pop("algorithm", None)
     if of_rounds and items_are_rows(table, others.get("key")) and not options.wide:
         table, people = examiners_columns(table, options)

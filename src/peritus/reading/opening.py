@@ -23,6 +23,7 @@ from peritus.reading.paths import short_names
 from peritus.reading.spelling import quoted
 from peritus.reading.tables.layout import tabulate
 from peritus.reading.tables.table import Table
+from peritus.study.provenance import Digest
 
 GUESSED = f" The encoding is a guess: if names look wrong, give it with {option('encoding')}."
 
@@ -57,8 +58,7 @@ class Opened:
     """These stop the run only if no filter leaves them out."""
     unread: dict[str, list[str]] = field(default_factory=dict)
     """For each reason, what was passed over."""
-    digests: list[str] = field(default_factory=list)
-    """A line for each file, as `sha256sum` prints it."""
+    digests: list[Digest] = field(default_factory=list)
 
     def add(self, source: Source, sheets: Sequence[Sheet], request: Request) -> None:
         for sheet in sheets:
@@ -92,7 +92,8 @@ def open_one(source: Any, request: Request) -> Table:
     where = f", sheet {quoted(sheet.name)}" if sheet.name else ""
     note = f"Read as {sheet.format}{where}: {counted(len(table), 'row')}."
     note += GUESSED * (sheet.encoding not in (None, "UTF-8") and not request.encoding)
-    return table.with_reading(sha256=digest, paths=paths).noted(note, sheet=sheet.name)
+    digests = tuple(Digest(path.name, digest) for path in paths)
+    return table.with_reading(sha256=digest, paths=paths, digests=digests).noted(note, sheet=sheet.name)
 
 
 def table_of(sheet: Sheet, request: Request) -> Table:
@@ -109,7 +110,7 @@ def open_frames(frames: Sequence[Any], request: Request) -> Opened:
     for at, frame in enumerate(frames):
         source = Source(at, f"data frame {at + 1}", str(at + 1))
         sheets, digest = read_frame(frame, replace(request, source=source.name))
-        opened.digests.append(f"{digest}  {source.file}\n")
+        opened.digests.append(Digest(source.file, digest))
         opened.add(source, sheets, request)
     return opened
 
@@ -118,7 +119,7 @@ def open_files(files: Sequence[Path], request: Request) -> Opened:
     check_bytes(sum(file.stat().st_size for file in files), request.source)
     sources = [Source(at, *names) for at, names in enumerate(short_names(files))]
     alone = {source: bytes_of(file, request) for source, file in zip(sources, files, strict=True)}
-    opened = Opened(digests=[f"{sha256(data).hexdigest()}  {each.name}\n" for each, data in alone.items()])
+    opened = Opened(digests=[Digest(each.name, sha256(data).hexdigest()) for each, data in alone.items()])
     guesses: dict[frozenset[bytes], str] = {}
     texts: dict[str, dict[int, bytes]] = {}
     for source, data in alone.items():

@@ -55,9 +55,11 @@ def stack(
         raise InputError(f"A list must hold either paths or data frames, from 1 to {MAX_FILES:,} of them.")
     else:
         files, name, opened = [], counted(len(members), "data frame"), open_frames(members, request)
-    digest = sha256("".join(sorted(opened.digests)).encode(errors="replace")).hexdigest()
+    lines = sorted(f"{each.sha256}  {each.name}\n" for each in opened.digests)
+    digest = sha256("".join(lines).encode(errors="replace")).hexdigest()
     key = sort_out(opened, options) if of_rounds else None
-    index, sources = _index(opened, Reading(name, sha256=digest, paths=tuple(files)))
+    digests = tuple(opened.digests) if files else ()
+    index, sources = _index(opened, Reading(name, sha256=digest, paths=tuple(files), digests=digests))
     index, wanted = _filtered(index, sources, opened, options.where)
     layers = [_only(layer, wanted) for layer in opened.layers if not wanted.isdisjoint(layer.sources)]
     layers = _matched(_holding_trials(layers, opened, options), options.response)

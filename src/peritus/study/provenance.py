@@ -41,6 +41,16 @@ class Exclusion:
 
 
 @dataclass(frozen=True)
+class Digest:
+    """The SHA-256 of one file's bytes, as they were read."""
+
+    name: str
+    sha256: str
+    role: str = "answers"
+    """Or `key`, `background` or `algorithm`."""
+
+
+@dataclass(frozen=True)
 class Reading:
     """How a file was read: the first thing that every output says."""
 
@@ -56,6 +66,8 @@ class Reading:
     """Of the file. Of several files, that of the sorted lines that `sha256sum` prints for them."""
     paths: tuple[Path, ...] = ()
     """The files that were read, which no output may replace."""
+    digests: tuple[Digest, ...] = ()
+    """One for each of those files."""
     simulated: bool = False
     key_sha256: str | None = None
     background_sha256: str | None = None
