@@ -18,6 +18,7 @@ from peritus.mentions import flag
 from peritus.options import with_options
 from peritus.reading import loading
 from peritus.reading.options import FileOptions
+from tests.banks import bank_frame
 from tests.trials import comparison_trials
 
 FILE = FileOptions.listed()
@@ -89,6 +90,8 @@ def test_the_report_passes_on_every_option_that_a_part_has(name, monkeypatch):
     estimates = frame.with_columns(truth=10 + pl.col("item"), response=5 * pl.col("response"))
     of_estimates = part.in_report.kind == "estimation"
     study = peritus.load(estimates, scale=(0, 100)) if of_estimates else peritus.load(frame, scale=(1, 11))
+    if part.reads == "rounds":
+        study = peritus.load(bank_frame(8, 20, rounds=2), round="round")
     given = {key: unusual(own[key])[1] for key in own if key not in ("only", "skip")}
     with pytest.raises(Reached) as caught:
         peritus.report(study, only=name, **given)

@@ -42,6 +42,7 @@ ANALYSES = {
     "assemble": [RATINGS, *SCALE, "--trials", "4"],
 }
 MEASURES, SHEETS = ["measures", *ANALYSES["measures"]], ["sheets", RATINGS, *SCALE]
+RECORD = ["record", RATINGS, *SCALE]
 DESIGN = ["design", *ANALYSES["design"]]
 
 
@@ -124,7 +125,7 @@ def checked_text(path):
 
 
 def test_every_command_that_writes_is_covered():
-    assert {*ANALYSES, "sheets", "export", "demo", "starter"} == COMMANDS.keys() - {"serve", "app"}
+    assert {*ANALYSES, "sheets", "record", "export", "demo", "starter"} == COMMANDS.keys() - {"serve", "app"}
 
 
 @pytest.mark.parametrize("command", ANALYSES)
@@ -151,7 +152,8 @@ def test_labels_stay_text_in_sheets_lists_and_exports(served):
     assert run([*SHEETS, "-o", "sheets"]) == 0
     assert run([*DESIGN, "--lists", "lists", "--preregistration", "lists/plan.md"]) == 0
     assert run(["export", str(served / "study.toml"), "-o", "export/trials.csv"]) == 0
-    for folder in ("sheets", "lists", "export"):
+    assert run([*RECORD, "--laboratory", SCRIPT, "--date", FORMULA, "-o", "record/record.html"]) == 0
+    for folder in ("sheets", "record", "lists", "export"):
         text = "".join(map(checked_text, Path(folder).iterdir()))
         assert SCRIPT in text and FORMULA in text, folder
 
@@ -183,6 +185,7 @@ FAILURES = {INTERRUPTED: KeyboardInterrupt(), BAD_INPUT: OSError("No space left 
         ([*DESIGN, "--lists", "out"], "out/other.txt"),
         ([*DESIGN, "--preregistration", "out.md"], "out.md"),
         ([*SHEETS, "-o", "out"], "out/other.html"),
+        (RECORD, "record.html"),
         (["demo", "-o", "out"], "out/other.csv"),
         (["starter", "out"], "other.txt"),
     ],
@@ -237,6 +240,7 @@ def test_no_table_overwrites_the_input(command, name, capsys):
         ([*DESIGN, "--preregistration", "in.md"], "in.md"),
         ([*SHEETS, "-o", "out"], "out/examiner-c.html"),
         (["report", *ANALYSES["report"]], "report.html"),
+        (RECORD, "record.html"),
     ],
 )
 def test_no_other_output_overwrites_the_input(arguments, name, capsys):

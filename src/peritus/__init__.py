@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from peritus.analyses.measures.run import measures as measures
     from peritus.analyses.pool.run import pool as pool
     from peritus.analyses.power.run import power as power
+    from peritus.analyses.record.run import record as record
     from peritus.analyses.report.run import report as report
     from peritus.analyses.sheets.run import sheets as sheets
     from peritus.analyses.simulate.run import simulate as simulate

@@ -33,6 +33,9 @@ COMMANDS = {
     "export": Command("A test's answers as a trial file.", "server.serve.exporting"),
     "app": Command("A local page: drop a file, check the columns, get the report.", "server.app.serving"),
     "sheets": Command("A sheet for each examiner, which names nobody else.", "analyses.sheets.run"),
+    "record": Command(
+        "A laboratory's record over its rounds, to sign for an auditor.", "analyses.record.run"
+    ),
 }
 ANALYSES = [name for name, command in COMMANDS.items() if command.home is None]
 """The commands that return a result, in the order in which a report has them."""

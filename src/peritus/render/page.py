@@ -192,12 +192,12 @@ def _settings(result: Result) -> dict[str, str]:
         settings["SHA-256 of the key"] = reading.key_sha256 or ""
         settings["SHA-256 of the background"] = reading.background_sha256 or ""
         settings["SHA-256 of the algorithms' scores"] = reading.algorithm_sha256 or ""
-        settings["Options for reading it"] = _spelt(reading.options)
+        settings["Options for reading it"] = spelt(reading.options)
     for part in result.parts or (result,):
-        settings[f"Options of {part.analysis}"] = _spelt(part.options)
+        settings[f"Options of {part.analysis}"] = spelt(part.options)
     return {name: value for name, value in settings.items() if value}
 
 
-def _spelt(options: Any) -> str:
+def spelt(options: Any) -> str:
     given = {name: value for name, value in options.items() if value is not None}
     return ", ".join(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in given.items())

@@ -9,7 +9,13 @@ from peritus.analyses.shared_options import (
 from peritus.commands import ANALYSES
 from peritus.options import Names, described
 
-PARTS = {name: each for name in ANALYSES if name != "report" and (each := declared(name)).in_report}
+JUDGE_OF_ROUNDS = "track"
+"""Where it runs it comes first, and nothing else gives a verdict."""
+PARTS = {
+    name: each
+    for name in sorted(ANALYSES, key=lambda name: name != JUDGE_OF_ROUNDS)
+    if name != "report" and (each := declared(name)).in_report
+}
 
 
 class ReportOptions(MeasuresOptions, Terms, Sampled):

@@ -8,9 +8,10 @@ from typing import Any
 
 import polars as pl
 
-from peritus.analyses import InReport
-from peritus.analyses.report import ANALYSIS, PARTS, ReportOptions, in_report
-from peritus.analyses.verdicts import without_verdicts
+from peritus.analyses import Analysis
+from peritus.analyses.report import ANALYSIS, JUDGE_OF_ROUNDS, PARTS, ReportOptions, in_report
+from peritus.analyses.shared_options import Marked
+from peritus.analyses.verdicts import standings_as_verdicts, without_verdicts
 from peritus.commands import function_of
 from peritus.mentions import command, message, option, tokens
 from peritus.options import Names, with_options
@@ -30,13 +31,16 @@ def report(study: Study, options: ReportOptions) -> Result:
     study = reportable(study)
     wanted, unwanted = _named(options.only, "only"), _named(options.skip, "skip")
     outcomes: dict[str, Result | str] = {}
+    passed = options.given()
     for name in PARTS:
+        if isinstance(outcomes.get(JUDGE_OF_ROUNDS), Result):
+            passed = {key: value for key, value in passed.items() if key not in Marked.model_fields}
         if name in unwanted:
             outcomes[name] = f"It was left out with {option('skip')}."
         elif wanted and name not in wanted:
             outcomes[name] = f"It was not named in {option('only')}."
         else:
-            outcomes[name] = _attempt(name, study, options, required=bool(wanted))
+            outcomes[name] = _attempt(name, study, ReportOptions.of(passed), required=bool(wanted))
     used = dict(options) | {"only": wanted or None, "skip": unwanted or None, "jobs": None}
     return _merged(outcomes, study, {name: value for name, value in used.items() if value is not None})
 
@@ -59,7 +63,7 @@ def _attempt(name: str, study: Study, options: ReportOptions, *, required: bool)
     """A part's result, or why there is none. A fault in one of the report's options still stops the run."""
     part = PARTS[name]
     assert part.in_report is not None
-    if reason := _skip_reason(name, part.in_report, study, options):
+    if reason := _skip_reason(name, part, study, options):
         if required:
             raise refusal("only", f"names {name}, which does not fit. {reason}")
         return reason
@@ -68,13 +72,19 @@ def _attempt(name: str, study: Study, options: ReportOptions, *, required: bool)
             study, **options.given(part.options), **part.in_report.quick_options(study)
         )
     except InputError as error:
-        if required or error.option in ReportOptions.model_fields:
+        # A measure such as AUC cannot be followed over rounds, but can be judged on them all together.
+        unsuited = name == JUDGE_OF_ROUNDS and error.option == "pass_measure"
+        if required or (error.option in ReportOptions.model_fields and not unsuited):
             raise
         return tokens(error.message)
     return result
 
 
-def _skip_reason(name: str, when: InReport, study: Study, options: ReportOptions) -> str | None:
+def _skip_reason(name: str, part: Analysis, study: Study, options: ReportOptions) -> str | None:
+    when = part.in_report
+    assert when is not None
+    if part.reads == "rounds" and study.round is None:
+        return f"It is run where {option('round')} is given."
     if when.kind not in (None, study.kind):
         return when.other_kind or f"It is for {when.kind} studies."
     if when.needs and when.needs not in options.given():
@@ -102,6 +112,9 @@ def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping
         for part in parts
         for name, table in part.tables.items()
     }
+    if parts[0].analysis == JUDGE_OF_ROUNDS and parts[0].options["pass_mark"] is not None:
+        tables["verdicts"] = standings_as_verdicts(parts[0], study)
+        options = {**options, "pass_mark": parts[0].options["pass_mark"]}
     tables["analyses"] = pl.DataFrame(
         [
             (name, False, message(why)) if isinstance(why, str) else (name, True, None)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from peritus.study import Study
+
 FEWEST_OTHERS = 5
 _FEWEST = FEWEST_OTHERS + 1
 """The reader may be among them. All in a group are shown the same, so comparing sheets tells nothing more."""
@@ -37,3 +39,27 @@ def peers_of(group: pl.DataFrame, measures: Sequence[str]) -> dict[str, Peers]:
                 float(scores.mean()), (lower, upper) if len(scores) >= 2 * _FEWEST else None
             )
     return found
+
+
+def thinly_met(study: Study) -> pl.DataFrame:
+    """For each `examiner` and `round`, the scored `trials`, and how many of them are `thin`.
+
+    An item's difficulty is learnt from those who answered it, in any round. Where they are one to four
+    others, an allowance for it tells of them. One that nobody else answered takes the laboratory's mean.
+    """
+    study = study.scored()
+    assert study.examiner is not None and study.item is not None and study.round is not None
+    trials = pl.DataFrame(
+        {"examiner": study.examiner.codes, "round": study.round.codes, "item": study.item.codes}
+    )
+    others = pl.col("examiner").n_unique().over("item") - 1
+    others = pl.when(others > 0).then(others).otherwise(len(study.examiner) - 1)
+    return (
+        trials.with_columns(thin=others.is_between(1, FEWEST_OTHERS - 1))
+        .group_by("examiner", "round")
+        .agg(trials=pl.len(), thin=pl.col("thin").sum())
+        .with_columns(
+            pl.lit(pl.Series(study.examiner.labels)).gather("examiner").alias("examiner"),
+            pl.lit(pl.Series(study.round.labels)).gather("round").alias("round"),
+        )
+    )

@@ -6,7 +6,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -21,11 +21,14 @@ from peritus.analyses.measures import MeasuresOptions
 from peritus.analyses.measures.run import measures
 from peritus.analyses.measures.view.scored import CELL, Scored
 from peritus.analyses.sheets.axis import Axis
+from peritus.analyses.sheets.history import history_pages, with_plain_rounds
 from peritus.analyses.sheets.peers import Peers, peers_of
+from peritus.analyses.track import TrackOptions
+from peritus.analyses.track.run import track
 from peritus.analyses.verdicts.wording import CANNOT_TELL, WITHHELD, why_longer, why_withheld
 from peritus.folders import Earlier, FileSet
 from peritus.measure import Measure
-from peritus.mentions import option
+from peritus.mentions import add, option, tokens
 from peritus.options import with_options
 from peritus.problems import InputError
 from peritus.progress import report_progress
@@ -71,6 +74,8 @@ def sheets(
     A sheet shows one examiner's scores and intervals against their group's. All that it shows of others is
     averages over at least five of them. It holds no item's truth, so the test can be used again. The sheets
     of an earlier run are replaced whole.
+
+    Where the study has rounds, a sheet shows instead that person's standing and history, from `track`.
     """
     if (examiners := Study.require(study, "sheets").examiner) is None:
         raise InputError(
@@ -78,14 +83,28 @@ def sheets(
             option="examiner",
         )
     sheet_files(Path(folder), study.reading.paths).check(file_names(examiners.labels).values())
-    return write_sheets(measures(study, **options.given()), Path(folder))
+    if (study := with_plain_rounds(study)).round is None:
+        return write_sheets(measures(study, **options.given()), Path(folder))
+    try:
+        result = track(study, **options.given(TrackOptions))
+    except InputError as error:
+        if error.option == "pass_mark":
+            raise
+        instead = f"For sheets that take no account of rounds, {add('round', 'none')}."
+        raise InputError(f"{tokens(error.message)} {instead}", option=error.option) from None
+    return _write(result, history_pages(result, study), Path(folder))
 
 
 def write_sheets(result: Result, folder: Path) -> dict[str, Path]:
-    """Write the sheets of a result of `measures`: all of them or, if that fails, none."""
+    """Write the sheets of a result of `measures`."""
+    assert result.reading is not None
+    return _write(result, _pages(result, result.reading), folder)
+
+
+def _write(result: Result, pages: Iterable[tuple[str, bytes]], folder: Path) -> dict[str, Path]:
+    """All the sheets or, if that fails, none."""
     assert result.reading is not None
     names = file_names(result.tables["examiners"]["examiner"].unique(maintain_order=True).to_list())
-    pages = _pages(result, result.reading)
     sheet_files(folder, result.reading.paths).write((names[examiner], page) for examiner, page in pages)
     return {examiner: folder / name for examiner, name in names.items()}
 

@@ -1,6 +1,6 @@
 """Each examiner's standing and changes over a laboratory's rounds."""
 
-from peritus.analyses import Analysis
+from peritus.analyses import Analysis, InReport
 from peritus.analyses.shared_options import Inconclusives, Level, Marked
 from peritus.mentions import option
 from peritus.options import Named, Names, described
@@ -29,4 +29,5 @@ ANALYSIS = Analysis(
     },
     figures=("history", "standings", "rounds", "bank"),
     reads="rounds",
+    in_report=InReport(),
 )

@@ -12,6 +12,7 @@ from peritus.analyses.verdicts import wording
 from peritus.analyses.verdicts.marks import PassMark, options_of
 from peritus.analyses.verdicts.scores import judged
 from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, WITHHELD
+from peritus.mentions import tokens
 from peritus.result import Result
 from peritus.study import Reading, Study
 
@@ -26,7 +27,7 @@ def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result
         return replace(result, options=options)
     study = study.select(study.presentation == 0)
     scored, counting = _scored(result, study, mark.measure.key)
-    verdicts = _judged(scored, study, mark)
+    verdicts = _marked(scored.hstack(verdicts_on(scored, study.reading, mark)), study, mark)
     # A factor may have the name of a column that is added here, so the result must choose its keys again.
     design = result.design or study.design
     keys = dict(zip(design.keys, study.design.keys, strict=True))
@@ -39,15 +40,17 @@ def with_verdicts(result: Result, study: Study, mark: PassMark | None) -> Result
         mark, options["level"], several_cells=several_cells, modelled=mark.measure == MODELLED
     )
     examiners = examiners.join(verdicts["examiner", "verdict"], "examiner", "left", maintain_order="left")
+    pooled = tuple(wording.pooled_rounds(study))
+    notes = [*(tokens(each.message) for each in pooled)] or [together]
     return replace(
         result,
         design=design,
         tables={**tables, "examiners": examiners, "verdicts": verdicts},
         findings=(
-            wording.finding(verdicts, mark, together, counting, wording.left_out(study)),
+            wording.finding(verdicts, mark, *notes, counting, wording.left_out(study)),
             *result.findings,
         ),
-        cautions=(*result.cautions, *wording.cautions(mark)),
+        cautions=(*result.cautions, *wording.cautions(mark), *pooled),
         methods=(*result.methods, method),
         options=options,
     )
@@ -110,15 +113,25 @@ def verdicts_on(scored: pl.DataFrame, reading: Reading, mark: PassMark) -> pl.Da
     return scored.select(outcome.struct.unnest())
 
 
-def _judged(scored: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
-    return scored.select(
+def standings_as_verdicts(tracked: Result, study: Study) -> pl.DataFrame:
+    """The table `verdicts`, from a result of `track` with a pass mark."""
+    mark = PassMark.of(study, tracked.options["pass_mark"], tracked.options["pass_measure"])
+    assert mark is not None
+    scored = tracked.tables["examiners"].rename({"standing": "verdict"})
+    return _marked(
+        scored["examiner", "trials", "estimate", "lower", "upper", "verdict", "reason"], study, mark
+    )
+
+
+def _marked(judged: pl.DataFrame, study: Study, mark: PassMark) -> pl.DataFrame:
+    assert study.examiner is not None
+    return judged.select(
         "examiner",
-        _groups(study),
+        pl.col("examiner").replace_strict(study.examiner.labels, _groups(study)).alias("group"),
         pl.lit(mark.measure.key).alias("measure"),
         pl.lit(mark.at_least, pl.Float64).alias("at_least"),
         pl.lit(mark.at_most, pl.Float64).alias("at_most"),
         pl.exclude("examiner"),
-        *verdicts_on(scored, study.reading, mark),
     )
 
 

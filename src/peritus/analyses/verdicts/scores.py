@@ -10,7 +10,6 @@ from peritus.analyses.cells import Cells
 from peritus.analyses.measures.estimation.tables import EstimationTables
 from peritus.arrays import Bools, Floats
 from peritus.comparison.counts import ratio
-from peritus.comparison.definition import ComparisonMeasure
 from peritus.comparison.inconclusives import Treatment, treat, usual_treatment
 from peritus.comparison.means import Ratings
 from peritus.comparison.measures import MEASURES, RATES, Scores
@@ -51,9 +50,7 @@ def _of_comparisons(study: ComparisonStudy, key: str, options: Mapping[str, Any]
     found = measure.verdict_interval(summed, options["level"])
     if measure.lengthened_for_verdicts:
         found = _stretched(found, layout, rated(counted=counted).scores, key)
-    undecided = (study.answered & ~treat(study, "dropped").scored).any()
-    counting = _counting(measure, treatment if undecided else None)
-    return Judged(_by_person(layout, layout.by_unit(counted)), found, counting)
+    return Judged(_by_person(layout, layout.by_unit(counted)), found, counting(study, key, treatment))
 
 
 @judged.register
@@ -67,8 +64,12 @@ def _of_estimates(study: EstimationStudy, key: str, options: Mapping[str, Any]) 
     return Judged(_by_person(layout, apart.crossing.trials), found)
 
 
-def _counting(measure: ComparisonMeasure, treatment: Treatment | None) -> str:
-    """`treatment` is None where nobody was inconclusive."""
+def counting(study: Study, key: str, given: Treatment | None) -> str:
+    """What enters a score, in words."""
+    if not isinstance(study, ComparisonStudy):
+        return ""
+    measure, undecided = MEASURES[key], (study.answered & ~treat(study, "dropped").scored).any()
+    treatment = treatment_for(study, key, given) if undecided else None
     if treatment == "forced":
         return "The forced choice was scored."
     error = f"An error is {measure.counted_as_error}." * bool(measure.counted_as_error)

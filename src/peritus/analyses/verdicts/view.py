@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from peritus.analyses.verdicts import mark_of
-from peritus.analyses.verdicts.wording import SPANS, VERDICTS, why_longer
+from peritus.analyses.verdicts.wording import POOLED, SPANS, VERDICTS, why_longer
 from peritus.measure import Measure
 from peritus.render.columns import with_interval
 from peritus.render.view import Table
@@ -17,8 +17,9 @@ from peritus.result import Result
 
 def blocks(result: Result) -> Iterator[Table]:
     if mark := mark_of(result):
+        pooled = any(each.code == POOLED for each in result.cautions)
         yield Table(
-            "Against the pass mark",
+            "Against the pass mark" + ": all rounds together, not the standing now" * pooled,
             f"The mark is {mark}. An examiner meets it if their whole {100 * result.options['level']:g}% "
             "interval does, and falls short if none of it does. Trials counts all that were scored, but an "
             "item met under several conditions counts once in the interval."

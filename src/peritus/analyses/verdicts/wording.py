@@ -7,7 +7,7 @@ import polars as pl
 
 from peritus.analyses.verdicts.marks import PassMark
 from peritus.comparison.measures import MEASURES
-from peritus.mentions import option
+from peritus.mentions import command, option
 from peritus.phrases import counted, listed
 from peritus.result import Caution
 from peritus.study import Doubt, Study
@@ -16,6 +16,7 @@ VERDICTS = FALLS_SHORT, WITHHELD, CANNOT_TELL, MEETS = ("falls short", "withheld
 """Those that most need attention come first."""
 UNDEFINED = "The trials that were scored leave this score or its interval undefined."
 SPANS = "The interval holds scores on both sides of the mark."
+POOLED = "pooled_rounds"
 
 _DOUBTS = {
     "direction": "The answers may run the other way along the scale from how they were read.",
@@ -61,6 +62,16 @@ def left_out(study: Study) -> str:
     """Passing over hard items raises a score, so the verdicts say how many trials they do not rest on."""
     trials = np.nansum(~study.answered * study.weights)
     return f"The scores leave out {counted(trials, 'trial')} {study.unscored}." if trials else ""
+
+
+def pooled_rounds(study: Study) -> Iterator[Caution]:
+    if study.round is not None:
+        yield Caution(
+            POOLED,
+            "These verdicts are on all rounds together, old and recent alike, with no allowance for a hard "
+            f"one. They are not each examiner's standing now, which {command('track')} gives, and which may "
+            "differ.",
+        )
 
 
 def why_longer(mark: PassMark) -> str:

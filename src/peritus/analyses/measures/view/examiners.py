@@ -44,6 +44,7 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
         f"One row for each examiner, in order of score within each group, with the {scored.interval}. Where "
         f"two bars overlap widely, the order of those examiners may be luck.{unnamed}{scored.undrawn}",
         partial(_draw, scored, score, rows),
+        also_in="track",
     )
     yield from verdicts.blocks(scored.result)
     yield Table(
