@@ -62,7 +62,7 @@ def _page(result: Result, study: Study, options: RecordOptions) -> str:
     followed, reading, people = Followed(result), study.reading, result.tables["examiners"]
     dates = Dates.of(study, followed.rounds, options.dates)
     tests = [row | {"dates": dates.of_rounds.get(row["round"])} for row in result.tables["rounds"].to_dicts()]
-    narrow = max(len(row["round"]) + max(len(row["dates"] or ""), 10) for row in tests) <= 30
+    narrow = max(len(name) + len(dates.of_rounds.get(name, "").ljust(10)) for name in followed.rounds) <= 30
     half = (len(tests) + 1) // 2 if len(tests) > SIDE_BY_SIDE and narrow else len(tests)
     assert study.examiner is not None
     judged = set(people["examiner"])
