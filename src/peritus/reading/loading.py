@@ -101,7 +101,7 @@ def _studied(table: Table, settled: FileOptions) -> tuple[Table, Study]:
                 f"If it is casework, which has no truth, {add('truth', NONE)}, and then: "
                 f"{tokens(error.message)}"
             )
-            raise InputError(f"{lacking_role(table, 'truth')}\n{then}", option="truth") from None
+            raise InputError(f"{lacking_role(table, 'truth')} {then}", option="truth") from None
         raise
 
 

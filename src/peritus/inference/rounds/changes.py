@@ -58,7 +58,9 @@ class Changes:
             [np.fmin(worse.p, better.p) >= 1 - level, worse.p < better.p, worse.p > better.p], [0, 1, -1]
         )
         since = np.select([direction > 0, direction < 0], [worse.since, better.since])
-        hinted = (direction == 0) & (signs[1].alone < _HINTED)
+        # The longer someone's record has been steady, the more it takes.
+        sat = (record.trials > 0).sum(axis=1)
+        hinted = (direction == 0) & (signs[1].alone < _HINTED * np.minimum(FULL_RECORD / sat, 1))
         return cls(direction, since, np.fmin(worse.p, better.p), np.where(hinted, signs[1].since, since))
 
     def selves(self, record: Record) -> Ints:
