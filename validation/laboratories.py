@@ -85,7 +85,9 @@ def record_of(loss, item, present, rounds=None):
     """Of the first few rounds, or of all."""
     examiner, round_, place = np.nonzero(np.broadcast_to(present[:, :rounds, None], loss[:, :rounds].shape))
     codes = (np.unique(each, return_inverse=True)[1] for each in (examiner, item[round_, place], round_))
-    return Record(*codes, loss[examiner, round_, place])
+    loss = loss[examiner, round_, place]
+    is_share = np.isin(loss, (0, 0.5, 1)).all()
+    return Record(*codes, loss, place % 2 == 1) if is_share else Record(*codes, loss, None, loss.max())
 
 
 WORLDS = [

@@ -22,7 +22,9 @@ def generator(*case):
 
 def changes_in(world, record):
     """Estimates are tested on their square roots, as `track` does."""
-    return Changes.of(replace(record, loss=record.loss**0.5) if world.estimates else record, LEVEL)
+    return Changes.of(
+        replace(record, loss=record.loss**0.5, worst=record.worst**0.5) if world.estimates else record, LEVEL
+    )
 
 
 def standings_in(world, record):

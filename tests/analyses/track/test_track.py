@@ -250,3 +250,24 @@ def test_giving_the_hard_items_again_does_not_raise_the_bar():
         track(each).tables["examiners"]["estimate"].mean() for each in (given, pl.concat([given, *again]))
     )
     assert after == pytest.approx(before, abs=0.02)
+
+
+def test_a_laboratory_with_no_errors_is_not_sure_of_itself():
+    result = track(frame(np.full((20, 8), 40.0)), pass_mark="1%", pass_measure="false_positive")
+    people = result.tables["examiners"]
+    # None in 80 trials allows 4.5%.
+    assert set(people["standing"]) == {"cannot tell"} and people["upper"].is_between(0.025, 0.06).all()
+
+
+def test_those_who_share_no_items_get_no_verdict():
+    own = pl.when(pl.col("examiner") < "E3").then(pl.col("item") + "own").otherwise("item")
+    result = track(frame(planted()).with_columns(item=own), pass_mark=0.8)
+    assert result.tables["examiners"]["standing"][:3].to_list() == ["cannot tell"] * 3
+    assert "E0, E1 and E2 shared no items" in next(each.message for each in result.cautions if each.urgent)
+
+
+def test_a_resit_does_not_make_the_rest_leave():
+    given = frame().filter((pl.col("round") < 7) | (pl.col("examiner") == "E0"))
+    assert track(given).tables["examiners"]["current"].all()
+    avoided = peritus.assemble(peritus.load(given, round="round"), trials=10).options
+    assert (len(avoided["candidates"]), avoided["recent"]) == (10, 4)

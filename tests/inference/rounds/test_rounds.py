@@ -8,7 +8,7 @@ from peritus.inference.mixed.effects import RandomSet
 from peritus.inference.mixed.fit import fit
 from peritus.inference.mixed.responses import Shares
 from peritus.inference.rounds import laboratory
-from peritus.inference.rounds.changes import Departures
+from peritus.inference.rounds.changes import Changes, Departures
 from peritus.inference.rounds.record import Record
 from peritus.inference.rounds.training import _at_each_share
 from validation import track
@@ -69,3 +69,39 @@ def test_a_little_of_the_validation():
     found = {name: float(x.strip("%")) for name, x in track.changes(WORLDS[2], 150).items() if "%" in x}
     assert found["Anyone declined"] < 10 and found["Declined, at any of 8 looks"] < 27
     assert found["Sudden fall found"] > 85 and found["Gradual fall found"] > 60
+
+
+@pytest.mark.parametrize("habit", ["leaning", "hedging"])
+def test_habits_are_no_change_when_the_tests_change(habit):
+    """The last three rounds have other truths, or easier items. At 5%, six of 40 is beyond the 1% tail."""
+    rng, flagged = np.random.default_rng(0), 0
+    person, round_, place = np.indices((14, 8, 16)).reshape(3, -1)
+    item, late = 16 * round_ + place, round_ > 4
+    same = place < (np.where(late, 4, 12) if habit == "leaning" else 8)
+    for _ in range(40):
+        own, hard = rng.normal(size=14)[person], rng.normal(0, 1.2, 128)[item]
+        if habit == "leaning":
+            loss = 1.0 * (rng.logistic(size=len(item)) > 2.5 - hard + own * np.where(same, 1, -1))
+        else:
+            hard = hard + 2 * ~late
+            loss = np.where(
+                rng.logistic(size=len(item)) < own - 1.5 + 1.2 * hard,
+                0.5,
+                rng.logistic(size=len(item)) > 3 - hard,
+            )
+        flagged += (Changes.of(Record(person, item, round_, loss, same), 0.95).direction > 0).any()
+    assert flagged < 7
+
+
+def test_items_reused_for_being_hard_show_no_improvement():
+    rng, found = np.random.default_rng(0), []
+    for _ in range(40):
+        hard = rng.normal(-3, 1.2, 100)
+        first = 1.0 * (rng.logistic(size=(14, 100)) < hard)
+        again = np.argsort(-first.sum(axis=0))[:20]
+        loss = np.hstack([first, rng.logistic(size=(14, 20)) < hard[again]])
+        person, place = np.indices(loss.shape).reshape(2, -1)
+        record = Record(person, np.r_[np.arange(100), again][place], 1 * (place >= 100), loss.ravel())
+        found.append(laboratory.on_reused_items(record, 0.95).estimate)
+    # Taken as they stand, the first answers would give about -0.05.
+    assert abs(np.mean(found)) < 0.025

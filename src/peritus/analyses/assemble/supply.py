@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from peritus.arrays import Floats, Ints
+from peritus.inference.rounds.record import lately
 from peritus.mentions import add, option
 from peritus.phrases import counted, listed
 from peritus.planning.checks import split_names
@@ -47,9 +48,11 @@ class Avoided:
                 f"names {quoted(name)}, who is not in {study.reading.source}. {hint} Newcomers have seen "
                 "nothing, and need not be named.",
             )
+        sat = dict(seen.group_by("round").agg(pl.col("examiner").n_unique()).rows())
+        since = lately(np.array([sat.get(each, 0) for each in rounds]))
         if recent is None:
-            recent = min(_USUAL_ROUNDS, max(len(rounds) - 1, bool(people)))
-        current = seen.filter(pl.col("round").is_in(rounds[-_USUAL_ROUNDS:]))["examiner"]
+            recent = min(len(rounds) - since, max(len(rounds) - 1, bool(people)))
+        current = seen.filter(pl.col("round").is_in(rounds[since:]))["examiner"]
         return cls(sorted(set(people or current.unique())), rounds[-recent:]) if recent else cls([], [])
 
     def items(self, seen: pl.DataFrame) -> list[str]:

@@ -1,6 +1,6 @@
 """A study as a record of losses: each scored trial's part in a measure, from 0 for the best to 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import singledispatch
 
 import numpy as np
@@ -54,8 +54,14 @@ class Losses:
         _check_size(len(study.examiner), len(study.item), len(study.round or ()))
         rounds = np.zeros(len(study), np.intp) if study.round is None else study.round.codes
         loss = share if measure.lower_is_better else 1 - share
+        record = Record(study.examiner.codes, study.item.codes, rounds, loss.clip(0, 1))
         return cls(
-            study, measure, Record(study.examiner.codes, study.item.codes, rounds, loss.clip(0, 1)), span
+            study,
+            measure,
+            replace(record, same=study.same)
+            if isinstance(study, ComparisonStudy)
+            else replace(record, worst=max(float(record.loss.max()), 0.05)),
+            span,
         )
 
     @property

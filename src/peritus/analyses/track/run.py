@@ -1,5 +1,6 @@
 """The function `track`."""
 
+import numpy as np
 import polars as pl
 
 from peritus.analyses import verdicts
@@ -9,7 +10,7 @@ from peritus.analyses.track import ANALYSIS, TrackOptions
 from peritus.analyses.track.losses import Losses
 from peritus.analyses.track.tables import Tracked
 from peritus.analyses.track.trained import since_training, trained_in
-from peritus.analyses.track.wording import Wording
+from peritus.analyses.track.wording import Wording, unlinked
 from peritus.analyses.verdicts.marks import PassMark, measure_named, options_of
 from peritus.mentions import option
 from peritus.options import with_options
@@ -51,6 +52,13 @@ def track(study: Study, options: TrackOptions) -> Result:
             f"{option('round')}."
         )
         cautions.append(Caution("one_round", message, urgent=bool(study.presentation.any())))
+    if len(np.unique(losses.record.circle)) > 1:
+        apart = [
+            name
+            for name, is_apart in zip(losses.study.examiner.labels, tracked.apart, strict=True)
+            if is_apart
+        ]
+        cautions.append(unlinked(apart))
     if trained and tables["training"].is_empty():
         cautions.append(
             Caution("not_yet", "Nobody has sat a round since their training, so it cannot be judged.")

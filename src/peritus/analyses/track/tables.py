@@ -17,12 +17,14 @@ from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.intervals import Interval
 from peritus.inference.rounds import laboratory
 from peritus.inference.rounds.changes import Changes
-from peritus.inference.rounds.standing import Standings
+from peritus.inference.rounds.record import lately
+from peritus.inference.rounds.standing import HALF_LIFE, Standings
 from peritus.study import ComparisonStudy, EstimationStudy
 
 CHANGES = IMPROVED, NONE_SHOWN, DECLINED = ("improved", "none shown", "declined")
 RECOVERED = "Their record falls short, but their latest round did not."
 SLIPPED = "Their record meets the mark, but their latest round fell short of it."
+APART = "They shared no items with most of the laboratory, so how hard their tests were is not known."
 LARGE_ERROR = 2
 """An estimate is listed as an error if it is off by this many times the laboratory's mean error."""
 
@@ -37,14 +39,26 @@ class Tracked:
 
     @cached_property
     def standings(self) -> Standings:
-        return Standings(self.losses.record, self.changes)
+        """Where reused items show that everybody has changed, the past is soon forgotten."""
+        return Standings(self.losses.record, self.changes, 1 if self._reused.is_shown else HALF_LIFE)
+
+    @cached_property
+    def _reused(self) -> laboratory.Drift:
+        return laboratory.on_reused_items(self.losses.record, self.level)
+
+    @cached_property
+    def apart(self) -> Bools:
+        """Those whom no common item links to most of the laboratory."""
+        circle = self.losses.record.circle
+        main = circle == np.bincount(circle).argmax()
+        return ~main if 2 * main.sum() >= len(main) and main.sum() > 1 else np.zeros_like(main)
 
     @cached_property
     def changes(self) -> Changes:
         """One blunder in an estimate would outweigh a round, so those are tested on their square roots."""
         record = self.losses.record
         if isinstance(self.losses.study, EstimationStudy):
-            record = replace(record, loss=np.sqrt(record.loss))
+            record = replace(record, loss=np.sqrt(record.loss), worst=record.worst**0.5)
         return Changes.of(record, self.level)
 
     @cached_property
@@ -74,7 +88,7 @@ class Tracked:
                 "rounds": (trials > 0).sum(axis=1),
                 "first_round": self._round((trials > 0).argmax(axis=1)),
                 "last_round": self._round(last),
-                "current": last >= trials.shape[1] - 2,
+                "current": last >= lately((trials > 0).sum(axis=0)),
                 "trials": whole(trials.sum(axis=1)),
                 "errors": np.bincount(losses.record.examiner[self._is_error], minlength=len(trials)),
             }
@@ -92,11 +106,16 @@ class Tracked:
             return pl.DataFrame(schema=dict.fromkeys(("standing", "reason"), pl.String)).clear(len(scored))
         verdicts = verdicts_on(scored["examiner", "lower", "upper"], self.losses.study.reading, self.mark)
         latest, limit = (np.arange(len(last)), last), self.losses.loss(self.mark.limits[0])
-        recovered = (verdicts["verdict"] == FALLS_SHORT) & pl.Series(self._history.estimate[latest] <= limit)
+        recovered = (verdicts["verdict"] == FALLS_SHORT) & pl.Series(
+            np.minimum(self._history.estimate, self.standings.raw)[latest] <= limit
+        )
+        apart = verdicts["verdict"].is_in([MEETS, FALLS_SHORT]) & pl.Series(self.apart)
         slipped = (verdicts["verdict"] == MEETS) & pl.Series(self._history.lower[latest] > limit)
         return verdicts.select(
-            standing=pl.when(recovered | slipped).then(pl.lit(CANNOT_TELL)).otherwise("verdict"),
-            reason=pl.when(recovered)
+            standing=pl.when(apart | recovered | slipped).then(pl.lit(CANNOT_TELL)).otherwise("verdict"),
+            reason=pl.when(apart)
+            .then(pl.lit(APART))
+            .when(recovered)
             .then(pl.lit(RECOVERED))
             .when(slipped)
             .then(pl.lit(SLIPPED))
@@ -186,14 +205,14 @@ class Tracked:
 
     def laboratory(self) -> pl.DataFrame:
         """`needed` is how many items to reuse, to show a change of the size `to_show`."""
-        losses, record, standings = self.losses, self.losses.record, self.standings
+        losses, standings = self.losses, self.standings
         # A reused item has one difficulty, so what a round departs from the model by is added back.
         expected = standings.of_rounds.expected + standings.unexplained
         apparent = laboratory.apparent(expected, len(standings.scale.difficulty), self.level)
         usual = float(standings.usual.expected)
         size = max(np.nan_to_num(abs(apparent.estimate)), 0.05 if losses.measure.is_share else usual / 5)
         needed = standings.items_to_show(size, self.level)
-        drifts = {"all": apparent, "reused": laboratory.on_reused_items(record, self.level)}
+        drifts = {"all": apparent, "reused": self._reused}
         return pl.DataFrame(
             {
                 "on": on,

@@ -1,6 +1,6 @@
 """The findings, cautions and methods of `track`, and what can be said to each examiner."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,8 @@ from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, S
 from peritus.inference.rounds.changes import FULL_RECORD
 from peritus.inference.rounds.standing import HALF_LIFE
 from peritus.measure import Measure
-from peritus.mentions import add
-from peritus.phrases import counted, listed, number, p_is
+from peritus.mentions import add, option
+from peritus.phrases import counted, listed, named, number, p_is
 from peritus.result import Caution
 
 MOST_SAID = 5
@@ -44,7 +44,7 @@ class Wording:
 
     def _moved(self, row: Row) -> str:
         """A change in the measure. One that could be either way is given with signs."""
-        value, named = row["estimate"], f"{100 * self.level:g}% interval"
+        value, interval = row["estimate"], f"{100 * self.level:g}% interval"
 
         def bare(each: float) -> str:
             return self._size(each).removesuffix(" points")
@@ -52,10 +52,12 @@ class Wording:
         if row["lower"] is not None and _leaves_out(row, 0):
             least, most = sorted((abs(row["lower"]), abs(row["upper"])))
             return (
-                f"{'fell' if value < 0 else 'rose'} by {self._size(value)} ({named} {bare(least)} to "
+                f"{'fell' if value < 0 else 'rose'} by {self._size(value)} ({interval} {bare(least)} to "
                 f"{bare(most)})"
             )
-        limits = "" if row["lower"] is None else f" ({named} −{bare(row['lower'])} to +{bare(row['upper'])})"
+        limits = (
+            "" if row["lower"] is None else f" ({interval} −{bare(row['lower'])} to +{bare(row['upper'])})"
+        )
         return f"changed by {'−' if value < 0 else '+'}{self._size(value)}{limits}"
 
     def _is_worse(self, change: float) -> bool:
@@ -81,14 +83,14 @@ class Wording:
         if row["change"] != NONE_SHOWN:
             said.append(f"Against colleagues on the same items they have {self._change(row)}.")
         elif row["p"] is not None:
-            said.append("No change over the rounds is shown.")
+            said.append("Against colleagues, no change is shown.")
         return " ".join(said)
 
     def _change(self, row: Row) -> str:
         form = self.measure.form
         return (
-            f"{row['change']}, most plainly since {row['since']}: from about {form(row['before'])} to "
-            f"{form(row['estimate'])}"
+            f"{row['change']}, most plainly since {named(row['since'], 'round')}: from about "
+            f"{form(row['before'])} to {form(row['estimate'])}"
         )
 
     def findings(self, tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
@@ -107,7 +109,7 @@ class Wording:
                 "change may not show yet."
             )
         yield from map(self._training, tables["training"].iter_rows(named=True))
-        if len(rounds) > 1:
+        if len(rounds) > 1 and rounds["score"].n_unique() > 1:
             yield self._laboratory(*tables["laboratory"].iter_rows(named=True))
 
     def _standings(self, current: pl.DataFrame, rounds: pl.DataFrame, gone: int) -> str:
@@ -167,7 +169,7 @@ class Wording:
             few = "too few items were reused" if reused["items"] else "no item was reused"
             return (
                 f"{trend} As {few}, a change in everybody cannot be told from harder or easier items. "
-                f"{self._needed(reused)}"
+                f"{self._needed(reused, everything['items'])}"
             )
         again = (
             f"On the {counted(reused['items'], 'item')} that people answered again, it {self._moved(reused)}"
@@ -181,33 +183,43 @@ class Wording:
             return f"{trend} {again}, so the trend owes something to the items."
         return (
             f"{trend} {again}, which cannot tell a change in everybody from a change in the items. "
-            f"{self._needed(reused)}"
+            f"{self._needed(reused, everything['items'])}"
         )
 
-    def _needed(self, row: Row) -> str:
+    def _needed(self, row: Row, bank: int) -> str:
+        more = (
+            f" That is more than all the rounds have had ({bank:,}), so only a larger change can be shown."
+            * (row["needed"] > bank)
+        )
         return (
-            f"Giving everyone about {counted(row['needed'], 'item')} of an early round again would show a "
-            f"real change of {self._size(row['to_show'])}, four times in five."
+            f"Giving everyone about {counted(row['needed'], 'item')} again, from early rounds, would show a "
+            f"real change of {self._size(row['to_show'])} four times in five.{more}"
         )
 
     def cautions(self, tables: Mapping[str, pl.DataFrame]) -> Iterator[Caution]:
         rounds, (everything, reused) = tables["rounds"], tables["laboratory"].iter_rows(named=True)
-        falling = (
-            everything["lower"] is not None
-            and _leaves_out(everything, 0)
-            and self._is_worse(everything["estimate"])
-        )
+        moving = everything["lower"] is not None and _leaves_out(everything, 0)
         cleared = (
             reused["lower"] is not None
             and not _leaves_out(reused, 0)
             and _leaves_out(reused, everything["estimate"])
         )
-        if falling and not cleared:
+        if moving and not cleared:
+            worse = self._is_worse(everything["estimate"])
+            trend, items, change, bias = (
+                ("worse", "harder", "slipped", "kind") if worse else ("better", "easier", "improved", "harsh")
+            )
             yield Caution(
-                "laboratory_falling",
-                "Everybody's scores have been getting worse. Where items were new, the standings put that "
-                "down to harder items. If the laboratory itself has slipped, they are too kind.",
+                "laboratory_moving",
+                f"Everybody's scores have been getting {trend}. Where items were new, the standings put that "
+                f"down to {items} items. If the laboratory itself has {change}, they are too {bias}.",
                 urgent=True,
+            )
+        if {DECLINED, IMPROVED} <= set(tables["examiners"]["change"]):
+            yield Caution(
+                "relative_change",
+                "A change is against colleagues. Where several have improved a little, someone who stood "
+                "still is more easily flagged as declined, so look at their own scores too.",
             )
         if len(rounds) > 1 and rounds["examiners"].to_numpy().max() < FEW_COLLEAGUES:
             yield Caution(
@@ -245,6 +257,21 @@ class Wording:
                 "Training was assessed by a mixed model of each sitting's score, with an effect for each "
                 "round and a random effect for each examiner, which allows for regression to the mean."
             )
+
+
+def unlinked(apart: Sequence[str]) -> Caution:
+    who = (
+        f"{listed(apart)} shared no items with the rest"
+        if apart
+        else "Not all examiners are linked by common items"
+    )
+    return Caution(
+        "unlinked",
+        f"{who}, so harder tests cannot be told from weaker people. Scores of people who share no items "
+        "cannot be compared. Give them some items in common, or follow each set of people apart with "
+        f"{option('where')}.",
+        urgent=bool(apart),
+    )
 
 
 def _leaves_out(row: Row, value: float) -> bool:

@@ -1,8 +1,8 @@
 """Who has declined or improved, against their colleagues on the same items.
 
-Each item in each round is taken as given, with all the losses that were made on it. So neither a hard round
-nor a change in everybody can flag anyone. Each person is tested for a steady trend, and for a step at each of
-their rounds, and the chance of flagging anyone in an unchanged laboratory is shared out among them all.
+Each item in each round is taken as given, with all the losses that were made on it. So a hard round, or a
+change in everybody, counts against nobody. Each person is tested for a steady trend, and for a step at each
+of their rounds, and the chance of flagging anyone in an unchanged laboratory is shared out among them all.
 """
 
 from dataclasses import dataclass
@@ -13,17 +13,18 @@ import numpy as np
 from scipy.special import expit, logit, ndtr
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.inference.rounds.record import Record
+from peritus.inference.rounds.record import Record, dispersion_of
 
 FULL_RECORD = 8
 """With fewer rounds than this the test is stricter, since it will be made again after each."""
 _TREND = 0.6  # of a person's part of the level; the steps have the rest
-_OVERLAP = 1.3  # a trend and a step often flag the same person, so the parts may add up to more
+_OVERLAP = 1.45  # a trend and a step often flag the same person, so the parts may add up to more
 _USUAL_DAY_SD = 0.25  # in log odds, for right and wrong
 _DAY_DF = 60  # what that counts for, against the record's own estimate
 _PRIOR_LOSSES = 2.0  # what the laboratory's dispersion counts for in a person's
 _MOST_WEIGHT = 5.0
-_SWEEPS = 25
+_SWEEPS = 15
+_STIFF = 1.0  # the precision of the prior on a slope
 _PLAIN, _HINTED = 0.012, 0.4  # p values for one person alone
 
 
@@ -95,14 +96,11 @@ class Departures:
             record.by_sitting(told * each).sum(axis=1)
             for each in (loss**2 - mean**2, loss**3 - 3 * mean * loss**2 + 2 * mean**3)
         )
-
-        def shrunk(sums: Floats, otherwise: float) -> Floats:
-            usual = sums.sum() / own.sum() if own.sum() > 1e-6 else otherwise
-            return (sums + _PRIOR_LOSSES * usual) / (own + _PRIOR_LOSSES)
-
-        self.dispersion = np.clip(shrunk(squares, 1.0), 1e-4, 1)
+        usual, prior = dispersion_of(record, squares.sum(), own.sum()), _PRIOR_LOSSES * record.worst
+        usual_skew = (cubes.sum() + record.worst**3) / (own.sum() + record.worst)
+        self.dispersion = np.clip((squares + prior * usual) / (own + prior), 1e-6, 1)
         """Each person's variance, as a share of m(1 − m). Hedging with inconclusives lowers it."""
-        self.skew = shrunk(cubes, 1.0)
+        self.skew = (cubes + prior * usual_skew) / (own + prior)
         """Their third moment, as a share of the same."""
 
     @cached_property
@@ -158,19 +156,34 @@ class Departures:
 
 
 def _unchanging(record: Record, selves: Ints) -> Floats:
-    """Each trial's expected loss, which adds up to each examiner's total and to each showing's."""
-    factors = record.showing, selves
-    seen = [np.bincount(each, record.loss) for each in factors]
-    alike = seen[0] / np.bincount(record.showing)
-    eta = logit(alike.clip(1e-9, 1 - 1e-9))[record.showing]
+    """Each trial's expected loss, which adds up to each showing's total and to each examiner's.
+
+    Someone may lean to one truth, or hedge on hard items, and rounds differ in their mix of both. So each
+    examiner has a total for each truth, and a slope on the items' difficulty.
+    """
+    loss, showing = record.loss, record.showing
+    own = selves if record.same is None else 2 * selves.astype(np.intp) + record.same
+    answers, losses = np.bincount(showing), np.bincount(showing, loss)
+    eta = logit((losses / answers).clip(1e-9, 1 - 1e-9))[showing]
+    hard = logit((losses + record.worst) / (answers + 2 * record.worst))[showing]
+    slopes = np.zeros(selves.max() + 1)
+
+    def step(codes: Ints) -> Floats:
+        mean = expit(eta)
+        gap, room = np.bincount(codes, loss - mean), np.bincount(codes, mean * (1 - mean))
+        return np.asarray(np.clip(gap / (room + 1e-6), -1.5, 1.5)[codes])
+
     for _ in range(_SWEEPS):
-        moved = 0.0
-        for codes, total in zip(factors[::-1], seen[::-1], strict=True):
-            mean = expit(eta)
-            gap = total - np.bincount(codes, mean)
-            eta += np.clip(gap / (np.bincount(codes, mean * (1 - mean)) + 1e-6), -1.5, 1.5)[codes]
-            moved = max(moved, np.abs(gap).max())
-        if moved < 1e-4:
+        before, mean = eta.copy(), expit(eta)
+        room = mean * (1 - mean)
+        x = hard - (np.bincount(own, room * hard) / (np.bincount(own, room) + 1e-9))[own]
+        pull = np.bincount(selves, x * (loss - mean)) - _STIFF * record.worst * slopes
+        moved = np.clip(pull / (np.bincount(selves, room * x**2) + _STIFF * record.worst), -0.5, 0.5)
+        slopes += moved
+        eta += moved[selves] * x
+        eta += step(own)
+        eta += step(showing)
+        if (np.abs(eta - before) * room).max() < 1e-4:
             break
     return np.asarray(expit(eta))
 

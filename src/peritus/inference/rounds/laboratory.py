@@ -63,11 +63,32 @@ def on_reused_items(record: Record, level: float) -> Drift:
     )
     if (items := int(item.max(initial=-1)) + 1) < FEWEST_REUSED:
         return Drift(np.nan, np.nan, np.nan, items)
-    slopes = np.bincount(meeting, time * record.loss)[again] / weight[again]
+    slopes = np.bincount(meeting, time * _without_luck(record))[again] / weight[again]
     crossing = Crossing(
         Layout.of_trials(examiner, item, 0 * item), weight[again] / weight[again].min(), pooled=True
     )
     return Drift.of(symmetric(crossing.mean(slopes).estimate(), level), record.shape[1] - 1, items)
+
+
+def _without_luck(record: Record) -> Floats:
+    """The losses, with each item's first showing drawn towards the others of its round, as far as it is luck.
+
+    Items that are reused for having been hard would otherwise seem to get easier.
+    """
+    new = record.round == record.first_round[record.item]
+    item, cohort = record.item[new], record.first_round
+    sitting = np.unique(
+        record.examiner[new].astype(np.int64) * record.shape[1] + record.round[new], return_inverse=True
+    )[1]
+    left = record.loss[new] - (np.bincount(sitting, record.loss[new]) / np.bincount(sitting))[sitting]
+    answers = np.bincount(item)
+    gap = np.bincount(item, left) / answers
+    df = len(item) - len(answers) - (sitting.max() + 1 - len(np.unique(cohort)))
+    if df < 1:
+        return record.loss
+    noise = ((left - gap[item]) ** 2).sum() / df / answers
+    real = max(gap @ gap / max(len(gap) - len(np.unique(cohort)), 1) - noise.mean(), 0.0)
+    return record.loss - new * (gap * noise / np.maximum(noise + real, 1e-12))[record.item]
 
 
 def items_to_show(change: float, answer: float, day: float, examiners: int, level: float) -> int:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit
 
-from peritus.arrays import Floats, Ints
+from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.layout import totals
 from peritus.inference.mixed.effects import RandomSet
 from peritus.inference.mixed.fit import fit
@@ -15,6 +17,7 @@ from peritus.inference.mixed.responses import Shares
 _USUAL_SDS = (0.7, 1.2)
 """Of examiners and of items, in log odds, where the record is too slight to show them."""
 _FEWEST_LOSSES = 5
+_LOOKED_BACK = 8  # rounds, for how many usually sit one
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,10 @@ class Record:
     round: Ints
     """In the order of time."""
     loss: Floats
+    same: Bools | None = None
+    """In comparisons, the truth."""
+    worst: float = 1.0
+    """The loss of one bad answer."""
 
     @cached_property
     def shape(self) -> tuple[int, int]:
@@ -57,10 +64,23 @@ class Record:
         return first
 
     @cached_property
+    def circle(self) -> Ints:
+        """A code for each examiner, shared by those whom a chain of common items links."""
+        people, size = self.shape[0], self.shape[0] + len(self.first_round)
+        links = coo_array((np.ones(len(self.item)), (self.examiner, people + self.item)), (size, size))
+        return np.asarray(connected_components(links, directed=False)[1][:people])
+
+    @cached_property
     def usual_test(self) -> Floats:
         """Each item's share of the trials in which items were new. Reusing hard ones leaves it alone."""
         trials = np.bincount(self.item, self.round == self.first_round[self.item])
         return np.asarray(trials / trials.sum())
+
+
+def lately(sitters: Ints, rounds: int = 2) -> int:
+    """The first of the last few rounds, not counting those that few sat, such as a resit."""
+    full = np.flatnonzero(3 * sitters >= sitters[-_LOOKED_BACK:].max())
+    return int(full[-min(rounds, len(full))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,5 +159,9 @@ def _dispersion(record: Record) -> float:
         (record.loss[shared], record.item[shared]) if shared.any() else (record.loss, 0 * record.item)
     )
     mean = (np.bincount(item, loss) / np.maximum(np.bincount(item), 1))[item]
-    room = mean @ (1 - mean)
-    return float(np.clip((loss @ loss - mean @ mean) / room, 1e-4, 1)) if room > 1e-9 else 1.0
+    return dispersion_of(record, float(loss @ loss - mean @ mean), float(mean @ (1 - mean)))
+
+
+def dispersion_of(record: Record, squares: float, room: float) -> float:
+    """squares / room, with one bad answer added: a few slight losses do not show that all are slight."""
+    return min(max((squares + record.worst**2) / (room + record.worst), 1e-6), 1.0)

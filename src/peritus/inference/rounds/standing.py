@@ -20,7 +20,8 @@ HALF_LIFE = 4
 
 
 class Standings:
-    def __init__(self, record: Record, changes: Changes) -> None:
+    def __init__(self, record: Record, changes: Changes, half_life: float = HALF_LIFE) -> None:
+        self.half_life = half_life
         self.record, self.changes, self._selves = record, changes, changes.selves(record)
         self.scale, self.departures = Difficulties.of(record, self._selves), Departures(record, self._selves)
 
@@ -115,7 +116,7 @@ class Standings:
         would have that variance, with Satterthwaite's allowance for the last part's being estimated.
         """
         record, rounds = self.record, np.arange(self.record.shape[1])
-        weights = (rounds >= since[:, None]) * 0.5 ** (np.abs(self.last[:, None] - rounds) / HALF_LIFE)
+        weights = (rounds >= since[:, None]) * 0.5 ** (np.abs(self.last[:, None] - rounds) / self.half_life)
         sittings, (loss, test) = weights * record.trials, self._weighted(weights)
         total = sittings.sum(axis=1)
         own, meeting = weights[record.examiner, record.round], self._meeting
