@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.special import gammaln
 
-from peritus.arrays import Bools, Floats, Ints
-from peritus.comparison.pooling.panels import Panels, codes_of
+from peritus.arrays import Bools, Floats, Ints, combined
+from peritus.comparison.pooling.panels import Panels
 
 CANDIDATES = ("mean rating", "mean log ratio", "examiners' own ratios")
 """The last alone tells examiners apart."""
@@ -31,8 +31,8 @@ class _Level:
     def of(cls, panels: Panels, owner: Ints, upper: Ints) -> Self:
         above = np.empty(owner.max() + 1, np.int64)
         above[owner] = upper
-        on_case = codes_of(panels.case, owner)
-        on_step = codes_of(on_case, panels.step)
+        on_case = combined([panels.case, owner])
+        on_step = combined([on_case, panels.step])
         return cls(owner, above, np.bincount(on_case)[on_case], np.bincount(on_step)[on_step])
 
 
@@ -42,7 +42,8 @@ class Evidence:
     def __init__(self, panels: Panels) -> None:
         self._panels, self._steps = panels, int(panels.step.max()) + 1
         everyone = np.zeros(len(panels.case), np.int64)
-        owners = [everyone, *[panels.cell] * bool(panels.cell.any()), codes_of(panels.cell, panels.examiner)]
+        in_cell = combined([panels.cell, panels.examiner])
+        owners = [everyone, *[panels.cell] * bool(panels.cell.any()), in_cell]
         self._levels = [_Level.of(panels, *pair) for pair in zip(owners, [everyone, *owners], strict=False)]
         self._rating = panels.by_opinion(panels.rating)
 

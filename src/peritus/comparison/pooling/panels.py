@@ -9,20 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Floats, Ints, combined
 
 FOLDS = 20
 _PANELS_WANTED = 4_000
 """Smaller panels are drawn from each known case until there are about this many of each size."""
 _MOST_DRAWS = 32
-
-
-def codes_of(*columns: Ints) -> Ints:
-    """A code from 0 for each distinct combination, in sorted order."""
-    codes = np.zeros(len(columns[0]), np.int64)
-    for column in columns:
-        codes = np.unique(codes * (int(column.max(initial=0)) + 1) + column, return_inverse=True)[1]
-    return codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +35,7 @@ class Panels:
     @cached_property
     def opinion(self) -> Ints:
         """Each trial's. They are numbered case by case."""
-        return codes_of(self.case, self.examiner)
+        return combined([self.case, self.examiner])
 
     @cached_property
     def case_of_opinion(self) -> Ints:

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.special import logit, ndtri
 
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.comparison.bands import band_of, equal_bands, is_continuous
-from peritus.comparison.pooling.panels import Panels, codes_of
+from peritus.comparison.pooling.panels import Panels
 from peritus.comparison.pooling.ratios import FEWEST_OF_A_TRUTH, Pool, has_enough, pooled
 from peritus.comparison.steps import MOST_STEPS
 from peritus.mentions import option
@@ -51,7 +51,7 @@ def names_of(study: ComparisonStudy) -> tuple[Ints, pl.DataFrame]:
     """Each trial's case, and each case's item and truth."""
     assert study.item is not None
     truth = np.where(study.has_truth, study.same, 2)
-    case = codes_of(study.item.codes, truth)
+    case = combined([study.item.codes, truth])
     first = np.unique(case, return_index=True)[1]
     return case, pl.DataFrame(
         {
@@ -100,19 +100,17 @@ def _by_name(factor: Factor) -> Ints:
 def _cells(study: ComparisonStudy) -> Ints:
     """The groups and conditions. A factor that only sorts the items could give their truths away."""
     pairs = zip(study.factors, study.design.factors, strict=True)
-    return codes_of(
-        np.zeros(len(study), np.int64),
-        *(factor.codes for factor, how in pairs if how.of_examiners or not how.of_items),
-    )
+    kept = [factor.codes for factor, how in pairs if how.of_examiners or not how.of_items]
+    return combined([np.zeros(len(study), np.int64), *kept])
 
 
 def _steps(study: ComparisonStudy) -> Ints:
     """A long scale is put in bands. A forced choice on insufficient evidence is a step of its own."""
-    step = codes_of(study.response)
+    step = np.unique(study.response, return_inverse=True)[1]
     if step.max() >= MOST_STEPS:
         counts = np.bincount(step, study.has_truth).astype(np.float64)
         step = band_of(step, equal_bands(counts, MOST_STEPS))
-    return step if study.insufficient is None else codes_of(step, study.insufficient.astype(np.int64))
+    return step if study.insufficient is None else combined([step, study.insufficient])
 
 
 def _normal_scores(values: Floats | Ints) -> Floats:
