@@ -230,6 +230,32 @@ def test_a_group_that_is_not_the_column_of_studies_is_pointed_out():
     assert caution.urgent and "add --group Study" in with_flags(caution.message)
 
 
+def test_a_group_that_was_only_guessed_is_pointed_out():
+    frame = stacked().rename({"Study": "group"}).with_columns(pl.col("item", "examiner") + pl.col("group"))
+    for result in (peritus.combine(frame), peritus.combine(peritus.load(frame))):
+        assert result.cautions[0].urgent and "only a guess" in result.cautions[0].message
+    assert "which_studies" not in codes(peritus.combine(peritus.load(frame, group="group")))
+
+
+def test_groups_that_share_items_or_people_are_pointed_out_but_not_those_that_share_numbers(shared):
+    def sharing(frame, **options):
+        cautions = peritus.combine(frame, **{"group": "Study"} | options).cautions
+        return "".join(each.message for each in cautions if each.urgent and "shared" in each.code)
+
+    vandyke = {"examiner": "reader", "item": "case", "response": "rating", "scale": "1..5"}
+    assert "items. If so" in sharing(shared / "data" / "vandyke.csv", group="treatment", **vandyke)
+    named = pl.col("examiner").replace({"E0": "Ada", "E1": "Ben"})
+    assert "the same examiners. If so" in sharing(stacked().with_columns(named))
+    # Even where each study lists its same-source items first.
+    in_order = pl.struct("truth", "item").rank("dense").over("Study")
+    assert not sharing(stacked(6)) and not sharing(stacked(6, spread=1.2).with_columns(item=in_order))
+
+
+def test_studies_given_one_by_one_are_asked_for_as_a_list(files):
+    with refused("as one list"):
+        peritus.combine(*files)
+
+
 def test_what_cannot_be_combined_is_refused(files):
     one, table = peritus.load(files[0]), counts((90, 1, 2), (80, 0, 1))
     estimates = pl.DataFrame(

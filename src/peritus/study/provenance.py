@@ -82,6 +82,8 @@ class Reading:
     excluded: tuple[Exclusion, ...] = ()
     no_truth: str = ""
     """Where comparisons lack a truth: the refusal of any analysis that needs them all."""
+    group_guessed: bool = False
+    """Whether the group's column was taken for its name or contents, and no option named it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", tuple(map(message, self.notes)))

@@ -1,6 +1,8 @@
 """The function `combine`."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 from peritus.analyses.combine import ANALYSIS, CombineOptions, wording
 from peritus.analyses.combine.findings import findings
@@ -11,7 +13,20 @@ from peritus.options import with_options
 from peritus.problems import InputError, refusal
 from peritus.result import Result
 
+_Function = TypeVar("_Function", bound=Callable[..., Result])
 
+
+def _of_one_argument(function: _Function) -> _Function:
+    @wraps(function)
+    def call(*given: Any, **keywords: Any) -> Result:
+        if len(given) > 1:
+            raise InputError("Give the studies as one list, as in peritus.combine([first, second]).")
+        return function(*given, **keywords)
+
+    return cast(_Function, call)
+
+
+@_of_one_argument
 @with_options(CombineOptions, ANALYSIS.returns)
 def combine(study: Any, *, options: CombineOptions) -> Result:
     """The typical study's error rates, and the range in which those of a new study would fall.

@@ -11,6 +11,7 @@ import numpy as np
 
 from peritus.analyses.cells import MOST_CELLS
 from peritus.analyses.combine import CombineOptions
+from peritus.analyses.combine.groups import not_studies
 from peritus.analyses.errors.tally import Tally
 from peritus.mentions import COLUMN, add, command, option, tokens
 from peritus.phrases import counted, listed
@@ -106,16 +107,9 @@ def _grouped(study: ComparisonStudy) -> Sources:
         raise InputError(
             f"combine needs two or more studies, and {source} was read as one. {advice}", option="group"
         )
-    cautions = []
-    if column and not is_study(group.name):
-        message = (
-            f"Each value of {quoted(group.name)} was taken as a study, though there is a column "
-            f"{quoted(column)}. If that names the studies, {add('group', column)}"
-        )
-        cautions.append(Caution("which_studies", message, urgent=True))
     note = f"Each of the {len(group):,} values of {quoted(group.name)} is taken as a study."
     reading = replace(study.reading, notes=(*study.reading.notes, note))
-    return Sources([Tally.of(study)], reading, tuple(cautions))
+    return Sources([Tally.of(study)], reading, tuple(not_studies(study, column)))
 
 
 def _study_values(study: Study) -> dict[str, set[str]]:

@@ -82,6 +82,7 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         if unused
         else None
     )
+    table = table.with_reading(group_guessed="group" in roles and "group" in undeclared)
     return table.noted(f"Columns: {said}.{absent}", hint, **again), roles
 
 
