@@ -33,6 +33,7 @@ KINDS = {
     "experts, with a few misleading items": Kind(separation=1.8, item_sd=0.9, skewed=True),
     "guessing": Kind(separation=0),
 }
+THREE_STEPS = Kind(cuts=(-0.6, 0.6))
 
 
 def simulate(rng, kind, known, unknown=0, panels=(10, 10), strangers=False):
@@ -55,6 +56,26 @@ def simulate(rng, kind, known, unknown=0, panels=(10, 10), strangers=False):
             "clarity": clarity[item],
         }
     )
+
+
+def particular(rng, panel, lean, skill=1.0, seen=1.0, known=120, unknown=1_000):
+    """Of 30 examiners, the first `panel` have this lean and skill, and they alone answer the unknown items.
+
+    Each examiner answers a share, `seen`, of the known ones. The scale is that of THREE_STEPS.
+    """
+    item, examiner = np.indices((known + unknown, 30)).reshape(2, -1)
+    same, theirs = item % 2 == 1, examiner < panel
+    clarity = 1.3 * (2 * same - 1) + rng.normal(0, 0.7, known + unknown)[item]
+    felt = np.where(theirs, skill * clarity + lean, clarity - lean / 5) + rng.normal(size=len(item))
+    return pl.DataFrame(
+        {
+            "examiner": examiner,
+            "item": item,
+            "truth": np.where(same, "same", "different"),
+            "response": 1 + np.digitize(felt, THREE_STEPS.cuts),
+            "clarity": clarity,
+        }
+    ).filter(np.where(item < known, rng.random(len(item)) < seen, theirs))
 
 
 def study_of(trials, kind):

@@ -49,6 +49,17 @@ DESIGNS = {
     "2, 30": ((2, 30), False),
     "10, 10 new examiners": ((10, 10), True),
 }
+PARTICULAR = {
+    "Five liberal": {"panel": 5, "lean": 1.5},
+    "Two liberal": {"panel": 2, "lean": 1.5},
+    "One liberal": {"panel": 1, "lean": 1.5},
+    "Three conservative": {"panel": 3, "lean": -0.8},
+    "Three very conservative": {"panel": 3, "lean": -2.5},
+    "Five liberal; each examiner saw a quarter of the known items": {"panel": 5, "lean": 1.5, "seen": 0.25},
+    "Three unskilled": {"panel": 3, "lean": 0, "skill": 0.3},
+    "Three unskilled and liberal": {"panel": 3, "lean": 1, "skill": 0.3},
+    "Three like the rest": {"panel": 3, "lean": 0},
+}
 
 
 def read(name):
@@ -103,6 +114,26 @@ def simulated(kind, panels, strangers, rng, known=160):
     return f"{ours:.3f} ({ours - least:.3f})"
 
 
+def on_particular(trials, known=120):
+    """The result without the truths of the later items, and its Cllr on them."""
+    study = studies.study_of(trials, studies.THREE_STEPS)
+    blank = studies.numbers_of(study) >= known
+    new, result = np.bincount(study.item.codes, blank) > 0, peritus.pool(hidden(study, blank))
+    return result, cllr_of(ratios_of(study, result)[new], truths_of(study)[new])
+
+
+def particular(design, rng):
+    found = []
+    for _ in range(STUDIES):
+        trials = studies.particular(rng, **design)
+        result, cllr = on_particular(trials)
+        alone = on_particular(trials.filter(pl.col("examiner") < design["panel"]))[1]
+        found.append([cllr, alone, result.tables["same_panels"]["cllr"][0] or np.nan])
+    names = ("On the unknown items", "With the other examiners left out", "Quoted in the finding")
+    means = np.mean(found, axis=0)
+    return {name: "none" if np.isnan(x) else f"{x:.3f}" for name, x in zip(names, means, strict=True)}
+
+
 def coverage(kind, known, own, rng):
     """The algorithm sees the items' clarity through noise, and `own` more of the truth than it holds."""
     found = []
@@ -148,6 +179,7 @@ def main():
         )
         for label, own in (("noise", None), ("like an examiner", 0), ("better", 0.7), ("far better", 2.5))
     ]
+    few = [{"Panel": name} | particular(design, rng) for name, design in PARTICULAR.items()]
     record(
         __file__,
         "Pooling conclusions: accuracy, calibration and coverage",
@@ -168,6 +200,12 @@ def main():
         "cell gives Cllr on the unknown items, and in brackets how much of it a logistic recalibration on "
         "those very items would save, free of the bound. That is 0 for calibrated ratios.",
         table(kinds),
+        "## A particular panel",
+        f"Simulated: 30 examiners answer 120 known items, and the same few of them answer {NEW_ITEMS:,} "
+        f"unknown ones. Each figure is the mean Cllr of {STUDIES} studies. Leaving the others out calibrates "
+        "on that very panel, so it is the figure to match. The method was designed with liberal panels in "
+        "view, on other seeds.",
+        table(few),
         "## The gain from an algorithm",
         f"Each row is {GAINS} simulated studies with three examiners to an item. The true gain is that of "
         f"the pool that each study learnt, on {2 * NEW_ITEMS:,} further items. The intervals are 95% ones.",

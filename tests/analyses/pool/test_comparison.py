@@ -18,7 +18,7 @@ from tests.refusals import refused
 from tests.trials import comparison_trials, factorial_trials, the_row
 from validation import panel_studies as studies
 from validation.panel_studies import KINDS, Kind, hidden, numbers_of, ratios_of, truths_of
-from validation.pool_comparisons import BEST, read
+from validation.pool_comparisons import BEST, on_particular, read
 
 TRIALS = studies.simulate(np.random.default_rng(0), Kind(examiners=8), 50, 10, (6, 2)).drop("clarity")
 BLANKED = TRIALS.with_columns(truth=pl.when(pl.col("item") < 50).then("truth"))
@@ -54,7 +54,10 @@ def test_published_studies_come_near_the_best_method(shared, name):
 
 
 def test_the_mean_rating_costs_what_a_separate_calculation_found(shared):
-    accuracy = peritus.pool(read("wang2012_products.csv")).tables["accuracy"]
+    """That took no account of who answered, so here each trial has an examiner of its own."""
+    study = read("wang2012_products.csv")
+    nameless = replace(study.examiner, codes=np.arange(len(study)), labels=tuple(map(str, range(len(study)))))
+    accuracy = peritus.pool(replace(study, examiner=nameless)).tables["accuracy"]
     assert the_row(accuracy, method="mean rating")["cllr"] == pytest.approx(0.664, abs=0.002)
 
 
@@ -67,12 +70,67 @@ def test_ratios_are_calibrated_for_panels_unlike_the_known_ones(panels, stranger
     intercept, slope = studies.logistic(logs, same)
     # The best possible cost is known only to about 0.01 from so many items.
     assert cllr_of(logs, same) - cllr_of((intercept + slope * logs) / np.log(10), same) < 0.02
-    assert said(result).keys() - {"ratio_bounded", "direction"} == {caution} - {None}
+    assert said(result).keys() - {"ratio_bounded", "direction", "rests_on_inconclusives"} == {caution} - {
+        None
+    }
+
+
+@pytest.mark.parametrize(("panel", "lean", "seen"), [(5, 1.5, 1), (2, -1.5, 1), (1, 1.5, 1), (5, 1.5, 0.4)])
+def test_a_panel_that_leans_does_as_well_as_if_calibrated_alone(panel, lean, seen):
+    trials = studies.particular(np.random.default_rng(4), panel, lean, seen=seen)
+    ours, alone = (on_particular(each)[1] for each in (trials, trials.filter(pl.col("examiner") < panel)))
+    assert ours < alone + 0.04  # Taking them for typical examiners costs 0.2 to 0.5 more.
+
+
+def test_a_weak_showing_from_liberal_examiners_favours_different_sources():
+    result, _ = on_particular(studies.particular(np.random.default_rng(4), 5, 1.5))
+    weak = result.tables["headline"].filter(pl.col("truth").is_null(), said_same=3, said_inconclusive=2)
+    assert weak["log10_ratio"].max() < 0
+
+
+def test_the_cost_that_is_quoted_is_that_of_the_examiners_in_question():
+    trials = studies.particular(np.random.default_rng(5), 2, 1.5, known=800, unknown=3_000)
+    result, true = on_particular(trials, 800)
+    found, everyone = the_row(result.tables["same_panels"], examiners=2), result.tables["accuracy"]["cllr"][0]
+    assert found["known_items"] == 800
+    assert found["cllr"] == pytest.approx(true, abs=0.08) and everyone < true / 2  # Three standard errors.
+    assert f"{found['cllr']:.3f}" in result.findings[0] and f"{everyone:.3f}" not in result.findings[0]
+
+
+def test_the_known_items_own_panel_has_their_cost_and_strangers_have_none():
+    result = with_algorithms(panels=(30, 30), A=lambda _, good: good)
+    assert result.tables["same_panels"]["cllr"].to_list() == pytest.approx(
+        result.tables["accuracy"]["cllr"][:1]
+    )
+    assert "rough" not in result.findings[0] and "rough" in pool(BLANKED).findings[0]
+    result = pool(BLANKED.with_columns(pl.col("examiner") + 100 * (pl.col("item") >= 50)))
+    assert "cannot be measured" in result.findings[0]
+
+
+def test_a_ratio_from_inconclusives_says_what_it_rests_on():
+    known = pl.col("item") < 50
+    response = pl.when(~known | (pl.col("truth") == "same") & (pl.col("item") % 2 == 0)).then(3)
+    trials = BLANKED.filter(pl.col("item") <= 50)
+    result = pool(
+        trials.with_columns(response=response.when(truth="same").then(5).otherwise(1)), inconclusive="3"
+    )
+    assert by_item(result)["50"] > 0 and "item 50 (answers: 2 inconclusive) is" in result.findings[1]
+    assert "For 50, no examiner reached" in said(result)["rests_on_inconclusives"]
+    result = pool(
+        trials.with_columns(response=pl.when(known).then("response").otherwise(5)), inconclusive="3"
+    )
+    assert "(answers: 2 same source)" in result.findings[1] and "rests_on_inconclusives" not in said(result)
+
+
+def test_no_weight_and_no_gain_are_put_in_words():
+    result = pool(BLANKED.filter(pl.col("item") <= 50).with_columns(response=5))
+    assert "about as likely whether the sources are the same or different" in result.findings[1]
+    assert "changes it by less than 0.001" in with_algorithms(A=lambda _, good: -good).findings[2]
 
 
 def test_examiners_are_weighted_only_where_they_differ():
     alike, unequal = (
-        on_new_items(kind, 300, (10, 1))[0].tables["blend"]["share"][-1]
+        on_new_items(kind, 300, (10, 1))[0].tables["blend"].filter(examiners=1)["share"][-1]
         for kind in (Kind(skill_sd=0, lean_sd=0), KINDS["unequal examiners"])
     )
     assert alike < 0.5 and unequal > 0.9
@@ -186,9 +244,9 @@ def test_bad_input_is_refused(trials, options, message):
         peritus.pool(study, **options)
 
 
-def with_algorithms(scale="score", **scores):
+def with_algorithms(scale="score", panels=(2, 2), **scores):
     """Each is a function of the item's number and of a good score for it."""
-    study = studies.study_of(studies.simulate(np.random.default_rng(2), Kind(), 300, 20, (2, 2)), Kind())
+    study = studies.study_of(studies.simulate(np.random.default_rng(2), Kind(), 300, 20, panels), Kind())
     item = numbers_of(study)
     good = 2.5 * (study.same - 0.5) + np.random.default_rng(3).normal(size=320)[item]
     algorithms = {name: each(item, good) for name, each in scores.items()}

@@ -2,12 +2,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import dirichlet_multinomial, ttest_ind
 
 from peritus.comparison.cllr import bits
 from peritus.comparison.pooling.calibration import balanced, calibrated, independent_opinions, shared_share
 from peritus.comparison.pooling.evidence import Evidence, prior_trials
 from peritus.comparison.pooling.gain import gain
+from peritus.comparison.pooling.leans import leaning
 from peritus.comparison.pooling.panels import Panels
 from peritus.comparison.pooling.ratios import bounds, pooled, rivals
 
@@ -24,8 +26,23 @@ def test_a_conclusion_s_ratio_is_counted_on_the_other_cases():
     """The first case says 1 and 1. The other same-source case has 1 of 2, and the rest have 1 of 4."""
     panels, same = panels_of([[1, 1], [1, 0], [0, 0], [0, 1]]), np.array([True, True, False, False])
     rating, shared, _ = Evidence(panels).of_opinions(same, panels.known)
-    assert rating.tolist() == [1, 1, 1, 0, 0, 0, 0, 1]
-    assert shared[0] == pytest.approx(np.log((1.5 / 3) / (1.5 / 5)))
+    # The examiners are too alike for their leans to move these much.
+    assert rating == pytest.approx([1, 1, 1, -1, -1, -1, -1, 1], abs=0.02)
+    assert shared[0] == pytest.approx(np.log((1.5 / 3) / (1.5 / 5)), abs=0.02)
+
+
+def test_a_lean_is_recovered_and_measured_by_hand():
+    """Of 50 examiners one has b = ½, so that between the truths they say 1 with a chance of expit(1)."""
+    ratings, lean = np.array([-1.0, 1.0]), np.r_[0.5, np.zeros(49)]
+    ones = expit(np.array([[-1.0], [1.0]]) + 2 * lean)
+    counts = np.rint(5_000 * np.stack([1 - ones, ones], axis=2)).astype(int)
+    chances = counts.sum(axis=1) / 250_000
+    tilts, shifts = (each[2] for each in leaning(counts, chances, ratings))
+    # The nearest lean on the grid is 0.52.
+    assert tilts[:, 0] * chances == pytest.approx(counts[:, 0] / 5_000, abs=0.02)
+    mean = 2 * expit(1) - 1
+    assert ratings + shifts[0, 0] == pytest.approx((ratings - mean) / np.sqrt(1 - mean**2), rel=0.03)
+    assert abs(shifts[0, 1:]).max() < 0.01
 
 
 def test_the_prior_is_the_one_that_scipy_finds_likeliest():

@@ -46,6 +46,7 @@ ANALYSIS = Analysis(
         "blend": "The share of each candidate in the anchored estimate or ratio.",
         "diagnostics": "For estimates: R-hat and the effective sample size of each parameter.",
         "panels": "For comparisons: Cllr with fewer examiners to an item.",
+        "same_panels": "For comparisons: Cllr of the very examiners who answered the items of unknown truth.",
         "gain": "For comparisons with algorithms: how far Cllr falls when they and the examiners join.",
     },
     figures=("accuracy", "truth", "items", "panels"),

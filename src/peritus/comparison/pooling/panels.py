@@ -73,6 +73,12 @@ class Panels:
         fold = self._order[0] % FOLDS
         return [self.known & (fold == each) for each in np.unique(fold[self.known])]
 
+    @cached_property
+    def rank(self) -> Ints:
+        """Each case's place by the size of its panel, and then by a hash of its answers."""
+        marks = _summed(self.case, _hashed((self.rating + np.pi).view(np.uint64)), len(self.item))
+        return np.lexsort((self.item, marks, self.size)).argsort()
+
     @property
     def draws(self) -> int:
         """How many smaller panels of each size are drawn from a known case."""

@@ -21,6 +21,7 @@ from peritus.comparison.pooling.calibration import (
 )
 from peritus.comparison.pooling.evidence import CANDIDATES, Evidence
 from peritus.comparison.pooling.panels import Panels
+from peritus.comparison.pooling.stand_ins import StandIns
 from peritus.progress import report_progress
 
 FEWEST_OF_A_TRUTH = 5
@@ -64,6 +65,9 @@ class Pool:
     """(size, candidate): the blend that was learnt from all the known cases."""
     familiar: Floats
     """The share of each case's panel that has answered another known case."""
+    stand_ins: StandIns
+    of_stand_ins: Ratios
+    """With the algorithms, where they all scored the case."""
 
 
 def bounds(same: Bools) -> tuple[float, float]:
@@ -105,21 +109,27 @@ class _Blend:
         return np.asarray(familiar * with_own + (1 - familiar) * without)
 
 
-def _scaled(panels: Panels, opinions: Floats, same: Bools, taught: Bools) -> tuple[Floats, Iterator[Floats]]:
+def _scaled(
+    panels: Panels, stand_ins: StandIns, opinions: Floats, same: Bools, taught: Bools
+) -> tuple[Floats, Floats, Iterator[Floats]]:
     """Each candidate's mean, from the middle, times the number of independent opinions that it is worth.
 
-    For every whole panel (candidate, case), and for each size of thinned one (candidate, draw, known case).
+    For every whole panel (candidate, case), for every stand-in likewise, and for each size of thinned panel
+    (candidate, draw, known case).
     """
     middle, rho = np.array([shared_share(each, panels.case_of_opinion, same, taught) for each in opinions]).T
     centred, size = opinions - middle[:, None], panels.size[panels.known]
     whole = np.stack([panels.by_case(each) for each in centred]) * independent_opinions(
         panels.size, rho[:, None]
     )
+    standing = np.stack([stand_ins.means(each) for each in centred]) * independent_opinions(
+        stand_ins.size, rho[:, None]
+    )
     thinned = (
         np.stack(means) * independent_opinions(np.minimum(size, most), rho[:, None, None])
         for most, *means in zip(panels.sizes, *map(panels.thinned, centred), strict=True)
     )
-    return whole, thinned
+    return whole, standing, thinned
 
 
 def pooled(panels: Panels, same: Bools, scores: Floats) -> Pool:
@@ -127,7 +137,7 @@ def pooled(panels: Panels, same: Bools, scores: Floats) -> Pool:
 
     Everything is learnt again for each fold of the known cases, with its truths hidden.
     """
-    cases, known, evidence = len(same), panels.known, Evidence(panels)
+    cases, known, evidence, stand_ins = len(same), panels.known, Evidence(panels), StandIns.of(panels)
     pool = Pool(
         examiners=Ratios.empty(cases),
         candidates=Ratios.empty(len(CANDIDATES), cases),
@@ -136,17 +146,24 @@ def pooled(panels: Panels, same: Bools, scores: Floats) -> Pool:
         thinned=[Ratios.empty(panels.draws, known.sum()) for _ in panels.sizes[:-1]],
         shares=np.full((len(panels.sizes), len(CANDIDATES)), np.nan),
         familiar=np.zeros(cases),
+        stand_ins=stand_ins,
+        of_stand_ins=Ratios.empty(len(stand_ins.case)),
     )
-    scored = ~np.isnan(scores).any(axis=0) & bool(len(scores))
-    calibrated_for = np.searchsorted(panels.sizes[:-1], panels.size)
+    scored = np.asarray(~np.isnan(scores).any(axis=0) & bool(len(scores)))
+    calibrated_for, standing_for = (
+        np.searchsorted(panels.sizes[:-1], each.size) for each in (panels, stand_ins)
+    )
     rounds = [*((fold, known & ~fold) for fold in panels.folds), (~known, known)]
     for done, (asked, taught) in enumerate(rounds):
         report_progress("Cross-validating", done, len(rounds))
         if not _has_both(same[taught]):  # One fold holds all of a truth, and the rest teach nothing.
             continue
-        familiar = evidence.familiar(taught)
+        seen = evidence.familiar(taught)
+        familiar, practised = panels.by_case(seen), stand_ins.means(seen)
         pool.familiar[asked] = familiar[asked]
-        whole, thinned = _scaled(panels, evidence.of_opinions(same, taught), same, taught)
+        whole, standing, thinned = _scaled(
+            panels, stand_ins, evidence.of_opinions(same, taught), same, taught
+        )
         joint = taught & scored if _has_both(same[taught & scored]) else None
         for at, means in enumerate(thinned):
             here, held = asked & (calibrated_for == at), means[..., asked[known]]
@@ -155,12 +172,19 @@ def pooled(panels: Panels, same: Bools, scores: Floats) -> Pool:
             of_whole = whole[:, here], scores[:0, here]
             pool.examiners.put(here, blend(*of_whole, familiar[here]), same[taught])
             pool.candidates.put(np.s_[:, here], blend.each(*of_whole), same[taught])
+            there = asked[stand_ins.case] & (standing_for == at)
+            pool.of_stand_ins.put(
+                there, blend(standing[:, there], standing[:0, there], practised[there]), same[taught]
+            )
             if at < len(pool.thinned):
                 of_fewer = blend(held, held[:0], familiar[asked & known])
                 pool.thinned[at].put(np.s_[:, asked[known]], of_fewer, same[taught])
-            if joint is not None and (here := here & scored).any():
+            here, there = here & scored, there & scored[stand_ins.case]
+            if joint is not None and (here.any() or there.any()):
                 blend = _Blend.of(means[..., joint[known]], scores[:, joint], same[joint])
                 pool.together.put(here, blend(whole[:, here], scores[:, here], familiar[here]), same[joint])
+                beside = scores[:, stand_ins.case[there]]
+                pool.of_stand_ins.put(there, blend(standing[:, there], beside, practised[there]), same[joint])
         if joint is None:
             continue
         for at, score in enumerate(scores[:, None]):

@@ -106,7 +106,7 @@ def _cells(study: ComparisonStudy) -> Ints:
 
 def _steps(study: ComparisonStudy) -> Ints:
     """A long scale is put in bands. A forced choice on insufficient evidence is a step of its own."""
-    step = np.unique(study.response, return_inverse=True)[1]
+    step: Ints = np.unique(study.response, return_inverse=True)[1]
     if step.max() >= MOST_STEPS:
         counts = np.bincount(step, study.has_truth).astype(np.float64)
         step = band_of(step, equal_bands(counts, MOST_STEPS))

@@ -21,6 +21,7 @@ def result_of(study: ComparisonStudy, options: PoolOptions) -> Result:
         "accuracy": tables.accuracy(cases),
         "blend": tables.blend(cases),
         "panels": tables.panel_sizes(cases),
+        "same_panels": tables.same_panels(cases),
         "gain": tables.gains(cases, options.level),
     }
     return Result(

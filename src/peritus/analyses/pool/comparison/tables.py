@@ -9,7 +9,7 @@ from peritus.comparison.cllr import cllr_min, cllr_of
 from peritus.comparison.counts import DECISIONS
 from peritus.comparison.pooling.evidence import CANDIDATES
 from peritus.comparison.pooling.gain import gain
-from peritus.comparison.pooling.ratios import rivals
+from peritus.comparison.pooling.ratios import has_enough, rivals
 from peritus.study import ComparisonStudy
 
 EXAMINERS, TOGETHER = "anchored", "anchored with algorithms"
@@ -114,6 +114,19 @@ def panel_sizes(cases: Cases) -> pl.DataFrame:
         }
         for size, log10 in zip(cases.panels.sizes, drawn, strict=True)
     )
+
+
+def same_panels(cases: Cases) -> pl.DataFrame:
+    """The cost of the unknown items' panels, each on the known items that all its members answered."""
+    stand_ins, rows = cases.pool.stand_ins, []
+    for panel, example in enumerate(stand_ins.example.tolist()):
+        kept = stand_ins.of_panel(panel, cases.compared)
+        same = cases.same[stand_ins.case[kept]]
+        cllr = cllr_of(cases.pool.of_stand_ins.log10[kept], same) if has_enough(same) else None
+        item, size = cases.names["item"][example], cases.panels.size[example]
+        rows.append((item, size, stand_ins.share[panel], len(same), cllr))
+    schema = {"item": pl.String, "examiners": pl.Int64, "share": pl.Float64, "known_items": pl.Int64}
+    return pl.DataFrame(rows, schema=schema | {"cllr": pl.Float64}, orient="row").sort("item")
 
 
 def blend(cases: Cases) -> pl.DataFrame:

@@ -1,12 +1,13 @@
 """What the pooled conclusions say, in plain words."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from peritus.analyses.pool.comparison.cases import Cases
-from peritus.analyses.pool.comparison.tables import EXAMINERS, MIXED, UNANSWERED
+from peritus.analyses.pool.comparison.tables import EXAMINERS, MIXED, SAID, UNANSWERED
 from peritus.comparison.pooling.ratios import bounds
 from peritus.mentions import option
 from peritus.phrases import UNDEFINED, counted, listed, named, number
@@ -16,9 +17,14 @@ from peritus.study import NO_VALUE, ComparisonStudy
 Tables = Mapping[str, pl.DataFrame]
 
 _FEW_OF_A_TRUTH = 20
+_FEW_FOR_A_COST = 100
 _MISLEADING = 2
 """A smaller ratio says next to nothing either way."""
+_EVEN = np.log10(1.05)
+"""A smaller ratio is written as 1.0."""
 _MOST_TOLD = 3
+_MEASURED = 0.9
+"""The share of the unknown items whose panels must have a cost, for one to be quoted."""
 _USELESS = 0.98
 """A Cllr this near to 1."""
 _UNKNOWN = pl.col("truth").is_null()
@@ -57,14 +63,14 @@ def findings(cases: Cases, tables: Tables, level: float) -> Iterator[str]:
     assert cases.study.examiner is not None
     who = f"the conclusions of {counted(len(cases.study.examiner), 'examiner')}"
     who += f" together with the scores of {listed(list(cases.scores))}" * bool(cases.scores)
+    asked = headline.filter(_UNKNOWN).drop_nulls("log10_ratio")
     which = "those" if cases.compared.sum() == cases.known.sum() else f"{cases.compared.sum():,} of them"
+    cost = f"On {which}, each with its own truth hidden, the ratios have {_cost(cllr)}"
     yield (
         f"Each item's likelihood ratio pools {who}, and is learnt from {cases.known.sum():,} items of known "
-        f"truth. On {which}, "
-        f"each with its own truth hidden, the ratios have a cost (Cllr) of {number(cllr)}, where 0 is "
-        f"perfect and 1 is what saying nothing costs.{' So they say little or nothing.' * (cllr >= _USELESS)}"
+        f"truth. {_cost_in_question(tables['same_panels'], cllr) if len(asked) else cost}"
     )
-    if len(asked := headline.filter(_UNKNOWN).drop_nulls("log10_ratio")):
+    if len(asked):
         yield _about_the_unknown(asked)
     if cases.scores:
         yield _about_the_gain(cases, tables, level)
@@ -73,11 +79,39 @@ def findings(cases: Cases, tables: Tables, level: float) -> Iterator[str]:
         own = tables["blend"]["share"][-1]
         each = [f"{number(cllr)} with {size}" for size, cllr, _ in sizes.rows()[:-1][:_MOST_TOLD]]
         yield (
-            f"By the number of examiners to an item{', and with no algorithm' * bool(cases.scores)}, the "
+            f"On the known items, with so many of their examiners drawn at random"
+            f"{' and no algorithm' * bool(cases.scores)}, the "
             f"cost is {listed([*each, f'{number(sizes[-1, 1])} with all who answered'])}."
             + " Examiners are weighted by their own records, since that foretold the truths better."
             * bool(own > 0.9)
         )
+
+
+def _cost(cllr: float) -> str:
+    return (
+        f"a cost (Cllr) of {number(cllr)}, where 0 is perfect and 1 is what saying nothing costs."
+        + " So they say little or nothing." * (cllr >= _USELESS)
+    )
+
+
+def _cost_in_question(panels: pl.DataFrame, of_known: float) -> str:
+    """The known items' own cost is not quoted, since other or more examiners may have answered them."""
+    measured = panels.drop_nulls("cllr")
+    if measured["share"].sum() < _MEASURED:
+        return (
+            "Too few of those were answered by the same examiners together as answered the items of unknown "
+            "truth, so the cost (Cllr) of these items' ratios cannot be measured."
+            + " On the known items, the ratios say little or nothing."
+            * (of_known >= _USELESS)
+        )
+    known = measured["known_items"]
+    counts = " to ".join(f"{each:,}" for each in sorted({min(known), max(known)}))
+    return (
+        f"The examiners who answered an item of unknown truth also answered {counts} of those together. "
+        f"There, with each truth hidden, their ratios have{' on average' * (len(measured) > 1)} "
+        + _cost(float(np.average(measured["cllr"], weights=measured["share"])))
+        + " From so few items, that figure is rough." * (max(known) < _FEW_FOR_A_COST)
+    )
 
 
 def _about_the_unknown(asked: pl.DataFrame) -> str:
@@ -89,13 +123,24 @@ def _about_the_unknown(asked: pl.DataFrame) -> str:
             f"{different:,} different sources, by a factor of {_MISLEADING} or more. A ratio is the weight "
             "of the evidence, and not the odds that the sources are the same."
         )
-    each = (
-        f"The evidence on {named(item, 'item')} is {as_ratio(10 ** abs(log10))} times as likely if the "
-        f"sources are {'the same as if they differ' if log10 >= 0 else 'different as if they are the same'}"
-        f"{', which is the most that the known items can support' * at_bound}."
-        for item, log10, at_bound in asked.select("item", "log10_ratio", "at_bound").rows()
+    return " ".join(map(_about_one, asked.rows(named=True)))
+
+
+def _about_one(row: Mapping[str, Any]) -> str:
+    log10, words = row["log10_ratio"], ("different sources", "inconclusive", "same source")
+    tally = listed(
+        [f"{row[side]:,} {word}" for side, word in zip(SAID, words, strict=True) if row[side]][::-1]
     )
-    return " ".join(each)
+    way = "the same as if they differ" if log10 >= 0 else "different as if they are the same"
+    weight = (
+        "about as likely whether the sources are the same or different"
+        if abs(log10) < _EVEN
+        else f"{as_ratio(10 ** abs(log10))} times as likely if the sources are {way}"
+    )
+    return (
+        f"The evidence on {named(row['item'], 'item')} (answers: {tally}) is {weight}"
+        f"{', which is the most that the known items can support' * row['at_bound']}."
+    )
 
 
 def _about_the_gain(cases: Cases, tables: Tables, level: float) -> str:
@@ -103,11 +148,13 @@ def _about_the_gain(cases: Cases, tables: Tables, level: float) -> str:
     costs = [f"{number(tables['accuracy'].filter(method=EXAMINERS)['cllr'][0])} for the examiners alone"]
     costs += [f"{number(cllr)} for {name} alone" for name, cllr in alone]
     estimate, lower, upper = tables["gain"].select("estimate", "lower", "upper").row(0)
+    change = f"{'saves' if estimate > 0 else 'costs a further'} {number(abs(estimate))}"
     verdict = "a clear gain" if lower > 0 else "a clear loss" if upper < 0 else "so no gain is shown"
     return (
-        f"On the same items the cost is {listed(costs)}. Adding {listed(list(cases.scores))} to the "
-        f"examiners saves {number(estimate)} ({100 * level:g}% interval {number(lower)} to {number(upper)}), "
-        f"{verdict}."
+        f"On the known items, with all who answered, the cost is {listed(costs)}. "
+        f"Adding {listed(list(cases.scores))} to the "
+        f"examiners {change if abs(estimate) >= 0.0005 else 'changes it by less than 0.001'} "
+        f"({100 * level:g}% interval for the saving, {number(lower)} to {number(upper)}), {verdict}."
     )
 
 
@@ -145,6 +192,17 @@ def cautions(whole: ComparisonStudy, cases: Cases, headline: pl.DataFrame) -> It
         )
     yield from _about_algorithms(whole, cases)
     asked = _UNKNOWN & pl.col("reason").is_null()
+    log10 = pl.col("log10_ratio")
+    favoured = pl.when(log10 > 0).then(SAID[2]).otherwise(SAID[0])
+    if undecided := names(asked, log10.abs() >= _EVEN, favoured == 0, pl.col(SAID[1]) > 0):
+        yield Caution(
+            "rests_on_inconclusives",
+            f"For {listed(undecided, 5)}, no examiner reached the conclusion that the ratio favours. "
+            f"{'Apart from the algorithms, such' if cases.scores else 'Such'} a "
+            "ratio comes from inconclusives being commoner under one truth than the other, among this "
+            "study's known items. That depends on how those items were chosen, and may not hold in casework.",
+            urgent=True,
+        )
     if strangers := names(asked, pl.col("new_examiners") > 0):
         yield Caution(
             "new_examiners",
@@ -197,7 +255,8 @@ def _about_algorithms(whole: ComparisonStudy, cases: Cases) -> Iterator[Caution]
 
 def methods(cases: Cases, level: float) -> Iterator[str]:
     yield (
-        "Each item's first-presentation conclusions were pooled into a likelihood ratio. The mean rating, "
+        "Each item's first-presentation conclusions were pooled into a likelihood ratio, allowing for each "
+        "examiner's lean towards one answer on the known items. The mean rating, "
         "the mean log ratio of the conclusions, and the mean of each examiner's own log ratios (shrunk by "
         "empirical Bayes) were each calibrated by logistic regression with the truths weighted equally "
         "(Brümmer and du Preez, 2006), on known items thinned to about the item's number of examiners, and "
