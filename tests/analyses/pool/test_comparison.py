@@ -128,10 +128,10 @@ def test_no_weight_and_no_gain_are_put_in_words():
     assert "changes it by less than 0.001" in with_algorithms(A=lambda _, good: -good).findings[2]
 
 
-def test_examiners_are_weighted_only_where_they_differ():
+def test_examiners_are_weighted_only_where_their_skills_differ():
     alike, unequal = (
         on_new_items(kind, 300, (10, 1))[0].tables["blend"].filter(examiners=1)["share"][-1]
-        for kind in (Kind(skill_sd=0, lean_sd=0), KINDS["unequal examiners"])
+        for kind in (Kind(skill_sd=0, lean_sd=0), Kind(skill_sd=1.5, lean_sd=0))
     )
     assert alike < 0.5 and unequal > 0.9
 
