@@ -20,6 +20,7 @@ from peritus.reading.doubts import (
     copies,
     direction,
     names,
+    occasions,
     repeats,
     rounds,
     rows,
@@ -37,7 +38,7 @@ from peritus.study import Doubt, Reading
 
 Check = Callable[[Draft], Iterator[Question | Doubt]]
 
-OF_ROUNDS: Sequence[Check] = (rounds.sittings, rounds.recurring_items)
+OF_ROUNDS: Sequence[Check] = (occasions.cutting_across, rounds.sittings, rounds.recurring_items)
 OF_CELLS: Sequence[Check] = (
     stacks.copies,
     cells.spreadsheet_errors,

@@ -21,7 +21,7 @@ _SAME_LIST = 0.85
 """Two rounds have one list of names if they share this much of the shorter."""
 
 
-def _rounds(draft: Draft) -> Column | None:
+def rounds_of(draft: Draft) -> Column | None:
     name = round_column(draft.table)[0]
     column = draft.table.column(name) if name else None
     return column if column and 1 < len(column.values) <= MOST_ROUNDS else None
@@ -29,7 +29,7 @@ def _rounds(draft: Draft) -> Column | None:
 
 def sittings(draft: Draft) -> Iterator[Question]:
     """People who sat one test on different days would each have a round to themselves."""
-    rounds, people = _rounds(draft), draft.column("examiner")
+    rounds, people = rounds_of(draft), draft.column("examiner")
     if rounds is None or people is None or len(people.values) < 3 or round_column(draft.table)[1]:
         return
     if all(re.fullmatch(r"[34]\d{4}(\.\d+)?", value) for value in rounds.values):
@@ -54,7 +54,7 @@ def sittings(draft: Draft) -> Iterator[Question]:
 
 def recurring_items(draft: Draft) -> Iterator[Question]:
     """A bank's own names recur here and there, under one truth. A list that comes again may be new items."""
-    rounds, items = _rounds(draft), draft.column("item")
+    rounds, items = rounds_of(draft), draft.column("item")
     if rounds is None or items is None or not (again := varies_within(rounds.codes, items.codes)).any():
         return
     if (sequence := sequence_column(draft.table)[0]) and sequence.name == rounds.name:

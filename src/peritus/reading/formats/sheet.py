@@ -137,7 +137,8 @@ class Request:
             f"Save the {self.joined} in a file of its own."
             if self.joined
             else f"Choose one with {option('sheet', Placeholder('NAME'))}, "
-            f"or stack them with {option('sheet', '*')}"
+            f"or stack them with {option('sheet', '*')}, or with {option('round', 'sheet')} if each is a "
+            "round of testing."
         )
         raise InputError(
             f"{self.source} has several sheets: {quoted_list(filled, 20)}. {mend}",

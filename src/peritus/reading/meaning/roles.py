@@ -5,6 +5,7 @@ from peritus.mentions import COLUMN, FILE, Placeholder, add, option
 from peritus.problems import InputError, refusal
 from peritus.reading.names import customary
 from peritus.reading.options import FACTORS, ROLES, join_values
+from peritus.reading.rounds.grids import items_are_rows
 from peritus.reading.rounds.order import round_column
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.combinations import distinct
@@ -110,7 +111,7 @@ def require(table: Table, roles: Roles, role: str) -> str:
 def lacking_role(table: Table, role: str) -> str:
     other_way = {
         "response": f", or {option('wide', Placeholder('PATTERN'))} if each row is a person and the items "
-        "are columns",
+        "are columns, or each row is an item and the examiners are columns",
         "examiner": f", or {option('count', COLUMN)} if each row stands for several trials, or "
         f"{option('examiner', 'none')} if nobody made more than one",
         "truth": f", or {option('key', FILE)} if it is in another file, or {option('kind', 'estimation')} "
@@ -119,6 +120,9 @@ def lacking_role(table: Table, role: str) -> str:
     if table.stacked_by and role != "response":
         name, holds = table.stacked_by[-1], "one person's trials" if role == "examiner" else "one truth"
         other_way = f", or {option(role, name)} if each {name} holds {holds}{other_way}"
+    elif table.stacked_by and "round" not in table.reading.options and items_are_rows(table, None):
+        name = table.stacked_by[-1]
+        other_way += f", or {option('round', name)} if each {name} is a round of testing"
     return (
         f"{table.reading.source}: no column is known to hold the {role}. "
         f"{add(role, COLUMN, opening=True)}{other_way}. The columns are "

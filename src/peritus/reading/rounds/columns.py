@@ -32,6 +32,9 @@ def find_rounds(table: Table) -> str | None:
         if len(names) > 1:
             stacked = tuple(names) == table.stacked_by
             both = f", or {option('round', join_values(names))} if each sheet of each file is one" * stacked
+            if not stacked and len(names) == 2:
+                joint = join_values(sorted(names, key=lambda name: fold(name) != "year"))
+                both = f", or {option('round', joint)} if the two together name a round"
             raise InputError(
                 f"{table.reading.source}: any of {quoted_list(names)} could be the rounds. "
                 f"{add('round', COLUMN, opening=True)}{both}",

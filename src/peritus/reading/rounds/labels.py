@@ -27,6 +27,17 @@ _CYCLES = {"month": 12, "season": 4, **_PARTS}
 _CLOCK = re.compile(r"[t ]\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m|z|utc|[+-]\d\d:?\d\d)?")
 _SPAN = re.compile(r"(?<!\d)((?:19|20)\d\d)[/_–-]((?:19|20)?\d\d)(?![\d/.-])")
 _PACKED = re.compile(r"(?<!\d)(\d{8}|\d{6})(?!\d)")
+_MONTH, _YEAR, _SHORT_YEAR = r"(?P<m>0?[1-9]|1[0-2])", r"(?P<y>(19|20)\d\d)", r"(?P<y>[0-389]\d)"
+_MONTH_AND_YEAR = [
+    re.compile(layout)
+    for layout in (
+        rf"{_MONTH}\D?{_SHORT_YEAR}",
+        rf"{_MONTH}[.,](?P<y>[0-389]\d?)",
+        _MONTH + _YEAR,
+        _YEAR + _MONTH,
+        r"(?P<y>[1-3]\d)" + _MONTH,
+    )
+]
 
 
 class Field(NamedTuple):
@@ -79,8 +90,25 @@ def orders_of(labels: Sequence[str]) -> list[Order]:
     if not any(re.search(r"\d", label) or name_of(label).fields for label in labels):
         return _orders([each.tolist() for each in time_keys(labels)])
     if all(re.fullmatch(r"-?\d{1,5}", label) for label in labels):
-        return _orders(_as_numbers([int(label) for label in labels], labels))
-    return _orders(days_of(labels) or _by_fields(labels))
+        orders = _orders(_as_numbers([int(label) for label in labels], labels))
+    else:
+        orders = _orders(days_of(labels) or _by_fields(labels))
+    others = [order for keys in _as_short_dates(labels) for order in _orders([keys])]
+    return orders and list(dict.fromkeys(orders + others))
+
+
+def _as_short_dates(labels: Sequence[str]) -> Iterator[Sequence[Any]]:
+    """0322, 32022 and 3.22 may be March 2022, and 50322 a day of it. A spreadsheet drops the outer zeros."""
+    found = [each for label in labels if (each := re.fullmatch(r"(\D*)(\d+(?:\D\d+)?)(\D*)", fold(label)))]
+    if len(found) < len(labels) or len({(each[1], each[3]) for each in found}) > 1:
+        return
+    numbers = [each[2] for each in found]
+    for layout in _MONTH_AND_YEAR:
+        months = [each for number in numbers if (each := layout.fullmatch(number))]
+        if len(months) == len(labels):
+            yield [(_full_year(int(each["y"].ljust(2, "0"))), int(each["m"])) for each in months]
+    if all(re.fullmatch(r"\d{5,8}", each) for each in numbers) and any(len(each) % 2 for each in numbers):
+        yield from days_of(["0" * (len(each) % 2) + each for each in numbers])
 
 
 def _orders(readings: Sequence[Sequence[Any]]) -> list[Order]:
