@@ -28,7 +28,7 @@ def changes_in(world, record):
 
 
 def standings_in(world, record):
-    return Standings(record, changes_in(world, record))
+    return Standings(record, changes_in(world, record), LEVEL)
 
 
 def shares(names, rows):
@@ -87,7 +87,7 @@ def standings(world, labs):
             skill[0] = path
             found = standings_in(world, record_of(*world.laboratory(rng, skill), rounds))
             now, history = found.now(LEVEL), found.history(LEVEL)
-            short.append(now.lower[0] > limit and history.estimate[0, -1] > limit)
+            short.append(now.lower[0] > limit and min(history.estimate[0, -1], found.raw[0, -1]) > limit)
             meets.append(now.upper[0] <= limit and history.lower[0, -1] <= limit)
             if len(short) == 1:
                 covered, verdicts = now.lower[0] <= limit <= now.upper[0], np.mean(now.upper[1:] <= limit)

@@ -271,3 +271,31 @@ def test_a_resit_does_not_make_the_rest_leave():
     assert track(given).tables["examiners"]["current"].all()
     avoided = peritus.assemble(peritus.load(given, round="round"), trials=10).options
     assert (len(avoided["candidates"]), avoided["recent"]) == (10, 4)
+
+
+def test_one_round_has_the_verdicts_of_one_test():
+    given = frame(planted()).filter(round=8)
+    own = peritus.measures(peritus.load(given), pass_mark=0.8).tables["verdicts"]
+    people = track(given, pass_mark=0.8).tables["examiners"]
+    assert people["standing"].to_list() == own["verdict"].to_list()
+    np.testing.assert_allclose(people["lower", "upper"], own["lower", "upper"])
+
+
+def test_a_proven_fall_in_everybody_is_not_put_down_to_the_new_items():
+    skill = np.linspace(3.8, 1, 8) * np.ones((12, 1))
+    new = frame(skill, World("new", items=20, item_sd=0.5, round_sd=0))
+    old = frame(skill, World("old", items=12, item_sd=0.5, bank=12, round_sd=0), seed=1)
+    result = track(pl.concat([new, old.with_columns(pl.col("item") + "old")]))
+    last = result.tables["history"].filter(round="8")
+    assert last["estimate"].mean() == pytest.approx(last["score"].mean(), abs=0.05)
+    assert "after one more" in " ".join(result.methods)
+
+
+def test_verdicts_on_undeclared_rounds_say_that_they_pool_them():
+    cautions = peritus.measures(peritus.load(frame()), pass_mark=0.8).cautions
+    assert "pooled_rounds" in [each.code for each in cautions]
+
+
+def test_teams_take_rounds_of_new_items_together():
+    with_rounds, without = (peritus.teams(peritus.load(frame(), round=name)) for name in ("round", "none"))
+    assert with_rounds.tables["rates"].equals(without.tables["rates"])

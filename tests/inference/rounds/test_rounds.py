@@ -50,7 +50,7 @@ def test_two_people_over_two_rounds_by_hand():
 
 def test_the_apparent_drift_is_a_regression():
     means = np.array([0.1, 0.12, 0.09, 0.16, 0.15])
-    line, found = linregress(range(5), means), laboratory.apparent(means, 0, 0.95)
+    line, found = linregress(range(5), means), laboratory.apparent(means, np.ones(5), 0, 0.95)
     assert found[:3] == pytest.approx(4 * (line.slope + 3.182446 * line.stderr * np.array([0, -1, 1])))
 
 

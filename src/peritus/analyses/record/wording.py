@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from peritus.analyses.track.tables import LARGE_ERROR
 from peritus.analyses.track.view import Followed
+from peritus.analyses.track.wording import weighting
 from peritus.analyses.verdicts.marks import PassMark
 from peritus.analyses.verdicts.scores import counting
-from peritus.inference.rounds.standing import HALF_LIFE
 from peritus.study import ComparisonStudy, Study
 
 ROLES = {"answers": "answers", "key": "key", "background": "background", "algorithm": "algorithms' scores"}
@@ -28,8 +28,7 @@ def rule(followed: Followed, study: Study) -> Iterator[tuple[str, str]]:
     yield (
         "Score now",
         "Each person's results are adjusted to a test of the laboratory's usual difficulty, judged from how "
-        f"everyone did on each item. A round counts half as much after {HALF_LIFE} more; after a change, "
-        f"only the rounds since count. The {followed.interval} holds the scores that fit their answers.",
+        f"everyone did on each item. {weighting(followed.tables)}",
     )
     if options["pass_mark"] is None:
         yield "Standing", "No pass mark was set, so nobody is passed or failed."
@@ -37,9 +36,9 @@ def rule(followed: Followed, study: Study) -> Iterator[tuple[str, str]]:
         mark = PassMark.of(study, options["pass_mark"], options["pass_measure"])
         yield (
             "Standing",
-            f"The pass mark is {mark}. A person meets it if their whole interval does, and falls short if "
-            "none of it does. Otherwise, or if their latest round speaks against that verdict, the record "
-            "cannot tell. A verdict is withheld where their answers may have been misread.",
+            f"The pass mark is {mark}. A person meets it if their whole {followed.interval} does, and falls "
+            "short if none of it does. Otherwise, or if their latest round speaks against that verdict, the "
+            "record cannot tell. A verdict is withheld where their answers may have been misread.",
         )
     yield (
         "Change",

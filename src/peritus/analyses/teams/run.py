@@ -1,6 +1,7 @@
 """The function `teams`."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from peritus.options import Numbers, with_options
 from peritus.phrases import listed
 from peritus.planning.checks import counts
 from peritus.problems import InputError
+from peritus.reading.tables.combinations import varies_within
 from peritus.result import Result
-from peritus.study import UNANSWERED, ComparisonStudy, Study
+from peritus.study import UNANSWERED, ComparisonStudy, Factor, Study
+from peritus.study.design import EVERYBODY
 
 
 @with_options(TeamsOptions, ANALYSIS.returns)
@@ -27,7 +30,9 @@ def teams(study: Study, options: TeamsOptions) -> Result:
     """
     study = ComparisonStudy.require(study, "teams", needs_truths=False)
     sizes = _sizes(options.sizes)
-    first = as_reported(study).select((study.presentation == 0) & (study.response != UNANSWERED))
+    first = as_reported(_over_rounds(study)).select(
+        (study.presentation == 0) & (study.response != UNANSWERED)
+    )
     _check(first)
     cells = Cells.of(first)
     found = known.tables(cells, sizes, options.level)
@@ -52,6 +57,14 @@ def teams(study: Study, options: TeamsOptions) -> Result:
         design=cells.design,
         scale=first.scale,
     )
+
+
+def _over_rounds(study: ComparisonStudy) -> ComparisonStudy:
+    """Rounds of new items are taken together. Where items recur, each round has teams of its own."""
+    if study.round is None or study.item is None or varies_within(study.round.codes, study.item.codes).any():
+        return study
+    others = tuple(each for each in study.factors if each.name != study.round.name)
+    return replace(study, round=None, factors=others or (Factor(0 * study.round.codes, EVERYBODY),))
 
 
 def _sizes(given: Numbers | None) -> list[int]:

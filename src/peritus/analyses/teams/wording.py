@@ -19,7 +19,7 @@ from peritus.study.design import EVERYBODY
 MOST_SAID = 3
 """With more cells than this, a finding gives their range."""
 _ERRORS = {"false_positive": "false positives", "false_negative": "false negatives"}
-_MANY_EXAMINERS = 20
+_MANY_EXAMINERS = 30
 _FEW_ITEMS = 0.5  # of the trials, below which a size speaks for only part of the study
 Rows = Mapping[str, Mapping[str, Any]]
 """The rows of one team, by measure or outcome."""

@@ -34,6 +34,7 @@ class Losses:
     record: Record
     span: float
     """The measure's range."""
+    inconclusives: Treatment | None
 
     @classmethod
     def of(cls, study: Study, measure: Measure | None, inconclusives: Treatment | None = None) -> "Losses":
@@ -62,6 +63,7 @@ class Losses:
             if isinstance(study, ComparisonStudy)
             else replace(record, worst=max(float(record.loss.max()), 0.05)),
             span,
+            inconclusives,
         )
 
     @property

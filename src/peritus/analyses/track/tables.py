@@ -12,13 +12,14 @@ from peritus.analyses.cells import columns_of, labels_of, whole
 from peritus.analyses.track.losses import Losses
 from peritus.analyses.verdicts import verdicts_on
 from peritus.analyses.verdicts.marks import PassMark
+from peritus.analyses.verdicts.scores import judged
 from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, WITHHELD
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.intervals import Interval
 from peritus.inference.rounds import laboratory
 from peritus.inference.rounds.changes import Changes
 from peritus.inference.rounds.record import lately
-from peritus.inference.rounds.standing import HALF_LIFE, Standings
+from peritus.inference.rounds.standing import Standings
 from peritus.study import ComparisonStudy, EstimationStudy
 
 CHANGES = IMPROVED, NONE_SHOWN, DECLINED = ("improved", "none shown", "declined")
@@ -39,12 +40,15 @@ class Tracked:
 
     @cached_property
     def standings(self) -> Standings:
-        """Where reused items show that everybody has changed, the past is soon forgotten."""
-        return Standings(self.losses.record, self.changes, 1 if self._reused.is_shown else HALF_LIFE)
+        return Standings(self.losses.record, self.changes, self.level)
 
-    @cached_property
-    def _reused(self) -> laboratory.Drift:
-        return laboratory.on_reused_items(self.losses.record, self.level)
+    def _now(self) -> Interval:
+        """One round is one test, and has the verdicts that any test has."""
+        losses = self.losses
+        if losses.record.shape[1] > 1:
+            return losses.scores(self.standings.now(self.level))
+        options = {"level": self.level, "inconclusives": losses.inconclusives}
+        return judged(losses.study, losses.measure.key, options).scores
 
     @cached_property
     def apart(self) -> Bools:
@@ -81,7 +85,7 @@ class Tracked:
             {
                 "examiner": self._people,
                 "change": pl.Series(CHANGES).gather(changes.direction + 1),
-                **columns_of(losses.scores(self.standings.now(self.level))),
+                **columns_of(self._now()),
                 "since": self._round(since).set(pl.Series(~changed), None),
                 "before": losses.score(self.standings.before),
                 "p": changes.p,
@@ -105,6 +109,8 @@ class Tracked:
         if self.mark is None:
             return pl.DataFrame(schema=dict.fromkeys(("standing", "reason"), pl.String)).clear(len(scored))
         verdicts = verdicts_on(scored["examiner", "lower", "upper"], self.losses.study.reading, self.mark)
+        if self.losses.record.shape[1] == 1:
+            return verdicts.rename({"verdict": "standing"})
         latest, limit = (np.arange(len(last)), last), self.losses.loss(self.mark.limits[0])
         recovered = (verdicts["verdict"] == FALLS_SHORT) & pl.Series(
             np.minimum(self._history.estimate, self.standings.raw)[latest] <= limit
@@ -208,11 +214,13 @@ class Tracked:
         losses, standings = self.losses, self.standings
         # A reused item has one difficulty, so what a round departs from the model by is added back.
         expected = standings.of_rounds.expected + standings.unexplained
-        apparent = laboratory.apparent(expected, len(standings.scale.difficulty), self.level)
+        apparent = laboratory.apparent(
+            expected, losses.record.trials.sum(axis=0), len(standings.scale.difficulty), self.level
+        )
         usual = float(standings.usual.expected)
         size = max(np.nan_to_num(abs(apparent.estimate)), 0.05 if losses.measure.is_share else usual / 5)
         needed = standings.items_to_show(size, self.level)
-        drifts = {"all": apparent, "reused": self._reused}
+        drifts = {"all": apparent, "reused": standings.reused}
         return pl.DataFrame(
             {
                 "on": on,

@@ -162,8 +162,8 @@ class Wording:
 
     def _laboratory(self, everything: Row, reused: Row) -> str:
         trend = (
-            f"The whole laboratory's {self.measure.in_text} {self._moved(everything)} from the first round "
-            "to the last."
+            f"On a straight line through all the rounds, the whole laboratory's {self.measure.in_text} "
+            f"{self._moved(everything)}."
         )
         if reused["lower"] is None:
             few = "too few items were reused" if reused["items"] else "no item was reused"
@@ -199,11 +199,15 @@ class Wording:
     def cautions(self, tables: Mapping[str, pl.DataFrame]) -> Iterator[Caution]:
         rounds, (everything, reused) = tables["rounds"], tables["laboratory"].iter_rows(named=True)
         moving = everything["lower"] is not None and _leaves_out(everything, 0)
-        cleared = (
-            reused["lower"] is not None
-            and not _leaves_out(reused, 0)
-            and _leaves_out(reused, everything["estimate"])
-        )
+        proven = reused["lower"] is not None and _leaves_out(reused, 0)
+        cleared = proven or (reused["lower"] is not None and _leaves_out(reused, everything["estimate"]))
+        if proven and self._is_worse(reused["estimate"]):
+            yield Caution(
+                "laboratory_declined",
+                "Reused items show that the laboratory as a whole has declined. That lowers everyone's "
+                "standing, but is not counted as a change in any one person.",
+                urgent=True,
+            )
         if moving and not cleared:
             worse = self._is_worse(everything["estimate"])
             trend, items, change, bias = (
@@ -238,8 +242,7 @@ class Wording:
         yield (
             "The items of all rounds were put on one scale by a logistic mixed model with examiners and "
             f"items as crossed random effects. Each examiner's {self.measure.in_text} was carried to a test "
-            "of the usual difficulty of all the rounds, with a round counting half as much after "
-            f"{HALF_LIFE} more; after a change, only the rounds since were used."
+            f"of the usual difficulty of all the rounds. {weighting(tables)}"
         )
         if self.mark:
             yield (
@@ -257,6 +260,19 @@ class Wording:
                 "Training was assessed by a mixed model of each sitting's score, with an effect for each "
                 "round and a random effect for each examiner, which allows for regression to the mean."
             )
+
+
+def weighting(tables: Mapping[str, pl.DataFrame]) -> str:
+    """How the rounds count in a standing."""
+    if len(tables["rounds"]) == 1:
+        return "With one round, the score and its interval are those of that test alone."
+    reused = tables["laboratory"].row(1, named=True)
+    changed = reused["lower"] is not None and _leaves_out(reused, 0)
+    after = "one more, as reused items show a change in everybody" if changed else f"{HALF_LIFE} more"
+    return (
+        f"A round counts half as much after {after}. After a person's change only the rounds since count, "
+        "and at any sign of improvement the interval reaches as far as those rounds would put it."
+    )
 
 
 def unlinked(apart: Sequence[str]) -> Caution:

@@ -9,6 +9,7 @@ from peritus.analyses.verdicts.marks import PassMark
 from peritus.comparison.measures import MEASURES
 from peritus.mentions import command, option
 from peritus.phrases import counted, listed
+from peritus.reading.rounds.undeclared import may_have_rounds
 from peritus.result import Caution
 from peritus.study import Doubt, Study
 
@@ -65,7 +66,7 @@ def left_out(study: Study) -> str:
 
 
 def pooled_rounds(study: Study) -> Iterator[Caution]:
-    if study.round is not None:
+    if may_have_rounds(study):
         yield Caution(
             POOLED,
             "These verdicts are on all rounds together, old and recent alike, with no allowance for a hard "

@@ -26,7 +26,7 @@ def sheets(*, output: Folder = Path("sheets"), **given: Any) -> None:
     from peritus.analyses.sheets.history import with_plain_rounds
     from peritus.analyses.sheets.run import sheet_files, sheets
     from peritus.phrases import listed
-    from peritus.reading.rounds.columns import named_as_rounds
+    from peritus.reading.rounds.undeclared import may_have_rounds
     from peritus.render.preface import how_read
     from peritus.render.terminal import bulleted
 
@@ -39,12 +39,11 @@ def sheets(*, output: Folder = Path("sheets"), **given: Any) -> None:
     doubts = [doubt.message for doubt in reading.doubts]
     if study.examiner and (without := [name for name in study.examiner.labels if name not in paths]):
         doubts.append(f"There is no sheet for {listed(without)}, for want of a scored answer.")
-    if "round" not in reading.options and study.columns is not None:
-        doubts += [
-            "These sheets take all rounds together. For each examiner's standing now and their history, add "
-            f"{spelled(option('round', name), as_flag)}"
-            for name in named_as_rounds(study.columns.columns)[:1]
-        ]
+    if study.round is None and may_have_rounds(study):
+        doubts.append(
+            "These sheets take all rounds together. For each examiner's standing now and their history, name "
+            f"the rounds' column with {spelled(option('round'), as_flag)}."
+        )
     if doubts:
         print("", *bulleted("Read this before handing out the sheets", doubts), sep="\n")
     print(f"\nWrote a sheet for each examiner ({len(paths):,}) in {output}")

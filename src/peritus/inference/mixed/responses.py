@@ -82,13 +82,15 @@ class Shares:
 
     values: Floats
     dispersion: float = 1.0
+    offset: Floats | float = 0.0
+    """A known part of η."""
 
     @property
     def start(self) -> Floats:
         return np.empty(0)
 
     def at(self, eta: Floats, own: Floats) -> Likelihood:
-        return _Logistic(self, eta)
+        return _Logistic(self, eta + self.offset)
 
 
 class _Logistic:

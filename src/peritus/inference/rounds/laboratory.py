@@ -14,6 +14,7 @@ from peritus.inference.rounds.record import Record
 
 FEWEST_REUSED = 6
 POWER = 0.8
+_MOST_DRIFT = 5.0  # in log odds, over the whole record
 _MARGIN = 1.25  # for an interval that must estimate its own variance
 
 
@@ -37,21 +38,35 @@ class Drift(NamedTuple):
         return self.lower > 0 or self.upper < 0
 
 
-def apparent(expected: Floats, items: int, level: float) -> Drift:
-    """The least-squares line through a typical examiner's loss in each round. Rounds are the sample."""
-    time, df = np.arange(len(expected)) - (len(expected) - 1) / 2, len(expected) - 2.0
+def apparent(expected: Floats, trials: Floats, items: int, level: float) -> Drift:
+    """The line through a typical examiner's loss in each round, weighted by its trials up to the median's.
+
+    Rounds are the sample, so a long one counts no more than a usual one.
+    """
+    weight, df = np.minimum(trials, np.median(trials)), len(expected) - 2.0
     if df < 0:
         return Drift(np.nan, np.nan, np.nan, items)
-    slope = time @ expected / (time @ time)
-    left = expected - expected.mean() - slope * time
-    reach = t_quantile(np.array(df), level) * np.sqrt(left @ left / df / (time @ time)) if df else np.nan
+    time = np.arange(len(expected)) - np.average(np.arange(len(expected)), weights=weight)
+    slope = (weight * time) @ expected / (spread := weight @ time**2)
+    left = expected - np.average(expected, weights=weight) - slope * time
+    reach = t_quantile(np.array(df), level) * np.sqrt(weight @ left**2 / df / spread) if df else np.nan
     return Drift.of(Interval(slope, slope - reach, slope + reach), len(expected) - 1, items)
+
+
+def in_log_odds(record: Record, reused: Drift) -> Floats:
+    """What that steady change adds to everybody's weakness in each round, from the middle of the record."""
+    mean = np.bincount(record.item, record.loss) / np.bincount(record.item)
+    again = record.round > record.first_round[record.item]
+    room = max(float((mean * (1 - mean))[record.item[again]].mean()), 1e-3)
+    whole = np.clip(reused.estimate / room, -_MOST_DRIFT, _MOST_DRIFT)
+    return np.asarray(whole * (np.arange(record.shape[1]) - record.round.mean()) / (record.shape[1] - 1))
 
 
 def on_reused_items(record: Record, level: float) -> Drift:
     """From each person's later and earlier answers to one item, with examiners and items as samples.
 
-    It is the least-squares slope of each loss on its round, within each person and item.
+    It is the least-squares slope of each loss on its round, within each person and item. People may
+    repeat their own luck, so the interval covers the slope both with it and without.
     """
     key = record.examiner.astype(np.int64) * (record.item.max() + 1) + record.item
     _, first, meeting = np.unique(key, return_index=True, return_inverse=True)
@@ -63,11 +78,14 @@ def on_reused_items(record: Record, level: float) -> Drift:
     )
     if (items := int(item.max(initial=-1)) + 1) < FEWEST_REUSED:
         return Drift(np.nan, np.nan, np.nan, items)
-    slopes = np.bincount(meeting, time * _without_luck(record))[again] / weight[again]
-    crossing = Crossing(
-        Layout.of_trials(examiner, item, 0 * item), weight[again] / weight[again].min(), pooled=True
+    layout = Layout.of_trials(examiner, item, 0 * item)
+    crossing = Crossing(layout, weight[again] / weight[again].min(), pooled=True)
+    slopes = np.array(
+        [np.bincount(meeting, time * each)[again] for each in (_without_luck(record), record.loss)]
     )
-    return Drift.of(symmetric(crossing.mean(slopes).estimate(), level), record.shape[1] - 1, items)
+    found = [symmetric(crossing.mean(each / weight[again]).estimate(), level) for each in slopes]
+    lower, upper = np.minimum(found[0].lower, found[1].lower), np.maximum(found[0].upper, found[1].upper)
+    return Drift.of(Interval(found[0].estimate, lower, upper), record.shape[1] - 1, items)
 
 
 def _without_luck(record: Record) -> Floats:

@@ -92,7 +92,7 @@ class Difficulties:
     variance: Floats
     """Of each difficulty, were the examiners known."""
     weakness: Floats
-    """Of each examiner; and after them, of any later selves."""
+    """Of each examiner, over as many rounds as it is steady."""
     who: Ints
     """Each trial's place in `weakness`."""
     examiner_sd: float
@@ -100,12 +100,14 @@ class Difficulties:
     dispersion: float
 
     @classmethod
-    def of(cls, record: Record, selves: Ints | None = None) -> "Difficulties":
+    def of(cls, record: Record, selves: Ints | None = None, drift: Floats | None = None) -> "Difficulties":
         """Examiners and items are crossed random effects. Items that are new in a round also share one.
 
         `selves` gives a person who changed a further code, so that the change is not put down to the items.
+        `drift` is likewise what each round adds to everybody's weakness.
         """
         examiner = record.examiner if selves is None else selves
+        offset = 0.0 if drift is None else drift[record.round]
         loss, item, dispersion = record.loss, record.item, _dispersion(record)
         middle = logit((loss.sum() + dispersion / 2) / (len(loss) + dispersion))
         weakness, difficulty = np.zeros(examiner.max() + 1), np.full(item.max() + 1, middle)
@@ -116,13 +118,13 @@ class Difficulties:
         ):
             ones = np.ones((len(loss), 1))
             sets = [RandomSet(examiner, ones), RandomSet(item, ones)]
-            found = fit(Shares(loss, dispersion), ones, sets, np.array([middle]))
+            found = fit(Shares(loss, dispersion, offset), ones, sets, np.array([middle]))
             if found.converged:
                 weakness, difficulty = found.effects[0][:, 0], found.parameters[0] + found.effects[1][:, 0]
                 sds = (float(found.variances[0].item() ** 0.5), float(found.variances[1].item() ** 0.5))
         # Shrinking each item to the middle leaves part of a hard round unexplained. Its items take that too.
         cohort, shift = record.first_round[item], np.zeros(record.shape[1])
-        eta = weakness[examiner] + difficulty[item]
+        eta = weakness[examiner] + difficulty[item] + offset
         for _ in range(8):
             mean = expit(eta + shift[cohort])
             slope, weight = (
@@ -130,6 +132,11 @@ class Difficulties:
             )
             shift += np.clip((slope - shift) / (weight + 1), -1, 1)
         variance = 1 / (np.bincount(item, mean * (1 - mean)) / dispersion + 1 / max(sds[1], 0.1) ** 2)
+        if drift is not None:
+            sittings, examiner = np.unique(
+                examiner.astype(np.int64) * len(drift) + record.round, return_inverse=True
+            )
+            weakness = weakness[sittings // len(drift)] + drift[sittings % len(drift)]
         return cls(difficulty + shift[record.first_round], variance, weakness, examiner, *sds, dispersion)
 
 

@@ -11,7 +11,7 @@ from scipy.special import betaincinv, expit, ndtri
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.intervals import Interval, clopper_pearson, t_quantile
 from peritus.inference.rounds.changes import Changes, Departures
-from peritus.inference.rounds.laboratory import items_to_show
+from peritus.inference.rounds.laboratory import in_log_odds, items_to_show, on_reused_items
 from peritus.inference.rounds.record import Difficulties, Record, Test
 from peritus.inference.rounds.training import Training, training_effect
 
@@ -20,10 +20,14 @@ HALF_LIFE = 4
 
 
 class Standings:
-    def __init__(self, record: Record, changes: Changes, half_life: float = HALF_LIFE) -> None:
-        self.half_life = half_life
-        self.record, self.changes, self._selves = record, changes, changes.selves(record)
-        self.scale, self.departures = Difficulties.of(record, self._selves), Departures(record, self._selves)
+    def __init__(self, record: Record, changes: Changes, level: float) -> None:
+        """Where reused items show that everybody has changed, that is not put down to the new items, and the
+        past is soon forgotten.
+        """
+        self.record, self.changes, self.reused = record, changes, on_reused_items(record, level)
+        self.drift = in_log_odds(record, self.reused) if self.reused.is_shown else None
+        self.half_life, selves = 1 if self.reused.is_shown else HALF_LIFE, changes.selves(record)
+        self.scale, self.departures = Difficulties.of(record, selves, self.drift), Departures(record, selves)
 
     @cached_property
     def _sums(self) -> Floats:
@@ -90,9 +94,10 @@ class Standings:
 
     @property
     def unexplained(self) -> Floats:
-        """Each round's mean loss, less what the model gives its examiners on its items."""
+        """Each round's mean loss, less what its examiners would usually have on its items."""
         record, scale = self.record, self.scale
-        left = record.loss - expit(scale.difficulty[record.item] + scale.weakness[self._selves])
+        drift = 0.0 if self.drift is None else self.drift[record.round]
+        left = record.loss - expit(scale.difficulty[record.item] + scale.weakness[scale.who] - drift)
         return np.bincount(record.round, left) / np.bincount(record.round)
 
     def now(self, level: float) -> Interval:
@@ -126,7 +131,9 @@ class Standings:
         room = middle * (1 - middle) * test.slope**2
         days = room * self.departures.day_variance * (sittings**2).sum(axis=1) / total**2
         usual, df = self._usual_variance()
-        variance = chance + days + (usual := room * usual / self.usual.slope**2)
+        usual = room * usual / self.usual.slope**2
+        # Near a perfect score the last part vanishes, but the items are still only a sample.
+        variance = np.maximum(chance + usual, chance / test.slope) + days
         widening = t_quantile(df * (variance / np.maximum(usual, 1e-12)) ** 2, level) / ndtri((1 + level) / 2)
         worth, tails = 1 / (variance * widening**2), np.array([[1 - level], [1 + level]]) / 2
         lower, upper = betaincinv(loss * worth + 0.5, (1 - loss).clip(0) * worth + 0.5, tails)

@@ -63,3 +63,11 @@ def _scored_in_each_round(study: AnyStudy) -> AnyStudy:
         doubts=tuple(each for each in study.reading.doubts if each.code != "sequence"),
     )
     return replace(study, presentation=presentation, reading=reading)
+
+
+def may_have_rounds(study: Study) -> bool:
+    """Whether a command that is about rounds would find several, or ask about them."""
+    try:
+        return len(with_rounds(study).round or ()) > 1
+    except InputError:
+        return True
