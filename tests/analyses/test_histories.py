@@ -107,7 +107,7 @@ def test_only_an_option_or_several_tables_give_sheets_their_rounds(tmp_path, mon
         for (name,), rows in frame.group_by(by):
             rows.drop("round").write_csv(f"{by}/{name}.csv")
     assert not has_history("all.csv")
-    assert "add --round round" in " ".join(capsys.readouterr().out.split())
+    assert "the rounds' column with --round" in " ".join(capsys.readouterr().out.split())
     assert has_history("all.csv", "--round", "round") and has_history("round")
     assert not has_history("examiner")
     assert not has_history("round", "--round", "none") and not has_history("round", "--condition", "file")
