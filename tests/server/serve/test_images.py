@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, PngImagePlugin
 
+from peritus import InputError
 from peritus.server.serve import images
 from peritus.server.serve.images import prepare_images
 from tests.refusals import refused
@@ -102,7 +103,17 @@ def test_a_deep_tiff_in_which_zero_is_white(tmp_path, kind):
     assert from_tiff(tmp_path, np.array([[0, 9]], kind), white_is_zero=True).tolist() == [[65535, 0]]
 
 
-@pytest.mark.parametrize("kind", [">u4", "<f2", "<f8", "<i8"])
+@pytest.mark.parametrize("compressed", [False, True])
+def test_big_endian_unsigned_32_bits_are_right_or_refused(tmp_path, compressed):
+    """Which it is depends on the version of Pillow."""
+    levels = (2**31 - 2 + np.arange(4)).astype(">u4").reshape(1, 4)
+    try:
+        assert from_tiff(tmp_path, levels, compressed).tolist() == [[0, 21845, 43690, 65535]]
+    except InputError as error:
+        assert "of 8 or 16 bits" in str(error)
+
+
+@pytest.mark.parametrize("kind", ["<f2", "<f8", "<i8"])
 def test_a_type_that_cannot_be_read_is_refused(tmp_path, kind):
     with refused("of 8 or 16 bits"):
         from_tiff(tmp_path, TWELVE_BITS.astype(kind))
