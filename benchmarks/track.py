@@ -22,7 +22,7 @@ def simulated(examiners):
     margin = rng.normal(3, 0.5, examiners)[person] + ease[item] + rng.logistic(size=len(item))
     said = 1 + np.sign(margin) * (np.abs(margin) > 0.8) * np.where(item % 2, 1, -1)
     return pl.DataFrame({"examiner": person, "round": 1 + item // ITEMS, "item": item}).with_columns(
-        "E" + pl.col("examiner").cast(pl.String),
+        examiner="E" + pl.col("examiner").cast(pl.String),
         truth=pl.Series(["different", "same"]).gather(item % 2),
         response=pl.Series(["Exclusion", "Inconclusive", "Identification"]).gather(said.astype(int)),
     )

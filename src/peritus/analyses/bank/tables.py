@@ -27,7 +27,12 @@ def seen_table(study: Study) -> pl.DataFrame:
     rounds = study.round or Factor(np.zeros(len(study), np.intp), ONE_ROUND)
     factors = {"item": study.item, "round": rounds, "examiner": study.examiner}
     shape = tuple(map(len, factors.values()))
-    keys = np.unique(np.ravel_multi_index([each.codes for each in factors.values()], shape))
+    keys = (
+        pl.Series(np.ravel_multi_index([each.codes for each in factors.values()], shape))
+        .sort()
+        .unique(maintain_order=True)
+        .to_numpy()
+    )
     codes = zip(factors.items(), np.unravel_index(keys, shape), strict=True)
     return pl.DataFrame({name: labels_of(factor, each) for (name, factor), each in codes})
 

@@ -192,8 +192,8 @@ class Wording:
             * (row["needed"] > bank)
         )
         return (
-            f"Giving everyone about {counted(row['needed'], 'item')} again, from early rounds, would show a "
-            f"real change of {self._size(row['to_show'])} four times in five.{more}"
+            f"Giving everyone about {counted(row['needed'], 'item')} again, from early rounds, would be "
+            f"likely to show a real change of {self._size(row['to_show'])}.{more}"
         )
 
     def cautions(self, tables: Mapping[str, pl.DataFrame]) -> Iterator[Caution]:

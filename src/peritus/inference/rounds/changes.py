@@ -51,8 +51,9 @@ class Changes:
         found = []
         for sign, own, other in zip((1, -1), signs, signs[::-1], strict=True):
             plain = (other.alone < _PLAIN) & (other.alone < own.alone)
+            again = plain.any() and (own.p < 1).any()  # Otherwise there is nobody whom it could clear.
             found.append(
-                Departures(record, _selves(record, plain, other.since)).evidence(sign) if plain.any() else own
+                Departures(record, _selves(record, plain, other.since)).evidence(sign) if again else own
             )
         worse, better = found
         direction = np.select(
