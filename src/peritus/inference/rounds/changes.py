@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit, ndtr
+from scipy.special import logit, ndtr
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.rounds.record import Record, dispersion_of
@@ -53,7 +53,9 @@ class Changes:
             plain = (other.alone < _PLAIN) & (other.alone < own.alone)
             again = plain.any() and (own.p < 1).any()  # Otherwise there is nobody whom it could clear.
             found.append(
-                Departures(record, _selves(record, plain, other.since)).evidence(sign) if again else own
+                Departures(record, _selves(record, plain, other.since), first).evidence(sign)
+                if again
+                else own
             )
         worse, better = found
         direction = np.select(
@@ -87,8 +89,9 @@ class Evidence(NamedTuple):
 class Departures:
     """(examiners, rounds): how far each sitting's losses are from those of an unchanging examiner."""
 
-    def __init__(self, record: Record, selves: Ints) -> None:
-        mean = _unchanging(record, selves)
+    def __init__(self, record: Record, selves: Ints, near: "Departures | None" = None) -> None:
+        self._fit: _Unchanging = _Unchanging(record, selves, near._fit if near else None)
+        mean = self._fit.mean
         loss, room = record.loss, mean * (1 - mean)
         room = np.where(np.bincount(record.showing)[record.showing] > 1, room, 0.0)
         self.excess, self.room = record.by_sitting(loss - mean), record.by_sitting(room)
@@ -156,37 +159,42 @@ class Departures:
         return Evidence(np.minimum(alone / np.maximum(share * spent, 1e-300), 1), alone, steps.argmax(axis=1))
 
 
-def _unchanging(record: Record, selves: Ints) -> Floats:
-    """Each trial's expected loss, which adds up to each showing's total and to each examiner's.
+class _Unchanging:
+    """Each trial's expected loss, `mean`, which adds up to each showing's total and to each examiner's.
 
     Someone may lean to one truth, or hedge on hard items, and rounds differ in their mix of both. So each
     examiner has a total for each truth, and a slope on the items' difficulty.
     """
-    loss, showing = record.loss, record.showing
-    own = selves if record.same is None else 2 * selves.astype(np.intp) + record.same
-    answers, losses = np.bincount(showing), np.bincount(showing, loss)
-    eta = logit((losses / answers).clip(1e-9, 1 - 1e-9))[showing]
-    hard = logit((losses + record.worst) / (answers + 2 * record.worst))[showing]
-    slopes = np.zeros(selves.max() + 1)
 
-    def step(codes: Ints) -> Floats:
-        mean = expit(eta)
-        gap, room = np.bincount(codes, loss - mean), np.bincount(codes, mean * (1 - mean))
-        return np.asarray(np.clip(gap / (room + 1e-6), -1.5, 1.5)[codes])
+    def __init__(self, record: Record, selves: Ints, near: "_Unchanging | None") -> None:
+        """`near` is the fit with one self for each examiner, to start from."""
+        loss, showing, stiff = record.loss, record.showing, _STIFF * record.worst
+        own = selves.astype(np.intp) if record.same is None else 2 * selves.astype(np.intp) + record.same
+        answers, losses = np.bincount(showing), np.bincount(showing, loss)
+        hard = logit((losses + record.worst) / (answers + 2 * record.worst))[showing]
+        self.slopes: Floats = np.zeros(selves.max() + 1)
+        if near:
+            self.slopes[selves] = near.slopes[record.examiner]
+        mean: Floats = near.mean if near else (losses / answers).clip(1e-9, 1 - 1e-9)[showing]
 
-    for _ in range(_SWEEPS):
-        before, mean = eta.copy(), expit(eta)
-        room = mean * (1 - mean)
-        x = hard - (np.bincount(own, room * hard) / (np.bincount(own, room) + 1e-9))[own]
-        pull = np.bincount(selves, x * (loss - mean)) - _STIFF * record.worst * slopes
-        moved = np.clip(pull / (np.bincount(selves, room * x**2) + _STIFF * record.worst), -0.5, 0.5)
-        slopes += moved
-        eta += moved[selves] * x
-        eta += step(own)
-        eta += step(showing)
-        if (np.abs(eta - before) * room).max() < 1e-4:
-            break
-    return np.asarray(expit(eta))
+        def shifted(factor: Floats) -> Floats:
+            """With the odds multiplied by this."""
+            raised = mean * factor
+            return raised / (1 - mean + raised)
+
+        for _ in range(_SWEEPS):
+            before, room = mean, mean * (1 - mean)
+            x = hard - (np.bincount(own, room * hard) / (np.bincount(own, room) + 1e-9))[own]
+            pull = np.bincount(selves, x * (loss - mean)) - stiff * self.slopes
+            moved = np.clip(pull / (np.bincount(selves, room * x**2) + stiff), -0.5, 0.5)
+            self.slopes += moved
+            mean = shifted(np.exp(moved[selves] * x))
+            for codes, total in ((own, np.bincount(own, loss)), (showing, losses)):
+                gap, spread = total - np.bincount(codes, mean), np.bincount(codes, mean * (1 - mean))
+                mean = shifted(np.exp(np.clip(gap / (spread + 1e-6), -1.5, 1.5))[codes])
+            if np.abs(mean - before).max() < 1e-4:
+                break
+        self.mean: Floats = mean
 
 
 def _centred(values: Floats, weight: Floats) -> Floats:
