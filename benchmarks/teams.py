@@ -1,7 +1,7 @@
 """The time of `teams`, every rule at sizes 1 to 5, against that of `errors` on the same study."""
 
 import argparse
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import polars as pl
 
 import peritus
 from benchmarks.record import record, table
+from benchmarks.track import quickest
 from tests.published import load_published
 
 
@@ -19,15 +20,6 @@ def simulated(examiners, items, each):
     rating = 4.5 + 4 * (item % 2) + rng.normal(0, 1.5, items)[item] + rng.normal(0, 2, len(item))
     columns = {"examiner": examiner, "item": item, "truth": item % 2, "response": rating.round().clip(1, 12)}
     return peritus.load(pl.DataFrame(columns).cast(pl.Int64), scale="1..12")
-
-
-def quickest(function, study, runs):
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        function(study)
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def main():
@@ -41,7 +33,8 @@ def main():
     rows = []
     for name, study in studies.items():
         ours, errors = (
-            quickest(each, study, 9 if len(study) < 50_000 else 2) for each in (peritus.teams, peritus.errors)
+            quickest(partial(each, study), 9 if len(study) < 50_000 else 2)
+            for each in (peritus.teams, peritus.errors)
         )
         times = {"teams": f"{ours:.3f} s", "errors": f"{errors:.3f} s", "Ratio": f"{ours / errors:.2f}"}
         rows.append({"Study": name, "Trials": f"{len(study):,}"} | times)

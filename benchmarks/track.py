@@ -28,9 +28,9 @@ def simulated(examiners):
     )
 
 
-def quickest(job):
+def quickest(job, runs=3):
     times = []
-    for _ in range(3):
+    for _ in range(runs):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

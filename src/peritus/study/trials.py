@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
-from peritus.mentions import add
+from peritus.mentions import add, option
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.study.design import Design, Factor, crossed
@@ -148,6 +148,16 @@ class Study:
     def scored(self) -> Self:
         """The trials that scores are made from: first presentations with a response on the scale."""
         return self.select((self.presentation == 0) & self.answered)
+
+    def check_single_answers(self, who_needs: str) -> None:
+        """Refuse counts, and trials that name no examiner or no item. `who_needs` is such as "Teams need"."""
+        if self.count is not None or self.examiner is None or self.item is None:
+            lacking = "examiner" if self.examiner is None else "item" if self.item is None else "count"
+            raise InputError(
+                f"{who_needs} one row for each answer, with its examiner and its item. Check "
+                f"{option(lacking)}.",
+                option=lacking,
+            )
 
     def to_frame(self) -> pl.DataFrame:
         """The trials, one to a row. `load` of this frame, with no options, gives the same study.

@@ -74,12 +74,8 @@ def _sizes(given: Numbers | None) -> list[int]:
 
 
 def _check(study: ComparisonStudy) -> None:
-    if study.count is not None or study.examiner is None or study.item is None:
-        lacking = "examiner" if study.examiner is None else "item" if study.item is None else "count"
-        raise InputError(
-            f"Teams need one row for each answer, with its examiner and its item. Check {option(lacking)}.",
-            option=lacking,
-        )
+    study.check_single_answers("Teams need")
+    assert study.item is not None
     if not len(study):
         raise InputError(f"{study.reading.source} has no answered trial.")
     item = 2 * study.item.codes.astype(np.int64) + study.same

@@ -39,13 +39,7 @@ class Losses:
     @classmethod
     def of(cls, study: Study, measure: Measure | None, inconclusives: Treatment | None = None) -> "Losses":
         """On the study's usual measure, unless another is given. A study with no rounds has one."""
-        if study.count is not None or study.examiner is None or study.item is None:
-            lacking = "examiner" if study.examiner is None else "item" if study.item is None else "count"
-            raise InputError(
-                "A record needs one row for each answer, with its examiner and its item. Check "
-                f"{option(lacking)}.",
-                option=lacking,
-            )
+        study.check_single_answers("A record needs")
         measure, study = measure or next(iter(measures_of(study).values())), study.scored()
         values, span = _values(study, measure, inconclusives) if len(study) else (np.empty(0), 1.0)
         if not (scored := ~np.isnan(values)).any():

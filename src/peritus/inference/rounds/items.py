@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc, expit, ndtri
 
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.inference.intervals import Interval
 from peritus.inference.layout import totals
 from peritus.inference.rounds.record import Difficulties, Record
@@ -74,16 +74,11 @@ def weakness_elsewhere(record: Record, scale: Difficulties) -> Floats:
     The item's own pull is taken out by one step of Newton's method. Otherwise whoever got an item right
     would look the better for it, and every item would seem to tell the better from the worse.
     """
-    weakness, pair = scale.weakness[scale.who], _pairs(record.item, scale.who)
+    weakness, pair = scale.weakness[scale.who], combined([record.item, scale.who])
     mean = expit(weakness + scale.difficulty[record.item])
     weight, pull = mean * (1 - mean) / scale.dispersion, (record.loss - mean) / scale.dispersion
     elsewhere = np.bincount(scale.who, weight)[scale.who] - np.bincount(pair, weight)[pair]
     return weakness - np.bincount(pair, pull)[pair] / (elsewhere + max(scale.examiner_sd, 0.01) ** -2)
-
-
-def _pairs(item: Ints, examiner: Ints) -> Ints:
-    """A code for each item with each examiner."""
-    return np.unique(item.astype(np.int64) * (examiner.max() + 1) + examiner, return_inverse=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +113,7 @@ def contradicted(record: Record, scale: Difficulties, vote: Ints) -> tuple[Bools
     - they, or all the examiners, are against it more often than coins would be (p < 0.05); and
     - they are not less against it than the others are (z < 1.28), as they would be if it were merely hard.
     """
-    item, pair = record.item, _pairs(record.item, record.examiner)
+    item, pair = record.item, combined([record.item, record.examiner])
     weight, weakness = 1 / np.bincount(pair)[pair], weakness_elsewhere(record, scale).round(6)
     trials = np.bincount(item)
     median = weakness[np.lexsort((weakness, item))[trials.cumsum() - (trials + 1) // 2]]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtri
 
-from peritus.arrays import Floats
+from peritus.arrays import Floats, combined
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import Interval, symmetric, t_quantile
 from peritus.inference.layout import Layout
@@ -68,13 +68,14 @@ def on_reused_items(record: Record, level: float) -> Drift:
     It is the least-squares slope of each loss on its round, within each person and item. People may
     repeat their own luck, so the interval covers the slope both with it and without.
     """
-    key = record.examiner.astype(np.int64) * (record.item.max() + 1) + record.item
-    _, first, meeting = np.unique(key, return_index=True, return_inverse=True)
+    meeting = record.meeting
+    one = np.empty(meeting.max() + 1, np.intp)
+    one[meeting] = np.arange(len(meeting))
     time = record.round - (np.bincount(meeting, record.round) / np.bincount(meeting))[meeting]
     weight = np.bincount(meeting, time**2).astype(np.float64)
     again = weight > 0
     examiner, item = (
-        np.unique(each[first][again], return_inverse=True)[1] for each in (record.examiner, record.item)
+        np.unique(each[one][again], return_inverse=True)[1] for each in (record.examiner, record.item)
     )
     if (items := int(item.max(initial=-1)) + 1) < FEWEST_REUSED:
         return Drift(np.nan, np.nan, np.nan, items)
@@ -95,9 +96,7 @@ def _without_luck(record: Record) -> Floats:
     """
     new = record.round == record.first_round[record.item]
     item, cohort = record.item[new], record.first_round
-    sitting = np.unique(
-        record.examiner[new].astype(np.int64) * record.shape[1] + record.round[new], return_inverse=True
-    )[1]
+    sitting = combined([record.examiner[new], record.round[new]])
     left = record.loss[new] - (np.bincount(sitting, record.loss[new]) / np.bincount(sitting))[sitting]
     answers = np.bincount(item)
     gap = np.bincount(item, left) / answers

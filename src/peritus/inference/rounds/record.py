@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit
 
-from peritus.arrays import Bools, Floats, Ints
+from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.inference.layout import totals
 from peritus.inference.mixed.effects import RandomSet
 from peritus.inference.mixed.fit import fit
@@ -54,7 +54,12 @@ class Record:
     @cached_property
     def showing(self) -> Ints:
         """A code for each item in each round."""
-        return np.unique(self.item.astype(np.int64) * self.shape[1] + self.round, return_inverse=True)[1]
+        return combined([self.item, self.round])
+
+    @cached_property
+    def meeting(self) -> Ints:
+        """A code for each examiner with each item."""
+        return combined([self.examiner, self.item])
 
     @cached_property
     def first_round(self) -> Ints:

@@ -109,12 +109,6 @@ class Standings:
         found, lately = (self._since(each, level) for each in (self.changes.since, self.changes.rising_since))
         return Interval(found.estimate, np.minimum(found.lower, lately.lower), found.upper)
 
-    @cached_property
-    def _meeting(self) -> Ints:
-        """A code for each examiner with each item."""
-        key = self.record.examiner.astype(np.int64) * len(self.scale.difficulty) + self.record.item
-        return np.unique(key, return_inverse=True)[1]
-
     def _since(self, since: Ints, level: float) -> Interval:
         """The variance has three parts: chance, in which a person's answers to one item are worth one trial;
         good days and bad; and how usual the usual test is. The limits are Jeffreys's, on as many trials as
@@ -124,7 +118,7 @@ class Standings:
         weights = (rounds >= since[:, None]) * 0.5 ** (np.abs(self.last[:, None] - rounds) / self.half_life)
         sittings, (loss, test) = weights * record.trials, self._weighted(weights)
         total = sittings.sum(axis=1)
-        own, meeting = weights[record.examiner, record.round], self._meeting
+        own, meeting = weights[record.examiner, record.round], record.meeting
         squares = np.bincount(record.examiner, own * np.bincount(meeting, own)[meeting])
         chance = self.departures.dispersion * test.slope * squares / total**2
         middle = (loss + chance) / (1 + 2 * chance)
