@@ -1,5 +1,6 @@
 """What every request must pass before a page sees it, and the headers that every reply carries."""
 
+import secrets
 from collections.abc import Iterable
 from functools import lru_cache
 from ipaddress import ip_address
@@ -83,6 +84,23 @@ class Guard:
         megabytes, rest = divmod(self.max_body, 1024**2)
         limit = f"{self.max_body // 1024:,} kB" if rest else f"{megabytes:,} MB"
         return f"The request is larger than the limit of {limit}."
+
+
+class BehindSecret:
+    """Serves only below /SECRET/, since loopback is open to everyone who can use this computer."""
+
+    def __init__(self, app: ASGIApp, secret: str) -> None:
+        self.app, self.secret = app, secret
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self.app
+        if scope["type"] == "http":
+            given = scope["path"].removeprefix("/").partition("/")[0]
+            if secrets.compare_digest(given.encode(errors="replace"), self.secret.encode()):
+                scope["root_path"] = f"/{self.secret}"
+            else:
+                app = Guard(PlainTextResponse("Open the whole address that Peritus printed.", 404))
+        await app(scope, receive, send)
 
 
 @lru_cache(maxsize=64)

@@ -82,10 +82,17 @@ class _Shortcut:
 def page(request: Request, template: str, /, *, status: int = 200, **values: Any) -> HTMLResponse:
     """A template, named by its path below this package, such as "templates/notice.html".
 
-    It is given `root`, the relative way to the top of the site, so that pages work under any proxy's prefix.
+    It is given `root`, the relative way to the top of the site, so that pages work under any proxy's prefix;
+    and `base`, which goes before an absolute path in the app.
     """
-    root = "../" * (request.scope["path"].count("/") - 1) or "./"
-    return HTMLResponse(_templates().get_template(template).render(root=root, **values), status)
+    base = base_of(request)
+    root = f"{base}/" if base else "../" * (request.scope["path"].count("/") - 1) or "./"
+    return HTMLResponse(_templates().get_template(template).render(root=root, base=base, **values), status)
+
+
+def base_of(request: Request) -> str:
+    """A workspace's secret, as the start of a path. Elsewhere it is empty."""
+    return request.scope.get("root_path", "")
 
 
 @cache

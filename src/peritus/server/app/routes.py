@@ -20,7 +20,7 @@ from peritus.server.app.jobs import Job
 from peritus.server.app.plan_form import PlanForm
 from peritus.server.app.uploads import MAX_MEGABYTES, Files, Upload
 from peritus.server.guard import REPORT_HEADERS
-from peritus.server.pages import new_app, page
+from peritus.server.pages import base_of, new_app, page
 
 T = TypeVar("T")
 
@@ -64,8 +64,8 @@ class Routes:
         self.plans: Recent[Draft[PlanForm]] = Recent()
         self.jobs: Recent[Job] = Recent()
 
-    def application(self) -> FastAPI:
-        app = new_app(Path(__file__).parent, max_body=MAX_MEGABYTES * 1024**2)
+    def application(self, *folders: Path) -> FastAPI:
+        app = new_app(Path(__file__).parent, *folders, max_body=MAX_MEGABYTES * 1024**2)
         app.add_exception_handler(InputError, _refused)
         app.add_exception_handler(410, _gone)
         app.add_route("/", self.front)
@@ -89,7 +89,7 @@ class Routes:
 
     async def add_file(self, request: Request) -> Response:
         form = FileForm(Files(await _upload(request)), {})
-        return PlainTextResponse(f"/files/{self.files.add(Draft(form))}", 201)
+        return PlainTextResponse(f"{base_of(request)}/files/{self.files.add(Draft(form))}", 201)
 
     async def add_further_file(self, request: Request) -> Response:
         """One that was chosen as the key, or else one whose part is still to be asked."""
@@ -145,6 +145,7 @@ class Routes:
         action: str | None,
         error: InputError | None,
     ) -> Response:
+        path = base_of(request) + path
         if request.method == "POST":
             self._forget_job(draft)
         form, job = draft.form, self.jobs.held.get(draft.job or "")

@@ -1,0 +1,1 @@
+"""`peritus app FOLDER`: a laboratory's tests, rounds, files and reports, kept as plain files."""

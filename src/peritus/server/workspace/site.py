@@ -1,0 +1,20 @@
+"""The app with a workspace's pages added."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from starlette.types import ASGIApp
+
+from peritus.server.app.routes import Routes
+from peritus.server.guard import BehindSecret
+from peritus.server.workspace.folder import Workspace
+
+
+@contextmanager
+def workspace_site(folder: Path, secret: str) -> Iterator[ASGIApp]:
+    workspace = Workspace(folder)
+    workspace.path.mkdir(0o700, parents=True, exist_ok=True)
+    with closing(Routes()) as routes:
+        app = routes.application(Path(__file__).parent)
+        yield BehindSecret(app, secret)
