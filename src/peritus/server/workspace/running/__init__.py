@@ -1,0 +1,1 @@
+"""Running a workspace's tests: trying, opening, watching and closing them."""
