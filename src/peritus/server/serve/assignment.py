@@ -29,16 +29,27 @@ class Person:
 def plan_of(settings: Settings, items: Sequence[Item], seed: int) -> ListPlan:
     """The plan for the test's items. `seed` is used unless the study file has its own."""
     tested = [item for item in items if not item.practice]
+    same = kind_of(settings).same_source([item.truth for item in tested])
+    trials, prevalence = settings.trials, settings.prevalence
+    if trials == "all":
+        trials, prevalence = _every_item(settings, same)
     return plan_lists(
         [item.name for item in tested],
-        kind_of(settings).same_source([item.truth for item in tested]),
-        trials=settings.trials,
+        same,
+        trials=trials,
         order=settings.order,
         sessions=settings.sessions,
         repeats=settings.repeats,
-        prevalence=settings.prevalence,
+        prevalence=prevalence,
         seed=seed if settings.seed is None else settings.seed,
     )
+
+
+def _every_item(settings: Settings, same: list[bool] | None) -> tuple[int | None, float | None]:
+    """A session's trials and prevalence. With nothing to balance, the planner's defaults serve."""
+    sessions = max(settings.sessions or 1 + (settings.order == "counterbalanced"), 1)
+    quotas = [(same or []).count(truth) // sessions for truth in (True, False)]
+    return (sum(quotas), quotas[0] / sum(quotas)) if all(quotas) else (None, None)
 
 
 def assign(

@@ -1,8 +1,9 @@
 """The table of items: each one's name, truth and image files."""
 
 import hashlib
+import time
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.settings import Settings, beside
 
 MAX_ITEMS = 100_000
+COARSEST_TIMES = 3
+"""Seconds. FAT keeps a file's times to the nearest 2."""
 HEADERS = {
     "left": "left leftimage imageleft leftfile questioned latent mark unknown image1 imagea file1",
     "right": "right rightimage imageright rightfile known exemplar reference image2 imageb file2",
@@ -54,24 +57,38 @@ def _look(item: Item) -> tuple[frozenset[str], str]:
     return frozenset(item.images), item.description
 
 
-def _read(study: Path, settings: Settings, *, practice: bool) -> list[Item]:
+def item_table(study: Path, settings: Settings, *, practice: bool) -> tuple[Path, Table]:
     path = beside(study, str(settings.practice if practice else settings.items))
     options = {} if practice else {"sheet": settings.sheet, "where": settings.where}
-    table = read_table(path, same=settings.same, missing=settings.missing, **options)
-    if not 0 < len(table) <= MAX_ITEMS:
-        raise InputError(f"{path.name} has {len(table):,} items. It needs from 1 to {MAX_ITEMS:,}.")
-    kind = kind_of(settings)
+    return path, read_table(path, same=settings.same, missing=settings.missing, **options)
+
+
+def found_columns(table: Table, settings: Settings) -> dict[str, str]:
+    """The header for each role that is declared, or has a customary name."""
     columns: dict[str, str] = {}
-    for role in chain(*kind.shows, ("truth", "item")):
+    for role in chain(*kind_of(settings).shows, ("truth", "item")):
         if header := _header(table, role, getattr(settings.columns, role), list(columns.values())):
             columns[role] = header
-    for roles in (*kind.shows, ("truth",)):
+    return columns
+
+
+def columns_of(table: Table, settings: Settings) -> dict[str, str]:
+    """As `found_columns`, for a table that must have all that the test needs."""
+    columns = found_columns(table, settings)
+    for roles in (*kind_of(settings).shows, ("truth",)):
         if columns.keys().isdisjoint(roles):
             raise _no_column(table, roles[0])
+    return columns
 
+
+def _read(study: Path, settings: Settings, *, practice: bool) -> list[Item]:
+    path, table = item_table(study, settings, practice=practice)
+    if not 0 < len(table) <= MAX_ITEMS:
+        raise InputError(f"{path.name} has {len(table):,} items. It needs from 1 to {MAX_ITEMS:,}.")
+    kind, columns = kind_of(settings), columns_of(table, settings)
     truths = kind.truths(table, columns["truth"])
     folder = beside(study, settings.images) if settings.images else path.parent
-    digest = cache(_digest)
+    digest = cache(digest_of)
     items: dict[str, Item] = {}
     for row, cells in enumerate(table.cells.iter_rows(named=True)):
         cell = {role: cells[header] or "" for role, header in columns.items()}
@@ -118,6 +135,19 @@ def _image_file(folder: Path, name: str, place: str) -> Path:
         f"Did you mean {quoted(near)}?" if near else 'Name their folder in the study file: images = "FOLDER"'
     )
     raise InputError(f"{place}: there is no image {quoted(name)} in {folder.resolve()}. {hint}")
+
+
+def digest_of(path: Path) -> str:
+    """A file's SHA-256, remembered once the file is so old that any change would show in its times."""
+    now = path.stat()
+    if time.time() - max(now.st_mtime, now.st_ctime) < COARSEST_TIMES:
+        return _digest(path)
+    return _remembered(path.absolute(), (now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns))
+
+
+@lru_cache(maxsize=10_000)
+def _remembered(path: Path, _state: tuple[int, ...]) -> str:
+    return _digest(path)
 
 
 def _digest(path: Path) -> str:

@@ -10,10 +10,9 @@ from contextlib import AsyncExitStack, closing, contextmanager
 from itertools import count, islice
 from pathlib import Path
 
-from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.spelling import fold, quoted
-from peritus.server.serve.assignment import Person, assign, plan_of
+from peritus.server.serve.assignment import Person, assign
 from peritus.server.serve.changes import has_changed, item_row
 from peritus.server.serve.database import Statement, commit, serving_database, study_values
 from peritus.server.serve.images import prepare_images
@@ -47,14 +46,14 @@ class Roster:
     def __init__(self, study: StudyFile, database: sqlite3.Connection, writer: Writer, *, new_secret: bool):
         self.study, self.writer = study, writer
         changed = has_changed(study, database)
-        self.cache = study.database.with_name(f"{study.database.stem}-cache")
+        self.cache = study.cache
         self.cache.mkdir(0o700, exist_ok=True)
         files = {
             digest: file for item in study.items for digest, file in zip(item.images, item.files, strict=True)
         }
         images = prepare_images(files, self.cache)
         self.images = ImageSender(images)
-        self.notes = [*study.notes, *self._list_notes(), *image_notes(study.items, images)]
+        self.notes = [*study.notes, *image_notes(study.items, images)]
 
         stored = study_values(database)
         self.seed = int(stored.get("seed", secrets.randbits(128)))
@@ -65,16 +64,6 @@ class Roster:
         keys = [(SET, ("seed", str(self.seed))), (SET, ("secret", self.secret))]
         commit(database, [*keys, *(self._adoption(database) if changed else ())])
         self.links = self._stored_links(database)
-
-    def _list_notes(self) -> Iterator[str]:
-        settings = self.study.settings
-        if self.study.listed is None and settings.trials is None:
-            plan = plan_of(settings, self.study.items, 0)
-            if (used := plan.trials * plan.sessions) < (pool := sum(map(len, plan.strata))):
-                yield (
-                    f"Each examiner meets {used:,} of the {counted(pool, 'item')}, to keep the lists "
-                    "balanced. The settings trials and prevalence change that."
-                )
 
     def _adoption(self, database: sqlite3.Connection) -> Iterator[Statement]:
         """Take on a study that has no answers yet. Links already sent out get new trials, and still work."""

@@ -113,7 +113,7 @@ class Settings(Section):
     groups: Annotated[Labels, Field(min_length=1)] = ("all",)
     lists: FileName | None = None
     order: Order = "yoked"
-    trials: int | None = None
+    trials: int | Literal["all"] | None = None
     sessions: int | None = None
     repeats: int = 0
     prevalence: float | None = None
@@ -127,6 +127,8 @@ class Settings(Section):
                 raise ValueError(f"{stray[0]} is only for a study whose kind is {kind}. Remove it")
         if self.lists and (stray := sorted(given.intersection([*LIST_SETTINGS, "groups"]))):
             raise ValueError(f"the file of lists already settles {stray[0]}. Remove one of the two")
+        if self.trials == "all" and self.prevalence is not None:
+            raise ValueError('with trials = "all", the items settle the prevalence. Remove one of the two')
         if "sufficiency_asked" in given and not self.sufficiency:
             raise ValueError('sufficiency_asked needs sufficiency = "two-way" or "three-way"')
         if not 2 <= len(self.scale) <= MAX_STEPS:
@@ -152,7 +154,7 @@ def _check_distinct(labels: list[str], where: str) -> None:
 
 def read_settings(path: Path) -> Settings:
     try:
-        return Settings(**_toml(path))
+        return Settings(**read_toml(path))
     except ValidationError as error:
         # A misspelt setting is also a missing one, and the misspelling is the better clue.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
@@ -175,7 +177,12 @@ def as_setting(mention: Mention) -> str:
 
 def database_of(path: Path) -> Path:
     """Where a study keeps its answers, whatever else is wrong with its file."""
-    return beside(path, str(_toml(path).get("database", DATABASE)).strip())
+    return beside(path, str(read_toml(path).get("database", DATABASE)).strip())
+
+
+def cache_of(database: Path) -> Path:
+    """Where a study keeps its converted images."""
+    return database.with_name(f"{database.stem}-cache")
 
 
 def beside(path: Path, name: str) -> Path:
@@ -183,7 +190,7 @@ def beside(path: Path, name: str) -> Path:
     return path.parent / name.replace("\\", "/")
 
 
-def _toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"There is no study file {path}. For one to start from, run {command('starter')}")
     if path.stat().st_size > MAX_BYTES:

@@ -8,7 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from peritus.mentions import spelled, tokens
+from peritus.mentions import Spelling, add, option, spelled, tokens
+from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.loading import load
 from peritus.server.serve.assignment import Person, plan_of, read_lists
@@ -16,7 +17,7 @@ from peritus.server.serve.exporting import described
 from peritus.server.serve.items import Item, read_items
 from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.questions import Question
-from peritus.server.serve.settings import LIST_SETTINGS, Settings, as_setting, beside, read_settings
+from peritus.server.serve.settings import LIST_SETTINGS, Settings, as_setting, beside, cache_of, read_settings
 from peritus.study import ComparisonStudy
 
 FIXED = (
@@ -41,6 +42,10 @@ class StudyFile:
     def database(self) -> Path:
         return beside(self.path, self.settings.database)
 
+    @property
+    def cache(self) -> Path:
+        return cache_of(self.database)
+
     def fixed_settings(self) -> dict[str, Any]:
         """All but the items that may not change once there are answers."""
         lists = self.listed and json.dumps(sorted((p.examiner, p.group, p.lists) for p in self.listed))
@@ -48,22 +53,23 @@ class StudyFile:
         return fixed | {"lists": lists and hashlib.sha256(lists.encode()).hexdigest()}
 
 
-def read_study(path: Path) -> StudyFile:
+def read_study(path: Path, spelling: Spelling = as_setting) -> StudyFile:
+    """`spelling` is how its errors and notes name a setting."""
     settings = read_settings(path)
     questions = kind_of(settings).questions()
     try:
-        notes = _check_scale(settings, path) if questions[0].choices else []
+        notes = _scale_notes(settings, path) if questions[0].choices else []
         items = read_items(path, settings)
         listed = read_lists(beside(path, settings.lists), items) if settings.lists else None
         if listed is None:
-            plan_of(settings, items, seed=0)
+            notes += _list_notes(settings, items)
     except InputError as error:
-        raise InputError(spelled(error.message, as_setting), option=error.option) from None
-    return StudyFile(path, settings, items, questions, listed, notes)
+        raise InputError(spelled(error.message, spelling), option=error.option) from None
+    return StudyFile(path, settings, items, questions, listed, [spelled(note, spelling) for note in notes])
 
 
-def _check_scale(settings: Settings, path: Path) -> list[str]:
-    """Read every possible answer now, so that the real ones cannot turn out to be unreadable or in doubt."""
+def every_answer(settings: Settings) -> ComparisonStudy:
+    """Each possible answer, read as the real ones will be, so that none turns out unreadable or in doubt."""
     answers = [*settings.scale, *settings.no_value]
     trials = pl.DataFrame({"response": answers}).join(
         pl.DataFrame({"truth": ["same", "different"]}), how="cross"
@@ -72,13 +78,32 @@ def _check_scale(settings: Settings, path: Path) -> list[str]:
     if settings.sufficiency:
         trials = trials.with_columns(sufficient=pl.lit("Inconclusive"))
     try:
-        study = load(described(trials, kind_of(settings).reading()))
+        study = ComparisonStudy.require(load(described(trials, kind_of(settings).reading())), "serve")
     except InputError as error:
-        cause = tokens(error.message)
-        raise InputError(f"{path.name}: answers on this scale could not be analysed. {cause}") from None
-    if settings.sufficiency and 0 in ComparisonStudy.require(study, "serve").scale.sides:
-        raise InputError(f"{path.name}: with sufficiency asked apart, the scale may have no inconclusive.")
-    doubts = (
-        spelled(each.message, as_setting) for each in study.reading.doubts if each.code == "inconclusive"
-    )
-    return [f"{doubt.rstrip('.')}. Settle that in {path.name} before the first answer." for doubt in doubts]
+        raise InputError(f"answers on this scale could not be analysed. {tokens(error.message)}") from None
+    if settings.sufficiency and 0 in study.scale.sides:
+        raise InputError(f"with {option('sufficiency')} asked apart, the scale may have no inconclusive.")
+    return study
+
+
+def _scale_notes(settings: Settings, path: Path) -> list[str]:
+    try:
+        doubts = every_answer(settings).reading.doubts
+    except InputError as error:
+        raise InputError(f"{path.name}: {tokens(error.message)}") from None
+    return [
+        f"{tokens(doubt.message).rstrip('.')}. Settle that before the first answer."
+        for doubt in doubts
+        if doubt.code == "inconclusive"
+    ]
+
+
+def _list_notes(settings: Settings, items: list[Item]) -> list[str]:
+    plan = plan_of(settings, items, seed=0)
+    used, pool = plan.trials * plan.sessions, sum(map(len, plan.strata))
+    if used == pool or isinstance(settings.trials, int):
+        return []
+    meets = f"Each examiner meets {used:,} of the {counted(pool, 'item')}"
+    if settings.trials == "all" or len(plan.strata) == 1:
+        return [f"{meets}, so that the sessions are alike."]
+    return [f"{meets}, to keep the lists balanced. To show every item, {add('trials', 'all')}."]

@@ -1,0 +1,1 @@
+"""Making a test on the page. What is entered goes straight into the files that `serve` reads."""

@@ -1,0 +1,99 @@
+"""Starting a test: empty, from given items, or as a copy."""
+
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from peritus.problems import InputError, check_choice
+from peritus.server.app.uploads import plain_name
+from peritus.server.serve.items import Item
+from peritus.server.serve.settings import beside
+from peritus.server.workspace.folder import Workspace
+from peritus.server.workspace.making.draft import IMAGES, Draft, files_of
+from peritus.server.workspace.making.rows import SLOTS, Row, unused_name
+from peritus.server.workspace.making.saving import save_together
+
+LONGEST_TITLE = 200
+CONCLUSIONS = {
+    "scale": ["Exclusion", "Inconclusive", "Identification"],
+    "inconclusive": ["Inconclusive"],
+    "no_value": ["No value"],
+}
+NOT_COPIED = ("database", "seed")
+"""A copy has its own answers, and an order of trials that nobody has seen."""
+
+
+def new_test(
+    workspace: Workspace,
+    title: str,
+    *,
+    kind: str = "comparison",
+    items: Iterable[Row | Item] = (),
+    like: Path | None = None,
+) -> Path:
+    """Start a draft, and give its folder. Its editor is at /tests/FOLDER_NAME/edit.
+
+    The image files of `items` are copied in; an item may lack them, or its truth. `like` is the folder of
+    a test whose kind, scale, words and other settings are taken, but not its items or its file of lists.
+    """
+    check_choice(kind, SLOTS, "kind")
+    values: dict[str, Any] = {"kind": kind, **(CONCLUSIONS if kind == "comparison" else {}), "trials": "all"}
+    if like is not None:
+        values = {name: value for name, value in Draft(like).values.items() if name != "lists"}
+        # The items were chosen to be shown, however the other test drew on its own.
+        values = {name: value for name, value in values.items() if name != "prevalence"} | {"trials": "all"}
+    return _made(workspace, title, values, items, {})
+
+
+def copy_test(workspace: Workspace, folder: Path, title: str) -> Path:
+    """A draft with a test's settings, items and images, and none of its links or answers."""
+    old = Draft(folder)
+    values, further = old.values, {}
+    if old.settings.lists and (lists := beside(old.study, old.settings.lists)).is_file():
+        values = values | {"lists": f"lists{lists.suffix}"}
+        further[values["lists"]] = lists.read_bytes()
+    return _made(workspace, title, values, old.rows, further)
+
+
+def _made(
+    workspace: Workspace,
+    title: str,
+    values: dict[str, Any],
+    items: Iterable[Row | Item],
+    further: dict[str, bytes],
+) -> Path:
+    if not 0 < len(title := " ".join(title.split())) <= LONGEST_TITLE:
+        raise InputError(f"Give the test a title, of up to {LONGEST_TITLE} letters.", option="title")
+    kept = {name: value for name, value in values.items() if name not in NOT_COPIED}
+    values = {"title": title} | kept | {"title": title, "images": IMAGES}
+    folder = workspace.tests.new(title)
+    try:
+        (images := folder / IMAGES).mkdir()
+        rows = _with_copied_images(map(_row, items), images)
+        save_together(folder, files_of(values, rows, images) | further)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return folder
+
+
+def _row(item: Row | Item) -> Row:
+    if isinstance(item, Row):
+        return item
+    return Row(item.name, item.truth, item.files, item.description, item.practice)
+
+
+def _with_copied_images(rows: Iterable[Row], folder: Path) -> list[Row]:
+    copies: dict[Path, Path] = {}
+
+    def copy(file: Path | None) -> Path | None:
+        if file is None or not file.is_file():
+            return None
+        if file not in copies:
+            name, taken = Path(plain_name(file.name)), [each.name for each in copies.values()]
+            copies[file] = shutil.copyfile(file, folder / unused_name(name.stem, taken, name.suffix))
+        return copies[file]
+
+    return [replace(row, files=tuple(map(copy, row.files))) for row in rows]
