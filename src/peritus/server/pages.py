@@ -7,10 +7,11 @@ from typing import Any
 
 from fastapi import FastAPI
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -85,9 +86,23 @@ def page(request: Request, template: str, /, *, status: int = 200, **values: Any
     It is given `root`, the relative way to the top of the site, so that pages work under any proxy's prefix;
     and `base`, which goes before an absolute path in the app.
     """
-    base = base_of(request)
-    root = f"{base}/" if base else "../" * (request.scope["path"].count("/") - 1) or "./"
-    return HTMLResponse(_templates().get_template(template).render(root=root, base=base, **values), status)
+    return HTMLResponse(rendered(request, template, **values), status)
+
+
+def rendered(request: Request, template: str, /, **values: Any) -> Markup:
+    base, path = base_of(request), request.scope["path"]
+    common = {
+        "root": f"{base}/" if base else "../" * (path.count("/") - 1) or "./",
+        "base": base,
+        "here": path.removeprefix(base),
+        "bar_links": getattr(request.app.state, "links", ()),
+    }
+    return Markup(_templates().get_template(template).render(common | values))
+
+
+def redirect(request: Request, path: str) -> Response:
+    """The answer to a form, so that reloading does not send it again. `path` is without the base."""
+    return RedirectResponse(base_of(request) + path, 303)
 
 
 def base_of(request: Request) -> str:
@@ -106,6 +121,8 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.filters["counted"] = counted
+    templates.filters["when"] = lambda moment: f"{moment.day} {moment:%B %Y, %H:%M}"
+    templates.tests["starts"] = lambda start, path: path.startswith(start)
     return templates
 
 

@@ -6,7 +6,7 @@ import html
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -30,8 +30,10 @@ from peritus.folders import Earlier, FileSet
 from peritus.measure import Measure
 from peritus.mentions import add, option, tokens
 from peritus.options import with_options
+from peritus.phrases import listed
 from peritus.problems import InputError
 from peritus.progress import report_progress
+from peritus.reading.rounds.undeclared import may_have_rounds
 from peritus.render.page import templates
 from peritus.render.preface import SIMULATED, is_simulated
 from peritus.result import Result
@@ -93,6 +95,20 @@ def sheets(
         instead = f"For sheets that take no account of rounds, {add('round', 'none')}."
         raise InputError(f"{tokens(error.message)} {instead}", option=error.option) from None
     return _write(result, history_pages(result, study), Path(folder))
+
+
+def before_handing_out(study: Study, written: Container[str]) -> list[str]:
+    """What whoever made the sheets of these examiners should know, and no sheet says."""
+    study = with_plain_rounds(study)
+    doubts = [doubt.message for doubt in study.reading.doubts]
+    if study.examiner and (without := [name for name in study.examiner.labels if name not in written]):
+        doubts.append(f"There is no sheet for {listed(without)}, for want of a scored answer.")
+    if study.round is None and may_have_rounds(study):
+        doubts.append(
+            "These sheets take all rounds together. For each examiner's standing now and their history, name "
+            f"the rounds' column with {option('round')}."
+        )
+    return doubts
 
 
 def write_sheets(result: Result, folder: Path) -> dict[str, Path]:

@@ -10,7 +10,7 @@ from peritus.analyses.measures import MeasuresOptions
 from peritus.cli.flags import FILE_FLAGS, OUTPUT, group, with_flags
 from peritus.cli.progress_bar import progress_bar
 from peritus.cli.shared import TRIALS, load_study, taken
-from peritus.mentions import as_flag, option, spelled
+from peritus.mentions import as_flag, spelled
 from peritus.problems import InputError
 from peritus.reading.paths import is_several
 
@@ -24,9 +24,7 @@ Folder = Annotated[Path, Parameter(alias="-o", group=group(OUTPUT), help="The fo
 def sheets(*, output: Folder = Path("sheets"), **given: Any) -> None:
     """A sheet for each examiner, which names nobody else: their scores or, over rounds, their history."""
     from peritus.analyses.sheets.history import with_plain_rounds
-    from peritus.analyses.sheets.run import sheet_files, sheets
-    from peritus.phrases import listed
-    from peritus.reading.rounds.undeclared import may_have_rounds
+    from peritus.analyses.sheets.run import before_handing_out, sheet_files, sheets
     from peritus.render.preface import how_read
     from peritus.render.terminal import bulleted
 
@@ -36,15 +34,7 @@ def sheets(*, output: Folder = Path("sheets"), **given: Any) -> None:
         paths = sheets(study, output, **given)
     reading = study.reading.spelled(as_flag)
     print(*bulleted("How the file was read", how_read(reading)), sep="\n")
-    doubts = [doubt.message for doubt in reading.doubts]
-    if study.examiner and (without := [name for name in study.examiner.labels if name not in paths]):
-        doubts.append(f"There is no sheet for {listed(without)}, for want of a scored answer.")
-    if study.round is None and may_have_rounds(study):
-        doubts.append(
-            "These sheets take all rounds together. For each examiner's standing now and their history, name "
-            f"the rounds' column with {spelled(option('round'), as_flag)}."
-        )
-    if doubts:
+    if doubts := [spelled(each, as_flag) for each in before_handing_out(study, paths)]:
         print("", *bulleted("Read this before handing out the sheets", doubts), sep="\n")
     print(f"\nWrote a sheet for each examiner ({len(paths):,}) in {output}")
 

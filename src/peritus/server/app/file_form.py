@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +18,14 @@ from peritus.reading.tables.table import Table
 from peritus.render.preface import how_read
 from peritus.server.app import ordering
 from peritus.server.app.fields import Field, Values, fields_of, form_page, in_words, keywords, on_form
-from peritus.server.app.jobs import OPTIONS_FILE, Work
 from peritus.server.app.ordering import Entry
 from peritus.server.app.reading_fields import OF_THE_DESIGN, READING, options_in, reading_fields
 from peritus.server.app.uploads import MAX_MEGABYTES, Files
+from peritus.server.app.work import OPTIONS_FILE, Work, work_of
 from peritus.study import Study
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
+BESIDE = f"In a folder that holds your data and {OPTIONS_FILE}"
 
 REPORTING = fields_of(ReportOptions, pass_measure={}, only=in_words(PARTS), skip=in_words(PARTS))
 _PATHS = [name for name, each in FileOptions.listed().items() if each.typed_as is Path]
@@ -81,8 +81,10 @@ class FileForm:
     def work(self) -> Work:
         study = self.saved_study()
         options = keywords(ReportOptions, REPORTING, self.values)
-        arguments = ["report", self.argument, "--config", OPTIONS_FILE]
-        return Work("report", partial(report, study, **options), arguments, options)
+        arguments, title = [self.argument, "--config", OPTIONS_FILE], f"Report: {self.files.answers.name}"
+        return work_of(
+            "report", lambda: study, arguments, options, title=title, where=BESIDE, function=report
+        )
 
     def shown(self, error: InputError | None) -> dict[str, Any]:
         """What the page is made from. `error` is that of the last thing asked for, if it failed."""

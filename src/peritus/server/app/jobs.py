@@ -1,49 +1,43 @@
-"""An analysis that runs in the background, and what can be downloaded once it is done."""
+"""Work that runs in the background, one piece at a time, and its results: in memory, or in a folder."""
 
-import os
-import shlex
-import subprocess
+import secrets
 import threading
+import tomllib
 import traceback
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from io import BytesIO
-from typing import Any
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from urllib.parse import quote
 
 import tomli_w
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
 
-from peritus.mentions import as_flag, flag
 from peritus.problems import InputError
 from peritus.progress import watched_by
-from peritus.result import Result
+from peritus.server.app.keeping import GONE, MOST_OPEN, dated_name, remove_folder, write_folder
+from peritus.server.app.work import Work
+from peritus.server.workspace.folder import Shelf
 
-OPTIONS_FILE = "options.toml"
+ABOUT_FILE = "about.toml"
 
 # matplotlib's settings belong to the whole process, and one analysis already uses every core.
 _ONE_AT_A_TIME = threading.Lock()
 
 
-@dataclass(frozen=True)
-class Work:
-    """An analysis, and the command that gives the same result."""
+class About(BaseModel):
+    """What a result's page and the front page say of it."""
 
-    name: str
-    """`report` or `plan`."""
-    run: Callable[[], Result]
-    arguments: list[str]
-    options: Mapping[str, Any]
-
-    @property
-    def command(self) -> str:
-        words = ["peritus", *self.arguments]
-        for name, value in self.options.items():
-            values = value if isinstance(value, tuple) else [value]
-            words += [flag(name) if each is True else f"{flag(name)}={each}" for each in values]
-        return (subprocess.list2cmdline if os.name == "nt" else shlex.join)([*words, "-o", self.page_name])
-
-    @property
-    def page_name(self) -> str:
-        return f"{self.name}.html"
+    title: str
+    started: datetime
+    back: str
+    """The path of the page that it was started from."""
+    command: str = ""
+    where: str = ""
+    version: str = ""
+    downloads: list[str] = []
+    notes: list[str] = []
 
 
 class _Cancelled(Exception):
@@ -51,50 +45,119 @@ class _Cancelled(Exception):
 
 
 class Job:
-    """`state` is running, then done, failed or cancelled. Once it is done, `files` holds the downloads."""
+    """`state` is running, then done, failed or cancelled. Once it is done, its downloads can be read."""
 
-    def __init__(self, work: Work, form_path: str) -> None:
-        self.work, self.form_path = work, form_path
-        self.state = "running"
-        self.progress: tuple[str, float | None] = ("Waiting for an earlier run to stop", None)
+    def __init__(self, name: str, about: About, folder: Path | None, state: str = "running") -> None:
+        self.name, self.about, self.folder, self.state = name, about, folder, state
+        self.path = f"/results/{quote(name, safe='')}"
+        self.progress: tuple[str, float | None] = ("Waiting for its turn", None)
         self.error: InputError | None = None
-        self.files: dict[str, bytes] = {}
-        threading.Thread(target=self._run, daemon=True).start()
+        self._files: Mapping[str, bytes] = {}
+        self._ending = threading.Lock()
+
+    def read(self, name: str) -> bytes:
+        if self.state == "done" and name in self.about.downloads:
+            if self.folder is None:
+                return self._files[name]
+            with suppress(OSError, StopIteration):
+                return next(each for each in self.folder.iterdir() if each.name == name).read_bytes()
+        raise HTTPException(404)
 
     def cancel(self) -> None:
         """The work stops when it next reports its progress."""
-        if self.state == "running":
-            self.state = "cancelled"
+        with self._ending:
+            if self.state == "running":
+                self.state = "cancelled"
 
-    def _watch(self, task: str, done: float, total: float) -> None:
-        if self.state == "cancelled":
-            raise _Cancelled
-        self.progress = task, done / total if 0 < done < total else None
-
-    def _run(self) -> None:
+    def run(self, work: Work) -> None:
         try:
             with _ONE_AT_A_TIME, watched_by(self._watch):
                 self._watch("Calculating", 0, 0)
-                self.files = self._files_of(self.work.run().spelled(as_flag))
+                made = work.make()
+            with self._ending:
+                self._watch("Saving", 0, 0)
+                self.about.downloads, self.about.notes = list(made.files), list(made.notes)
+                if self.folder:
+                    about = tomli_w.dumps(self.about.model_dump()).encode()
+                    write_folder(self.folder, {**made.files, ABOUT_FILE: about})
+                else:
+                    self._files = made.files
+                self.state = "done"
         except _Cancelled:
-            return
+            pass
         except InputError as error:
             self.error = error
         except BaseException as error:  # polars panics are not Exceptions.
             traceback.print_exc()
             self.error = InputError(f"Peritus failed ({type(error).__name__}). Its window has the details.")
         if self.state == "running":
-            self.state = "failed" if self.error else "done"
+            self.state = "failed"
 
-    def _files_of(self, result: Result) -> dict[str, bytes]:
-        from peritus.render.page import page_html
-        from peritus.render.spreadsheets import write_workbook
+    def _watch(self, task: str, done: float, total: float) -> None:
+        if self.state == "cancelled":
+            raise _Cancelled
+        self.progress = task, done / total if 0 < done < total else None
 
-        files = {self.work.page_name: page_html(result).encode()}
-        self._watch("Writing the tables", 0, 0)
-        write_workbook(result, workbook := BytesIO())
-        files["tables.xlsx"] = workbook.getvalue()
-        if result.reading:
-            heading = f"# In the folder that holds this file and the data, run:\n# {self.work.command}\n\n"
-            files[OPTIONS_FILE] = (heading + tomli_w.dumps(dict(result.reading.options))).encode()
-        return files
+
+class Jobs:
+    """With a shelf, each result is a folder on it, and that folder is the only record."""
+
+    def __init__(self, shelf: Shelf | None) -> None:
+        self.shelf = shelf
+        self.held: dict[str, Job] = {}
+        self._starting = threading.Lock()
+
+    def start(self, work: Work, back: str) -> Job:
+        about = About(
+            title=work.title,
+            started=datetime.now().astimezone(),
+            back=back,
+            command=work.command,
+            where=work.where,
+            version=work.version,
+        )
+        with self._starting:
+            for job in (*self.running(), *self.done()) if work.version else ():
+                if all(getattr(job.about, n) == getattr(about, n) for n in ("back", "command", "version")):
+                    return job
+            name = dated_name(work.title, self.shelf, self.held) if self.shelf else secrets.token_urlsafe(16)
+            ended = [each for each in self.held.values() if each.state != "running"]
+            self.held[name] = job = Job(name, about, self.shelf.path / name if self.shelf else None)
+            for each in ended[: 1 - MOST_OPEN]:
+                self.held.pop(each.name, None)
+        threading.Thread(target=job.run, args=(work,), daemon=True).start()
+        return job
+
+    def get(self, name: str | None) -> Job | None:
+        job = self.held.get(name or "")
+        if self.shelf is None or (job and job.state != "done"):
+            return job
+        return next((_kept(each) for each in self.shelf.all() if each.name == name), None)
+
+    def __getitem__(self, name: str) -> Job:
+        if job := self.get(name):
+            return job
+        raise HTTPException(410, "That result was removed, or never finished." if self.shelf else GONE)
+
+    def running(self) -> list[Job]:
+        return [each for each in list(self.held.values()) if each.state == "running"]
+
+    def done(self) -> list[Job]:
+        """The latest first."""
+        jobs = map(_kept, self.shelf.all()) if self.shelf else list(self.held.values())
+        done = [each for each in jobs if each and each.state == "done"]
+        return sorted(done, key=lambda each: each.about.started.timestamp(), reverse=True)
+
+    def remove(self, name: str) -> None:
+        if job := self.get(name):
+            job.cancel()
+            self.held.pop(name, None)
+            if job.folder and job.state == "done":
+                remove_folder(job.folder)
+
+
+def _kept(folder: Path) -> Job | None:
+    with suppress(OSError, ValueError):
+        about = About.model_validate(tomllib.loads((folder / ABOUT_FILE).read_text(encoding="utf-8")))
+        return Job(folder.name, about, folder, "done")
+    return None

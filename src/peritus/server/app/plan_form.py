@@ -11,8 +11,8 @@ from peritus.analyses.power.plans import TAKES
 from peritus.analyses.power.run import power
 from peritus.problems import InputError
 from peritus.server.app.fields import Field, Values, fields_of, form_page, keywords
-from peritus.server.app.file_form import FileForm
-from peritus.server.app.jobs import OPTIONS_FILE, Work
+from peritus.server.app.file_form import BESIDE, FileForm
+from peritus.server.app.work import OPTIONS_FILE, Work, work_of
 
 QUESTIONS = {
     "groups": "Two groups differ",
@@ -62,12 +62,18 @@ class PlanForm:
 
     def work(self) -> Work:
         options = keywords(PowerOptions, self.fields, self.values)
-        arguments = ["power", self.question]
+        arguments = [self.question]
         if self.pilot:
             arguments += ["--pilot", self.pilot.argument, "--config", OPTIONS_FILE]
-        question: Any = self.question
-        run = partial(power, question, pilot=self.pilot.saved_study() if self.pilot else None, **options)
-        return Work("plan", run, arguments, options)
+        return work_of(
+            "power",
+            lambda: self.question,
+            arguments,
+            options,
+            title=f"Plan: {QUESTIONS[self.question]}",
+            where=BESIDE if self.pilot else "",
+            function=partial(power, pilot=self.pilot.saved_study() if self.pilot else None),
+        )
 
     def shown(self, error: InputError | None) -> dict[str, Any]:
         fields = self.fields

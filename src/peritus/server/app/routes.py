@@ -4,31 +4,29 @@ import secrets
 from collections import OrderedDict
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from fastapi import FastAPI
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 
 from peritus.problems import InputError
 from peritus.server.app import ordering
 from peritus.server.app.fields import on_form
 from peritus.server.app.file_form import REPORTING, FileForm
-from peritus.server.app.jobs import Job
+from peritus.server.app.front import Front
+from peritus.server.app.jobs import Jobs
+from peritus.server.app.keeping import GONE, MOST_OPEN
 from peritus.server.app.plan_form import PlanForm
+from peritus.server.app.results import ResultPages
 from peritus.server.app.uploads import MAX_MEGABYTES, Files, Upload
-from peritus.server.guard import REPORT_HEADERS
+from peritus.server.app.work import Work
 from peritus.server.pages import base_of, new_app, page
+from peritus.server.workspace.folder import Workspace
 
 T = TypeVar("T")
-
-MOST_OPEN = 10
-GONE = (
-    f"That is no longer open: Peritus keeps the last {MOST_OPEN} files, plans and results until it is "
-    "stopped. Start again from the file."
-)
 
 
 class Recent(Generic[T]):
@@ -59,33 +57,40 @@ class Draft(Generic[T]):
 
 
 class Routes:
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace | None = None) -> None:
         self.files: Recent[Draft[FileForm]] = Recent()
         self.plans: Recent[Draft[PlanForm]] = Recent()
-        self.jobs: Recent[Job] = Recent()
+        self.jobs = Jobs(workspace.reports if workspace else None)
+        self.front = Front(self.jobs)
+        self.links = [("/", "Home" if workspace else "Analyse a file"), ("/plans", "Plan a study")]
+        """Those of the bar at the top of each page."""
+
+    def start(self, work: Work, *, back: str) -> str:
+        """The path of a page that shows its progress, and then its result. Neither path has the base."""
+        return self.jobs.start(work, back).path
 
     def application(self, *folders: Path) -> FastAPI:
         app = new_app(Path(__file__).parent, *folders, max_body=MAX_MEGABYTES * 1024**2)
         app.add_exception_handler(InputError, _refused)
-        app.add_exception_handler(410, _gone)
-        app.add_route("/", self.front)
+        app.add_exception_handler(410, self._gone)
+        app.state.links = self.links
+        app.add_route("/", self.front.show)
         app.add_route("/files", self.add_file, ["POST"])
         app.add_route("/files/{token}", self.file, ["GET", "POST"])
         app.add_route("/files/{token}/{role}", self.add_further_file, ["POST"])
         app.add_route("/plans", self.plan, ["GET", "POST"])
         app.add_route("/plans/{token}", self.plan, ["GET", "POST"])
-        app.add_route("/results/{token}", self.result)
-        app.add_route("/results/{token}/progress", self.progress, ["GET", "DELETE"])
-        app.add_route("/results/{token}/page", self.result_page)
-        app.add_route("/results/{token}/files/{name}", self.download)
+        ResultPages(self.jobs).add_to(app)
         return app
 
     def close(self) -> None:
-        for job in self.jobs.held.values():
+        for job in self.jobs.running():
             job.cancel()
 
-    async def front(self, request: Request) -> Response:
-        return page(request, "app/templates/front.html", megabytes=MAX_MEGABYTES, note="")
+    def _gone(self, request: Request, error: Any) -> Response:
+        if "text/html" not in request.headers.get("accept", ""):
+            return PlainTextResponse(error.detail, 410)
+        return self.front.show(request, error.detail, 410)
 
     async def add_file(self, request: Request) -> Response:
         form = FileForm(Files(await _upload(request)), {})
@@ -145,62 +150,30 @@ class Routes:
         action: str | None,
         error: InputError | None,
     ) -> Response:
-        path = base_of(request) + path
         if request.method == "POST":
             self._forget_job(draft)
-        form, job = draft.form, self.jobs.held.get(draft.job or "")
+        form, job = draft.form, self.jobs.get(draft.job)
         if action == "run":
             try:
-                job = Job(await run_in_threadpool(form.work), path)
-                draft.job = self.jobs.add(job)
+                job = self.jobs.start(await run_in_threadpool(form.work), path)
+                draft.job = job.name
             except InputError as refusal:
                 error = refusal
         # A job that was just started is shown as running, so that the page follows it however soon it ends.
         state = job and ("running" if action == "run" else job.state)
         shown = await run_in_threadpool(form.shown, job.error if job and state == "failed" else error)
-        return page(request, f"app/templates/{template}.html", path=path, job=draft.job, state=state, **shown)
+        path = base_of(request) + path
+        return page(request, f"app/templates/{template}.html", path=path, job=job, state=state, **shown)
 
     def _forget_job(self, draft: Draft[FileForm] | Draft[PlanForm]) -> None:
         """Its form has changed, so its result would be of something else."""
-        if job := self.jobs.held.get(draft.job or ""):
+        if job := self.jobs.get(draft.job):
             job.cancel()
         draft.job = None
-
-    async def progress(self, request: Request) -> Response:
-        job = self.jobs[request.path_params["token"]]
-        if request.method == "DELETE":
-            job.cancel()
-        task, share = job.progress
-        return JSONResponse({"state": job.state, "task": task, "share": share})
-
-    async def result(self, request: Request) -> Response:
-        return page(request, "app/templates/result.html", job=self._done(request), path=request.url.path)
-
-    async def result_page(self, request: Request) -> Response:
-        job = self._done(request)
-        return HTMLResponse(job.files[job.work.page_name], headers=REPORT_HEADERS)
-
-    async def download(self, request: Request) -> Response:
-        files, name = self._done(request).files, request.path_params["name"]
-        if name not in files:
-            raise HTTPException(404)
-        headers = {"content-disposition": f'attachment; filename="{name}"'}
-        return Response(files[name], media_type="application/octet-stream", headers=headers)
-
-    def _done(self, request: Request) -> Job:
-        if (job := self.jobs[request.path_params["token"]]).state != "done":
-            raise HTTPException(404)
-        return job
 
 
 async def _refused(request: Request, error: Exception) -> Response:
     return PlainTextResponse(on_form(error.args[0], {}).striptags(), 422)
-
-
-async def _gone(request: Request, error: Exception) -> Response:
-    if "text/html" not in request.headers.get("accept", ""):
-        return PlainTextResponse(GONE, 410)
-    return page(request, "app/templates/front.html", status=410, megabytes=MAX_MEGABYTES, note=GONE)
 
 
 async def _upload(request: Request) -> Upload:

@@ -15,6 +15,6 @@ from peritus.server.workspace.folder import Workspace
 def workspace_site(folder: Path, secret: str) -> Iterator[ASGIApp]:
     workspace = Workspace(folder)
     workspace.path.mkdir(0o700, parents=True, exist_ok=True)
-    with closing(Routes()) as routes:
+    with closing(Routes(workspace)) as routes:
         app = routes.application(Path(__file__).parent)
         yield BehindSecret(app, secret)

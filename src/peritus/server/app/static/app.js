@@ -1,21 +1,8 @@
 // The server draws each form. This sends the form when it changes, and shows the page that comes back.
-const POLL_MILLISECONDS = 300;
-const NO_ANSWER = "Peritus does not answer. It may have been stopped: start it again and open its address.";
+import { ask, complain, follow, pause } from "./frame.js";
+
 const find = (selector) => document.querySelector(selector);
-const contents = () => new URLSearchParams(new FormData(find("form")));
-
-async function ask(path, options) {
-  const reply = await fetch(path, options).catch(() => Promise.reject(new Error(NO_ANSWER)));
-  if (!reply.ok) throw new Error(await reply.text());
-  return reply;
-}
-
-function complain(place, error) {
-  place.textContent = error.message;
-  place.classList.add("error");
-  place.hidden = false;
-  place.scrollIntoView({ block: "nearest" });
-}
+const contents = () => new URLSearchParams(new FormData(find("form[data-path]")));
 
 // Requests go one at a time, so that the page never ends on an older answer.
 let queue = Promise.resolve();
@@ -31,13 +18,12 @@ function inTurn(step, place = "#status, #task") {
 let pressed = false;
 addEventListener("pointerdown", (event) => (pressed = Boolean(event.target.closest("button, a, summary, label"))));
 for (const name of ["pointerup", "pointercancel", "blur"]) addEventListener(name, () => setTimeout(() => (pressed = false)));
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 async function send(action = "") {
   if (find("[data-job]")) return;
   const sent = contents().toString();
   const body = new URLSearchParams(`${sent}&action=${encodeURIComponent(action)}`);
-  const html = await (await ask(find("form").dataset.path, { method: "POST", body })).text();
+  const html = await (await ask(find("form[data-path]").dataset.path, { method: "POST", body })).text();
   while (pressed) await pause(20);
   if (contents().toString() !== sent) return send(action);
   show(html);
@@ -57,8 +43,8 @@ function show(html) {
   const focused = find("#cancel") ?? document.getElementById(id === "cancel" ? "run" : id);
   focused?.focus({ preventScroll: true });
   if (selectionStart != null && focused?.selectionStart != null) focused.setSelectionRange(selectionStart, selectionEnd);
-  history.replaceState(null, "", find("form").dataset.path);
-  follow();
+  history.replaceState(null, "", find("form[data-path]").dataset.path);
+  document.querySelectorAll("[data-job]").forEach(follow);
 }
 
 function goTo(link) {
@@ -72,25 +58,15 @@ function goToError() {
   if (find("#status > a.error")) goTo(find("#status > a.error"));
 }
 
-async function follow() {
-  const task = find("[data-job]");
-  try {
-    while (task) {
-      const progress = await (await ask(`${task.dataset.job}/progress`)).json();
-      if (progress.state === "done") return location.assign(task.dataset.job);
-      if (progress.state !== "running") {
-        show(await (await ask(find("form").dataset.path)).text());
-        return goToError();
-      }
-      if (task.textContent !== progress.task) task.textContent = progress.task;
-      if (progress.share === null) find("progress").removeAttribute("value");
-      else find("progress").value = progress.share;
-      await pause(POLL_MILLISECONDS);
-    }
-  } catch (error) {
-    complain(task, error);
-  }
-}
+addEventListener("ended", (event) => {
+  if (!find("form[data-path]")) return;
+  event.preventDefault();
+  if (event.detail === "done") return location.assign(event.target.dataset.job);
+  inTurn(async () => {
+    show(await (await ask(find("form[data-path]").dataset.path)).text());
+    goToError();
+  });
+});
 
 // `then` is the action that says what the file is. Without one, the page asks if there is any doubt.
 function upload([file, ...others], path, then) {
@@ -103,7 +79,7 @@ function upload([file, ...others], path, then) {
       throw new Error(`${file.name} is over the limit of ${megabytes} MB. Save only the columns that are needed.`);
     }
     const reply = await ask(`${path}?${new URLSearchParams({ name: file.name })}`, { method: "POST", body: file });
-    if (!find("form")) return location.assign(await reply.text());
+    if (!find("form[data-path]")) return location.assign(await reply.text());
     // A run that was under way has been cancelled, and `follow` shows the page.
     await send(then);
     if (find("#new")) goToError();
@@ -134,20 +110,15 @@ addEventListener("change", ({ target }) => {
 });
 
 addEventListener("click", (event) => {
-  const control = event.target.closest("button, a[href^='#']");
+  const control = event.target.closest("form[data-path] :is(button, a[href^='#'])");
   if (control?.hash) {
     event.preventDefault();
     goTo(control);
   } else if (control?.dataset.move) move(control);
   else if (control?.dataset.action) inTurn(() => send(control.dataset.action));
-  // Cancel takes the place of the button that starts the run, so a double click must not reach it.
-  else if (control?.id === "cancel" && event.detail < 2) {
-    const { job } = find("[data-job]").dataset;
-    inTurn(() => ask(`${job}/progress`, { method: "DELETE" }));
-  }
 });
 
-addEventListener("submit", (event) => event.preventDefault());
+addEventListener("submit", (event) => event.target.dataset.path && event.preventDefault());
 for (const name of ["dragover", "dragleave", "drop"]) {
   addEventListener(name, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
@@ -156,7 +127,3 @@ for (const name of ["dragover", "dragleave", "drop"]) {
     if (name === "drop") upload([...event.dataTransfer.files], find("[data-drop]")?.dataset.drop);
   });
 }
-
-// Going back from a result must not bring back the form as it was while it ran.
-addEventListener("pageshow", (event) => event.persisted && location.reload());
-follow();
