@@ -106,9 +106,9 @@ class Examiner:
     def show(self, position, visit="first"):
         return self.post("show", position=position, visit=visit)
 
-    def send(self, position, value, question="response", milliseconds=1234):
+    def send(self, position, value, question="response", milliseconds=1234, **more):
         body = {"question": question, "value": value, "milliseconds": milliseconds}
-        return self.post("answer", position=position, **body)
+        return self.post("answer", position=position, **body, **more)
 
     def answer(self, *values):
         for value in values:

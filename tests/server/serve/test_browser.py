@@ -166,3 +166,28 @@ def test_the_time_limit(lab, page, wait):
     page.reload()
     expect(page.locator("#message")).to_contain_text("Time ran out")
     assert lab.export()["status"].to_list() == ["timed out", "answered", "timed out", "not reached"]
+
+
+@pytest.mark.parametrize("lost", ["request", "reply"])
+def test_a_connection_lost_between_two_questions_stops_the_clock_and_hides_the_images(lab, page, wait, lost):
+    page.clock.set_fixed_time(0)
+    opened(lab.write(time_limit=600, sufficiency="two-way").start(), page)
+    carry_on(page, "The clock starts")
+    at(page, "Trial 1 of 4")
+    page.route("**/answer", lambda route: (lost == "reply" and route.fetch(), route.abort()))
+    wait(200)
+    page.clock.set_fixed_time(200)
+    type_answer(page, "Trial 1 of 4", "8")
+    expect(page.locator("#notice")).to_contain_text("The clock is stopped")
+    expect(page.locator(".window img").first).to_be_hidden()
+    wait(1000)
+    page.clock.set_fixed_time(1200)
+    page.unroute_all(behavior="wait")
+    at(page, "Trial 1 of 4", "sufficient")
+    expect(page.locator("#clock")).to_have_text("6:40")
+    expect(page.locator(".window img").first).to_be_visible()
+    wait(399)
+    page.clock.set_fixed_time(1599)
+    type_answer(page, "Trial 1 of 4", "2", "sufficient")
+    at(page, "Trial 2 of 4")
+    assert lab.export()["status", "response_ms", "sufficient_ms"].row(0) == ("answered", 200_000, 399_000)

@@ -2,6 +2,7 @@
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -181,3 +182,99 @@ def test_only_this_trial_and_the_next_can_be_seen(lab):
     assert [path for path in paths if examiner.get(f"/image/{path}").status_code != 404] == ["1/0", "2/1"]
     assert examiner.get("/image/1/0").content != examiner.get("/image/1/0").content
     assert examiner.get("x").status_code == 404
+
+
+def held_up(lab, wait):
+    """Someone who answered the first question after 5 of 20 seconds, and whose answer took 100 to arrive."""
+    examiner = lab.write(time_limit=20, sufficiency="two-way").start().invite().start()
+    examiner.show(0)
+    wait(105)
+    assert examiner.send(0, "7", milliseconds=5000).json()["seconds_kept"] == 15
+    return examiner
+
+
+@pytest.mark.parametrize(
+    ("seconds", "value", "status"),
+    [(14, "Conclusive", "answered"), (19, "Conclusive", "late"), (15, None, "timed out")],
+)
+def test_the_second_question_keeps_its_time_while_the_first_answer_is_held_up(
+    lab, wait, seconds, value, status
+):
+    examiner = held_up(lab, wait)
+    assert examiner.send(0, None, "sufficient").status_code == 409, "its time has not run out"
+    wait(seconds)
+    examiner.send(0, value, "sufficient", milliseconds=1000 * seconds).raise_for_status()
+    assert lab.export()["status", "response", "server_ms"].row(0) == (status, "7", 1000 * (105 + seconds))
+
+
+def test_a_reload_or_a_restart_adds_nothing_to_the_time_that_was_kept(lab, wait):
+    examiner = held_up(lab, wait)
+    wait(10)
+    lab.start()
+    again = examiner.show(0, visit="second").json()
+    assert (again["seconds_left"], again["seconds_spent"]) == (5, 10)
+    assert examiner.get("/image/0/0").status_code == 200
+
+
+def test_the_second_question_keeps_its_time_when_only_the_reply_was_lost(lab, wait):
+    examiner = lab.write(time_limit=20, sufficiency="two-way").start().invite().start()
+    examiner.show(0)
+    for seconds in (5, 100):
+        wait(seconds)
+        assert examiner.send(0, "7", milliseconds=5000, visit="first").json()["seconds_kept"] == 15
+    wait(14)
+    assert not examiner.send(0, "Conclusive", "sufficient", milliseconds=14_000).json()["late"]
+
+
+@pytest.mark.parametrize("answered_there", [False, True])
+def test_no_time_is_kept_while_another_window_shows_the_trial(lab, wait, answered_there):
+    examiner = lab.write(time_limit=20, sufficiency="two-way").start().invite().start()
+    examiner.show(0)
+    wait(2)
+    examiner.show(0, visit="second")
+    if answered_there:
+        examiner.send(0, "7", milliseconds=2000, visit="second")
+    wait(16)
+    assert examiner.send(0, "7", milliseconds=1000, visit="first").json()["seconds_kept"] == 2
+    assert lab.start().examiners()[0].state()["seconds_left"] == 2
+
+
+def test_a_session_waits_for_those_before_it(lab):
+    lab.write(items=lab.pairs(size=12), sessions=3, background=BACKGROUND[1:]).start().invite(size=2)
+    first, second, third, _, anothers_second, _ = lab.examiners()
+    for examiner in (second, third):
+        assert "Finish session 1 first" in examiner.start().get().text
+        assert (examiner.get("/image/0/0").status_code, examiner.show(0).status_code) == (404, 409)
+        assert first.path[3:] not in examiner.get().text
+    first.submit("background", **{"about-years": "4"})
+    first.start().answer("1")
+    assert "Finish session 1 first" in second.start().get().text
+    while "over" not in first.answer("1"):
+        pass
+    assert "Finish session 2 first" in third.start().get().text
+    assert "Finish session 1 first" in anothers_second.start().get().text
+    assert second.start().show(0).status_code == 200
+
+
+def test_declining_holds_later_sessions_until_a_change_of_mind(lab):
+    lab.write(sessions=2, consent="May we?").start().invite()
+    first, second = lab.examiners()
+    first.submit("decline")
+    second.submit("agree")
+    assert "chose not to take part" in second.start().get().text
+    first.submit("agree")
+    first.start()
+    while "over" not in first.answer("1"):
+        pass
+    assert "May we?" in second.get().text
+
+
+def test_a_later_session_that_was_already_begun_carries_on(lab):
+    """As in a database from a release in which sessions did not wait."""
+    lab.write(sessions=2, background=BACKGROUND[1:]).start().invite()
+    lab.stop()
+    with closing(sqlite3.connect(lab.folder / "answers.sqlite")) as database, database:
+        database.execute("UPDATE links SET started_at = 1 WHERE session = 2")
+    first, second = lab.start().examiners()
+    assert 'id="test"' in second.get().text and second.answer("3")["position"] == 1
+    assert "Years?" in first.get().text

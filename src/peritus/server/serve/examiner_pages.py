@@ -18,6 +18,7 @@ from peritus.server.serve.roster import Roster
 from peritus.server.serve.settings import Background
 
 LONGEST_TEXT = 2000
+Visit = Annotated[str, Field(max_length=40)]
 
 
 class Step(BaseModel):
@@ -27,13 +28,14 @@ class Step(BaseModel):
 
 
 class Showing(Step):
-    visit: Annotated[str, Field(max_length=40)]
+    visit: Visit
 
 
 class Answer(Step):
     question: str
     value: str | None
     milliseconds: Annotated[int, Field(ge=0, lt=2**53)]
+    visit: Visit | None = None
 
 
 Sent = TypeVar("Sent", bound=Step)
@@ -59,9 +61,25 @@ class ExaminerPages:
             raise HTTPException(404)
         return link
 
+    def _awaited(self, link: Link) -> Link | None:
+        """The earlier session that must be finished first. One that has begun is never held up."""
+        if link.session == 1 or link.started:
+            return None
+        sessions = (each for each in self.roster.links.values() if each.examiner == link.examiner)
+        unfinished = (each for each in sessions if each.session < link.session and each.stage != "finished")
+        return min(unfinished, key=lambda each: each.session, default=None)
+
     async def current(self, request: Request) -> Response:
         """Opening a link changes nothing, so a mail scanner that follows it does no harm."""
-        return self._page(request, self._link(request), {}, {})
+        link = self._link(request)
+        if earlier := self._awaited(link):
+            values = {
+                "session": link.session,
+                "earlier": earlier.session,
+                "declined": earlier.consent is False,
+            }
+            return page(request, "serve/templates/early.html", settings=self.settings, **values)
+        return self._page(request, link, {}, {})
 
     def _page(
         self, request: Request, link: Link, given: Mapping[str, str], errors: Mapping[str, str]
@@ -84,10 +102,10 @@ class ExaminerPages:
         )
 
     async def submit(self, request: Request) -> Response:
-        """A form from before the trials. One for a stage that is past is ignored."""
+        """A form from before the trials. One for a stage that is past, or not yet due, is ignored."""
         link = self._link(request)
         form = {name: str(value).strip() for name, value in (await request.form(max_files=0)).items()}
-        match form.get("step"):
+        match None if self._awaited(link) else form.get("step"):
             case "agree" | "decline" as choice:
                 await link.decide(choice == "agree")
             case "background" if link.stage == "background":
@@ -124,11 +142,15 @@ class ExaminerPages:
         if question is None or (value is None and answer.value is not None):
             raise HTTPException(422, "That is not an answer to this question.")
         try:
-            await link.answer(answer.position, question, value, answer.milliseconds)
+            await link.answer(answer.position, question, value, answer.milliseconds, answer.visit)
         except OutOfTurnError:
             return JSONResponse(link.state(), 409)
-        late = link.trials[answer.position].late
-        return JSONResponse(link.state() | {"feedback": link.feedback(answer.position), "late": late})
+        outcome = {
+            "feedback": link.feedback(answer.position),
+            "late": link.trials[answer.position].late,
+            "seconds_kept": link.seconds_kept(answer.position, answer.visit),
+        }
+        return JSONResponse(link.state() | outcome)
 
 
 async def _sent(request: Request, model: type[Sent]) -> Sent:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import dataclass, field
+from math import inf
 from time import time
 from typing import Any
 
@@ -32,6 +33,17 @@ class Trial:
     """In the order of the questions. None where time ran out."""
     answered_at: float | None = None
     late: bool = False
+    used: float = 0
+    """The seconds that its answers took to give, without their time on the way here."""
+
+    @property
+    def asked_at(self) -> float | None:
+        """When the clock of the open question started."""
+        return self.answered_at or self.shown_at
+
+    def taken(self, milliseconds: float, arrival: float) -> float:
+        """The seconds that an answer took: what the browser says, but no more than have passed here."""
+        return min(milliseconds / 1000, arrival - (self.asked_at or arrival))
 
 
 @dataclass(eq=False)
@@ -113,7 +125,17 @@ class Link:
 
     def _seconds_left(self, trial: Trial, when: float) -> float | None:
         limit = self.study.settings.time_limit
-        return limit if limit is None or trial.shown_at is None else trial.shown_at + limit - when
+        return None if limit is None else limit - trial.used - (when - (trial.asked_at or when))
+
+    def seconds_kept(self, position: int, visit: str | None) -> float | None:
+        """The time for a trial's second question, in a window that hid the images until it heard from here.
+
+        A reply can be lost too, so the window may start that time later than the clock here does.
+        """
+        trial = self.trials[position]
+        if position != self.position or trial.asked_at is None:
+            return None
+        return self._seconds_left(trial, trial.asked_at if visit in (None, trial.visit) else time())
 
     def _is_overdue(self, trial: Trial, when: float) -> bool:
         left = self._seconds_left(trial, when)
@@ -139,9 +161,11 @@ class Link:
                 )
                 await self.writer.write((update, (*shown, self.number, position)))
                 trial.shown_at, trial.showings, trial.visit = shown
-            return max(now - (trial.answered_at or trial.shown_at or now), 0) if trial.showings > 1 else 0
+            return max(now - (trial.asked_at or now), 0) if trial.showings > 1 else 0
 
-    async def answer(self, position: int, question: Question, value: str | None, milliseconds: int) -> None:
+    async def answer(
+        self, position: int, question: Question, value: str | None, milliseconds: int, visit: str | None
+    ) -> None:
         """Store an answer, or with None that time ran out. The same again changes nothing."""
         async with self.lock:
             step = self.study.questions.index(question)
@@ -150,23 +174,29 @@ class Link:
             trial, now = self._current(position), time()
             left = self._seconds_left(trial, now)
             too_soon = value is None and (left is None or left > EARLY_SECONDS)
-            if trial.shown_at is None or step != len(trial.answers) or too_soon:
+            if trial.asked_at is None or step != len(trial.answers) or too_soon:
                 raise OutOfTurnError
             settled = self.study.questions[step:] if value is None else (question,)
             # An answer is judged by when it was given, since a lost connection may have held it up.
-            given = min((trial.answered_at or trial.shown_at) + milliseconds / 1000, now)
+            given = trial.asked_at + trial.taken(milliseconds, now)
             late = value is not None and self._is_overdue(trial, given)
+            if left is not None and visit not in (None, trial.visit) and step + 1 < len(self.study.questions):
+                # Another window has shown the images meanwhile, so the next question gets none of that time.
+                milliseconds = max(milliseconds, round(1000 * (now - trial.asked_at)))
             rest = value, None if value is None else milliseconds, now, late
             insert = "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)"
             await self.writer.write(
                 *((insert, (self.number, position, each.name, *rest)) for each in settled)
             )
             for _ in settled:
-                self.record(position, value, now, late)
+                self.record(position, *rest)
 
-    def record(self, position: int, value: str | None, when: float, late: bool) -> None:
+    def record(
+        self, position: int, value: str | None, milliseconds: int | None, when: float, late: bool
+    ) -> None:
         """Take account of the next answer, which is on disk."""
         trial = self.trials[position]
+        trial.used += trial.taken(inf if milliseconds is None else milliseconds, when)
         trial.answers, trial.answered_at = (*trial.answers, value), when
         trial.late |= bool(late)
         if len(trial.answers) == len(self.study.questions):

@@ -113,7 +113,7 @@ class Roster:
             links[number].trials.append(Trial(self._items[practice, name], *shown))
             links[number].practices += practice
         for number, *answer in database.execute(
-            "SELECT link, position, value, answered_at, late FROM answers "
+            "SELECT link, position, value, milliseconds, answered_at, late FROM answers "
             "ORDER BY link, position, question != ?",
             (self.study.questions[0].name,),
         ):

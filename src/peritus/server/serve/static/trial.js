@@ -6,6 +6,7 @@ import { Viewer } from "./viewer.js";
 
 // How long a message cannot be dismissed, so that a key or click meant for the question does not do it.
 const [AFTER_ANSWER, AFTER_TIME_LIMIT] = [400, 2000];
+const SLOW = 300;
 
 const element = (id) => document.getElementById(id);
 const viewers = [...document.querySelectorAll(".viewer")].map((section) => new Viewer(section));
@@ -88,9 +89,15 @@ function ask(form, deadline) {
 }
 
 async function save(state, value, milliseconds) {
-  const answer = { position: state.position, question: state.question, value, milliseconds: Math.round(milliseconds) };
+  const answer = { position: state.position, question: state.question, value, milliseconds: Math.round(milliseconds), visit };
   unsaved = value !== null;
-  const reply = await persist(() => post("answer", answer), "Your answer is not saved yet, so keep this page open.");
+  // The clock stands still meanwhile, so a slow connection must not give a longer look.
+  const timed = state.seconds_left !== null;
+  const slow = setTimeout(() => element("stage").classList.toggle("covered", timed), SLOW);
+  const advice = `Your answer is not saved yet, so keep this page open.${timed ? " The clock is stopped." : ""}`;
+  const reply = await persist(() => post("answer", answer), advice);
+  clearTimeout(slow);
+  element("stage").classList.remove("covered");
   unsaved = false;
   const repeated = reply.refused && value !== null;
   announce(repeated ? "That question was already settled in another window, and the first answer stands." : "");
@@ -100,7 +107,7 @@ async function save(state, value, milliseconds) {
 // Start the trial's clock only once its images are here. Gives them with the server's state.
 async function begin(state) {
   const start = () => post("show", { position: state.position, visit });
-  const slow = setTimeout(() => (element("waiting").hidden = false), 300);
+  const slow = setTimeout(() => (element("waiting").hidden = false), SLOW);
   const begun = await persist(async () => {
     const images = await imagesOf(state.position, state.images).catch(async (error) => {
       // They may be refused because the trial is over, which only the server can say.
@@ -122,15 +129,18 @@ async function runTrial(before) {
   let [state, images] = await begin(before);
   if (state.refused || isOver(state)) return state;
   const { position, ahead } = state;
-  const deadline = state.seconds_left === null ? null : clock() + 1000 * state.seconds_left;
+  let seconds = state.seconds_left;
   element("stage").hidden = images.length === 0;
   display(images, state.description);
   imagesOf(position + 1, ahead);
   for (let spent = 1000 * state.seconds_spent; state.position === position && !state.refused; spent = 0) {
-    const since = performance.now();
-    const value = await ask(element(state.question), deadline);
+    const [since, asked] = [performance.now(), clock()];
+    const value = await ask(element(state.question), seconds === null ? null : asked + 1000 * seconds);
     if (value === null) display([], "");
-    state = await save(state, value, spent + performance.now() - since);
+    // Under a time limit, a tablet's sleep counts.
+    const taken = Math.max(performance.now() - since, seconds === null ? 0 : clock() - asked);
+    state = await save(state, value, spent + taken);
+    seconds = state.seconds_kept;
     state.timedOut = value === null;
   }
   return state;
