@@ -43,6 +43,7 @@ from peritus.reading.tables.tidying import (
     without_totals,
     without_unshown,
 )
+from peritus.reading.tables.unstarted import without_unstarted
 from peritus.reading.tables.wide import by_examiner, keyed_by_row, lengthen, matching_columns
 from peritus.study import Study
 
@@ -83,6 +84,7 @@ def _studied(table: Table, settled: FileOptions) -> tuple[Table, Study]:
     """The study, and the table that has a row for each of its trials."""
     table, roles = assign_roles(table)
     table.prepare(roles)
+    table = without_unstarted(table, roles)
     for tidy in (without_absent, without_empty_trials, without_copies, without_unshown, without_totals):
         table = tidy(table, roles)
     table = with_one_spelling(table, roles)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from peritus.phrases import counted
+from peritus.phrases import counted, listed
 
 Output = Annotated[
     Path | None, Parameter(alias="-o", help="The .csv file to write. By default it is beside the database.")
@@ -21,7 +21,9 @@ def export(
     started_only: Annotated[bool, Parameter(help="Leave out links that were never started.")] = False,
 ) -> None:
     """Write a test's trials, answered or not, as a file that every command reads with no options."""
-    from peritus.server.serve.exporting import export, usual_output
+    from peritus.render.printable import printable
+    from peritus.server.serve.exporting import database_at, export, usual_output
+    from peritus.server.serve.organiser.progress import progress_in
 
     output = output or usual_output(study)
     trials = export(study, output, started_only=started_only)
@@ -30,7 +32,6 @@ def export(
     examiners = counted(trials["examiner"].n_unique(), "examiner")
     print(f"Wrote {output}: {counted(len(trials), 'trial')} of {examiners} ({statuses}).", file=sys.stderr)
     if "not started" in counts["status"]:
-        print(
-            "Links that were never started count as unanswered, unless you add --started-only.",
-            file=sys.stderr,
-        )
+        print("Links that were never started are counted apart, and enter no rate.", file=sys.stderr)
+    if discarded := [each.examiner for each in progress_in(database_at(study)).discarded]:
+        print(f"Discarded by the organiser, and left out: {printable(listed(discarded))}.", file=sys.stderr)

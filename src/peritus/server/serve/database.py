@@ -12,6 +12,7 @@ Statement = tuple[str, tuple[Any, ...]]
 
 APPLICATION = int.from_bytes(b"PRTS")
 FORMAT = 1
+SET = "INSERT OR REPLACE INTO study VALUES (?, ?)"
 SCHEMA = """
 CREATE TABLE study (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE items (
@@ -64,6 +65,14 @@ def serving_database(path: Path) -> Iterator[sqlite3.Connection]:
                 # At rest it is one file, which can be copied, or read from a read-only disk.
                 with suppress(sqlite3.OperationalError):
                     database.execute("PRAGMA journal_mode = DELETE")
+
+
+@contextmanager
+def memory_database() -> Iterator[sqlite3.Connection]:
+    """One that leaves nothing behind."""
+    with closing(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)) as database:
+        database.executescript(SCHEMA)
+        yield database
 
 
 @contextmanager
@@ -123,5 +132,7 @@ def _sole_server(path: Path) -> Iterator[None]:
         try:
             lock.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError:
-            raise InputError(f"{path} is in use by another `peritus serve`. Stop that one first.") from None
+            raise InputError(
+                f"{path} is in use by another `peritus serve` or `peritus app`. Stop that one first."
+            ) from None
         yield

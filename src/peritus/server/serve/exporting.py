@@ -22,7 +22,7 @@ from peritus.server.serve.settings import beside, database_of, read_settings
 TRIALS = """
 SELECT examiner, group_name, session,
   position + 1 - (SELECT count(*) FROM items WHERE practice), item, truth,
-  iif(r.late, NULL, r.value), iif(s.late, NULL, s.value),
+  CASE WHEN NOT r.late THEN r.value END, CASE WHEN NOT s.late THEN s.value END,
   CASE
     WHEN r.late OR s.late THEN 'late'
     WHEN r.answered_at NOTNULL AND r.value ISNULL OR s.answered_at NOTNULL AND s.value ISNULL THEN 'timed out'
@@ -32,8 +32,8 @@ SELECT examiner, group_name, session,
     ELSE 'not started'
   END,
   r.milliseconds, s.milliseconds, showings,
-  strftime('%Y-%m-%dT%H:%M:%SZ', iif(r.value NOTNULL, r.answered_at, NULL), 'unixepoch'),
-  iif(r.late, r.value, NULL), iif(s.late, s.value, NULL),
+  strftime('%Y-%m-%dT%H:%M:%SZ', CASE WHEN r.value NOTNULL THEN r.answered_at END, 'unixepoch'),
+  CASE WHEN r.late THEN r.value END, CASE WHEN s.late THEN s.value END,
   CAST(1000 * (coalesce(max(r.answered_at, s.answered_at), r.answered_at, s.answered_at) - shown_at) AS INT)
 FROM trials JOIN links USING (link) JOIN items USING (practice, item)
 LEFT JOIN (SELECT * FROM answers WHERE question = 'response') r USING (link, position)
@@ -59,8 +59,8 @@ def export(
 
     `study` is the study file or its database. Only the database is read, so this works while the test is
     running and after its images have gone. There is a row for every assigned trial, answered or not, and
-    `status` says which. Practice, and people who declined consent, are left out; with `started_only`, so
-    are links that were never started.
+    `status` says which. Practice, discarded links and people who declined consent are left out. `load`
+    counts links that were never started apart; with `started_only`, they are not exported at all.
     """
     study = Path(study)
     if output is not None and Path(output).suffix.lower() != ".csv":

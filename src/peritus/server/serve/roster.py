@@ -5,26 +5,36 @@ import json
 import secrets
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, closing, contextmanager
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from itertools import count, islice
 from pathlib import Path
 
 from peritus.problems import InputError
-from peritus.reading.spelling import fold, quoted
+from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.server.serve.assignment import Person, assign
 from peritus.server.serve.changes import has_changed, item_row
-from peritus.server.serve.database import Statement, commit, serving_database, study_values
+from peritus.server.serve.database import (
+    SET,
+    Statement,
+    commit,
+    memory_database,
+    reading_database,
+    serving_database,
+    study_values,
+)
+from peritus.server.serve.discarding import Discarded, discarded_in, fingerprint
 from peritus.server.serve.images import prepare_images
 from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.link import Link, Trial
 from peritus.server.serve.sending_images import ImageSender, image_notes
 from peritus.server.serve.study import StudyFile, read_study
-from peritus.server.serve.writer import Writer
+from peritus.server.serve.writer import Unsaved, Writer
 
 MOST_AT_ONCE = 1000
 LONGEST_NAME = 100
-SET = "INSERT OR REPLACE INTO study VALUES (?, ?)"
+TRY_OUT = "try-"
+"""How the token of a try-out starts."""
 
 
 def _secret() -> str:
@@ -38,6 +48,15 @@ def open_roster(path: Path, *, new_secret: bool = False) -> Iterator["Roster"]:
     study = read_study(path)
     with serving_database(study.database) as database, closing(Writer(database)) as writer:
         yield Roster(study, database, writer, new_secret=new_secret)
+
+
+def unsaved_roster(path: Path) -> "Roster":
+    """For trying a study out. Its database is neither made nor read."""
+    study = read_study(path)
+    with memory_database() as database:
+        roster = Roster(study, database, Unsaved(), new_secret=False)
+    roster.links = {}
+    return roster
 
 
 class Roster:
@@ -61,6 +80,7 @@ class Roster:
         self._items = {(item.practice, item.name): item for item in study.items}
         self._numbers = count(database.execute("SELECT coalesce(max(link), 0) + 1 FROM links").fetchone()[0])
         self._lock = asyncio.Lock()
+        self._forms_done: set[tuple[object, ...]] = set()
         keys = [(SET, ("seed", str(self.seed))), (SET, ("secret", self.secret))]
         commit(database, [*keys, *(self._adoption(database) if changed else ())])
         self.links = self._stored_links(database)
@@ -69,8 +89,11 @@ class Roster:
         """Take on a study that has no answers yet. Links already sent out get new trials, and still work."""
         tokens = {row[:2]: row[2] for row in database.execute("SELECT examiner, session, token FROM links")}
         places: dict[str, dict[int, str]] = defaultdict(dict)
-        for group, place, examiner in database.execute("SELECT group_name, place, examiner FROM links"):
-            places[group][place] = examiner
+        for group, place, examiner in database.execute(
+            "SELECT group_name, place, examiner FROM links WHERE session = 1 ORDER BY link"
+        ):
+            # A link that was restored may share its place with the one that was made in its stead.
+            places[group][next(free for free in count(place) if free not in places[group])] = examiner
         declined = database.execute("SELECT consent_at, token FROM links WHERE consent = 0").fetchall()
         yield from (("DELETE FROM links", ()), ("DELETE FROM items", ()))
         yield SET, ("design", json.dumps(self.study.fixed_settings()))
@@ -120,17 +143,33 @@ class Roster:
             links[number].record(*answer)
         return {link.token: link for link in links.values()}
 
-    async def add(self, group: str, names: Sequence[str] = (), size: int = 0) -> list[Link]:
-        """Links for these named examiners, or else for so many numbered ones."""
+    async def add(
+        self,
+        group: str,
+        names: Sequence[str] = (),
+        size: int = 0,
+        *,
+        once: str = "",
+        avoiding: Iterable[str] = (),
+    ) -> None:
+        """Links for these named examiners, or else for so many numbered ones.
+
+        `once` names a form, which makes its links once however often it is sent.
+        """
         if self.study.listed is not None:
             raise InputError("This study's examiners are those in its file of lists.", option="size")
         if group not in self.study.settings.groups:
             raise InputError("Choose a group.", option="group")
         if not 0 < (len(names) or size) <= MOST_AT_ONCE:
-            raise InputError(f"Give a number from 1 to {MOST_AT_ONCE:,}, or that many names.", option="size")
+            raise InputError(
+                f"Give names, or a number from 1 to {MOST_AT_ONCE:,}.", option="size" if size else "names"
+            )
         async with self._lock:
+            if (form := (once, group, size, *names)) in self._forms_done:
+                return
             taken = {fold(link.examiner) for link in self.links.values()}
             _check_names(names, set(taken))
+            taken.update(map(fold, avoiding))
             numbered = (name for n in count(1) if fold(name := f"E{n:03}") not in taken)
             filled = {link.place for link in self.links.values() if link.group == group}
             free = (place for place in count() if place not in filled)
@@ -138,18 +177,92 @@ class Roster:
             links = await asyncio.to_thread(list, self._links_for(self._assign(group, places), {}))
             await self.writer.write(*await asyncio.to_thread(list, _insertions(links)))
             self.links = self.links | {link.token: link for link in links}
-        return links
+            if once:
+                self._forms_done.add(form)
 
-    async def remove(self, examiner: str) -> None:
-        """Take back links that were never used. The next examiner in that group gets their lists."""
+    async def try_out(self) -> str:
+        """The token of a link whose answers are kept nowhere. It lasts as long as the server."""
+        if self.study.listed:
+            lists = self.study.listed[0].lists
+        else:
+            group = self.study.settings.groups[0]
+            lists = next(
+                assign(self.study.settings, self.study.items, secrets.randbits(128), group, {0: ""})
+            ).lists
+        link = next(self._links_for([Person("", "", 0, lists)], {("", 1): TRY_OUT + _secret()}))
+        link.writer = Unsaved()
+        self.links = self.links | {link.token: link}
+        return link.token
+
+    @asynccontextmanager
+    async def _holding(self, examiners: Collection[str]) -> AsyncIterator[list[Link]]:
+        """These examiners' links, which take no step meanwhile."""
         async with self._lock, AsyncExitStack() as locks:
-            links = [link for link in self.links.values() if link.examiner == examiner]
+            links = [link for link in self.links.values() if link.examiner and link.examiner in examiners]
             for link in links:
                 await locks.enter_async_context(link.lock)
-            if not all(link.untouched for link in links):
-                raise InputError(f"{examiner} has begun, so the link stays.")
-            await self.writer.write(("DELETE FROM links WHERE examiner = ?", (examiner,)))
-            self.links = {token: link for token, link in self.links.items() if link not in links}
+            yield links
+
+    def _replace(self, old: Iterable[Link], new: Iterable[Link] = ()) -> None:
+        links = dict(self.links)
+        for link in old:
+            # A request may already be waiting with it, and must find it finished.
+            link.consent, link.started, link.position = True, True, len(link.trials)
+            del links[link.token]
+        self.links = links | {link.token: link for link in new}
+
+    async def remove(self, examiners: Collection[str]) -> None:
+        """Take back links that were never used. The next examiners in their groups get their lists."""
+        if self.study.listed is not None:
+            raise InputError("This study's examiners are those in its file of lists.")
+        async with self._holding(examiners) as links:
+            begun = {link.examiner for link in links if not link.untouched}
+            spare = [link for link in links if link.examiner not in begun]
+            await self.writer.write(*(("DELETE FROM links WHERE link = ?", (link.number,)) for link in spare))
+            self._replace(spare)
+        if begun:
+            raise InputError(f"Whoever has begun keeps their link: {quoted_list(sorted(begun))}.")
+
+    async def discard(self, examiner: str, answers: int) -> None:
+        """Set aside all that was done with an examiner's links, if they still hold so many answers.
+
+        The links go too, unless a file of lists names the examiner: then they start afresh.
+        """
+        async with self._holding([examiner]) as links:
+            if all(link.untouched for link in links):
+                return
+            if sum(len(trial.answers) for link in links for trial in link.trials) != answers:
+                raise InputError(f"{examiner} has answered since you looked, so nothing was discarded.")
+            with reading_database(self.study.database) as database:
+                discarded = Discarded.of(database, examiner)
+            people = [person for person in self.study.listed or () if person.examiner == examiner]
+            fresh = list(self._links_for(people, {(examiner, link.session): link.token for link in links}))
+            await self.writer.write(*discarded.setting_aside(), *_insertions(fresh))
+            self._replace(links, fresh)
+
+    async def restore(self, key: str) -> None:
+        """Undo a discarding."""
+        with reading_database(self.study.database) as database:
+            found, study = [each for each in discarded_in(database) if each.key == key], fingerprint(database)
+        for discarded in found:
+            name = discarded.examiner
+            if discarded.study != study:
+                raise InputError(f"The test has changed since {name} answered it, so they stay discarded.")
+            alike = {link.examiner for link in self.links.values() if fold(link.examiner) == fold(name)}
+            async with self._holding([name] if self.study.listed else alike) as links:
+                if ("restore", key) in self._forms_done:
+                    return
+                if not all(link.untouched for link in links):
+                    raise InputError(f"{name} has begun again. To restore the old answers, discard the new.")
+                tokens = {link.session: link.token for link in links}
+                await self.writer.write(*discarded.putting_back(self._numbers, tokens))
+                self._forms_done.add(("restore", key))
+                stored = await asyncio.to_thread(self._links_on_disk)
+                self._replace(links, (link for link in stored if link.examiner == name))
+
+    def _links_on_disk(self) -> Iterable[Link]:
+        with reading_database(self.study.database) as database:
+            return self._stored_links(database).values()
 
 
 def _check_names(names: Sequence[str], taken: set[str]) -> None:

@@ -20,8 +20,8 @@ from peritus.server.listening import address_of, is_local, listen, run
 from peritus.server.pages import new_app, page
 from peritus.server.serve import ServeOptions
 from peritus.server.serve.examiner_pages import ExaminerPages
-from peritus.server.serve.organiser_pages import OrganiserPages
-from peritus.server.serve.reporting import ReportJob
+from peritus.server.serve.organiser.pages import OrganiserPages
+from peritus.server.serve.organiser.reporting import ReportJob
 from peritus.server.serve.roster import Roster, open_roster
 
 URL = re.compile(r"https?://(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(?::\d+)?(?:/[\w.~/-]*)?")
@@ -79,7 +79,8 @@ def run_server(app: FastAPI, listener: socket.socket, roster: Roster, address: s
 @contextmanager
 def application(roster: Roster, url: str | None = None, *addresses: str) -> Iterator[FastAPI]:
     busy = ExaminerPages(roster).routes()
-    app = new_app(Path(__file__).parent, addresses=filter(None, (url, *addresses)), busy=busy)
+    here = Path(__file__).parent
+    app = new_app(here, here / "organiser", addresses=filter(None, (url, *addresses)), busy=busy)
     with closing(ReportJob(roster.study.database, roster.cache)) as job:
         OrganiserPages(roster, job, url).add_to(app)
         app.add_route("/", _front)

@@ -18,7 +18,7 @@ Write = tuple[Sequence[Statement], "asyncio.Future[bool]"]
 class Writer:
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
-        self.commits = 0
+        self._is_closed, self._closing = False, threading.Lock()
         self._waiting: SimpleQueue[Write | None] = SimpleQueue()
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
@@ -26,12 +26,19 @@ class Writer:
     async def write(self, *statements: Statement) -> None:
         """Returns once the statements are on disk. If they cannot be, the browser is told to try again."""
         done = asyncio.get_running_loop().create_future()
-        self._waiting.put((statements, done))
+        with self._closing:
+            if self._is_closed:
+                done.set_result(False)
+            else:
+                self._waiting.put((statements, done))
         if not await done:
             raise HTTPException(503, "That could not be saved. Try again, or tell the organiser.")
 
     def close(self) -> None:
-        self._waiting.put(None)
+        """What was already sent is committed first. Anything later is refused."""
+        with self._closing:
+            self._is_closed = True
+            self._waiting.put(None)
         self._thread.join()
 
     def _work(self) -> None:
@@ -52,8 +59,17 @@ class Writer:
         except (sqlite3.Error, ValueError, OverflowError) as error:
             logging.getLogger("peritus").error("peritus: cannot write to the database: %s", error)
             return False
-        self.commits += 1
         return True
+
+
+class Unsaved(Writer):
+    """For a try-out."""
+
+    def __init__(self) -> None:
+        pass
+
+    async def write(self, *statements: Statement) -> None:
+        pass
 
 
 def _tell(batch: list[Write], saved: bool) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from peritus.problems import InputError
 from peritus.server.serve.exporting import export
+from peritus.server.serve.organiser.progress import progress_in
 
 _ON_THE_COMMAND_LINE = "Download the trials, and give that file to the command “peritus report”, which says:"
 
@@ -17,14 +18,19 @@ class ReportJob:
         self.page = folder / "report.html"
         self._messages = folder / "report.log"
         self._process: subprocess.Popen[bytes] | None = None
-        self._version: int | None = None
+        self._version: str | None = None
         self._lock = threading.Lock()
 
-    def start(self, version: int) -> None:
-        """Begin a report, unless one is under way or was made from this version of the answers."""
+    def is_current(self) -> bool:
+        return progress_in(self.database).version == self._version
+
+    def start(self) -> None:
+        """Begin a report of the answers as they are now, unless that one is made or under way."""
         with self._lock:
-            if self.status == "running" or (self.status == "ready" and version == self._version):
+            if self.status in ("running", "ready") and self.is_current():
                 return
+            self.close()
+            version = progress_in(self.database).version
             trials = export(self.database, self.folder / "answers.csv")
             if trials["response"].is_null().all():
                 raise InputError("Nobody has answered a trial of the test yet.")
@@ -40,9 +46,9 @@ class ReportJob:
 
     @property
     def status(self) -> str:
-        if self._process is None:
+        if (process := self._process) is None:
             return "none"
-        return {None: "running", 0: "ready"}.get(self._process.poll(), "failed")
+        return {None: "running", 0: "ready"}.get(process.poll(), "failed")
 
     def failure(self) -> str:
         lines = self._messages.read_text(encoding="utf-8", errors="replace").splitlines()
@@ -51,6 +57,7 @@ class ReportJob:
         )
 
     def close(self) -> None:
-        if self._process is not None:
-            self._process.kill()
-            self._process.wait()
+        process, self._process = self._process, None
+        if process is not None:
+            process.kill()
+            process.wait()

@@ -1,0 +1,1 @@
+"""What the organiser sees and does. A workspace shows the same parts on a test's page."""
