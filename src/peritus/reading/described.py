@@ -10,6 +10,10 @@ from peritus.reading.options import NONE, ROLES, FileOptions
 PREFIX = "peritus_"
 SIDES = PREFIX + "sides"
 """How many of the steps say different source, are inconclusive, and say same source: `3,0,1`."""
+WHEN = PREFIX + "when"
+"""Text that sorts the rounds from the earliest, so that no file need list the others."""
+UNSETTLED = PREFIX + "unsettled"
+"""A question about the file that a workspace has put, and that must be answered there."""
 _NOT_CARRIED = (
     "where",
     "exclude",
@@ -53,6 +57,11 @@ def is_usual(name: str, value: str) -> bool:
 
 def describes_itself(cells: pl.DataFrame) -> bool:
     return any(name.casefold().startswith(PREFIX) for name in cells.columns)
+
+
+def check_settled(cells: pl.DataFrame) -> None:
+    for question in cells[UNSETTLED].drop_nulls().head(1) if UNSETTLED in cells else ():
+        raise InputError(f"{question} Answer that on the page History of `peritus app`.")
 
 
 def carried_options(cells: pl.DataFrame, source: str) -> FileOptions:

@@ -11,7 +11,7 @@ from peritus.mentions import add, option, tokens
 from peritus.options import with_options
 from peritus.problems import InputError
 from peritus.reading.algorithms import with_algorithms
-from peritus.reading.described import carried_options
+from peritus.reading.described import PREFIX, WHEN, carried_options, check_settled
 from peritus.reading.doubts import OF_ANY_TABLE, OF_CELLS, OF_STUDY, Draft, settle
 from peritus.reading.doubts.copies import without_copies
 from peritus.reading.exclusions import without_excluded
@@ -30,8 +30,9 @@ from peritus.reading.rounds.columns import find_rounds, with_rounds_named
 from peritus.reading.rounds.grids import examiners_columns, items_are_rows, without_absent
 from peritus.reading.rounds.order import round_column
 from peritus.reading.rounds.undeclared import with_rounds
+from peritus.reading.rounds.unlike import made_alike
 from peritus.reading.spelling import fold, quoted_list
-from peritus.reading.stacking import members_of, stack
+from peritus.reading.stacking import members_of, stack, without_partial_options
 from peritus.reading.tables.counts import lengthen_counts
 from peritus.reading.tables.filters import apply_filters, parse_filter
 from peritus.reading.tables.identifiers import with_joint_name, with_one_spelling
@@ -160,6 +161,9 @@ def _read(
     else:
         apart = [each.expanduser() for each in (*seconds.values(), given.config) if isinstance(each, Path)]
         table, own_key = stack(members, request, options, apart, of_rounds=of_rounds)
+        table = made_alike(table, options, load) if of_rounds or WHEN in table.cells else table
+        table = without_partial_options(table, options)
+    check_settled(table.cells)
     marks = table.column("simulated") if table.lookup("simulated") else None
     simulated = marks is not None and len(marks.match(["true", "yes", "1"])) == len(marks.values)
     options = options.over(carried_options(table.cells, table.reading.source)).resolved()
@@ -229,7 +233,7 @@ def _joined_and_filtered(table: Table, others: Mapping[str, Table], options: Fil
 
 
 def _lacking_note(table: Table) -> str | None:
-    names = [name for name in table.lacking if table.lookup(name)]
+    names = [name for name in table.lacking if table.lookup(name) and not name.startswith(PREFIX)]
     if not names:
         return None
     source = table.reading.sources[table.lacking[names[0]][0]]

@@ -38,6 +38,7 @@ CONFIRMABLE = (
     "algorithm",
     "rounds",
     "reused",
+    "numbered",
 )
 """The doubts that the option `confirm` can lay to rest."""
 

@@ -66,7 +66,7 @@ def stack(
     unread_notes = [f"Not read, being {why}: {listed(names)}." for why, names in opened.unread.items()]
     if not layers:
         raise InputError(" ".join([f"{name} has no rows of data.", *unread_notes]))
-    table = _without_partial_options(_stacked(layers, index, sources), options)
+    table = _stacked(layers, index, sources)
     formats = list(dict.fromkeys(layer.sheet.format for layer in layers))
     guessed = not request.encoding and any(layer.sheet.encoding not in (None, "UTF-8") for layer in layers)
     read = [source for layer in layers for source in layer.sources]
@@ -240,7 +240,7 @@ def _stacked(layers: list[Layer], index: Table, sources: list[Source]) -> Table:
     )
 
 
-def _without_partial_options(table: Table, options: FileOptions) -> Table:
+def without_partial_options(table: Table, options: FileOptions) -> Table:
     """An option that only some of the sources carry says nothing of the others, so it has to be given."""
     partial = [name for name in table.lacking if is_option_column(name)]
     carried = carried_options(table.cells[partial], table.reading.source).keywords() if partial else {}

@@ -23,7 +23,7 @@ _MOST_WORDED = 100
 
 def frame_of(study: Study) -> pl.DataFrame:
     named = {role: each for role in ("examiner", "item") if (each := getattr(study, role)) is not None}
-    answers, options = _ANSWERS[study.kind](study)
+    answers, options = answers_of(study)
     sides = [answers.pop(SIDES).alias(SIDES)] if SIDES in answers else []
     by_role = {role: _labels(each) for role, each in named.items()} | answers
     if study.count is not None:
@@ -49,7 +49,9 @@ def frame_of(study: Study) -> pl.DataFrame:
     options |= HARMLESS | {"spellings": "keep", "confirm": study.reading.options.get("confirm")}
     if study.round is not None:
         options["round"] = f"{study.round.name}={join_values(study.round.labels)}"
-        options["confirm"] = list(dict.fromkeys([*split_values(options["confirm"]), "reused", "rounds"]))
+        options["confirm"] = list(
+            dict.fromkeys([*split_values(options["confirm"]), "reused", "rounds", "numbered"])
+        )
     frame = pl.DataFrame(columns)
     if study.columns is not None and study.row is not None:
         read = {study.reading.options.get(role, role) for role in ROLES}
@@ -57,6 +59,10 @@ def frame_of(study: Study) -> pl.DataFrame:
         others = [n for n in study.columns.columns if fold(n) not in taken and not fold(n).startswith(PREFIX)]
         frame = frame.hstack(study.columns[others][study.row]) if others else frame
     return describe(frame.with_columns(*sides, *score_columns(study)), kind=study.kind, **options)
+
+
+def answers_of(study: Study) -> Answers:
+    return _ANSWERS[study.kind](study)
 
 
 def _labels(factor: Factor) -> pl.Series:

@@ -38,7 +38,12 @@ from peritus.study import Doubt, Reading
 
 Check = Callable[[Draft], Iterator[Question | Doubt]]
 
-OF_ROUNDS: Sequence[Check] = (occasions.cutting_across, rounds.sittings, rounds.recurring_items)
+OF_ROUNDS: Sequence[Check] = (
+    occasions.cutting_across,
+    rounds.sittings,
+    rounds.numbered_links,
+    rounds.recurring_items,
+)
 OF_CELLS: Sequence[Check] = (
     stacks.copies,
     cells.spreadsheet_errors,
@@ -111,7 +116,7 @@ _OF_TRUTHS = frozenset(
 )
 """These see only the comparisons that have a truth."""
 _MANY_ROWS = 100_000
-_NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence", "reused", "rounds")
+_NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence", "reused", "rounds", "numbered")
 """The questions that no file raises as `export` wrote it."""
 
 
@@ -136,6 +141,11 @@ def settle(draft: Draft, checks: Sequence[Check]) -> Reading:
     """
     confirmed = split_values(draft.options.confirm)
     exported = describes_itself(draft.table.cells)
+    # Names that were typed for each test may differ between tests.
+    asked = (
+        *_NOT_FROM_A_TEST,
+        *["spellings"] * (rounds.rounds_of(draft) is not None and draft.table.source_of is not None),
+    )
     reading = (draft.table if draft.study is None else draft.study).reading
     doubts, notes = list(reading.doubts), list(reading.notes)
     for found in _findings(draft, checks):
@@ -148,7 +158,7 @@ def settle(draft: Draft, checks: Sequence[Check]) -> Reading:
         message = found.message + advice * unsaid
         if isinstance(found, Doubt):
             doubts.append(replace(found, message=message))
-        elif exported and (found.code or found.option) not in _NOT_FROM_A_TEST:
+        elif exported and (found.code or found.option) not in asked:
             doubts.append(Doubt(found.code or found.option, message, ()))
         else:
             raise InputError(message, option=found.option)

@@ -1,13 +1,15 @@
-"""Rounds whose items may be new under old names, and dates that may be no rounds."""
+"""Rounds whose items or people may be new under old names, and dates that may be no rounds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 
 from peritus.arrays import Bools
 from peritus.mentions import COLUMN, add, option
 from peritus.phrases import counted
+from peritus.reading.described import PREFIX
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.meaning.sequence import sequence_column
 from peritus.reading.rounds.labels import days_of
@@ -49,6 +51,29 @@ def sittings(draft: Draft) -> Iterator[Question]:
             f"different days, give each test one name in a column, and {add('round', COLUMN)}.",
             "round",
             "rounds",
+        )
+
+
+def numbered_in(columns: Collection[str], names: Iterable[str]) -> list[str]:
+    """In a test's export, the names that are links' numbers."""
+    is_export = {"position", "status", "showings", PREFIX + "kind"} <= set(columns)
+    return [name for name in names if is_export and re.fullmatch(r"E\d{3,}", name)]
+
+
+def numbered_links(draft: Draft) -> Iterator[Question]:
+    """Each test numbers its links from E001, so two tests' E001 need not be one person."""
+    table, rounds, people = draft.table, rounds_of(draft), draft.column("examiner")
+    if rounds is None or people is None or rounds.name == "session":
+        return
+    again = compress(people.values, varies_within(rounds.codes, people.codes))
+    if numbered := numbered_in(table.cells.columns, again):
+        yield Question(
+            f"Examiner {quoted(numbered[0])} is in several rounds, but each test numbers its links afresh, "
+            "so that may be several people. To follow people over the rounds, write their names in the "
+            f"files; to keep each round's apart, {add('examiner', draft.joint(rounds.name, people))}; if "
+            f"each number was always given to one person, {option('confirm', 'numbered')}",
+            "examiner",
+            "numbered",
         )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from peritus.mentions import option
 from peritus.phrases import counted
 from peritus.problems import InputError
+from peritus.reading.described import WHEN
 from peritus.reading.options import NONE, join_values, split_values
 from peritus.reading.rounds.labels import Order, days_of, name_of, orders_of, southern_order, within_a_year
 from peritus.reading.spelling import fold, natural, quoted, quoted_list
@@ -89,6 +90,10 @@ def _found(table: Table, column: Column, examiner: Factor | None) -> tuple[Order
     labels = column.values
     if len(labels) == 1:
         return (0,), ""
+    if WHEN in table.cells and not (when := table.cells[WHEN]).has_nulls():
+        times = when.gather(np.unique(column.codes, return_index=True)[1])
+        if times.n_unique() == when.n_unique() == len(labels):
+            return tuple(times.arg_sort()), ""
     orders, given = orders_of(labels), _as_given(table, column, examiner)
     if given and len(orders) == 1 and given not in (orders[0], orders[0][::-1]):
         southern = southern_order(labels)

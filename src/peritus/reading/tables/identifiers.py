@@ -1,7 +1,7 @@
 """The names of examiners, items and groups: made of several columns, or spelt in several ways."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import combinations
@@ -133,6 +133,19 @@ def _renamed(table: Table, people: Column, written: dict[int, int]) -> dict[int,
     return {rare: usual for rare, usual in found.items() if rare != usual}
 
 
+def close_names(rounds_sat: Mapping[str, set[str]]) -> Iterator[tuple[str, str]]:
+    """Every pair of names that may be one person's, and are never in one round."""
+    names = list(rounds_sat)
+    alike: dict[str, list[str]] = {}
+    for name, key in zip(names, _bare_names(names, None, _ENDINGS["examiner"]), strict=True):
+        alike.setdefault(key, []).append(name)
+    written = {pair: None for each in alike.values() for pair in combinations(each, 2)}
+    words = {name: re.findall(r"[^\W\d_]+", fold(name)) for name in names if not _digits(name)}
+    for a, b in {**written, **dict.fromkeys(combinations(words, 2) if len(words) <= _MOST_COMPARED else ())}:
+        if rounds_sat[a].isdisjoint(rounds_sat[b]) and ((a, b) in written or _may_be_one(words[a], words[b])):
+            yield a, b
+
+
 def _may_be_one(a: list[str], b: list[str]) -> bool:
     """Jo Smith may be Smith, Jo; J. Smith; Smith; or Jo Smyth. Examiner A is not Examiner B."""
     only = [" ".join(word for word in own if word not in other) for own, other in ((a, b), (b, a))]
@@ -152,8 +165,17 @@ def _written_alike(column: Column, encoding: str | None, ending: str) -> dict[in
     prefix = re.escape(column.values[0].rstrip("0123456789"))
     if all(map(re.compile(rf"{prefix}(0|[1-9][0-9]*)").fullmatch, column.values)):
         return {}
-    names = pl.Series([each if each.isascii() else _decoded(each, encoding) for each in column.values])
-    keys = (
+    keys = _bare_names(column.values, encoding, ending)
+    usual: dict[str, int] = {}
+    shared = sorted(keys.is_duplicated().arg_true(), key=lambda at: -column.sizes[at])
+    return {at: first for at in shared if (first := usual.setdefault(keys[at], at)) != at}
+
+
+def _bare_names(values: Sequence[str], encoding: str | None, ending: str) -> pl.Series:
+    names = pl.Series(
+        [each if each.isascii() else _decoded(each, encoding) for each in values], dtype=pl.String
+    )
+    return (
         names.str.normalize("NFKD")
         .str.to_lowercase()
         .str.replace_all(rf"[\u0300-\u036f]|({ending}|[.*?]+)$", "")
@@ -161,9 +183,6 @@ def _written_alike(column: Column, encoding: str | None, ending: str) -> dict[in
         .str.replace_all(r"(^|[^0-9.,])0+([0-9])", "$1$2")
         .str.replace_all(r"  +", " ")
     )
-    usual: dict[str, int] = {}
-    shared = sorted(keys.is_duplicated().arg_true(), key=lambda at: -column.sizes[at])
-    return {at: first for at in shared if (first := usual.setdefault(keys[at], at)) != at}
 
 
 def _decoded(name: str, encoding: str | None) -> str:

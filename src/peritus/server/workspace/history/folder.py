@@ -1,0 +1,167 @@
+"""The folder of rounds. Each file is rewritten from what it came with, whenever anything is said or added."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from peritus.output import writing
+from peritus.problems import InputError
+from peritus.reading.paths import find_files
+from peritus.reading.spelling import fold, quoted
+from peritus.server.app.uploads import plain_name
+from peritus.server.workspace.folder import Workspace
+from peritus.server.workspace.history.items import Item, items_in
+from peritus.server.workspace.history.people import people_in, renamed
+from peritus.server.workspace.history.questions import Asking, Question, Said, ask_about_copies
+from peritus.server.workspace.history.rounds import Round, labels_of, read_round, unused
+
+SAID_FILE, TAKEN_OUT = "history.toml", "rounds-taken-out"
+_LONGEST_STEM = 60
+_ONE_AT_A_TIME = threading.RLock()
+
+
+class Settled:
+    """Some rounds as one history: their labels, people and items, and the questions on which those rest."""
+
+    def __init__(self, rounds: list[Round], said: Said) -> None:
+        added = sorted(rounds, key=lambda each: each.place)
+        self.rounds, self.labels = sorted(rounds, key=lambda each: each.when), labels_of(rounds)
+        self.kinds = sorted({each.kind for each in rounds})
+        ask = Asking(said.answers, self.labels)
+        ask_about_copies(added, ask)
+        self.names = people_in(added, ask)
+        self.items = {
+            kind: items_in([each for each in added if each.kind == kind], ask) for kind in self.kinds
+        }
+        self.questions = ask.questions
+
+    @property
+    def open_questions(self) -> list[Question]:
+        return [each for each in self.questions if each.answer is None]
+
+    @cached_property
+    def items_of(self) -> dict[str, dict[tuple[str, str | None], Item]]:
+        """For each round's id, the item that each of its names and truths stands for."""
+        found: dict[str, dict[tuple[str, str | None], Item]] = {each.id: {} for each in self.rounds}
+        for item in (item for items in self.items.values() for item in items):
+            for use in item.uses:
+                found[use.round.id][use.name, use.given_truth] = item
+        return found
+
+    def file(self, of: Round, confirmed: list[str]) -> bytes:
+        items = [
+            self.items_of[of.id][name, truth] for name, truth in of.trials.select("item", "truth").rows()
+        ]
+        columns = {"item": [each.name for each in items], "truth": [each.truth for each in items]}
+        settled = (
+            renamed(of, self.names)
+            .to_frame()
+            .hstack(pl.DataFrame(columns, dict.fromkeys(columns, pl.String)))
+        )
+        question = next((each.text for each in self.open_questions if each.round is of), None)
+        return of.file(self.labels[of.id], settled, confirmed, question)
+
+
+class History:
+    """Use `history_of`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.said = workspace, Said.read(workspace.path / SAID_FILE)
+        self._as_read = self.said.model_copy(deep=True)
+        self.all: dict[str, Round] = {}
+        self.out: set[str] = set()
+        """The ids of those that were taken out."""
+        self.strays: list[Path] = []
+        """Other files among the rounds, which `track` would read too."""
+        self._paths: dict[str, Path] = {}
+        for folder in (workspace.rounds, workspace.path / TAKEN_OUT):
+            for path in sorted(_tables_in(folder), key=lambda path: len(path.name)):
+                if (found := read_round(path)) is None or found.id in self.all:
+                    self.strays += [path] * (folder == workspace.rounds)
+                    continue
+                self.all[found.id], self._paths[found.id] = found, path
+                self.out |= set() if folder == workspace.rounds else {found.id}
+
+    def settled(self) -> Settled:
+        return Settled([each for each in self.all.values() if each.id not in self.out], self.said)
+
+    def next_place(self) -> int:
+        places = [*(each.place for each in self.all.values()), *(at for _, at in self.said.reopened.values())]
+        return max(places, default=0) + 1
+
+    def put(self, added: Round) -> None:
+        """It takes the place of any round with its id."""
+        if added.id not in self.all or not added.trials.equals(self.all[added.id].trials):
+            self.said.confirmed = []
+        self.all[added.id] = added
+
+    def check_order(self, dated: Round) -> None:
+        """Refuse a year or month within which another round falls, unless they were read together."""
+        for other in self.all.values():
+            within = other.date.startswith(dated.date) and len(dated.date) < len("2024-03-15")
+            if within and other.batch != dated.batch and other.id not in self.out:
+                raise InputError(
+                    f"{dated.date} does not say whether {quoted(dated.name)} came before or after "
+                    f"{quoted(other.name)}, of {other.date}. Give more of its date."
+                )
+
+    def move_earlier(self, later: Round) -> None:
+        """Before the round that precedes it on the same date."""
+        before = [
+            each for each in self.settled().rounds if each.date == later.date and each.place < later.place
+        ]
+        for earlier in before[-1:]:
+            self.put(replace(earlier, place=later.place))
+            self.put(replace(later, place=earlier.place))
+
+    def save(self) -> None:
+        """What was said goes first, so that a stop part way is mended by the next look at the history."""
+        settled = self.settled()
+        files = {each.id: settled.file(each, self.said.confirmed) for each in settled.rounds}
+        files |= {name: Settled([self.all[name]], self.said).file(self.all[name], []) for name in self.out}
+        if self.said != self._as_read:
+            self.said.save(self.workspace.path / SAID_FILE)
+        for name in self._paths.keys() - files.keys():
+            self._paths.pop(name).unlink()
+        for name, content in files.items():
+            path, old = self._path_for(self.all[name]), self._paths.get(name)
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+            if old and old != path:
+                old.rename(path)
+            if not old or path.read_bytes() != content:
+                with writing(path) as draft:
+                    draft.write_bytes(content)
+            self._paths[name] = path
+
+    def _path_for(self, of: Round) -> Path:
+        folder = self.workspace.path / TAKEN_OUT if of.id in self.out else self.workspace.rounds
+        title = of.name if of.name.startswith(of.date) else f"{of.date} {of.name}"
+        stem, old = plain_name(title[:_LONGEST_STEM]), self._paths.get(of.id)
+        if old and old.parent == folder and old.stem.startswith(stem):
+            return old
+        return folder / f"{unused(stem, {fold(each.stem) for each in folder.glob('*')})}.csv"
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    with suppress(InputError):
+        return find_files([folder]).files if folder.is_dir() else []
+    return []
+
+
+@contextmanager
+def history_of(workspace: Workspace) -> Iterator[History]:
+    """The history, for nobody else to change meanwhile. It is saved if the block ends without an error."""
+    with _ONE_AT_A_TIME:
+        try:
+            yield (history := History(workspace))
+            history.save()
+        except OSError as error:
+            raise InputError(
+                f"Peritus could not use {error.filename or workspace.rounds}: {error.strerror}. If another "
+                "program has it open, close it there."
+            ) from None

@@ -1,0 +1,110 @@
+"""What the history cannot tell by itself, and what the laboratory has said."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import tomli_w
+from pydantic import BaseModel
+
+from peritus.output import writing
+from peritus.phrases import counted
+from peritus.problems import InputError
+from peritus.reading.options import join_values
+from peritus.reading.spelling import quoted
+from peritus.server.workspace.history.rounds import SHOWN, Round
+
+TAKE_OUT = "take out "
+
+
+class Said(BaseModel):
+    """The file history.toml."""
+
+    laboratory: str = ""
+    marks: dict[str, dict[str, str]] = {}
+    """For each kind of study, the options that say how it is marked."""
+    answers: dict[str, str] = {}
+    """By the key of each question."""
+    confirmed: list[str] = []
+    """The reader's doubts that were laid to rest. They are raised again when a round is added."""
+    reopened: dict[str, tuple[str, int]] = {}
+    """The date and place that each test's round had, and takes again when the test is closed."""
+
+    @classmethod
+    def read(cls, path: Path) -> "Said":
+        try:
+            return cls(**tomllib.loads(path.read_text(encoding="utf-8-sig"))) if path.exists() else cls()
+        except (OSError, ValueError):
+            raise InputError(
+                f"{path} cannot be read. Mend it, or delete it to be asked its questions again."
+            ) from None
+
+    def save(self, path: Path) -> None:
+        with writing(path) as draft:
+            draft.write_text(tomli_w.dumps(self.model_dump(exclude_defaults=True)), encoding="utf-8")
+
+
+def key_of(*parts: str) -> str:
+    return join_values(parts)
+
+
+@dataclass(frozen=True)
+class Question:
+    key: str
+    round: Round
+    """The one whose file cannot be read while this is open."""
+    text: str
+    choices: Mapping[str, str]
+    """The words for each answer."""
+    answer: str | None
+    names_wanted: bool = False
+
+
+@dataclass
+class Asking:
+    """Notes each question as it is put, and gives any answer that it has had."""
+
+    answers: Mapping[str, str]
+    labels: Mapping[str, str]
+    questions: list[Question] = field(default_factory=list)
+
+    def __call__(
+        self, key: str, about: Round, text: str, choices: Mapping[str, str], *, names_wanted: bool = False
+    ) -> str | None:
+        answer = given if (given := self.answers.get(key)) in choices else None
+        self.questions.append(Question(key, about, text, choices, answer, names_wanted))
+        return answer
+
+    def label(self, of: Round) -> str:
+        return quoted(self.labels[of.id])
+
+
+def ask_about_copies(rounds: list[Round], ask: Asking) -> None:
+    """A test may have been copied into a workbook, or a file added under two names."""
+    answers = {each.id: each.answers() for each in rounds}
+    for at, later in enumerate(rounds):
+        for earlier, people in _alike(later, rounds[:at], answers):
+            ask(
+                key_of("copy", earlier.id, later.id),
+                later,
+                f"{ask.label(later)} has the very answers that {counted(people, 'examiner')} gave in "
+                f"{ask.label(earlier)}. Is it a copy?",
+                {TAKE_OUT + each.id: f"Take out {ask.label(each)}" for each in (later, earlier)}
+                | {"both": "Both were really sat"},
+            )
+            break
+
+
+def _alike(
+    later: Round, others: list[Round], answers: Mapping[str, Mapping[str, list[tuple[str, ...]]]]
+) -> Iterator[tuple[Round, int]]:
+    for earlier in (each for each in reversed(others) if each.batch != later.batch):
+        if later.is_test and earlier.is_test and set(later.trials[SHOWN]).isdisjoint(earlier.trials[SHOWN]):
+            continue
+        a, b = answers[earlier.id], answers[later.id]
+        both = a.keys() & b.keys()
+        # One of them may have been taken before everybody had finished.
+        alike = all(set(a[name]) <= set(b[name]) or set(b[name]) <= set(a[name]) for name in both)
+        if alike and 2 * len(both) > min(len(a), len(b)):
+            yield earlier, len(both)
