@@ -41,6 +41,13 @@ def test_a_lone_study_gives_a_balanced_test_of_telling_items_in_no_order():
     assert "for new examiners" in result.findings[2] and "not_casework" in codes(result)
 
 
+def test_the_choice_may_be_among_some_of_the_items():
+    frame = bank_frame(30, 60)
+    some = [name for name in frame["item"].unique() if number([name]) < 30]
+    result = assemble(frame, pass_mark=0.8, trials=10, among=some)
+    assert names(result) < set(some) and "30 items not at hand" in result.findings[2]
+
+
 def test_the_equivalent_mark_is_what_someone_at_the_mark_would_score():
     difficulty = np.linspace(-2, 2, 120)
     result = assemble(bank_frame(200, 120), pass_mark=expit(2 - difficulty).mean())

@@ -85,6 +85,14 @@ def test_an_interaction_brings_its_parts():
     assert explained(terms="view:years", random="simple").options["terms"] == "view + years + view:years"
 
 
+def test_a_stray_word_is_named_with_its_row():
+    light = pl.when(pl.int_range(pl.len()) == 40).then(pl.lit("see note"))
+    frame = TRIALS.with_columns(light=light.otherwise(pl.format("lamp {}", PERSON % 2)))
+    with refused('row 41: light is "see note" in 1 trial'):
+        explained(frame, "light")
+    assert explained(frame, "light", reading={"where": "light!=see note"}).findings
+
+
 def test_three_levels_have_each_pair_and_one_test():
     found = explained(TRIALS.with_columns(lab=pl.format("lab {}", PERSON % 3)), "lab")
     pairs = found.tables["effects"].filter(term="lab", on="discrimination")

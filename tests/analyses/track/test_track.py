@@ -66,6 +66,22 @@ def test_who_stands_where_and_who_changed_when():
     assert "E0 has declined" in result.findings[1]
 
 
+def test_whoever_missed_the_latest_round_is_named_unless_it_is_a_resit():
+    trials, last = frame(), pl.col("round") == 8
+    assert "no score" not in track(trials).findings[0]
+    missed = trials.filter(~(last & (pl.col("examiner") == "E4")))
+    assert "E4 has no score in the latest round (8)" in track(missed, pass_mark=0.8).findings[0]
+    assert "no score" not in track(trials.filter(~last | (pl.col("examiner") == "E4"))).findings[0]
+
+
+def test_the_chart_has_even_rows_and_room_under_each_verdict():
+    figure = track(frame(), pass_mark=0.8).plot()
+    figure.draw_without_rendering()
+    first, second, short = (each.get_window_extent() for each in figure.axes[::4])
+    assert second.y0 - short.y1 == pytest.approx(first.y0 - second.y1, abs=1)
+    assert figure.axes[0].texts[0].get_window_extent().y0 - first.y1 >= 4 * figure.dpi / 72
+
+
 def test_a_statement_names_nobody_else():
     people = track(frame(planted()), pass_mark=0.8).tables["examiners"]
     for name, statement in people["examiner", "statement"].rows():

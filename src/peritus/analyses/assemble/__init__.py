@@ -23,6 +23,9 @@ class AssembleOptions(Level, Seeded, Marked, Inconclusives):
     recent: Annotated[int, within(0)] | None = described(
         None, "Avoid what they saw in this many of the latest rounds: 2 unless given, and 0 for new people."
     )
+    among: Names | None = described(
+        None, "Choose only among these items, as A,B,C: those whose images you still have, say."
+    )
 
 
 ANALYSIS = Analysis(

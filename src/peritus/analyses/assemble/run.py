@@ -5,7 +5,7 @@ import polars as pl
 
 from peritus.analyses.assemble import ANALYSIS, AssembleOptions
 from peritus.analyses.assemble.columns import own_columns
-from peritus.analyses.assemble.supply import CHOSEN, Avoided, strata_of, with_status
+from peritus.analyses.assemble.supply import CHOSEN, Avoided, at_hand, strata_of, with_status
 from peritus.analyses.assemble.wording import Wording
 from peritus.analyses.bank.tables import bank_tables
 from peritus.analyses.track.losses import Losses
@@ -41,7 +41,7 @@ def assemble(study: Study, options: AssembleOptions) -> Result:
     scale = Tracked(losses, mark, np.zeros(losses.record.shape, bool), options.level).standings.scale
     tables = bank_tables(losses, scale, options.level, study)
     avoided = Avoided.of(study, tables["seen"], options.candidates or (), options.recent)
-    bank = with_status(tables["items"], avoided.items(tables["seen"]))
+    bank = with_status(tables["items"], at_hand(study, options.among), avoided.items(tables["seen"]))
     unscored = len(study.item or ()) - len(bank)
     strata, quotas = strata_of(study, bank, options.trials, unscored)
     aim = _aim(losses, scale, bank, mark)

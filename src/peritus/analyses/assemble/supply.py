@@ -12,6 +12,7 @@ from peritus.mentions import add, option
 from peritus.phrases import counted, listed
 from peritus.planning.checks import split_names
 from peritus.problems import InputError, refusal
+from peritus.reading.options import split_values
 from peritus.reading.spelling import nearest, quoted, quoted_list
 from peritus.study import TRUTHS, EstimationStudy, Study
 
@@ -19,6 +20,7 @@ AVAILABLE, CHOSEN = "not chosen", "chosen"
 REASONS = {
     "flagged": "whose truth the better examiners contradict",
     "both truths": "shown under both truths",
+    "not at hand": "not at hand",
     "seen lately": "seen lately",
 }
 _USUAL_ROUNDS, _BANDS = 2, 5
@@ -60,8 +62,19 @@ class Avoided:
         return lately["item"].unique().to_list()
 
 
-def with_status(bank: pl.DataFrame, seen_lately: list[str]) -> pl.DataFrame:
-    tests = (pl.col("flagged"), pl.col("truth").is_null(), pl.col("item").is_in(seen_lately))
+def at_hand(study: Study, among: str | Iterable[str] | None) -> list[str]:
+    assert study.item is not None
+    if among is None:
+        return list(study.item.labels)
+    names = split_values(among) if isinstance(among, str) else list(map(str, among))
+    for name in sorted(set(names) - set(study.item.labels)):
+        raise refusal("among", f"names {quoted(name)}, but the items are {quoted_list(study.item.labels)}.")
+    return names
+
+
+def with_status(bank: pl.DataFrame, usable: list[str], seen_lately: list[str]) -> pl.DataFrame:
+    item = pl.col("item")
+    tests = (pl.col("flagged"), pl.col("truth").is_null(), ~item.is_in(usable), item.is_in(seen_lately))
     reasons = (pl.when(test).then(pl.lit(name)) for name, test in zip(REASONS, tests, strict=True))
     return bank.with_columns(status=pl.coalesce(*reasons, pl.lit(AVAILABLE)))
 

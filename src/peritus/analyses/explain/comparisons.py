@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
-from peritus.analyses.explain.inputs import check_apart
+from peritus.analyses.explain.inputs import check_apart, check_strays
 from peritus.analyses.explain.model import Explained
 from peritus.analyses.explain.predictors import Predictor, Setting
 from peritus.arrays import Bools, Floats, Ints
@@ -80,6 +80,7 @@ class ExplainedComparisons(Explained):
                 f"The trials of {study.reading.source} that can be used have {lacking}, so skill cannot be "
                 "told from bias."
             )
+        check_strays(self.predictors, study)
         check_apart(self.predictors, self.columns, self.term_of)
         start = np.zeros(self.columns.shape[1] - 1)
         start[len(self.predictors.term_of) - 1] = 3.4 * np.corrcoef(study.same, step)[0, 1]

@@ -12,11 +12,14 @@ from peritus.arrays import Bools, Floats
 from peritus.mentions import add, option
 from peritus.phrases import counted, listed
 from peritus.problems import InputError, refusal
-from peritus.reading.spelling import number, quoted, spell
+from peritus.reading.options import join_values
+from peritus.reading.spelling import number, quoted, quoted_list, spell
+from peritus.reading.tables.combinations import varies_within
 from peritus.reading.tables.identifiers import look_alikes, respelt
+from peritus.reading.tables.table import Table
 from peritus.reading.variables import Variables
 from peritus.result import Caution
-from peritus.study import Factor, Study
+from peritus.study import ComparisonStudy, Factor, Study
 
 MOST_COLUMNS = 100
 _FEWEST_TRIALS = 20
@@ -71,6 +74,23 @@ def inputs_of(study: Study, scored: Bools, options: ExplainOptions) -> Inputs:
             f"{':'.join(widest)} has {widths[widest]:,}: leave it out, or join some of its levels.",
         )
     return Inputs(study, Predictors(variables, terms, len(study)), tuple(cautions))
+
+
+def check_strays(predictors: Predictors, study: ComparisonStudy) -> None:
+    """Refuse a rare level that has pairs of one truth only, as a stray word in one cell has."""
+    for each in (each for each in predictors.variables.values() if each.levels):
+        codes = each.values.astype(np.intp)
+        sizes = np.bincount(codes)
+        for level in np.flatnonzero(~varies_within(study.same, codes) & (2 * sizes < sizes.mean()))[:1]:
+            word = each.levels[level]
+            others = [name for name in each.levels if name != word]
+            raise InputError(
+                f"{Table.of(study).place(int(np.argmax(codes == level)))}: {each.name} is {quoted(word)} "
+                f"in {counted(sizes[level], 'trial')}, of one truth only, so its effect cannot be found. "
+                f"Elsewhere it is {quoted_list(others, 4)}. Correct it, or to leave it out, "
+                f"{add('where', f'{each.name}!={join_values([word])}')}",
+                option="where",
+            )
 
 
 def check_apart(predictors: Predictors, columns: Floats, term_of: np.ndarray) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -52,10 +53,13 @@ class Followed:
         if self.measure.is_share:
             as_percent(axis)
 
-    def name_rounds(self, axes: Axes, most: int) -> None:
+    def name_rounds(self, axes: Axes, most: int, longest_slanted: int = 14) -> None:
+        """A long name that slants would reach into the next panel."""
         places = range(len(self.rounds) - 1, -1, -math.ceil(len(self.rounds) / most))[::-1]
-        names = [shorten(self.rounds[at], 14) for at in places]
-        axes.set_xticks(places, names, rotation=45, ha="right", rotation_mode="anchor", size=7)
+        short = [re.sub(r"^(\d{4}-\d\d-\d\d) .*", r"\1", name) for name in self.rounds]
+        names = [shorten((self.rounds, short)[short.count(short[at]) == 1][at], 14) for at in places]
+        angle, side = (45, "top") if max(map(len, names)) <= longest_slanted else (90, "center")
+        axes.set_xticks(places, names, rotation=angle, ha="right", va=side, rotation_mode="anchor", size=7)
         axes.set_xlim(-0.4, len(self.rounds) - 0.6)
 
 
@@ -169,9 +173,14 @@ def _history(followed: Followed, figure: Figure) -> None:
         if own["trained"].any():
             others["Trained"] = axes.axvline(own.filter("trained")["at"][0] - 0.5, color=INK, lw=0.9, ls=":")
         notes = [each for each in (person["standing"], person["change"]) if each not in (None, NONE_SHOWN)]
-        axes.set_title(f"{shorten(person['examiner'], 20)}\n", size=8.5)
-        axes.text(0, 1.04, ", ".join(dict.fromkeys(notes)), transform=axes.transAxes, size=7.5, color=MUTED)
-        followed.name_rounds(axes, 8)
+        axes.set_title(shorten(person["examiner"], 20), size=8.5, pad=17)
+        verdict = ", ".join(dict.fromkeys(notes))
+        axes.annotate(verdict, (0, 1), (0, 6), "axes fraction", "offset points", size=7.5, color=MUTED)
+        followed.name_rounds(axes, 8, longest_slanted=4)
+    # Above a short last row, the rounds' names hang into the empty places and need no room of their own.
+    for axes in (each for each in grid if not each.get_subplotspec().is_last_row()):  # type: ignore[union-attr]
+        for label in axes.get_xticklabels():
+            label.set_in_layout(False)
     followed.label(grid[0].yaxis)
     figure.supylabel(followed.measure.name, size=8.5)
     figure.set_figheight(figure.get_figheight() + 0.4)

@@ -10,6 +10,7 @@ from peritus.analyses.track.tables import DECLINED, IMPROVED, NONE_SHOWN
 from peritus.analyses.verdicts.marks import PassMark
 from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, SPANS, WITHHELD
 from peritus.inference.rounds.changes import FULL_RECORD
+from peritus.inference.rounds.record import lately
 from peritus.inference.rounds.standing import HALF_LIFE
 from peritus.measure import Measure
 from peritus.mentions import add, option
@@ -119,6 +120,7 @@ class Wording:
             else "From one round"
         )
         left = f" The table also has {counted(gone, 'other')}, absent from the last two rounds." * bool(gone)
+        left = _absent(current, rounds) + left
         if self.mark is None:
             low, high = (self.measure.form(each) for each in current["estimate"].sort()[[0, -1]])
             return (
@@ -260,6 +262,17 @@ class Wording:
                 "Training was assessed by a mixed model of each sitting's score, with an effect for each "
                 "round and a random effect for each examiner, which allows for regression to the mean."
             )
+
+
+def _absent(current: pl.DataFrame, rounds: pl.DataFrame) -> str:
+    """Those whose standing is older than it seems. Nobody is missed from a round that few sat."""
+    at = lately(rounds["examiners"].to_numpy(), 1)
+    names = current.filter(pl.col("last_round").is_in(rounds["round"][:at].implode()))["examiner"].to_list()
+    if not names:
+        return ""
+    has, stands = ("has", "stands") if len(names) == 1 else ("have", "stand")
+    latest = "the latest round" if at == len(rounds) - 1 else "the latest full round"
+    return f" {listed(names)} {has} no score in {latest} ({rounds['round'][at]}), and {stands} as before it."
 
 
 def weighting(tables: Mapping[str, pl.DataFrame]) -> str:
