@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import signal
 import socket
 import sys
@@ -18,6 +19,8 @@ from peritus.mentions import Placeholder, option
 from peritus.problems import InputError, refusal
 
 LOOPBACK = "127.0.0.1"
+URL = re.compile(r"https?://(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(?::\d+)?(?:/[\w.~/-]*)?")
+"""What a proxy's address may be."""
 BACKLOG = 2048
 OPEN_FILES = 10_000
 KEEP_ALIVE_SECONDS = 75

@@ -49,7 +49,7 @@ def serving_database(path: Path) -> Iterator[sqlite3.Connection]:
     """The only connection that writes. What it commits is on disk, through a crash or a power cut."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with _sole_server(path):
+    with sole_server(path):
         if not path.exists():
             path.touch(0o600)  # It holds the truths and the links.
         with _connected(path) as database:
@@ -126,7 +126,7 @@ def _check_format(database: sqlite3.Connection, path: Path) -> None:
 
 
 @contextmanager
-def _sole_server(path: Path) -> Iterator[None]:
+def sole_server(path: Path) -> Iterator[None]:
     """A lock held through SQLite works on every system, and ends with the process however that ends."""
     with _connected(path.with_name(f"{path.name}.lock")) as lock:
         try:

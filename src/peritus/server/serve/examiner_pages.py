@@ -14,7 +14,7 @@ from peritus.server.pages import page
 from peritus.server.serve.keys import PLAIN_NUMBER, plain_number
 from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.link import Link, OutOfTurnError
-from peritus.server.serve.roster import Roster
+from peritus.server.serve.roster import TRY_OUT, Roster
 from peritus.server.serve.settings import Background
 
 LONGEST_TEXT = 2000
@@ -88,7 +88,8 @@ class ExaminerPages:
             request,
             f"serve/templates/{link.stage}.html",
             status=422 if errors else 200,
-            settings=self.settings,
+            settings=link.study.settings,
+            is_saved=not link.token.startswith(TRY_OUT),
             captions=kind_of(self.settings).captions,
             questions=self.questions.values(),
             signed=any(question.is_signed for question in self.questions.values()),

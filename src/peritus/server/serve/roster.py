@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import re
 import secrets
 import sqlite3
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 
@@ -33,6 +35,7 @@ from peritus.server.serve.writer import Unsaved, Writer
 
 MOST_AT_ONCE = 1000
 LONGEST_NAME = 100
+NUMBERED = re.compile(r"E\d{3,}")
 TRY_OUT = "try-"
 """How the token of a try-out starts."""
 
@@ -150,7 +153,6 @@ class Roster:
         size: int = 0,
         *,
         once: str = "",
-        avoiding: Iterable[str] = (),
     ) -> None:
         """Links for these named examiners, or else for so many numbered ones.
 
@@ -169,7 +171,6 @@ class Roster:
                 return
             taken = {fold(link.examiner) for link in self.links.values()}
             _check_names(names, set(taken))
-            taken.update(map(fold, avoiding))
             numbered = (name for n in count(1) if fold(name := f"E{n:03}") not in taken)
             filled = {link.place for link in self.links.values() if link.group == group}
             free = (place for place in count() if place not in filled)
@@ -190,7 +191,8 @@ class Roster:
                 assign(self.study.settings, self.study.items, secrets.randbits(128), group, {0: ""})
             ).lists
         link = next(self._links_for([Person("", "", 0, lists)], {("", 1): TRY_OUT + _secret()}))
-        link.writer = Unsaved()
+        settings = self.study.settings.model_copy(update={"title": f"Try-out: {self.study.settings.title}"})
+        link.study, link.writer = replace(self.study, settings=settings), Unsaved()
         self.links = self.links | {link.token: link}
         return link.token
 

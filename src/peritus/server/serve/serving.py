@@ -1,7 +1,6 @@
 """Running a test."""
 
 import gc
-import re
 import socket
 import sys
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from starlette.responses import Response
 from peritus.options import with_options
 from peritus.problems import refusal
 from peritus.render.printable import printable
-from peritus.server.listening import address_of, is_local, listen, run
+from peritus.server.listening import URL, address_of, is_local, listen, run
 from peritus.server.pages import new_app, page
 from peritus.server.serve import ServeOptions
 from peritus.server.serve.examiner_pages import ExaminerPages
@@ -24,7 +23,6 @@ from peritus.server.serve.organiser.pages import OrganiserPages
 from peritus.server.serve.organiser.reporting import ReportJob
 from peritus.server.serve.roster import Roster, open_roster
 
-URL = re.compile(r"https?://(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(?::\d+)?(?:/[\w.~/-]*)?")
 UNENCRYPTED = (
     "Other machines can connect, and nothing is encrypted. Beyond a network that you trust, listen on "
     "127.0.0.1 behind a proxy with TLS."

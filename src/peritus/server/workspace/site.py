@@ -9,12 +9,14 @@ from starlette.types import ASGIApp
 from peritus.server.app.routes import Routes
 from peritus.server.guard import BehindSecret
 from peritus.server.workspace.folder import Workspace
+from peritus.server.workspace.running.pages import RunningPages
 
 
 @contextmanager
 def workspace_site(folder: Path, secret: str) -> Iterator[ASGIApp]:
     workspace = Workspace(folder)
     workspace.path.mkdir(0o700, parents=True, exist_ok=True)
-    with closing(Routes(workspace)) as routes:
-        app = routes.application(Path(__file__).parent)
+    with closing(Routes(workspace)) as routes, closing(RunningPages(workspace, routes)) as running:
+        app = routes.application(Path(__file__).parent, *running.STATIC)
+        running.add_to(app)
         yield BehindSecret(app, secret)

@@ -25,8 +25,8 @@ async def sent_form(request: Request) -> FormData:
     return await request.form(max_files=0, max_fields=MOST_FIELDS)
 
 
-async def change_links(roster: Roster, form: FormData, known: Collection[str] = ()) -> None:
-    """Do what a form asks. Numbered examiners get none of the `known` names, which are other people's."""
+async def change_links(roster: Roster, form: FormData) -> None:
+    """Do what a form asks."""
 
     def text(name: str) -> str:
         return str(form.get(name, "")).strip()
@@ -45,7 +45,7 @@ async def change_links(roster: Roster, form: FormData, known: Collection[str] = 
         names = [name for line in lines if (name := " ".join(line.split()))]
         if names and number("size") not in (0, len(names)):
             raise InputError("Give a number or names, not both.", option="size")
-        await roster.add(text("group"), names, number("size"), once=text("once"), avoiding=known)
+        await roster.add(text("group"), names, number("size"), once=text("once"))
 
 
 @dataclass(frozen=True)

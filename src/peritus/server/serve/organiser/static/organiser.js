@@ -52,7 +52,7 @@ async function follow(notice) {
   for (let last = document.cloneNode(true); ; ) {
     await new Promise((resolve) => setTimeout(resolve, stateOf(document) === "opening" ? EVERY / 4 : EVERY));
     if (document.hidden) continue;
-    const text = await fetch(notice.dataset.follow).then((reply) => reply.ok && reply.text()).catch(() => false);
+    const text = await fetch(`${notice.dataset.follow}?following`).then((reply) => reply.ok && reply.text()).catch(() => false);
     notice.hidden = Boolean(text);
     if (!text) continue;
     const page = new DOMParser().parseFromString(text, "text/html");

@@ -1,0 +1,100 @@
+"""What the pages say of a test, whatever is wrong with its folder."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from urllib.parse import quote
+
+from peritus.problems import InputError
+from peritus.reading.spelling import fold, natural
+from peritus.server.serve.organiser.progress import DECLINED, FINISHED, LinkProgress, Progress
+from peritus.server.serve.roster import NUMBERED
+from peritus.server.serve.settings import Settings, read_settings
+from peritus.server.workspace.folder import STUDY_FILE, Workspace
+from peritus.server.workspace.running.opening import OpenTests, progress_of
+from peritus.server.workspace.running.state import Status, status_of
+
+STAGES = {
+    "draft": "Draft",
+    "opening": "Opening",
+    "open": "Open",
+    "stuck": "Cannot be reached",
+    "closed": "Closed",
+}
+
+
+@dataclass(frozen=True)
+class Overview:
+    folder: Path
+    status: Status
+    stage: str
+    """The state, or for a test that should be open and is not, `opening` or `stuck`."""
+    settings: Settings | None
+    progress: Progress
+    problem: str
+    share: float | None
+    """Of its preparation."""
+
+    @classmethod
+    def of(cls, folder: Path, tests: OpenTests) -> "Overview":
+        # In this order, so that a preparation which ends meanwhile is not taken for one that failed.
+        preparing, is_opening = tests.preparing.get(folder), tests.is_preparing(folder)
+        status, roster = status_of(folder), tests.rosters.get(folder)
+        problem, settings, progress = str((preparing and preparing.error) or ""), None, Progress()
+        try:
+            settings = roster.study.settings if roster else read_settings(folder / STUDY_FILE)
+            progress = progress if is_opening else progress_of(folder)
+        except (InputError, OSError) as error:
+            problem = str(error)
+        stage: str = "opening" if is_opening else status.state
+        if stage == "open" and not (roster and tests.port.at):
+            stage = "stuck"
+            if not tests.port.at:
+                problem = f"Port {tests.port.number} is taken by another program. {problem}"
+        return cls(folder, status, stage, settings, progress, problem, preparing.share if preparing else None)
+
+    @property
+    def path(self) -> str:
+        return f"/tests/{quote(self.folder.name, safe='')}"
+
+    @property
+    def title(self) -> str:
+        titled = self.settings and "title" in self.settings.model_fields_set
+        return self.settings.title if self.settings and titled else self.folder.name
+
+    @property
+    def stage_name(self) -> str:
+        return "Not open" if self.stage == "draft" and self.progress.links else STAGES[self.stage]
+
+    @property
+    def unfinished(self) -> list[LinkProgress]:
+        return [link for link in self.progress.links if link.status not in (FINISHED, DECLINED)]
+
+    @property
+    def last_answered(self) -> date:
+        times = [link.answered_at for link in self.progress.links if link.answered_at]
+        return date.fromtimestamp(max(times)) if times else date.today()
+
+    @property
+    def has_moved_on(self) -> bool:
+        """Whether `peritus serve` has run it since it was closed."""
+        return self.stage == "closed" and self.status.version != self.progress.version
+
+    @property
+    def is_removable(self) -> bool:
+        answered = self.progress.discarded or any(link.answers for link in self.progress.links)
+        return self.settings is not None and self.stage in ("draft", "closed") and not answered
+
+
+def known_names(workspace: Workspace) -> list[str]:
+    """Everyone in the laboratory's tests, each under one spelling."""
+    names = {fold(name): name for name in _names(workspace) if not NUMBERED.fullmatch(name)}
+    return sorted(names.values(), key=natural)
+
+
+def _names(workspace: Workspace) -> Iterator[str]:
+    for folder in workspace.tests.all():
+        with suppress(InputError, OSError):
+            yield from progress_of(folder).examiners

@@ -1,0 +1,178 @@
+"""A test's page, in any state, and the front page's list of tests."""
+
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from fastapi import FastAPI
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from peritus.problems import InputError
+from peritus.server.app.fields import form_page
+from peritus.server.app.front import Section
+from peritus.server.app.keeping import dated_name, explained
+from peritus.server.app.routes import Routes
+from peritus.server.pages import base_of, page, redirect
+from peritus.server.serve import organiser
+from peritus.server.serve.exporting import export
+from peritus.server.serve.organiser.links import LinkList, change_links, csv_download, sent_form
+from peritus.server.workspace.folder import STUDY_FILE, Shelf, Workspace
+from peritus.server.workspace.running.listener import Loop
+from peritus.server.workspace.running.opening import OpenTests
+from peritus.server.workspace.running.overview import Overview, known_names
+from peritus.server.workspace.running.reports import ANALYSES, mark_fields, work_on
+from peritus.server.workspace.running.state import reach_in
+from peritus.server.workspace.running.trying import TryOuts
+
+TEMPLATES = "workspace/running/templates"
+MOMENT = 2.0
+"""How many seconds a form waits for a test to be ready, before its page shows progress instead."""
+
+
+class RunningPages:
+    STATIC = Path(__file__).parent, Path(organiser.__file__).parent
+
+    def __init__(self, workspace: Workspace, routes: Routes) -> None:
+        self.workspace, self.routes, self.loop = workspace, routes, Loop()
+        self.tests, self.try_outs = OpenTests(workspace, self.loop), TryOuts(self.loop)
+        self.tests.resume()
+
+    def close(self) -> None:
+        self.try_outs.close()
+        self.tests.stop()
+        self.loop.close()
+
+    def add_to(self, app: FastAPI) -> None:
+        self.routes.front.sections.append(Section(f"{TEMPLATES}/tests.html", self._listed, 10))
+        app.add_route("/tests/{name}", self.show)
+        app.add_route("/tests/{name}/try", self.try_out, ["GET", "POST"])
+        app.add_route("/tests/{name}/close", self.ask_to_close)
+        app.add_route("/tests/{name}/links.csv", self.links)
+        app.add_route("/tests/{name}/answers.csv", self.trials)
+        # Each form is sent to the page itself, so that one which is refused is shown at the page's address.
+        app.add_route("/tests/{name}", self.submit, ["POST"])
+
+    def _listed(self) -> dict[str, Any]:
+        tests = [Overview.of(folder, self.tests) for folder in self.workspace.tests.all()]
+        tests.sort(
+            key=lambda each: each.status.closed_at.timestamp() if each.status.closed_at else 0, reverse=True
+        )
+        return {"tests": sorted(tests, key=lambda each: ("open", "draft", "closed").index(each.status.state))}
+
+    def _test(self, request: Request) -> Overview:
+        return Overview.of(self.workspace.tests[request.path_params["name"]], self.tests)
+
+    def _links(self, request: Request, test: Overview) -> LinkList:
+        address = test.status.address(self.tests.port.number or 0)
+        return LinkList(test.progress, base_of(request) + test.path, address)
+
+    def show(
+        self, request: Request, form: FormData | None = None, error: InputError | None = None
+    ) -> Response:
+        test, form = self._test(request), form or FormData()
+        links, roster = replace(self._links(request, test), form=form), self.tests.rosters.get(test.folder)
+        frame = f"{TEMPLATES}/frame.html"
+        if roster and (question := links.question(request, frame, test=test, settings=test.settings)):
+            return question
+        fields = mark_fields(test.settings)
+        of_marks = error is not None and error.option in fields
+        known = known_names(self.workspace) if roster and "following" not in request.query_params else []
+        return page(
+            request,
+            f"{TEMPLATES}/test.html",
+            status=422 if error else 200,
+            test=test,
+            settings=test.settings,
+            notes=roster.notes if roster else [],
+            port=self.tests.port.number,
+            form=SimpleNamespace(values=form if of_marks else test.status.marks),
+            **form_page(fields, error if of_marks else None),
+            **replace(links, known=known, error=None if of_marks else error).values(),
+        )
+
+    async def submit(self, request: Request) -> Response:
+        form = await sent_form(request)
+        try:
+            return redirect(request, await run_in_threadpool(self._act, request, form))
+        except InputError as error:
+            return await run_in_threadpool(self.show, request, form, error)
+
+    def _act(self, request: Request, form: FormData) -> str:
+        """Gives the path to go on to."""
+        test = self._test(request)
+        values = {name: str(value).strip() for name, value in form.items()}
+        match values.get("action"):
+            case "open":
+                if preparing := self.tests.open(test.folder, *reach_in(values)):
+                    preparing.wait(MOMENT)
+            case "cancel":
+                self.tests.cancel(test.folder)
+            case "close":
+                self.tests.close(test.folder, _day(values.get("date")) or test.last_answered)
+            case "remove":
+                self._remove(test)
+                return "/"
+            case str(name) if name in ANALYSES:
+                work = work_on(test, name, values)
+                self.tests.remember_marks(
+                    test.folder, {n: values.get(n, "") for n in mark_fields(test.settings)}
+                )
+                return self.routes.start(work, back=test.path)
+            case _:
+                if (roster := self.tests.rosters.get(test.folder)) is None:
+                    raise InputError("The test is not open, so its links cannot be changed.")
+                self.loop.submit(change_links(roster, form)).result()
+        return test.path
+
+    def _remove(self, test: Overview) -> None:
+        """Its images may be the only copies, so the folder is only moved out of sight."""
+        if not test.is_removable:
+            raise InputError("A test that is open, or has answers, cannot be removed.")
+        aside = Shelf(self.workspace.path / "removed")
+        with explained(test.folder):
+            aside.path.mkdir(0o700, exist_ok=True)
+            test.folder.rename(aside.path / dated_name(test.folder.name, aside))
+        self.tests.preparing.pop(test.folder, None)
+
+    def try_out(self, request: Request) -> Response:
+        """The way to the try-out is a page, since a browser lets no form lead to another port."""
+        test = self._test(request)
+        if request.method == "POST":
+            self.try_outs.start(test.folder).wait(MOMENT)
+            return redirect(request, f"{test.path}/try")
+        if (preparing := self.try_outs.preparing.get(test.folder)) is None:
+            return redirect(request, test.path)
+        waiting, error = preparing.is_running, preparing.error
+        address = None if waiting or error else self.try_outs.address(test.folder)
+        if not (waiting or error or address):
+            return redirect(request, test.path)
+        values: dict[str, Any] = {"test": test, "share": preparing.share, "error": error, "address": address}
+        return page(request, f"{TEMPLATES}/trying.html", **values)
+
+    def ask_to_close(self, request: Request) -> Response:
+        return page(request, f"{TEMPLATES}/close.html", test=self._test(request))
+
+    def links(self, request: Request) -> Response:
+        return self._links(request, self._test(request)).download()
+
+    def trials(self, request: Request) -> Response:
+        try:
+            return csv_download(export(self._test(request).folder / STUDY_FILE), "answers.csv")
+        except InputError as error:
+            raise HTTPException(409, str(error)) from None
+
+
+def _day(text: str | None) -> date | None:
+    try:
+        day = date.fromisoformat(text) if text else None
+    except ValueError:
+        day = date.min
+    if day and not date(1900, 1, 1) <= day <= date.today():
+        raise InputError("The test was not closed. Give its date as 2024-03-15, and not in the future.")
+    return day
