@@ -19,6 +19,12 @@ def item_row(item: Item) -> tuple[Any, ...]:
     return item.practice, item.name, item.truth, item.description, " ".join(item.images)
 
 
+def answers_in(database: sqlite3.Connection) -> int:
+    """How many answers there are, to trials or background questions. The first fixes the study."""
+    query = "SELECT (SELECT count(*) FROM answers) + (SELECT count(background) FROM links)"
+    return int(database.execute(query).fetchone()[0])
+
+
 def has_changed(study: StudyFile, database: sqlite3.Connection) -> bool:
     """Whether the database must take on this study. If it has answers to another, that is refused."""
     design = study_values(database).get("design")
@@ -28,10 +34,7 @@ def has_changed(study: StudyFile, database: sqlite3.Connection) -> bool:
         *_changed_settings(json.loads(design), study.fixed_settings()),
         *_changed_items(database, study),
     ]
-    (answers,) = database.execute(
-        "SELECT (SELECT count(*) FROM answers) + (SELECT count(background) FROM links)"
-    ).fetchone()
-    if changes and answers:
+    if changes and (answers := answers_in(database)):
         more = [f"and {len(changes) - MOST_NAMED:,} more"] if len(changes) > MOST_NAMED else []
         raise InputError(
             f"{study.database.name} holds {counted(answers, 'answer')} to this study as it was, and they "

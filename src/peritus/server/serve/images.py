@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,7 @@ CONVERSION = 2
 WHITE_IS_ZERO, UNSIGNED, SIGNED = 0, 1, 2
 NATIVE_ORDER = {"I;16BS": "I;16NS", "I;32BS": "I;32NS", "F;32BF": "F;32NF"}
 ROWS_AT_ONCE = 256
+THUMBNAIL = (240, 240)
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,13 @@ class Prepared:
 
 def prepare_images(files: Mapping[str, Path], folder: Path) -> dict[str, Prepared]:
     """Convert each file, keyed by its hash, unless the folder has it from an earlier run."""
-    with warnings.catch_warnings():
-        # Pillow warns of odd tags, which are dropped, and of sizes within our own limit.
-        warnings.filterwarnings("ignore", module="PIL")
+    with _quietly():
         sources = {digest: _source(path) for digest, path in files.items()}
         # One depth for all, so that the depth does not tell one batch of images from another.
         bits = 16 if any(source.deep_grey for source in sources.values()) else 8
         prepared = {}
         with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
-            targets = [folder / f"{digest}-{bits}-{CONVERSION}.png" for digest in sources]
+            targets = [_copy_of(digest, bits, folder) for digest in sources]
             done = pool.map(_prepared, sources.values(), targets, [bits] * len(targets))
             try:
                 for digest, image in zip(sources, done, strict=True):
@@ -69,6 +68,48 @@ def prepare_images(files: Mapping[str, Path], folder: Path) -> dict[str, Prepare
             finally:
                 pool.shutdown(cancel_futures=True)
     return prepared
+
+
+def prepare_ahead(path: Path, digest: str, folder: Path, *, among_deep: bool) -> Prepared:
+    """Make one file's thumbnail, and the copy that `prepare_images` will look for.
+
+    `among_deep` is whether any other image of the test is grey of more than 8 bits.
+    """
+    with _quietly():
+        source = _source(path)
+        bits = 16 if among_deep or source.deep_grey else 8
+        target, small = _copy_of(digest, bits, folder), thumbnail_of(digest, folder)
+        if not (_is_whole(target) and _is_whole(small)):
+            pixels = _shown_pixels(source, bits)
+            if not _is_whole(target):
+                _write(Image.fromarray(pixels), target)
+            image = Image.fromarray((pixels >> 8).astype(np.uint8) if pixels.itemsize == 2 else pixels)
+            image.thumbnail(THUMBNAIL)
+            _write(image, small)
+        return _prepared(source, target, bits)
+
+
+def thumbnail_of(digest: str, folder: Path) -> Path:
+    return folder / f"{digest}-small-{CONVERSION}.png"
+
+
+def is_deep(path: Path) -> bool:
+    """Whether a file is an image in grey of more than 8 bits."""
+    with _quietly(), suppress(InputError, OSError):
+        return _source(path).deep_grey
+    return False
+
+
+def _copy_of(digest: str, bits: int, folder: Path) -> Path:
+    return folder / f"{digest}-{bits}-{CONVERSION}.png"
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Pillow warns of odd tags, which are dropped, and of sizes within our own limit."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="PIL")
+        yield
 
 
 @contextmanager
@@ -105,20 +146,28 @@ def _source(path: Path) -> Source:
 
 def _prepared(source: Source, target: Path, bits: int) -> Prepared:
     if not _is_whole(target):
-        with _opened(source.path) as image:
-            pixels = _deep_pixels(image) if source.deep_grey else _pixels(image)
-        if source.deep_colour and 0 < pixels.max() < 16:
-            raise InputError(
-                f"{source.path} is in 16-bit colour but uses 12 bits at most, so it would show as black. "
-                "Save it as 16-bit grey, or with its levels stretched."
-            )
-        if bits == 16 and pixels.ndim == 2 and not source.deep_grey:
-            pixels = pixels.astype(np.uint16) * 257
-        with writing(target) as draft:
-            # Made from an array, the new image has none of the old one's metadata.
-            Image.fromarray(pixels).save(draft, "PNG", compress_level=3)
+        # Made from an array, the new image has none of the old one's metadata.
+        _write(Image.fromarray(_shown_pixels(source, bits)), target)
     with Image.open(target) as image:
         return Prepared(source, target, image.size, image.mode)
+
+
+def _shown_pixels(source: Source, bits: int) -> np.ndarray:
+    with _opened(source.path) as image:
+        pixels = _deep_pixels(image) if source.deep_grey else _pixels(image)
+    if source.deep_colour and 0 < pixels.max() < 16:
+        raise InputError(
+            f"{source.path} is in 16-bit colour but uses 12 bits at most, so it would show as black. "
+            "Save it as 16-bit grey, or with its levels stretched."
+        )
+    if bits == 16 and pixels.ndim == 2 and not source.deep_grey:
+        return pixels.astype(np.uint16) * 257
+    return pixels
+
+
+def _write(image: Image.Image, target: Path) -> None:
+    with writing(target) as draft:
+        image.save(draft, "PNG", compress_level=3)
 
 
 def _is_whole(path: Path) -> bool:

@@ -15,6 +15,7 @@ from pathlib import Path
 from peritus.problems import InputError
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.server.serve.assignment import Person, assign
+from peritus.server.serve.blindness import image_notes
 from peritus.server.serve.changes import has_changed, item_row
 from peritus.server.serve.database import (
     SET,
@@ -29,7 +30,7 @@ from peritus.server.serve.discarding import Discarded, discarded_in, fingerprint
 from peritus.server.serve.images import prepare_images
 from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.link import Link, Trial
-from peritus.server.serve.sending_images import ImageSender, image_notes
+from peritus.server.serve.sending_images import ImageSender
 from peritus.server.serve.study import StudyFile, read_study
 from peritus.server.serve.writer import Unsaved, Writer
 
@@ -70,10 +71,7 @@ class Roster:
         changed = has_changed(study, database)
         self.cache = study.cache
         self.cache.mkdir(0o700, exist_ok=True)
-        files = {
-            digest: file for item in study.items for digest, file in zip(item.images, item.files, strict=True)
-        }
-        images = prepare_images(files, self.cache)
+        images = prepare_images(study.files, self.cache)
         self.images = ImageSender(images)
         self.notes = [*study.notes, *image_notes(study.items, images)]
 

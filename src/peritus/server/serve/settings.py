@@ -80,7 +80,9 @@ class Columns(Section):
 
 
 class Settings(Section):
-    title: Text = "Test"
+    """A setting with a title has a field on the app's page. One that names a file must never have."""
+
+    title: Text = Field("Test", title="Title", description="Examiners see it.")
     kind: Literal["comparison", "estimation"]
     database: FileName = DATABASE
 
@@ -93,31 +95,56 @@ class Settings(Section):
     same: str | bool | None = None
     truth_scale: Literal["0..100", "0..1"] | None = None
     practice: FileName | None = None
-    feedback: bool = True
+    feedback: bool = Field(True, title="Show the truth after each practice item")
 
-    consent: str = ""
-    instructions: str = ""
-    thanks: str = ""
+    instructions: str = Field("", title="Instructions", description="Shown before the first trial.")
+    consent: str = Field(
+        "", title="Consent", description="If there is any, examiners must agree to it first."
+    )
+    thanks: str = Field("", title="Thanks", description="Shown at the end.")
     background: Annotated[tuple[Background, ...], Field(max_length=50)] = ()
 
-    question: Text | None = None
-    captions: tuple[str, str] = ("Left image", "Right image")
+    question: Text | None = Field(None, title="Question", description="What each trial asks.")
+    captions: tuple[str, str] = Field(("Left image", "Right image"), title="Headings of the two images")
     scale: Annotated[Labels, BeforeValidator(_scale)] = TWELVE_POINTS
-    ends: tuple[str, str] = ("Sure different", "Sure same")
+    ends: tuple[str, str] = Field(("Sure different", "Sure same"), title="Words under a scale of numbers")
     inconclusive: Labels | None = None
     no_value: Labels = ()
-    sufficiency: Literal["two-way", "three-way"] | None = None
-    sufficiency_asked: Literal["before", "after"] = "after"
-    time_limit: Annotated[float, Field(gt=0, le=7 * 24 * 3600)] | None = None
+    sufficiency: Literal["two-way", "three-way"] | None = Field(
+        None,
+        title="Sufficiency",
+        description="A further question, beside a scale with no inconclusive. Two-way asks if there is "
+        "enough to conclude, and three-way what would be reported in casework.",
+    )
+    sufficiency_asked: Literal["before", "after"] = Field(
+        "after", title="When sufficiency is asked", description="Before or after the answer on the scale."
+    )
+    time_limit: Annotated[float, Field(gt=0, le=7 * 24 * 3600)] | None = Field(
+        None, title="Time limit", description="Seconds for each trial."
+    )
 
-    groups: Annotated[Labels, Field(min_length=1)] = ("all",)
+    groups: Annotated[Labels, Field(min_length=1)] = Field(
+        ("all",), title="Groups", description="Those that you make links for, one on each line."
+    )
     lists: FileName | None = None
-    order: Order = "yoked"
-    trials: int | Literal["all"] | None = None
-    sessions: int | None = None
-    repeats: int = 0
-    prevalence: float | None = None
-    seed: int | None = None
+    order: Order = Field(
+        "yoked",
+        title="Order",
+        description="Yoked: shuffled, and matched across groups. Random: shuffled for each examiner. Fixed: "
+        "one order for all. Counterbalanced: sets of items take turns over the sessions.",
+    )
+    trials: int | Literal["all"] | None = Field(
+        None,
+        title="Trials",
+        description='For each examiner in a session: "all" for every item, or a number. If it is empty, as '
+        "many as can be balanced.",
+    )
+    sessions: int | None = Field(None, title="Sessions", description="Each has its own link and items.")
+    repeats: int = Field(0, title="Repeats", description="How many items come a second time in a session.")
+    prevalence: float | None = Field(
+        None, title="Prevalence", description='The share that is same source, unless trials is "all".'
+    )
+    seed: int | None = Field(None, title="Seed", description="Leave it empty, and the order is secret.")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -128,7 +155,7 @@ class Settings(Section):
         if self.lists and (stray := sorted(given.intersection([*LIST_SETTINGS, "groups"]))):
             raise ValueError(f"the file of lists already settles {stray[0]}. Remove one of the two")
         if self.trials == "all" and self.prevalence is not None:
-            raise ValueError('with trials = "all", the items settle the prevalence. Remove one of the two')
+            raise ValueError('where trials is "all", the items settle the prevalence. Remove one of the two')
         if "sufficiency_asked" in given and not self.sufficiency:
             raise ValueError('sufficiency_asked needs sufficiency = "two-way" or "three-way"')
         if not 2 <= len(self.scale) <= MAX_STEPS:
@@ -138,7 +165,7 @@ class Settings(Section):
                 "with sufficiency asked apart, the scale is a forced choice. Give it an even number of "
                 "steps, none of them inconclusive"
             )
-        _check_distinct([*self.scale, *self.no_value], "the scale and no_value")
+        _check_distinct([*self.scale, *self.no_value], "the choices of answer")
         _check_distinct(list(self.groups), "groups")
         _check_distinct([each.name for each in self.background], "the names of background questions")
         return self

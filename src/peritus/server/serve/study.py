@@ -46,6 +46,11 @@ class StudyFile:
     def cache(self) -> Path:
         return cache_of(self.database)
 
+    @property
+    def files(self) -> dict[str, Path]:
+        """Each image file, under its hash."""
+        return {key: file for item in self.items for key, file in zip(item.images, item.files, strict=True)}
+
     def fixed_settings(self) -> dict[str, Any]:
         """All but the items that may not change once there are answers."""
         lists = self.listed and json.dumps(sorted((p.examiner, p.group, p.lists) for p in self.listed))

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp
 from peritus.server.app.routes import Routes
 from peritus.server.guard import BehindSecret
 from peritus.server.workspace.folder import Workspace
+from peritus.server.workspace.making.routes import add_making
 from peritus.server.workspace.running.pages import RunningPages
 
 
@@ -17,6 +18,7 @@ def workspace_site(folder: Path, secret: str) -> Iterator[ASGIApp]:
     workspace = Workspace(folder)
     workspace.path.mkdir(0o700, parents=True, exist_ok=True)
     with closing(Routes(workspace)) as routes, closing(RunningPages(workspace, routes)) as running:
-        app = routes.application(Path(__file__).parent, *running.STATIC)
+        app = routes.application(Path(__file__).parent, Path(__file__).with_name("making"), *running.STATIC)
+        add_making(app, workspace)
         running.add_to(app)
         yield BehindSecret(app, secret)

@@ -38,6 +38,12 @@ class Row:
     def slots(self, kind: str) -> tuple[Path | None, ...]:
         return (*self.files, None, None)[: len(SLOTS[kind])]
 
+    def shows(self, kind: str) -> bool:
+        """Whether it has all that an examiner must see."""
+        if kind == "estimation" and not any(self.files):
+            return bool(self.description)
+        return all(file is not None and file.is_file() for file in self.slots(kind))
+
 
 def keyed(rows: Iterable[Row]) -> dict[str, Row]:
     """Each row under a key that outlasts a change to the others."""
@@ -97,7 +103,7 @@ def table_of(rows: Sequence[Row], kind: str, images: Path) -> bytes:
     further = list(dict.fromkeys(header for row in rows for header in row.other))
     lines = [[*HEADINGS[kind], *further]]
     for row in rows:
-        names = ["" if file is None else _relative(file, images) for file in row.slots(kind)]
+        names = ["" if file is None else relative(file, images) for file in row.slots(kind)]
         shown = [*names, row.description] if kind == "estimation" else names
         lines.append([row.name, *shown, row.truth or "", *(row.other.get(each, "") for each in further)])
     # After a space, which the reader trims, a spreadsheet does not take a cell for a formula.
@@ -106,7 +112,7 @@ def table_of(rows: Sequence[Row], kind: str, images: Path) -> bytes:
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
 
 
-def _relative(file: Path, folder: Path) -> str:
+def relative(file: Path, folder: Path) -> str:
     try:
         return Path(os.path.relpath(file, folder)).as_posix()
     except ValueError:  # It is on another drive.
