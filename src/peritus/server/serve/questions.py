@@ -41,6 +41,9 @@ class Question:
             return f"{choice} ({named[choice]})"
         return f"{choice}, between " + " and ".join(f"{step} ({words})" for step, words in named.items())
 
+    def longest_meaning(self, ends: tuple[str, str]) -> str:
+        return max((self.meaning(choice, ends) for choice in self.keys), key=len, default="")
+
     def accepted(self, value: str) -> str | None:
         """The answer as it is stored, or None if it is not one."""
         if self.choices:

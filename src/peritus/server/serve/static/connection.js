@@ -26,11 +26,13 @@ export async function persist(attempt, consequence) {
 
 // Gives the server's state, with `refused` set if this step was not the next one.
 export async function post(step, body) {
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), PATIENCE);
   const reply = await fetch(`${LINK}/${step}`, {
     method: "POST",
     headers: { "content-type": "application/json" },
     body: JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE),
+    signal: patience.signal,
   });
   if (!reply.ok && reply.status !== 409) {
     throw new Error(reply.statusText, { cause: `The server has a problem (${reply.status}).` });

@@ -13,16 +13,37 @@ export class Entry {
     this.form = form;
     this.box = form.querySelector(".estimate");
     this.choices = [...form.querySelectorAll("[data-key]")];
+    this.opener = form.querySelector(".unfold");
     this.typed = "";
+    this.opener?.addEventListener("click", () => this.unfold(!this.isUnfolded));
     form.addEventListener("input", () => this.take(this.box?.value ?? ""));
     // A click on the choice that is already selected ends the typing too, and raises no input event.
-    for (const choice of this.choices) choice.addEventListener("click", () => this.take(""));
+    for (const choice of this.choices) {
+      choice.addEventListener("click", () => {
+        this.take("");
+        if (this.isUnfolded) this.unfold(false);
+      });
+    }
+  }
+
+  get isUnfolded() {
+    return this.opener?.getAttribute("aria-expanded") === "true";
+  }
+
+  // Choices that would crowd out the images open over them. Enter is then for the answer, not for the button.
+  unfold(open) {
+    this.opener?.setAttribute("aria-expanded", open);
+    const list = this.form.querySelector(".given");
+    list?.classList.remove("scrolls");
+    list?.classList.toggle("scrolls", open && list.scrollHeight > list.clientHeight);
+    this.focus();
   }
 
   open(early) {
     this.form.reset();
     this.write(early && EARLY + early);
-    this.focus();
+    this.unfold(false);
+    this.form.querySelector(".given")?.scrollTo(0, 0);
   }
 
   focus() {
@@ -31,7 +52,7 @@ export class Entry {
 
   write(text) {
     if (this.box) this.box.value = text;
-    const typed = tidy(text).replace(/(?<=\d)%$/, "");
+    const typed = tidy(text).replace(/(\d)%$/, "$1");
     const names = ({ dataset: { key } }) => key === typed || numberIn(key) === numberIn(typed);
     const named = this.choices.find(names);
     for (const choice of this.choices) choice.checked = choice === named;
@@ -78,7 +99,8 @@ export class Entry {
     if (key === "Enter") {
       if (target.closest("button") || target === this.box) return;
       this.form.requestSubmit();
-    } else if (key === "Escape") this.write("");
+    } else if (key === "Escape" && this.isUnfolded) this.unfold(false);
+    else if (key === "Escape") this.write("");
     else if (target === this.box) return;
     else if (key === "Backspace") this.write(this.typed.slice(0, -1));
     else if (key === "Delete") this.write("");

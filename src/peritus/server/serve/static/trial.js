@@ -2,6 +2,7 @@
 
 import { announce, imagesOf, persist, post } from "./connection.js";
 import { Entry, isTyping } from "./entry.js";
+import { arrange } from "./layout.js";
 import { Viewer } from "./viewer.js";
 
 // How long a message cannot be dismissed, so that a key or click meant for the question does not do it.
@@ -21,6 +22,9 @@ let entry = null; // That of the question which is open.
 let early = ""; // What was typed while none was.
 let holdMessage = null;
 let clicked = false; // Since the question or message appeared.
+
+const isOn = (button, state = "aria-pressed") => button?.getAttribute(state) === "true";
+const toggle = (button, state = "aria-pressed") => button.setAttribute(state, !isOn(button, state));
 
 function reveal(form) {
   for (const each of forms) each.hidden = each !== form;
@@ -172,12 +176,24 @@ async function run(state) {
     if (before.practice && !state.practice) {
       await pause("The practice is over. From here on, your answers count.", AFTER_ANSWER);
     }
-    if (element("rest")?.ariaPressed === "true" && !state.shown) {
-      element("rest").ariaPressed = false;
+    if (isOn(element("rest")) && !state.shown) {
+      toggle(element("rest"));
       await pause("Paused. The next clock starts when you continue.", AFTER_ANSWER);
     }
   }
   location.reload();
+}
+
+function toggleLink() {
+  if (!element("link")) return;
+  toggle(element("link"));
+  for (const each of viewers) each.linked = isOn(element("link")) ? viewers : [each];
+}
+
+// For both images at once, so that their windows stay the same size.
+function toggleAdjusting() {
+  element("stage").classList.toggle("adjusting");
+  for (const button of document.querySelectorAll(".adjust")) toggle(button, "aria-expanded");
 }
 
 // Each key has one job: it works an image, or it edits the answer.
@@ -185,15 +201,20 @@ function press(event) {
   const { key, target } = event;
   // A browser's own arrows would step from one choice to the next.
   if (key.startsWith("Arrow") && target.type === "radio") event.preventDefault();
-  // Some keyboards type brackets with AltGr or Option, which are reported as Alt.
-  const shortcut = event.metaKey || (event.altKey ? !"[]{}".includes(key) : event.ctrlKey);
+  // Some keyboards type these with AltGr or Option, which are reported as Alt.
+  const shortcut = event.metaKey || (event.altKey ? !"[]{}\\|".includes(key) : event.ctrlKey);
   if (shortcut || element("instructions").open) return;
-  const movesCaret = target === entry?.box && ["ArrowLeft", "ArrowRight", "Home"].includes(key);
+  if (target.type === "range" && /^(Arrow|Page|Home|End)/.test(key)) return;
+  const movesCaret = target === entry?.box && ["ArrowLeft", "ArrowRight", "Home", "End"].includes(key);
   const signsZoom = target.closest(".viewer") && !("signed" in element("test").dataset);
-  if (!movesCaret && (signsZoom || !"+=-".includes(key)) && viewer.press(key)) event.preventDefault();
-  // A key that is held down counts once.
-  else if (event.repeat && (key === "Enter" || isTyping(event))) event.preventDefault();
-  else if (entry) entry.press(event);
+  const action = !movesCaret && (signsZoom || !"+=-".includes(key)) && (key === "|" ? toggleLink : viewer.actionOf(event));
+  // A key that is held down counts once, unless it does more of the same.
+  const once = action ? "\\|".includes(key) : key === "Enter" || isTyping(event);
+  if (event.repeat && once) event.preventDefault();
+  else if (action) {
+    event.preventDefault();
+    action();
+  } else if (entry) entry.press(event);
   else if (isTyping(event)) {
     early += key;
     holdMessage?.();
@@ -202,7 +223,7 @@ function press(event) {
 
 // A button that was clicked would keep the focus, and take the Enter that is meant for the answer.
 function leaveButton({ target, detail }) {
-  if (!detail || !target.closest(".tools button, .bar button")) return;
+  if (!detail || !target.closest(".tools button, .tools input, .bar button")) return;
   const image = target.closest(".viewer")?.querySelector(".window");
   (image ?? entry ?? element("pause").querySelector("button")).focus();
 }
@@ -215,6 +236,12 @@ element("questions").addEventListener("submit", (event) => event.preventDefault(
 // The second half of a double click must not land on what comes after the first.
 element("questions").addEventListener("click", (event) => (event.detail > 1 && !clicked ? event.preventDefault() : (clicked = true)));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-element("rest")?.addEventListener("click", ({ target }) => (target.ariaPressed = target.ariaPressed !== "true"));
+element("rest")?.addEventListener("click", ({ target }) => toggle(target));
+element("link")?.addEventListener("click", toggleLink);
+for (const button of document.querySelectorAll(".adjust")) button.addEventListener("click", toggleAdjusting);
 element("help").onclick = () => element("instructions").showModal();
-run(JSON.parse(element("test").dataset.state));
+addEventListener("resize", arrange);
+element("unstarted").remove();
+arrange();
+// browser.js has told a browser that is too old, and its clock must not start.
+if (element("old-browser").hidden) run(JSON.parse(element("test").dataset.state));

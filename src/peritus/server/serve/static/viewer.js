@@ -1,35 +1,47 @@
 // One image in a window, with zoom, pan and rotation by mouse, touch, buttons and keys.
 
+import { Levels } from "./levels.js";
+
 const DEGREE = Math.PI / 180;
 const MOST_ZOOM = 32;
+
+const within = (value, least, most) => Math.min(Math.max(value, least), most);
 
 export class Viewer {
   constructor(section) {
     this.section = section;
     this.window = section.querySelector(".window");
     this.readout = section.querySelector("output");
+    this.levels = new Levels(section);
     this.image = null;
     this.pointers = new Map();
+    // The viewers that zoom and move when this one does. Each rotates alone.
+    this.linked = [this];
 
     const tools = {
-      in: () => this.turn(1.25, 0),
-      out: () => this.turn(0.8, 0),
+      in: () => this.zoom(1.25),
+      out: () => this.zoom(0.8),
       left: () => this.turn(1, -5 * DEGREE),
       right: () => this.turn(1, 5 * DEGREE),
-      actual: () => this.turn(1 / devicePixelRatio / this.scale, 0),
-      fit: () => this.fit(),
+      actual: () => this.linked.forEach((each) => each.turn(1 / devicePixelRatio / each.scale, 0)),
+      fit: () => this.linked.forEach((each) => each.fit()),
+      invert: () => this.levels.invert(),
+      reset: () => this.levels.reset(),
     };
     this.keys = {
       PageUp: tools.in, PageDown: tools.out, "+": tools.in, "=": tools.in, "-": tools.out,
       "[": tools.left, "]": tools.right, Home: tools.fit,
       "{": () => this.turn(1, -DEGREE), "}": () => this.turn(1, DEGREE),
-      ArrowLeft: () => this.move(40, 0), ArrowRight: () => this.move(-40, 0),
-      ArrowUp: () => this.move(0, 40), ArrowDown: () => this.move(0, -40),
+      ArrowLeft: () => this.pan(40, 0), ArrowRight: () => this.pan(-40, 0),
+      ArrowUp: () => this.pan(0, 40), ArrowDown: () => this.pan(0, -40),
+      ...this.levels.keys,
     };
     section.addEventListener("click", (event) => tools[event.target.closest("button")?.dataset.tool]?.());
     this.window.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     this.window.addEventListener("pointerdown", (event) => {
       if (event.button !== 0) return;
+      // A drag by finger does not move the focus.
+      this.section.dispatchEvent(new Event("focusin"));
       this.window.setPointerCapture(event.pointerId);
       this.pointers.set(event.pointerId, this.point(event));
     });
@@ -40,17 +52,17 @@ export class Viewer {
     new ResizeObserver(() => this.fitted && this.fit()).observe(this.window);
   }
 
-  // Whether this key is one of the viewer's.
-  press(key) {
-    this.keys[key]?.();
-    return key in this.keys;
+  // What a key does here, if it is one of the viewer's.
+  actionOf({ key, shiftKey }) {
+    return (shiftKey && this.keys[`Shift+${key}`]) || this.keys[key];
   }
 
+  // Every image starts whole, upright and unadjusted.
   show(image) {
-    if (image === this.image) return;
     this.image = image;
-    this.window.replaceChildren(...(image ? [image] : []));
+    this.window.querySelector(".picture").replaceChildren(...(image ? [image] : []));
     this.readout.value = "";
+    this.levels.reset();
     this.fit();
   }
 
@@ -66,23 +78,38 @@ export class Viewer {
     this.fitted = true;
   }
 
-  // Zoom by a factor and rotate by an angle, about a point measured from the middle of the window.
+  // As much of a zoom as this image has room for.
+  allowed(factor) {
+    if (!this.image) return factor;
+    const [least, most] = [Math.min(this.fitScale / 2, 1 / devicePixelRatio), Math.max(MOST_ZOOM, this.fitScale)];
+    return within(factor, Math.min(least / this.scale, 1), Math.max(most / this.scale, 1));
+  }
+
+  // Linked images stop together, so that they keep their relative size.
+  zoom(wanted, pivot) {
+    const factor = this.linked.reduce((rest, each) => each.allowed(rest), wanted);
+    for (const each of this.linked) each.turn(factor, 0, pivot);
+  }
+
+  pan(dx, dy) {
+    for (const each of this.linked) each.move(dx, dy);
+  }
+
+  // Scale by a factor and rotate by an angle, about a point measured from the middle of the window.
   turn(factor, angle, [px, py] = [0, 0]) {
     if (!this.image) return;
-    const least = Math.min(this.fitScale / 2, 1 / devicePixelRatio);
-    const scale = Math.min(Math.max(this.scale * factor, least), Math.max(MOST_ZOOM, this.fitScale));
-    const [cos, sin] = [Math.cos(angle), Math.sin(angle)].map((part) => (part * scale) / this.scale);
+    const [cos, sin] = [factor * Math.cos(angle), factor * Math.sin(angle)];
     const [dx, dy] = [this.x - px, this.y - py];
-    Object.assign(this, { scale, angle: this.angle + angle });
+    Object.assign(this, { scale: this.scale * factor, angle: this.angle + angle });
     this.move(px + cos * dx - sin * dy - this.x, py + sin * dx + cos * dy - this.y);
   }
 
   move(dx, dy) {
     if (!this.image) return;
     const reach = (Math.hypot(this.image.naturalWidth, this.image.naturalHeight) * this.scale) / 2;
-    const within = (value, size) => Math.min(Math.max(value, -reach - size / 4), reach + size / 4);
-    this.x = within(this.x + dx, this.window.clientWidth);
-    this.y = within(this.y + dy, this.window.clientHeight);
+    const near = (value, size) => within(value, -reach - size / 4, reach + size / 4);
+    this.x = near(this.x + dx, this.window.clientWidth);
+    this.y = near(this.y + dy, this.window.clientHeight);
     this.fitted = false;
     const place = `translate(calc(${this.x}px - 50%), calc(${this.y}px - 50%))`;
     this.image.style.transform = `${place} rotate(${this.angle}rad) scale(${this.scale})`;
@@ -101,20 +128,25 @@ export class Viewer {
   wheel(event) {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-    this.turn(Math.exp(-pixels / (event.ctrlKey ? 100 : 500)), 0, this.point(event));
+    this.zoom(Math.exp(-pixels / (event.ctrlKey ? 100 : 500)), this.point(event));
   }
 
-  // One pointer pans. With a second as the pivot it zooms and rotates; with Shift, the middle is the pivot.
+  // One pointer pans, or with Shift rotates about the middle. Two pan, zoom and rotate about the point between them.
   drag(event) {
     const from = this.pointers.get(event.pointerId);
     if (!from) return;
     const to = this.point(event);
     const other = [...this.pointers].find(([id]) => id !== event.pointerId)?.[1];
     this.pointers.set(event.pointerId, to);
-    if (!other && !event.shiftKey) return this.move(to[0] - from[0], to[1] - from[1]);
-    const pivot = other ?? [0, 0];
-    const [before, after] = [from, to].map(([x, y]) => [y - pivot[1], x - pivot[0]]);
-    const factor = other ? (Math.hypot(...after) || 1) / (Math.hypot(...before) || 1) : 1;
-    this.turn(factor, Math.atan2(...after) - Math.atan2(...before), pivot);
+    const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
+    if (!other && !event.shiftKey) return this.pan(dx, dy);
+    const [ox, oy] = other ?? [0, 0];
+    const [before, after] = [from, to].map(([x, y]) => [y - oy, x - ox]);
+    const pivot = other && [(to[0] + ox) / 2, (to[1] + oy) / 2];
+    if (other) {
+      this.pan(dx / 2, dy / 2);
+      this.zoom((Math.hypot(...after) || 1) / (Math.hypot(...before) || 1), pivot);
+    }
+    this.turn(1, Math.atan2(...after) - Math.atan2(...before), pivot);
   }
 }
