@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from peritus.problems import InputError
 from peritus.server.serve.changes import answers_in
-from peritus.server.serve.database import reading_database, serving_database
+from peritus.server.serve.database import reading_database, sole_server
 from peritus.server.serve.study import FIXED
 from peritus.server.workspace.making.draft import Draft
 from peritus.server.workspace.making.fields import settings_of
@@ -30,7 +30,7 @@ def lock_of(folder: Path, database: Path) -> Lock | None:
     try:
         if database.with_name(f"{database.name}-wal").exists():
             # Either `peritus serve` is running it, which this refuses, or that was killed.
-            with serving_database(database):
+            with sole_server(database.resolve()):
                 pass
         with reading_database(database) as stored:
             return Lock(f"This test has answers, {FIXED_NOW}") if answers_in(stored) else None
