@@ -31,7 +31,7 @@ from peritus.reading.rounds.grids import examiners_columns, items_are_rows, with
 from peritus.reading.rounds.order import round_column
 from peritus.reading.rounds.undeclared import with_rounds
 from peritus.reading.rounds.unlike import made_alike
-from peritus.reading.spelling import fold, quoted_list
+from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.stacking import members_of, stack, without_partial_options
 from peritus.reading.tables.counts import lengthen_counts
 from peritus.reading.tables.filters import apply_filters, parse_filter
@@ -119,13 +119,14 @@ def _with_study(
     return table, replace(study, reading=settle(Draft(table, roles, settled, study), OF_STUDY))
 
 
-def read_table(source: Any, **options: Any) -> Table:
+def read_table(source: Any, of_rounds: bool = False, /, **options: Any) -> Table:
     """Read any table as text cells, with no need of roles.
 
     It takes the options of `load`, and applies `sheet`, `wide`, `key`, `background` and `where`. With
-    `exclude` the table must be a study's, since that is what the rules test.
+    `exclude` the table must be a study's, since that is what the rules test. `of_rounds` is for what
+    `load_rounds` would read.
     """
-    table, settled, _ = _read(source, FileOptions.of(options))
+    table, settled, _ = _read(source, FileOptions.of(options), of_rounds=of_rounds)
     if not settled.exclude:
         return table
     try:
@@ -174,7 +175,11 @@ def _read(
     table = with_joint_name(table, "round")
     others = {} if own_key is None else {"key": _named_alike(own_key, table, "key")}
     for name, second in ((name, second) for name, second in seconds.items() if second is not None):
-        other = open_one(second, replace(request, source=f"the {name}", sheet=None, joined=name))
+        sheet = getattr(options, f"{name}_sheet")
+        other = open_one(second, replace(request, source=f"the {name}", sheet=sheet, joined=name))
+        if sheet := other.reading.options.get("sheet"):
+            note = f"The {name} is read from sheet {quoted(sheet)} of {other.reading.source}."
+            table = table.noted(note, **{f"{name}_sheet": sheet})
         others[name] = _named_alike(other, table, name)
         paths = table.reading.paths + other.reading.paths
         digests = (*table.reading.digests, *(replace(each, role=name) for each in other.reading.digests))

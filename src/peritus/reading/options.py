@@ -177,6 +177,9 @@ class FileOptions(Options):
     algorithm_scale: Literal["score", "probability", "ratio", "log10"] | None = described(
         None, "What the algorithms' numbers are: scores unless given. ratio and log10 are likelihood ratios."
     )
+    key_sheet: Text = described(None, "The sheet that holds the key, if its file has several.")
+    background_sheet: Text = described(None, "The sheet that holds the background, if its file has several.")
+    algorithm_sheet: Text = described(None, "The sheet that holds the scores, if their file has several.")
     key_row: Text = described(None, "The examiner whose answers are really the key, or none.")
     encoding: Text = described(None, "The encoding of a text file that is guessed wrongly, such as cp1250.")
     sheet: Text = described(

@@ -17,6 +17,7 @@ from peritus.problems import InputError
 from peritus.reading.formats.delimited import read_delimited
 from peritus.reading.formats.frames import read_parquet
 from peritus.reading.formats.labelled import read_r, read_spss, read_stata
+from peritus.reading.formats.others import refuse_others
 from peritus.reading.formats.records import read_json
 from peritus.reading.formats.sheet import EmptyError, Request, Sheet
 from peritus.reading.formats.text import as_utf8, with_line_feeds
@@ -34,7 +35,9 @@ READERS: tuple[tuple[str, bytes, Callable[[bytes, Request], Sheet | list[Sheet]]
 """Each format, how its files begin, and its reader. A file's name is often wrong, and so decides nothing."""
 _WORDS = bytes.maketrans(b',;|"0123456789', b" " * 14)
 _JSON = re.compile(r"(?i)\.(json|jsonl|ndjson)(\.|$)")
-_NOT_DELIMITED = re.compile(b"|".join([*COMPRESSIONS, *(starts for _, starts, _ in READERS), rb"\s*[\[{<]"]))
+_NOT_DELIMITED = re.compile(
+    b"|".join([*COMPRESSIONS, *(starts for _, starts, _ in READERS), rb"\s*[\[{<]|%PDF"])
+)
 
 
 def read_file(path: Path, request: Request) -> tuple[list[Sheet], str]:
@@ -79,6 +82,7 @@ def sheets_of(data: bytes, request: Request) -> list[Sheet]:
     data = _guarded("a compressed file", _unpacked, data, request)
     if not data or data.isspace():
         raise EmptyError(f"{request.source} is empty.")
+    refuse_others(data, request.source)
     for format, starts, reader in READERS:
         if re.match(starts, data):
             read = _guarded(format, reader, data, request)

@@ -91,11 +91,15 @@ class Request:
         """Whether `sheet` is a pattern or a list."""
         return bool(re.search(r"[*?,]", self.sheet or ""))
 
+    @property
+    def sheet_option(self) -> str:
+        return f"{self.joined}_sheet" if self.joined else "sheet"
+
     def chosen(
         self, names: list[str], head: Callable[[str], Rows], hidden: Collection[str] = ()
     ) -> list[str]:
         """The sheets that a pattern or a list names, or else the one that `choose` gives."""
-        if not self.names_several or fold(self.sheet or "") in map(fold, names):
+        if self.joined or not self.names_several or fold(self.sheet or "") in map(fold, names):
             return [self.choose(names, head, hidden)]
         found = []
         for each in split_values(self.sheet):
@@ -117,7 +121,7 @@ class Request:
                 return names[int(self.sheet) - 1]
             raise InputError(
                 f"{self.source} has no sheet {quoted(self.sheet)}. It has {quoted_list(names, 20)}.",
-                option="sheet",
+                option=self.sheet_option,
             )
         if len(names) == 1:
             return names[0]
@@ -134,7 +138,7 @@ class Request:
             if len(choice) == 1:
                 return choice[0]
         mend = (
-            f"Save the {self.joined} in a file of its own."
+            f"Choose one with {option(self.sheet_option, Placeholder('NAME'))}."
             if self.joined
             else f"Choose one with {option('sheet', Placeholder('NAME'))}, "
             f"or stack them with {option('sheet', '*')}, or with {option('round', 'sheet')} if each is a "
@@ -142,7 +146,7 @@ class Request:
         )
         raise InputError(
             f"{self.source} has several sheets: {quoted_list(filled, 20)}. {mend}",
-            option=self.joined or "sheet",
+            option=self.sheet_option,
         )
 
 

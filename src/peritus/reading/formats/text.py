@@ -38,6 +38,6 @@ def _encoding(data: bytes, source: str) -> str:
     if encoding := chardet.detect(data, max_bytes=len(data))["encoding"]:
         return encoding
     raise InputError(
-        f"{source} is not text, or it holds control characters such as NUL. The formats that can be read "
+        f"{source} is not text, or it holds unprintable characters. The formats that can be read "
         "are CSV, TSV, Excel, SPSS, Stata, R, Parquet and JSON."
     )

@@ -9,6 +9,7 @@ from peritus.reading.rounds.grids import items_are_rows
 from peritus.reading.rounds.order import round_column
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.combinations import distinct
+from peritus.reading.tables.spread import ask_if_wide
 from peritus.reading.tables.table import MAIN_ROLES, Table
 from peritus.reading.times import may_order_trials
 from peritus.reading.words import source_side
@@ -104,6 +105,8 @@ def option_of(role: str) -> str:
 
 def require(table: Table, roles: Roles, role: str) -> str:
     if role not in roles:
+        if role == "response":
+            ask_if_wide(table, role)
         raise InputError(lacking_role(table, role), option=role)
     return roles[role]
 

@@ -18,6 +18,7 @@ from peritus.reading.options import JOINED, join_values
 from peritus.reading.spelling import canonical, fold, loosely, nearest, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.identifiers import is_float_of, respelt
+from peritus.reading.tables.spread import ask_if_wide
 from peritus.reading.tables.table import Join, Table
 from peritus.reading.words import source_side
 from peritus.study import Reading
@@ -80,6 +81,7 @@ def joining(table: Table, other: Table, name: str) -> Joining:
     if ours is None and len(shared) == 1 and name == "key":
         ours = shared[0]
     if ours is None:
+        ask_if_wide(table, role)
         other_way = f", or {option('wide', Placeholder('PATTERN'))} if each row is a person."
         if table.stacked_by and name != "key":
             other_way = f", or {option(role, table.stacked_by[-1])} if each holds one person's trials."
