@@ -77,6 +77,12 @@ class Option:
     positional: bool = False
     repeatable: bool = False
     """Whether its flag may be given several times."""
+    is_main: bool = False
+    """Whether a form shows it before the rest are unfolded."""
+    is_share: bool = False
+    """Whether a form takes 80% for 0.8. A `Share` is one."""
+    names: Literal["column", "nothing"] | None = None
+    """What its text names. Text that may name a file or an address has no field on a form."""
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -108,6 +114,7 @@ class Options(BaseModel):
         for name in (name for each in cls.__mro__ for name in inspect.get_annotations(each)):
             if name not in found and (field := cls.model_fields.get(name)):
                 about: dict[str, Any] = {"label": name.replace("_", " ").capitalize()}
+                about["is_share"] = _is_share(field.rebuild_annotation())
                 about |= cast(dict, field.json_schema_extra)
                 given = [getattr(each, "json_schema_input_type", None) for each in field.metadata]
                 types = tuple(dict.fromkeys(_members(next(filter(None, given), field.annotation))))
@@ -142,6 +149,10 @@ class Options(BaseModel):
         """The keywords that were given; with `among`, only those that are also its options."""
         wanted = self.model_fields_set & (among or type(self)).model_fields.keys()
         return {name: value for name, value in self if name in wanted}
+
+
+def _is_share(annotation: Any) -> bool:
+    return getattr(annotation, "func", None) is _share or any(map(_is_share, get_args(annotation)))
 
 
 def _members(annotation: Any) -> Iterator[Any]:
@@ -195,7 +206,7 @@ def with_options(
         entries = (f"{each.name}: {spelled(each.help, as_keyword)}" for each in listed.values())
         sections = [inspect.getdoc(function), documented("Options", entries), returns]
         annotations = {each.name: each.annotation for each in parameters}
-        call.__dict__["__signature__"] = signature
+        call.__dict__.update(__signature__=signature, options=fields)
         call.__annotations__ = annotations | {"return": written.return_annotation}
         call.__doc__ = "\n\n".join(filter(None, sections))
         return call

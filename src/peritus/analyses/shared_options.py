@@ -23,12 +23,14 @@ class Level(Options):
 
 class Marked(Options):
     pass_mark: SkipValidation[float | str | None] = described(
-        None, "Say whether each examiner meets this score, such as 0.8 or 80%."
+        None, "Say whether each examiner meets this score, such as 0.8 or 80%.", is_main=True
     )
     pass_measure: str | None = described(
         None,
         "The measure that the pass mark is on, such as auc or false_positive. By default proportion_correct "
         "or absolute_error.",
+        is_main=True,
+        names="nothing",
         label="Pass mark is on",
     )
 
@@ -78,6 +80,7 @@ class Planned(Parallel):
         None,
         "The share of trials that are same source: half unless given.",
         label="Share of same-source trials",
+        is_share=True,
     )
     examiner_sd: Spread | None = described(
         None, "The SD of examiners' skill.", label="Variation in skill", heading=VARIATION

@@ -190,8 +190,8 @@ def test_a_second_file_that_is_dropped_is_asked_about(page, address):
 
 
 def false_positives(routes):
-    (draft,) = routes.files.held.values()
-    rates = peritus.errors(draft.form.saved_study()).tables["rates"]
+    (form,) = routes.files.held.values()
+    rates = peritus.errors(form.saved_study()).tables["rates"]
     counted = rates.filter(error="false_positive", strength="definitive", inconclusives="dropped")
     return counted.select("k", "n").row(0)
 

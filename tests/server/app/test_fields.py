@@ -4,17 +4,21 @@ from typing import Any, Literal
 
 import pytest
 
+import peritus
+from peritus.analyses import declared
 from peritus.analyses.power import PowerOptions
 from peritus.analyses.power.plans import TAKES
-from peritus.analyses.report import ReportOptions
+from peritus.commands import ANALYSES
+from peritus.commands import QUESTIONS as OF_A_FILE
 from peritus.mentions import COLUMN, add, command, option
 from peritus.options import Names, Options, described
+from peritus.problems import InputError
 from peritus.reading.options import FileOptions
+from peritus.server.app.asking import Asked
 from peritus.server.app.fields import Field, fields_of, on_form
-from peritus.server.app.file_form import REPORTING
+from peritus.server.app.files import Files
 from peritus.server.app.plan_form import PLANNING, QUESTIONS, PlanForm
 from peritus.server.app.reading_fields import READING
-from peritus.server.app.uploads import Files
 from tests.server.app.test_file_form import Form
 from tests.server.app.test_routes import outcome, upload
 
@@ -65,7 +69,14 @@ def test_a_new_option_has_a_field_unless_it_could_name_a_file_or_an_address():
         ),
         "names": Field("Names", "Which."),
     }
-    assert ReportOptions.listed().keys() == REPORTING.keys()
+    lacking = {
+        option
+        for name in OF_A_FILE
+        for option in Asked(name).model.listed().keys() - Asked(name).fields().keys()
+        if option not in FileOptions.model_fields
+    }
+    assert lacking == {"same_source", "different_source"}  # Counts that are typed in place of a file.
+    assert {name for name in ANALYSES if declared(name).reads != "pilot"} - OF_A_FILE.keys() == {"design"}
     assert PowerOptions.listed().keys() - PLANNING.keys() == {"pilot", "cluster"}
 
 
@@ -74,7 +85,7 @@ def filled(model, fields):
     typed, meant = {}, {}
     for name, field in fields.items():
         kind = model.listed()[name].typed_as
-        usual = {bool: True, int: 17, float: 0.25, str: "rows" if name == "confirm" else f"some {name}"}[kind]
+        usual = {bool: True, int: 17, float: 0.25, str: "rows" if name == "confirm" else f"some-{name}"}[kind]
         value = [*field.choices][-1] if field.choices else usual
         typed[name], meant[name] = str(value), (value,) if field.kind == "lines" else value
     return typed, meant
@@ -88,13 +99,19 @@ def test_every_field_of_the_file_reaches_the_reader(client, monkeypatch):
     assert asked[0] == meant
 
 
-def test_every_field_of_the_report_reaches_it(client, monkeypatch):
+@pytest.mark.parametrize("name", OF_A_FILE)
+def test_every_field_of_an_analysis_reaches_it(client, monkeypatch, name):
+    def function(subject, *to, **given):
+        asked.append(given)
+        raise InputError("That will do.")
+
     path, asked = upload(client, TRIALS), []
-    monkeypatch.setattr("peritus.server.app.file_form.report", lambda study, **given: asked.append(given))
-    typed, meant = filled(ReportOptions, REPORTING)
-    assert Form(client.get(path)).values.keys() >= typed.keys()
-    outcome(client, client.post(path, data=typed | {"action": "run", "skip": ["pool", "errors"]}))
-    assert asked == [meant | {"skip": ("pool", "errors")}]
+    monkeypatch.setattr("peritus.server.app.file_form.function_of", lambda name: function)
+    monkeypatch.setattr(Asked, "table_reading", lambda self, source: peritus.load(source).reading)
+    typed, meant = filled(Asked(name).model, Asked(name).fields())
+    assert Form(client.post(path, data={"analysis": name})).values.keys() >= typed.keys()
+    outcome(client, client.post(path, data=typed | {"analysis": name, "action": "run"}))
+    assert asked == [meant]
 
 
 def test_every_field_of_a_plan_reaches_it(client, monkeypatch):
@@ -103,9 +120,11 @@ def test_every_field_of_a_plan_reaches_it(client, monkeypatch):
     token = upload(client, TRIALS).rpartition("/")[2]
     for question in QUESTIONS:
         for pilot in ("", token):
-            typed, meant = filled(PowerOptions, PlanForm({"question": question}, pilot).fields)
-            sent = typed | {"question": question, "action": "run"}
-            outcome(client, reply := client.post(f"/plans?pilot={pilot}", data=sent))
-            assert asked.pop() == meant and Form(reply).values.keys() == {"question", *typed}
+            typed, meant = filled(
+                PowerOptions, PlanForm({"question": question, "measure": "auc"}, pilot).fields
+            )
+            sent = typed | {"question": question, "action": "run", "from": pilot}
+            outcome(client, reply := client.post("/plans", data=sent))
+            assert asked.pop() == meant and Form(reply).values.keys() - {"from"} == {"question", *typed}
             reached |= typed.keys()
     assert reached == PLANNING.keys() and QUESTIONS.keys() == TAKES.keys()

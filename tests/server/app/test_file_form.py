@@ -26,7 +26,9 @@ class Form(HTMLParser):
         given = dict(attributes)
         if "name" in given and tag in ("input", "select", "textarea"):
             self.name = given["name"]
-            ticked = given.get("type") != "checkbox" or "checked" in given
+            if given.get("type") == "radio":
+                self.choices.setdefault(self.name, []).append(given["value"])
+            ticked = given.get("type") not in ("checkbox", "radio") or "checked" in given
             self.values.setdefault(self.name, []).append(given.get("value", "") if ticked else "")
         elif tag == "option":
             self.choices.setdefault(self.name, []).append(given["value"])
@@ -47,7 +49,7 @@ def send(client, path, **changes):
 
 
 def study_at(routes, path):
-    return routes.files[path.rpartition("/")[2]].form.saved_study()
+    return routes.files[path.rpartition("/")[2]].saved_study()
 
 
 def assert_same(study, loaded):
@@ -61,7 +63,7 @@ def assert_same(study, loaded):
 def test_every_option_has_one_field(client):
     values = Form(client.get(upload(client))).values
     for name, option in FileOptions.listed().items():
-        assert len(values.get(name, [])) == (option.typed_as is not Path and name != "algorithm_scale"), name
+        assert len(values.get(name, [])) == (option.typed_as is not Path), name
 
 
 def test_sending_the_form_back_answers_no_question(client, routes, shared):

@@ -3,6 +3,7 @@
 import re
 import tempfile
 import time
+from html import unescape
 from pathlib import PurePosixPath, PureWindowsPath
 
 import httpx
@@ -10,8 +11,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from peritus.server.app.keeping import MOST_OPEN
 from peritus.server.app.plan_form import QUESTIONS
-from peritus.server.app.routes import MOST_OPEN
 from peritus.server.app.uploads import plain_name
 
 TRIALS = b"examiner,item,response\nA,1,match\nA,2,non-match\n"
@@ -28,7 +29,7 @@ def errors(reply):
 
 
 def outcome(client, reply):
-    job = re.search('data-job="(.*?)"', reply.text)[1]
+    job = re.search('data-job="(.*?)" data-opens', reply.text)[1]
     while (state := client.get(f"{job}/progress").json()["state"]) == "running":
         time.sleep(0.02)
     return state
@@ -43,15 +44,15 @@ def test_no_value_of_a_form_or_cell_names_a_file_of_this_machine(client, tmp_pat
         assert "no column is known to hold the truth" in errors(reply)["truth"]
     client.post(f"{path}/key", params={"name": "key.csv"}, content=key.read_bytes())
     assert errors(client.get(path)) == {}
-    assert client.get("/plans", params={"pilot": str(key)}).status_code == 410
+    assert client.get("/plans", params={"from": str(key)}).status_code == 410
 
 
 KEY = b"item,truth\n1,same\n2,different\n"
 
 
 def files_at(routes, reply):
-    files = routes.files[re.search('data-path="/files/(.*?)"', reply.text)[1]].form.files
-    return [each and each.name for each in (files.answers, files.key, files.new)]
+    files = routes.files[re.search('data-path="/files/(.*?)"', reply.text)[1]].files
+    return [each and each.name for each in (*files.answers, files.joined.get("key"), *(files.new or [None]))]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,8 @@ def files_at(routes, reply):
         ("run", ["trials.csv", "key.csv", "new.csv"]),
         ("analyse-instead", ["new.csv", "key.csv", None]),
         ("analyse-with-key", ["new.csv", "trials.csv", None]),
-        ("use-as-key", ["trials.csv", "new.csv", None]),
+        ("use-as key", ["trials.csv", "new.csv", None]),
+        ("stack", ["trials.csv", "new.csv", "key.csv", None]),
         ("discard", ["trials.csv", "key.csv", None]),
     ],
 )
@@ -80,7 +82,6 @@ def test_a_further_file_gets_the_part_that_the_user_gives_it(client, routes, act
     [
         ("b.csv", b"item,response,truth\n1,match,same\n2,match,different\n"),
         ("b.csv", b"participant,item,decision,truth\nA,1,match,same\nA,2,match,different\n"),
-        ("trials.csv", KEY),
     ],
 )
 def test_a_key_that_may_be_another_version_of_the_answers_is_asked_about(client, routes, name, content):
@@ -159,5 +160,5 @@ def test_an_unforeseen_failure_ends_the_wait(client, monkeypatch, capsys):
     monkeypatch.setattr("peritus.server.app.plan_form.power", lambda *a, **k: 1 / 0)
     reply = client.post("/plans", data={"action": "run"})
     assert outcome(client, reply) == "failed"
-    assert "Peritus failed" in client.get(re.search('data-path="(.*?)"', reply.text)[1]).text
+    assert "Peritus failed" in client.get(unescape(re.search('data-path="(.*?)"', reply.text)[1])).text
     assert "ZeroDivisionError" in capsys.readouterr().err

@@ -70,7 +70,8 @@ def test_work_that_waits_leads_to_the_work_before_it(opened, folder):
     with opened() as (routes, client):
         first = routes.start(Work("First", endless), back="/")
         second = routes.start(Work("Second", refused), back="/")
-        assert client.get(f"{second}/progress").json()["ahead"] == [{"title": "First", "path": first}]
+        (ahead,) = client.get(f"{second}/progress").json()["ahead"]
+        assert ahead == {"title": "First", "path": first, "cancel": first}
         assert f'data-cancel="{first}"' in client.get("/").text
         client.delete(f"{first}/progress")
         assert ended(client, second) == "failed" and "Nobody has answered." in client.get(second).text

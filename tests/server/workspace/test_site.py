@@ -14,4 +14,4 @@ def test_a_plan_is_made_behind_the_secret(page, address):
     page.get_by_role("link", name="Plan a study").click()
     page.get_by_role("button", name="Make the plan").click()
     page.get_by_role("link", name="Back").click()
-    assert page.url.startswith(f"{address}/plans/")
+    assert page.url.startswith(f"{address}/plans?")

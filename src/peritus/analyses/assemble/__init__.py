@@ -11,9 +11,11 @@ from peritus.planning.checks import within
 
 
 class AssembleOptions(Level, Seeded, Marked, Inconclusives):
-    trials: Annotated[int, within(2)] = described(20, "How many items the test has.")
+    trials: Annotated[int, within(2)] = described(20, "How many items the test has.", is_main=True)
     pass_mark: SkipValidation[float | str | None] = described(
-        None, "The mark on the tests so far, such as 0.8 or 80%. By default, a typical examiner's score."
+        None,
+        "The mark on the tests so far, such as 0.8 or 80%. By default, a typical examiner's score.",
+        is_main=True,
     )
     candidates: Names | None = described(
         None,

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 class BayesFactorOptions(FileOptions):
     outcome: str | None = described(
-        None, "A column of numbers to explain. By default, absolute error or accuracy."
+        None,
+        "A column of numbers to explain. By default, absolute error or accuracy.",
+        is_main=True,
+        names="column",
     )
     fixed: Names | None = described(None, "The factors to test, as A,B, or none. By default, the design's.")
     random: Names | None = described(

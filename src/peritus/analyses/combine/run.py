@@ -12,6 +12,7 @@ from peritus.analyses.combine.tables import design_of, tables
 from peritus.options import with_options
 from peritus.problems import InputError, refusal
 from peritus.result import Result
+from peritus.study import Reading
 
 _Function = TypeVar("_Function", bound=Callable[..., Result])
 
@@ -24,6 +25,11 @@ def _of_one_argument(function: _Function) -> _Function:
         return function(*given, **keywords)
 
     return cast(_Function, call)
+
+
+def reading_of(source: Any, **options: Any) -> Reading:
+    """How `combine` would read its files."""
+    return sources_of(source, CombineOptions.of(options)).reading
 
 
 @_of_one_argument

@@ -13,6 +13,7 @@ class Terms(Options):
         "The columns that may go with performance, as a formula such as 'group*orientation + years', or "
         "none.",
         label="What may go with performance",
+        is_main=True,
     )
 
 

@@ -44,7 +44,7 @@ class PowerOptions(Level, Planned):
         None, "What the error rate is to be shown to be below. For 1%, write 0.01.", label="Limit"
     )
     error_rate: Annotated[float, within(0, 1)] | None = described(
-        None, "The true error rate: the pilot's unless given.", label="True error rate"
+        None, "The true error rate: the pilot's unless given.", label="True error rate", is_share=True
     )
     error: Literal["false_positive", "false_negative"] | None = described(
         None, "Which of the pilot's errors: false_positive unless given.", label="Kind of error"

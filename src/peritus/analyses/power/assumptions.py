@@ -185,7 +185,8 @@ def _scoring(population: AnyPopulation, values: list[float]) -> AnyPopulation:
         if not low < value < high:
             hint = checks.percent_hint(value, high)
             raise refusal(
-                "scores", f"on {measure.key} must be above {low:g} and below {high:g}, not {value:g}.{hint}"
+                "scores",
+                f"on {measure.in_text} must be above {low:g} and below {high:g}, not {value:g}.{hint}",
             )
     moved = population.scoring(np.array(values))
     for value, reached in zip(values, moved.expected(), strict=True):

@@ -33,6 +33,8 @@ from peritus.options import with_options
 from peritus.phrases import listed
 from peritus.problems import InputError
 from peritus.progress import report_progress
+from peritus.reading.loading import load, load_rounds
+from peritus.reading.paths import is_several
 from peritus.reading.rounds.undeclared import may_have_rounds
 from peritus.render.page import templates
 from peritus.render.preface import SIMULATED, is_simulated
@@ -95,6 +97,17 @@ def sheets(
         instead = f"For sheets that take no account of rounds, {add('round', 'none')}."
         raise InputError(f"{tokens(error.message)} {instead}", option=error.option) from None
     return _write(result, history_pages(result, study), Path(folder))
+
+
+def load_for_sheets(source: Path | Sequence[Path], **reading: Any) -> Study:
+    """Sheets or files that cannot be read as one test are read as `track` reads them."""
+    try:
+        return load(source, **reading)
+    except InputError as error:
+        several = not isinstance(source, Path) or is_several(source.expanduser())
+        if not (several or set(reading.get("sheet") or "") & set("*?,") or error.option == "sheet"):
+            raise
+    return load_rounds(source, **reading)
 
 
 def before_handing_out(study: Study, written: Container[str]) -> list[str]:

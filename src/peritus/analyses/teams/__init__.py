@@ -9,7 +9,7 @@ LARGEST = 15
 
 class TeamsOptions(Level):
     sizes: Numbers | None = described(
-        None, f"The sizes of team, up to {LARGEST}, as 1,2,3 or 1..3. By default, 1 to 5."
+        None, f"The sizes of team, up to {LARGEST}, as 1,2,3 or 1..3. By default, 1 to 5.", is_main=True
     )
 
 

@@ -40,7 +40,7 @@ class PassMark:
         usual = "at most" if measure.lower_is_better else "at least"
         if measure.better != "neither" and side not in (None, usual):
             raise refusal(
-                "pass_mark", f'on {measure.key} means "{usual}", not "{side}". Give the number alone.'
+                "pass_mark", f'on {measure.in_text} means "{usual}", not "{side}". Give the number alone.'
             )
         if measure.better == "neither" and (side is None or (side == "within" and value <= 0)):
             size = abs(value) or 0.5
@@ -92,14 +92,14 @@ def read_mark(mark: float | str, measure: Measure) -> tuple[str | None, float]:
     low, high = measure.plausible or measure.limits
     if percent and measure.limits[1] == math.inf:
         raise refusal(
-            "pass_mark", f"cannot be a percentage, because {measure.key} is not one. Give a number."
+            "pass_mark", f"cannot be a percentage, because {measure.in_text} is not one. Give a number."
         )
     value = float(Decimal(digits) * Decimal(high) / 100 if percent else digits)
     if not low < value < high:
         hint = f" For {value:g}%, write {value / 100:g} or {value:g}%." if high == 1 < value < 100 else ""
         raise refusal(
             "pass_mark",
-            f"on {measure.key} must be above {low:g} and below {high:g}, not "
+            f"on {measure.in_text} must be above {low:g} and below {high:g}, not "
             f"{value:g}.{'' if percent else hint}",
         )
     if not percent and _may_be_a_share(value, measure):

@@ -1,171 +1,146 @@
-"""The form that says how to read a file, and what comes of reading it that way."""
+"""The form that says how to read files and what to ask of them, and the work that answers it."""
 
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
+from hashlib import sha256
 from typing import Any
 
-from peritus.analyses.measure_list import measures_of, measures_on
-from peritus.analyses.report import PARTS, ReportOptions
-from peritus.analyses.report.run import report, reportable
-from peritus.mentions import tokens
+from peritus.commands import QUESTIONS, function_of
+from peritus.phrases import listed
 from peritus.problems import InputError
-from peritus.reading.loading import load, read_table
-from peritus.reading.options import NONE, ROLES, FileOptions, split_values
-from peritus.reading.spelling import quoted_list
-from peritus.reading.tables.column import Column
-from peritus.reading.tables.table import Table
-from peritus.render.preface import how_read
+from peritus.reading.options import JOINED, FileOptions
+from peritus.result import Result
 from peritus.server.app import ordering
-from peritus.server.app.fields import Field, Values, fields_of, form_page, in_words, keywords, on_form
+from peritus.server.app.asking import Asked
+from peritus.server.app.fields import Values, keywords
+from peritus.server.app.files import Files
 from peritus.server.app.ordering import Entry
-from peritus.server.app.reading_fields import OF_THE_DESIGN, READING, options_in, reading_fields
-from peritus.server.app.uploads import MAX_MEGABYTES, Files
+from peritus.server.app.reading_fields import READING, options_in
 from peritus.server.app.work import OPTIONS_FILE, Work, work_of
-from peritus.study import Study
+from peritus.study import Reading, Study
+from peritus.version import __version__
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
-BESIDE = f"In a folder that holds your data and {OPTIONS_FILE}"
-
-REPORTING = fields_of(ReportOptions, pass_measure={}, only=in_words(PARTS), skip=in_words(PARTS))
-_PATHS = [name for name, each in FileOptions.listed().items() if each.typed_as is Path]
-_OTHERS = {"key": Field("Key file"), "new": Field("The new file"), "order": Field("The list of responses")}
-_USE_THE_LIST = (
-    "Or use the list. Peritus cannot tell from their words what these mean: {}. Give each its meaning and "
-    "its place, or join it to another spelling, then press “Use this order”."
-)
-_UNCONFIRMED = "Press “Use this order” once the list is right."
+UNCONFIRMED = "Press “Use this order” once the list is right."
 
 
 @dataclass(frozen=True)
 class FileForm:
     files: Files
     values: Values
+    """With those for other questions than the one that is asked, in case it is asked again."""
     edited: tuple[Entry, ...] = ()
     """The list of responses, where it has been changed and not yet confirmed."""
 
-    def with_order_confirmed(self) -> "FileForm":
+    @property
+    def asked(self) -> Asked:
+        return Asked(name if (name := self.values.get("analysis", "")) in QUESTIONS else "report")
+
+    @property
+    def version(self) -> str:
+        """It changes with anything that could change the result."""
+        values = [self.values.get(name, "").strip().splitlines() for name in (*READING, *self.asked.fields())]
+        parts = (__version__, self.files.version, self.asked.name, values, self.edited)
+        return sha256(repr(parts).encode()).hexdigest()
+
+    def asking(self, name: str) -> "FileForm":
+        """The form with another question. `asking("track").saved_study()` has the rounds."""
+        return replace(self, values={**self.values, "analysis": name})
+
+    def with_values(self, sent: Values, edited: tuple[Entry, ...]) -> "FileForm":
+        """`sent` is from a page, whose fields were those of the question that it calls `shown`."""
+        asked = replace(self, values=sent).asked
+        shown = Asked(sent["shown"]) if sent.get("shown") in QUESTIONS else asked
+        own = [*READING, *shown.fields(), "analysis"]
+        values = {**self.values, **{name: sent.get(name, "") for name in own}}
+        before, after = shown.fields(), asked.fields()
+        # Two analyses may have options of one name and different meanings.
+        unlike = [name for name in before.keys() & after.keys() if before[name].hint != after[name].hint]
+        return FileForm(self.files, {n: v for n, v in values.items() if v and n not in unlike}, edited)
+
+    def with_files(self, files: Files) -> "FileForm":
+        """What was said of a key, background or scores goes when that file does."""
+        digests = [{part: e.digest for part, e in each.joined.items()} for each in (self.files, files)]
+        gone = [part for part in JOINED if digests[0].get(part) != digests[1].get(part)]
+        said = [f"{part}_sheet" for part in gone] + [
+            f"{part}_scale" for part in gone if part not in digests[1]
+        ]
+        return replace(self, files=files, values={n: v for n, v in self.values.items() if n not in said})
+
+    def afresh(self, files: Files) -> "FileForm":
+        """The same question, of other files."""
+        return FileForm(files, {name: value for name, value in self.values.items() if name not in READING})
+
+    def with_order_declared(self) -> "FileForm":
         """The form with the list as its options. If the reader refuses them, the list is to be mended."""
-        options, unedited = ordering.options_of(self.edited), replace(self, edited=())
-        if list(self.edited) == unedited.shown(None)["entries"]:
-            # The reader's own guess, sent back as an option, would answer its later questions.
-            return unedited
-        confirmed = replace(unedited, values={**self.values, **options})
+        confirmed = FileForm(self.files, {**self.values, **ordering.options_of(self.edited)})
         try:
-            confirmed.study()
+            confirmed.read()
         except InputError as error:
             if error.option in ordering.SETTLES:
                 raise InputError(error.message, option="order") from None
         return confirmed
 
-    def study(self) -> Study:
+    def read(self) -> tuple[Reading, Study | None]:
+        """An analysis that reads its own files has no study."""
         if self.files.new:
             raise InputError("Say what the new file is.", option="new")
         if self.edited:
-            raise InputError(_UNCONFIRMED, option="order")
-        return reportable(self.files.read(load, options_in(self.values)))
+            raise InputError(UNCONFIRMED, option="order")
+        if self.asked.reads == "table":
+            return self.files.read(self.asked.table_reading, options_in(self.values)), None
+        study = self.files.read(self.asked.study, options_in(self.values))
+        return study.reading, study
 
     def saved_study(self) -> Study:
-        """The study as the command line will read it: by the settled options, with the key beside them."""
-        settled = {name: value for name, value in self.study().reading.options.items() if name not in _PATHS}
-        study = self.files.read(load, settled)
-        named = {**study.reading.options, **({"key": key.name} if (key := self.files.key) else {})}
-        return replace(study, reading=replace(study.reading, options=named, paths=()))
+        """The study as the command line will read it: by the settled options, beside its other files."""
+        form = self.asking("report") if self.asked.reads == "table" else self
+        settled = {name: value for name, value in form.read()[0].options.items() if name in READING}
+        study = self.files.read(form.asked.study, settled)
+        return replace(study, reading=self._by_name(study.reading))
 
     @property
-    def argument(self) -> str:
-        """The file's name, in a form that a command line cannot take for a flag."""
-        name = self.files.answers.name
-        return f"./{name}" if name.startswith(("-", "~")) else name
+    def arguments(self) -> list[str]:
+        """The files' names, in a form that a command line cannot take for flags."""
+        names = [each.name for each in self.files.answers]
+        return [f"./{name}" if name.startswith(("-", "~")) else name for name in names]
+
+    @property
+    def renamed(self) -> dict[str, bytes]:
+        """The files that a command needs under other names than they came with."""
+        return {name: each.content for name, each in self.files.all.items() if name != each.sent_as}
+
+    @property
+    def where(self) -> str:
+        return f"In a folder that holds {listed(['your data', OPTIONS_FILE, *self.renamed])}"
 
     def work(self) -> Work:
-        study = self.saved_study()
-        options = keywords(ReportOptions, REPORTING, self.values)
-        arguments, title = [self.argument, "--config", OPTIONS_FILE], f"Report: {self.files.answers.name}"
+        asked, also = self.asked, self.renamed
+        function = function_of(asked.name)
+        subject: object
+        if asked.reads == "table":
+            self.read()
+            declared = FileOptions.of(options_in(self.values)).keywords()
+            subject, function = declared, self._of_tables
+            saved = self.files.by_name(declared | dict(self.files.joined))
+        else:
+            subject, saved = self.saved_study(), None
+        options = keywords(asked.model, asked.fields(), self.values)
         return work_of(
-            "report", lambda: study, arguments, options, title=title, where=BESIDE, function=report
+            asked.name,
+            lambda: subject,
+            [*self.arguments, "--config", OPTIONS_FILE],
+            options,
+            title=f"{asked.name.replace('_', ' ').capitalize()}: {self.files.name}",
+            where=self.where,
+            version=self.version,
+            also=also,
+            function=function,
+            file_options=saved,
         )
 
-    def shown(self, error: InputError | None) -> dict[str, Any]:
-        """What the page is made from. `error` is that of the last thing asked for, if it failed."""
-        study, question = None, None
-        try:
-            study = replace(self, edited=()).study()
-        except InputError as refusal:
-            question = refusal
-        table = bare = self.files.answers.table(self.values)
-        # Where the options cannot be applied, the bare sheet is shown, so that they can be mended.
-        with suppress(InputError):
-            table = self.files.read(read_table, options_in(self.values))
-        settled = {**table.reading.options, **table.guess_roles()} if table else {}
-        settled = dict(study.reading.options) if study else settled
-        columns = list({name: None for each in (bare, table) if each for name in each.cells.columns})
-        truth = _column(table, settled.get("truth"))
-        fields = dict(reading_fields(self.values, settled, self.files.answers.sheets, columns, truth))
-        fields |= _reporting_fields(study) | _OTHERS
-        column = _column(table, settled.get("response"))
-        entries = list(self.edited)
-        second_answer = any(settled.get(role, NONE) != NONE for role in ("confidence", "sufficient"))
-        if table and column and not entries and not second_answer and ordering.can_be_listed(column):
-            with suppress(InputError):
-                entries = self._entries(column, FileOptions.of(table.reading.options), question)
-        if question and question.option in ordering.SETTLES and entries:
-            unsaid = ordering.unsaid(entries)
-            then = _USE_THE_LIST.format(quoted_list(unsaid)) if unsaid else _UNCONFIRMED
-            question = InputError(f"{tokens(question.message).rstrip('.')}. {then}", option="order")
-        elif self.edited and not question:
-            question = InputError(_UNCONFIRMED, option="order")
-        further = {
-            name: fields[role].label for role in OF_THE_DESIGN for name in split_values(settled.get(role))
-        }
-        return form_page(fields, error or question) | {
-            "form": self,
-            "of_the_file": list(READING),
-            "of_the_report": list(REPORTING),
-            "megabytes": MAX_MEGABYTES,
-            "table": table,
-            "new_table": self.files.new and self.files.new.table({}),
-            "preview": None if table is None else table.cells[:PREVIEW_ROWS, :PREVIEW_COLUMNS],
-            "roles": further | {settled[role]: fields[role].label for role in ROLES if role in settled},
-            "estimates": (self.values.get("kind") or settled.get("kind")) == "estimation",
-            "entries": entries,
-            "rows_with": ordering.rows_with(column, entries) if column else {},
-            "meanings": ordering.MEANINGS,
-            "doubts": [on_form(each.message, fields) for each in study.reading.doubts] if study else [],
-            "reading": [on_form(note, fields) for note in how_read(study.reading if study else None)],
-        }
+    def _of_tables(self, declared: Mapping[str, Any], **options: Any) -> Result:
+        result: Result = self.files.read(function_of(self.asked.name), {**declared, **options})
+        return replace(result, reading=result.reading and self._by_name(result.reading))
 
-    def _entries(self, column: Column, options: FileOptions, question: InputError | None) -> list[Entry]:
-        """To confirm the list is to declare all of it, so it holds no guess that the reader would query."""
-        if question and question.option not in ordering.SETTLES:
-            # Until that is settled, what the reader would ask about the responses is not known.
-            return []
-        entries = ordering.entries_of(column, options)
-        asked: list[str] = []
-        while question and question.option in ordering.SETTLES and any(each.meaning for each in entries):
-            if (unsaid := ordering.unsaid(entries)) != asked:
-                asked, question = unsaid, None
-                try:
-                    self.files.read(load, ordering.without(options, asked).keywords())
-                except InputError as further:
-                    question = further
-                continue
-            if not options.scale and (subject := ordering.subject_of(question, entries)):
-                entries = ordering.entries_of(column, options, [*asked, subject])
-            if ordering.unsaid(entries) == asked:
-                return [replace(each, meaning="") for each in entries]
-        return entries
-
-
-def _column(table: Table | None, name: str | None) -> Column | None:
-    return table.column(name) if table and name and table.lookup(name) else None
-
-
-def _reporting_fields(study: Study | None) -> dict[str, Field]:
-    usual, *others = (measures_of(study) if study else measures_on(None)).values()
-    names = {each.key: each.name for each in sorted(others, key=lambda each: not each.featured)}
-    fields = {"pass_measure": replace(REPORTING["pass_measure"], choices=names, default=usual.name)}
-    if usual.lower_is_better:
-        hint = f"The largest {usual.in_text} that passes, such as 20%."
-        fields["pass_mark"] = replace(REPORTING["pass_mark"], hint=hint)
-    return REPORTING | fields
+    def _by_name(self, reading: Reading) -> Reading:
+        return replace(reading, options=self.files.by_name(reading.options), paths=())

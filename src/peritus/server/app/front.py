@@ -7,7 +7,8 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
-from peritus.server.app.jobs import Jobs
+from peritus.server.app.drafts import Drafts
+from peritus.server.app.results import ResultPages
 from peritus.server.app.uploads import MAX_MEGABYTES
 from peritus.server.pages import page, rendered
 
@@ -24,8 +25,8 @@ class Section:
 
 
 class Front:
-    def __init__(self, jobs: Jobs) -> None:
-        self.jobs = jobs
+    def __init__(self, drafts: Drafts, results: ResultPages) -> None:
+        self.drafts, self.results, self.jobs = drafts, results, results.jobs
         self.sections: list[Section] = []
 
     def show(self, request: Request, note: str = "", status: int = 200) -> Response:
@@ -37,7 +38,8 @@ class Front:
             megabytes=MAX_MEGABYTES,
             note=note,
             keeps=self.jobs.shelf is not None,
-            running=self.jobs.running(),
-            results=self.jobs.done() if self.jobs.shelf else [],
+            running=[self.results.listed(request, each) for each in self.jobs.running()],
+            files=self.drafts.listed(),
+            results=[(e.path, e.about.title, e.about.started) for e in self.jobs.done() if self.jobs.shelf],
             sections=[rendered(request, each.template, **each.values()) for each in sections],
         )

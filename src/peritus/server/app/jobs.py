@@ -52,6 +52,10 @@ class Job:
         self.path = f"/results/{quote(name, safe='')}"
         self.progress: tuple[str, float | None] = ("Waiting for its turn", None)
         self.error: InputError | None = None
+        self.browsers: set[str] = set()
+        """Those that started it."""
+        self.handle = secrets.token_urlsafe(8)
+        """By which it can be cancelled, and not read."""
         self._files: Mapping[str, bytes] = {}
         self._ending = threading.Lock()
 
@@ -138,6 +142,12 @@ class Jobs:
         if job := self.get(name):
             return job
         raise HTTPException(410, "That result was removed, or never finished." if self.shelf else GONE)
+
+    def latest(self, back: str, version: str) -> Job | None:
+        """What was last started from a page, on this version of its input."""
+        unfinished = [each for each in reversed(list(self.held.values())) if each.state != "done"]
+        jobs = [e for e in (*unfinished, *self.done()) if (e.about.back, e.about.version) == (back, version)]
+        return max(jobs, key=lambda each: each.about.started.timestamp(), default=None)
 
     def running(self) -> list[Job]:
         return [each for each in list(self.held.values()) if each.state == "running"]

@@ -7,18 +7,19 @@ from typing import Any
 from peritus.reading.options import CONFIRMABLE, NONE, ROLES, FileOptions, join_values, split_values
 from peritus.reading.tables.column import Column
 from peritus.server.app.fields import Field, Values, fields_of, keywords, menu
+from peritus.server.app.files import Files
 from peritus.server.app.ordering import SETTLES
 
 MOST_TRUTHS = 12
-# No algorithm's file can be given here, so neither can its scale.
-READING = {name: each for name, each in fields_of(FileOptions).items() if name != "algorithm_scale"}
+READING = fields_of(FileOptions)
 SEVERAL_COLUMNS = ("examiner", "item", "count")
 OF_THE_DESIGN = ("factors", "covariates")
 
 _CLEARS = {
     "truth": ["same"],
     "response": [*SETTLES, "editing"],
-    "sheet": [*(name for name in READING if name not in ("sheet", "encoding")), "editing"],
+    "wide": ["response", "item"],
+    "sheet": [*(name for name in READING if not name.endswith(("sheet", "encoding"))), "editing"],
 }
 
 
@@ -28,31 +29,38 @@ def options_in(values: Values) -> dict[str, Any]:
 
 
 def reading_fields(
-    values: Values, settled: Values, sheets: Sequence[str], columns: Sequence[str], truth: Column | None
+    values: Values, settled: Values, files: Files, columns: Sequence[str], truth: Column | None
 ) -> Iterator[tuple[str, Field]]:
     """An empty field shows what the reader `settled`, but not as a value, which would declare it."""
-    menus = {"sheet": menu(sheets), "confirm": _several(CONFIRMABLE, values.get("confirm", ""))}
+    sheets = files.sheets
+    menus = {f"{part}_sheet": menu(each.sheets) for part, each in files.joined.items()}
+    menus["sheet"] = menu(sheets) | ({"*": "All the sheets"} if sheets else {})
+    menus["confirm"] = _several(CONFIRMABLE, values.get("confirm", ""))
     # With one row for each person, a role may be a pattern and not a column.
     if columns and not values.get("wide"):
         menus |= {
             role: _columns_for(role, columns, values.get(role) or settled.get(role, ""))
             for role in (*ROLES, "response_time", "round")
         }
-        menus["round"] = menu(["sheet"] * (len(sheets) > 1)) | menus["round"]
         for name in OF_THE_DESIGN:
             menus[name] = _several(columns, values.get(name) or settled.get(name, ""), last=True)
+    stacked = {"sheet": "Each sheet is a round"} if sheets else {}
+    stacked |= {"file": "Each file is a round"} if len(files.answers) > 1 else {}
+    menus["round"] = stacked | menus.get("round", {NONE: "None"}) | stacked
     if truth and len(truth.values) <= MOST_TRUTHS:
         menus["same"] = menu(filter(None, truth.values))
     for name, each in READING.items():
         found = None if values.get(name) else settled.get(name)
-        default = f"{found} (recognised)" if found else each.default
+        choices = menus.get(name, each.choices)
+        words = choices.get(found, found) if name in ("sheet", "round") and found else found
+        default = f"{words} (recognised)" if found else each.default
         clears = " ".join(_CLEARS.get(name, ()))
-        yield name, replace(each, choices=menus.get(name, each.choices), default=default, clears=clears)
+        yield name, replace(each, choices=choices, default=default, clears=clears, is_open=name in menus)
 
 
 def _columns_for(role: str, columns: Sequence[str], current: str) -> dict[str, str]:
     choices = _several(columns, current) if role in SEVERAL_COLUMNS else menu(columns)
-    return choices | ({} if role in ("truth", "response") else {NONE: "None"})
+    return choices | ({} if role == "response" else {NONE: "None: casework" if role == "truth" else "None"})
 
 
 def _several(names: Sequence[str], current: str, *, last: bool = False) -> dict[str, str]:

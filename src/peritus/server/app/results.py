@@ -1,17 +1,33 @@
-"""A job's page: its progress, and then its result and downloads."""
+"""A job's pages: its progress, on a page of its own or at the foot of a form, and then its result."""
 
+import secrets
+from collections.abc import Callable
+from io import BytesIO
+from typing import Any, Protocol
 from urllib.parse import quote
+from zipfile import ZipFile
 
 from fastapi import FastAPI
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from peritus.problems import InputError
 from peritus.server.app.fields import on_form
 from peritus.server.app.jobs import Job, Jobs
+from peritus.server.app.work import OPTIONS_FILE, SHEETS_FILE, TABLES_FILE, Work
 from peritus.server.guard import REPORT_HEADERS
 from peritus.server.pages import base_of, page, redirect
 
-_KINDS = {"xlsx": "Excel", "toml": "TOML", "zip": "ZIP", "csv": "CSV"}
+_LABELS = {TABLES_FILE: "Tables (Excel)", OPTIONS_FILE: "Options (TOML)", SHEETS_FILE: "Sheets (ZIP)"}
+_COOKIE = "peritus-browser"
+
+
+class Form(Protocol):
+    @property
+    def version(self) -> str: ...
+
+    def work(self) -> Work: ...
 
 
 class ResultPages:
@@ -23,7 +39,46 @@ class ResultPages:
         app.add_route("/results/{name}/progress", self.progress, ["GET", "DELETE"])
         app.add_route("/results/{name}/page", self.result_page)
         app.add_route("/results/{name}/files/{file}", self.download)
+        app.add_route("/results/{name}/sheets/{file}", self.sheet)
         app.add_route("/results/{name}/remove", self.remove, ["POST"])
+        app.add_route("/running/{handle}/progress", self.progress, ["GET", "DELETE"])
+
+    def form_page(
+        self,
+        request: Request,
+        template: str,
+        path: str,
+        form: Form,
+        shown: Callable[[InputError | None], dict[str, Any]],
+        *,
+        start: bool,
+    ) -> Response:
+        """A form has only the job that was started from it as it stands. Changing it stops no other."""
+        job, error = self.jobs.latest(path, form.version), None
+        browser = request.cookies.get(_COOKIE) or secrets.token_urlsafe(16)
+        if start:
+            try:
+                job = self.jobs.start(form.work(), path)
+                job.browsers.add(browser)
+            except InputError as refusal:
+                job, error = None, refusal
+        # A job that was just started is shown as running, so that the page follows it however soon it ends.
+        state = job and ("running" if start else job.state)
+        values = shown(job.error if job and state == "failed" else error)
+        earlier = [self.listed(request, each) for each in self.jobs.running() if state != "running"]
+        reply = page(
+            request, template, path=base_of(request) + path, job=job, state=state, earlier=earlier, **values
+        )
+        if start and self.jobs.shelf is None:
+            reply.set_cookie(_COOKIE, browser, max_age=7 * 86400, httponly=True)
+        return reply
+
+    def listed(self, request: Request, job: Job) -> dict[str, str | None]:
+        """With no workspace there is no secret, so others on this computer are not led to a result."""
+        if self.jobs.shelf or request.cookies.get(_COOKIE) in job.browsers:
+            path = base_of(request) + job.path
+            return {"title": job.about.title, "path": path, "cancel": path}
+        return {"title": "Work from another browser", "path": None, "cancel": f"/running/{job.handle}"}
 
     def result(self, request: Request) -> Response:
         job = self._job(request)
@@ -31,7 +86,8 @@ class ResultPages:
             message = on_form(job.error.message if job.error else "", {})
             return page(request, "app/templates/job.html", job=job, state=state, message=message)
         downloads = {name: _label(name) for name in job.about.downloads}
-        return page(request, "app/templates/result.html", job=job, downloads=downloads)
+        sheets = _sheets(job).namelist() if SHEETS_FILE in downloads else []
+        return page(request, "app/templates/result.html", job=job, downloads=downloads, sheets=sheets)
 
     def progress(self, request: Request) -> Response:
         job = self._job(request)
@@ -39,13 +95,21 @@ class ResultPages:
             job.cancel()
         task, share = job.progress
         running = self.jobs.running()
-        earlier = running[: running.index(job)] if job in running else []
-        ahead = [{"title": each.about.title, "path": base_of(request) + each.path} for each in earlier]
+        ahead = (
+            [self.listed(request, each) for each in running[: running.index(job)]] if job in running else []
+        )
         return JSONResponse({"state": job.state, "task": task, "share": share, "ahead": ahead})
 
     def result_page(self, request: Request) -> Response:
         job = self._job(request)
-        return HTMLResponse(job.read(next(iter(job.about.downloads), "")), headers=REPORT_HEADERS)
+        first = next((name for name in job.about.downloads[:1] if name.endswith(".html")), "")
+        return HTMLResponse(job.read(first), headers=REPORT_HEADERS)
+
+    def sheet(self, request: Request) -> Response:
+        sheets, name = _sheets(self._job(request)), request.path_params["file"]
+        if name not in sheets.namelist():
+            raise HTTPException(404)
+        return HTMLResponse(sheets.read(name), headers=REPORT_HEADERS)
 
     def download(self, request: Request) -> Response:
         name = request.path_params["file"]
@@ -58,9 +122,15 @@ class ResultPages:
         return redirect(request, "/")
 
     def _job(self, request: Request) -> Job:
-        return self.jobs[request.path_params["name"]]
+        handle = request.path_params.get("handle")
+        by_handle = (each for each in list(self.jobs.held.values()) if each.handle == handle)
+        return next(by_handle, None) or self.jobs[request.path_params.get("name", "")]
+
+
+def _sheets(job: Job) -> ZipFile:
+    return ZipFile(BytesIO(job.read(SHEETS_FILE)))
 
 
 def _label(name: str) -> str:
-    stem, _, ending = name.rpartition(".")
-    return stem.replace("_", " ").capitalize() + (f" ({_KINDS[ending]})" if ending in _KINDS else "")
+    is_page = name.endswith(".html")
+    return name.removesuffix(".html").replace("_", " ").capitalize() if is_page else _LABELS.get(name, name)

@@ -1,20 +1,21 @@
-"""Files that the browser sent. They are held in memory, and are on disk only while they are being read."""
+"""Files that the browser sent. With no workspace, they are on disk only while they are being read."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import NamedTuple
 
 from peritus.problems import InputError
-from peritus.reading.formats.files import read_file
+from peritus.reading.formats.files import sheets_of
 from peritus.reading.formats.sheet import Request, Rows
 from peritus.reading.loading import read_table
+from peritus.reading.spelling import fold
 from peritus.reading.tables.table import Table
-
-T = TypeVar("T")
 
 MAX_MEGABYTES = 256
 MAX_NAME_BYTES = 200
@@ -39,25 +40,53 @@ class _SheetsWanted(Request):
         return names[0]
 
 
+class Outline(NamedTuple):
+    rows: int = 0
+    columns: tuple[str, ...] = ()
+    roles: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, eq=False)
 class Upload:
-    def __init__(self, name: str, content: bytes) -> None:
+    name: str
+    sent_as: str
+    """Its name, unless another file of the form has that too."""
+    content: bytes = field(repr=False)
+    digest: str
+    sheets: Sequence[str] = ()
+    """If it has several."""
+
+    @classmethod
+    def of(cls, sent_as: str, content: bytes, name: str | None = None) -> "Upload":
         """Raises InputError if the file is in no format that can be read."""
-        self.name, self._content = plain_name(name), content
-        request = _SheetsWanted(self.name)
+        sent_as = plain_name(sent_as)
+        request = _SheetsWanted(name or sent_as)
         try:
-            with self.on_disk() as path:
-                read_file(path, request)
+            sheets_of(content, request)
         except InputError as error:
             # The form puts any question that an option or another sheet may settle.
             if error.option is None and len(request.names) < 2:
                 raise
-        self.sheets = request.names if len(request.names) > 1 else []
+        sheets = request.names if len(request.names) > 1 else []
+        return cls(request.source, sent_as, content, sha256(content).hexdigest(), sheets)
+
+    @cached_property
+    def outline(self) -> Outline:
+        """Of its table, or else its first sheet."""
+        if (table := self.table({}) or self.table({"sheet": next(iter(self.sheets), "1")})) is None:
+            return Outline()
+        return Outline(len(table), tuple(table.cells.columns), frozenset(table.guess_roles()))
+
+    def is_like(self, other: "Upload") -> bool:
+        """Whether they have the same roles, and mostly the same columns."""
+        ours, theirs = (set(map(fold, each.outline.columns)) for each in (self, other))
+        return self.outline.roles == other.outline.roles and 2 * len(ours & theirs) > len(ours | theirs)
 
     @contextmanager
     def on_disk(self) -> Iterator[Path]:
         with TemporaryDirectory(prefix="peritus-") as folder:
             path = Path(folder, self.name)
-            path.write_bytes(self._content)
+            path.write_bytes(self.content)
             yield path
 
     def table(self, values: Mapping[str, str]) -> Table | None:
@@ -65,45 +94,3 @@ class Upload:
         with suppress(InputError), self.on_disk() as path:
             return read_table(path, sheet=values.get("sheet"), encoding=values.get("encoding"))
         return None
-
-
-@dataclass(frozen=True)
-class Files:
-    """The files of one form. Only the user gives a file its part."""
-
-    answers: Upload
-    key: Upload | None = None
-    new: Upload | None = None
-    """One whose part has not been said. Nothing is analysed meanwhile."""
-
-    def after(self, action: str | None) -> "Files":
-        """The files once a button has been pressed."""
-        if action == "remove-key":
-            return replace(self, key=None)
-        if self.new is None:
-            return self
-        return {
-            "analyse-instead": Files(self.new, self.key),
-            "analyse-with-key": Files(self.new, self.answers),
-            "use-as-key": Files(self.answers, self.new),
-            "discard": Files(self.answers, self.key),
-        }.get(action or "", self)
-
-    def new_may_be_answers(self, values: Mapping[str, str]) -> bool:
-        """Whether it has the name or the columns of another version of the answers."""
-        if self.new is None or self.new.name == self.answers.name:
-            return True
-        old, new = self.answers.table(values), self.new.table({})
-        if old is None or new is None:
-            return False
-        response = values.get("response") or old.guess_roles().get("response")
-        return (
-            bool(response and new.lookup(response))
-            or all(map(new.lookup, old.cells.columns))
-            or {"examiner", "response"} <= new.guess_roles().keys()
-        )
-
-    def read(self, reader: Callable[..., T], options: Mapping[str, Any]) -> T:
-        with ExitStack() as held:
-            key = {"key": held.enter_context(self.key.on_disk())} if self.key else {}
-            return reader(held.enter_context(self.answers.on_disk()), **options, **key)

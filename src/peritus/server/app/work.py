@@ -17,9 +17,9 @@ from peritus.commands import function_of
 from peritus.mentions import as_flag, flag, spelled
 from peritus.progress import report_progress
 from peritus.result import Result
-from peritus.study import Reading, Study
+from peritus.study import Study
 
-OPTIONS_FILE, SHEETS_FILE = "options.toml", "sheets.zip"
+OPTIONS_FILE, TABLES_FILE, SHEETS_FILE = "options.toml", "tables.xlsx", "sheets.zip"
 _OUTPUTS = {"power": "plan.html", "sheets": "sheets"}
 
 
@@ -54,11 +54,13 @@ def work_of(
     version: str = "",
     also: Mapping[str, bytes] | None = None,
     function: Callable[..., Any] | None = None,
+    file_options: Mapping[str, Any] | None = None,
 ) -> Work:
     """The work of `peritus NAME ARGUMENTS --OPTIONS`, for any analysis, `sheets` or `record`.
 
-    `subject` gives the study. `also` are further downloads, such as a file that the command reads; if it
-    names OPTIONS_FILE, that is written from the study. `function` stands in for the command's own.
+    `subject` gives the study. `also` are further downloads, such as a file that the command reads. If the
+    arguments name OPTIONS_FILE, it holds `file_options`, or else those that the study was read with.
+    `function` stands in for the command's own.
     """
     output = _OUTPUTS.get(name, f"{name}.html")
     words = ["peritus", name.replace("_", "-"), *arguments]
@@ -76,7 +78,8 @@ def work_of(
         else:
             result = run(study, **options).spelled(as_flag)
             made, reading = _of_result(result, output), result.reading
-        saved = {OPTIONS_FILE: _options_file(reading, command)} if OPTIONS_FILE in arguments else {}
+        settled = reading.options if reading and file_options is None else file_options or {}
+        saved = {OPTIONS_FILE: _options_file(settled, command)} if OPTIONS_FILE in arguments else {}
         return made._replace(files={**made.files, **saved, **(also or {})})
 
     return Work(title, make, command, where, version)
@@ -89,7 +92,7 @@ def _of_result(result: Result, page_name: str) -> Made:
     page = page_html(result).encode()
     report_progress("Writing the tables", 0, 0)
     write_workbook(result, workbook := BytesIO())
-    return Made({page_name: page, "tables.xlsx": workbook.getvalue()})
+    return Made({page_name: page, TABLES_FILE: workbook.getvalue()})
 
 
 def _of_sheets(study: Study, folder: Path, paths: Mapping[str, Path]) -> Made:
@@ -106,10 +109,10 @@ def _of_page(study: Study, path: Path, returned: object) -> Made:
     return Made({path.name: path.read_bytes()})
 
 
-def _options_file(reading: Reading | None, command: str) -> bytes:
+def _options_file(settled: Mapping[str, Any], command: str) -> bytes:
     # A line break in a value would end the comment.
     heading = ["In the folder that holds this file and the data, run:", *command.splitlines()]
-    options = tomli_w.dumps(dict(reading.options) if reading else {})
+    options = tomli_w.dumps(settled)
     return ("".join(f"# {line}\n" for line in heading) + f"\n{options}").encode()
 
 

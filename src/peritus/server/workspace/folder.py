@@ -1,12 +1,18 @@
 """Where a workspace keeps each thing."""
 
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
 
+from peritus.output import check_folder
+from peritus.problems import InputError
 from peritus.server.app.uploads import plain_name
+from peritus.server.lock import locked
 
 STUDY_FILE = "study.toml"
 
@@ -49,3 +55,21 @@ class Workspace:
         self.reports = Shelf(path / "reports")
         self.rounds = path / "rounds"
         """A trial file for each round, so that `track` reads this folder as the laboratory's history."""
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Made if need be, and for this app alone."""
+        try:
+            check_folder(self.path, "folder")
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+            for each in (self.tests.path, self.files.path, self.reports.path, self.rounds):
+                check_folder(each, "folder")
+        except OSError as error:
+            raise InputError(f"{self.path} cannot be a workspace: {error.strerror}.") from None
+        in_use = f"{self.path} is open in another Peritus app. Use that one's address, or stop it first."
+        with locked(self.path / ".peritus.lock", in_use):
+            # What was being written or removed when an app was stopped.
+            for shelf in (self.files, self.reports):
+                for draft in shelf.path.glob("." + "[0-9a-f]" * 12):
+                    shutil.rmtree(draft, ignore_errors=True)
+            yield

@@ -16,8 +16,11 @@ from peritus.server.workspace.running.pages import RunningPages
 @contextmanager
 def workspace_site(folder: Path, secret: str) -> Iterator[ASGIApp]:
     workspace = Workspace(folder)
-    workspace.path.mkdir(0o700, parents=True, exist_ok=True)
-    with closing(Routes(workspace)) as routes, closing(RunningPages(workspace, routes)) as running:
+    with (
+        workspace.opened(),
+        closing(Routes(workspace)) as routes,
+        closing(RunningPages(workspace, routes)) as running,
+    ):
         app = routes.application(Path(__file__).parent, Path(__file__).with_name("making"), *running.STATIC)
         add_making(app, workspace)
         running.add_to(app)

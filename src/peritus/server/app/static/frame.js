@@ -25,7 +25,7 @@ function element(tag, properties, ...children) {
 function listAhead(list, ahead) {
   if (list.dataset.shown === (list.dataset.shown = JSON.stringify(ahead))) return;
   list.replaceChildren();
-  for (const { title, path, cancel = path } of ahead) {
+  for (const { title, path, cancel } of ahead) {
     const button = element("button", { type: "button", className: "small" }, "Cancel that");
     button.dataset.cancel = cancel;
     list.append(element("li", {}, element("span", {}, "Waiting for ", path ? element("a", { href: path }, title) : title), button));

@@ -80,7 +80,7 @@ class Uploading:
         return await run_in_threadpool(self._take_table, request, await request.body())
 
     def _take_table(self, request: Request, content: bytes) -> Response:
-        upload = Upload(request.query_params.get("name", ""), content)
+        upload = Upload.of(request.query_params.get("name", ""), content)
         with self.editor.current(request) as draft:
             check_items_free(draft)
             try:

@@ -92,7 +92,7 @@ class RunningPages:
             notes=roster.notes if roster else [],
             port=self.tests.port.number,
             form=SimpleNamespace(values=form if of_marks else test.status.marks),
-            **form_page(fields, error if of_marks else None),
+            **form_page(fields, {}, error if of_marks else None),
             **replace(links, known=known, error=None if of_marks else error).values(),
         )
 
