@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from hashlib import sha256
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -16,16 +15,14 @@ from markupsafe import Markup
 from peritus.mentions import Message
 from peritus.progress import report_progress
 from peritus.render.columns import column_text, holds_numbers
-from peritus.render.preface import SIMULATED, is_simulated, left_out
+from peritus.render.outline import Exhibit, outline_of
 from peritus.render.printable import printable
 from peritus.render.style import drawn
-from peritus.render.view import Plot, Table, view_of, views_of_parts
+from peritus.render.view import Plot, Table, view_of
 from peritus.result import Result
 
 MOST_ROWS = 1000
 MOST_NOTEBOOK_ROWS = 30
-LEADING_FINDINGS = 2
-"""How many findings of each analysis after the first stand at the top of a report."""
 LONGEST_UNWRAPPED = 24
 PRINTED_CHARACTERS = 112
 """How many characters of a table fit across the paper at the usual size."""
@@ -72,18 +69,6 @@ class Grid:
         return round(min(1, PRINTED_CHARACTERS / max(width, 1)), 2)
 
 
-@dataclass(frozen=True)
-class Section:
-    name: str
-    title: str
-    leading: tuple[str, ...]
-    """Its findings at the top of the page."""
-    findings: tuple[str, ...]
-    """Those in the section itself, unless they are all at the top, directly above it."""
-    blocks: list[Picture | Grid]
-    methods: str
-
-
 @cache
 def templates() -> Environment:
     environment = Environment(
@@ -124,13 +109,11 @@ def grid_of(table: Table, most_rows: int = MOST_ROWS) -> Grid:
 
 def page_html(result: Result) -> str:
     """The whole page. It makes no network request, and is the same on every run."""
-    environment = templates()
+    environment, outline = templates(), outline_of(result)
     script = environment.get_template("page.js").render()
     return environment.get_template("page.html").render(
-        _common(result),
-        sections=_sections(result),
-        omitted=result.omitted.items(),
-        settings=_settings(result),
+        outline=outline,
+        ready=_ready(outline.exhibits),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
@@ -142,62 +125,17 @@ def notebook_html(result: Result) -> str:
     tables = [block for block in view.blocks if isinstance(block, Table) and block.headline]
     blocks = [*map(picture_of, view.plots[:1]), *(grid_of(table, MOST_NOTEBOOK_ROWS) for table in tables)]
     template = templates().get_template("notebook.html")
-    return template.render(_common(result), blocks=blocks, figures=[plot.name for plot in view.plots])
+    figures = [plot.name for plot in view.plots]
+    return template.render(outline=outline_of(result), blocks=blocks, tables=result.tables, figures=figures)
 
 
-def _common(result: Result) -> dict[str, Any]:
-    return {
-        "result": result,
-        "title": view_of(result).title,
-        "simulated": SIMULATED if is_simulated(result) else "",
-        "left_out": left_out(result.reading) if result.reading else "",
-        "urgent": _cautions(result, urgent=True),
-        "cautions": _cautions(result, urgent=False),
+def _ready(exhibits: Sequence[Exhibit]) -> dict[str, Picture | Grid]:
+    """Each figure and table, by its label."""
+    ready: dict[str, Picture | Grid] = {
+        label: grid_of(block) for label, block in exhibits if isinstance(block, Table)
     }
-
-
-def _cautions(result: Result, *, urgent: bool) -> list[Markup]:
-    """In a report, a caution that belongs to one of the later analyses alone says to which."""
-    messages = []
-    for caution in (each for each in result.cautions if each.urgent == urgent):
-        owners = [part for part in result.parts if caution in part.cautions]
-        alone = len(owners) == 1 and owners[0] is not result.parts[0]
-        label = Markup("<strong>{}.</strong> ").format(view_of(owners[0]).title) if alone else Markup()
-        messages.append(label + printable(caution.message))
-    return messages
-
-
-def _sections(result: Result) -> list[Section]:
-    views = views_of_parts(result)
-    total, done, sections = sum(len(view.plots) for _, view in views), 0, []
-    for position, (part, view) in enumerate(views):
-        blocks: list[Picture | Grid] = []
-        for block in view.blocks:
-            if isinstance(block, Plot):
-                report_progress("Drawing figures", done, total)
-                blocks.append(picture_of(block))
-                done += 1
-            elif (grid := grid_of(block)).rows:
-                blocks.append(grid)
-        findings = (part.findings[:LEADING_FINDINGS], part.findings) if position else (part.findings, ())
-        sections.append(Section(part.analysis, view.title, *findings, blocks, " ".join(part.methods)))
-    return sections
-
-
-def _settings(result: Result) -> dict[str, str]:
-    """What a reviewer needs to get the same result again."""
-    settings = {"Software": f"Peritus {result.settings['version']}"}
-    if reading := result.reading:
-        settings |= {"Input": reading.source, "SHA-256 of the input": reading.sha256 or ""}
-        settings["SHA-256 of the key"] = reading.key_sha256 or ""
-        settings["SHA-256 of the background"] = reading.background_sha256 or ""
-        settings["SHA-256 of the algorithms' scores"] = reading.algorithm_sha256 or ""
-        settings["Options for reading it"] = spelt(reading.options)
-    for part in result.parts or (result,):
-        settings[f"Options of {part.analysis}"] = spelt(part.options)
-    return {name: value for name, value in settings.items() if value}
-
-
-def spelt(options: Any) -> str:
-    given = {name: value for name, value in options.items() if value is not None}
-    return ", ".join(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in given.items())
+    plots = {label: block for label, block in exhibits if isinstance(block, Plot)}
+    for done, (label, plot) in enumerate(plots.items()):
+        report_progress("Drawing figures", done, len(plots))
+        ready[label] = picture_of(plot)
+    return ready

@@ -16,7 +16,8 @@ from peritus.output import check_destination, check_folder, writing
 from peritus.phrases import counted, listed
 from peritus.problems import InputError
 from peritus.reading.rounds.undeclared import with_rounds
-from peritus.render.page import spelt, templates
+from peritus.render.outline import spelt
+from peritus.render.page import templates
 from peritus.render.preface import SIMULATED, is_simulated, left_out
 from peritus.result import Result
 from peritus.study import Study
