@@ -96,8 +96,8 @@ def main():
         f"the test's report is started, the first since the app began, and is followed for {seconds:.0f} "
         "seconds. Latency runs from sending an answer to its acknowledgement.",
         table(rows),
-        f"At the 95th percentile, an answer takes {np.percentile(busy, 95) / np.percentile(idle, 95):.1f} times "
-        "as long during the report.",
+        f"At the 95th percentile, an answer takes {np.percentile(busy, 95) / np.percentile(idle, 95):.1f} "
+        "times as long during the report.",
     )
 
 

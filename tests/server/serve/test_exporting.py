@@ -28,7 +28,8 @@ def test_every_assigned_trial_is_exported_unless_consent_was_declined(lab):
     first.show(2)
     third.submit("decline")
     study = loaded(lab)
-    assert (study.examiner.labels, study.reading.left_out) == (("007",), {"link never started": 4})
+    assert study.examiner.labels == ("007",)
+    assert study.reading.left_out == {"trials of links that were never started": 4}
     assert study.response.tolist() == [11, 0] + [UNANSWERED] * 2
     assert study.same.tolist() == [study.item.labels[code].startswith("mated") for code in study.item.codes]
     trials = lab.export()

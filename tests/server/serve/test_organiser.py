@@ -100,6 +100,7 @@ def test_a_discarded_link_leaves_the_export_and_comes_back_whole(lab, capsys):
     before = lab.export().sort("examiner", "session", "position")
     assert [discard(lab, "Me & I").status_code, send(lab, discard="Me & I").status_code] == [303, 303]
     assert set(lab.export()["examiner"]) == {"Ann"} and mine.get().status_code == 404
+    assert "discarded the answers of 1 examiner" in " ".join(peritus.load(lab.export()).reading.notes)
     assert run(["export", str(lab.study)]) == 0 and "left out: Me & I." in capsys.readouterr().err
     assert restore(lab.start()).status_code == 303
     assert lab.export().sort("examiner", "session", "position").equals(before)

@@ -4,7 +4,7 @@ import secrets
 import threading
 import tomllib
 import traceback
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -109,6 +109,8 @@ class Jobs:
     def __init__(self, shelf: Shelf | None) -> None:
         self.shelf = shelf
         self.held: dict[str, Job] = {}
+        self.outdated: list[Callable[[About], bool]] = []
+        """Each says whether a result is of answers that have changed since."""
         self._starting = threading.Lock()
 
     def start(self, work: Work, back: str) -> Job:

@@ -87,7 +87,15 @@ class ResultPages:
             return page(request, "app/templates/job.html", job=job, state=state, message=message)
         downloads = {name: _label(name) for name in job.about.downloads}
         sheets = _sheets(job).namelist() if SHEETS_FILE in downloads else []
-        return page(request, "app/templates/result.html", job=job, downloads=downloads, sheets=sheets)
+        outdated = any(check(job.about) for check in self.jobs.outdated)
+        return page(
+            request,
+            "app/templates/result.html",
+            job=job,
+            downloads=downloads,
+            sheets=sheets,
+            outdated=outdated,
+        )
 
     def progress(self, request: Request) -> Response:
         job = self._job(request)

@@ -15,8 +15,10 @@ from peritus.mentions import FILE, add
 from peritus.output import csv_bytes, writing
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX, describe
+from peritus.reading.tables.exported import DISCARDED
 from peritus.render.spreadsheets import as_plain_text
 from peritus.server.serve.database import reading_database, study_values
+from peritus.server.serve.discarding import discarded_in
 from peritus.server.serve.settings import beside, database_of, read_settings
 
 TRIALS = """
@@ -141,6 +143,8 @@ def _trials(database: sqlite3.Connection, started_only: bool) -> pl.DataFrame:
         reading["condition"] = "session"
     else:
         unused.append("session")
+    if discarded := sum(bool(each.rows["answers"]) for each in discarded_in(database)):
+        trials = trials.with_columns(pl.lit(discarded, pl.Int64).alias(DISCARDED))
     return described(trials.drop(set(unused)), reading)
 
 

@@ -20,8 +20,12 @@ def finished(test, reply):
 
 def test_the_names_of_earlier_tests_are_offered(app):
     earlier = app.test("Earlier").open()
-    earlier.invite("Zoë <Z>\nAnn Lee")
+    earlier.invite("Never began\nAnn Lee")
     earlier.send(group="all", size=2)
+    for examiner in earlier.examiners()[1:3]:
+        examiner.start().answer("3")
+    earlier.send("close")
+    app.test("Still open").open().invite("Zoë <Z>\nann lee")
     test = app.test().open()
     assert test.ready().count('name="known"') == 2 and 'value="Zoë &lt;Z&gt;"' in test.ready()
     assert test.send(group="all", known=["Ann Lee"], names="Bo").text.count('name="known"') == 1
@@ -51,7 +55,8 @@ def test_sheets_have_the_latest_answers_and_the_pass_mark(app):
         examiner.start().answer(*["Exclusion", "Identification"] * 2)
         results.append(finished(test, test.send("sheets", pass_mark="80%")))
     assert str(test.send("sheets", pass_mark="80%").url) == results[1] != results[0]
-    assert "(1 of 3 finished)" in test.client.get(results[0]).text
+    assert ["Make it again</a>" in test.client.get(each).text for each in results] == [True, False]
+    assert "(1 of 3 finished)" in test.ready() and "(2 of 3 finished)" in test.ready()
     sheets = zipfile.ZipFile(io.BytesIO(test.client.get(f"{results[1]}/files/sheets.zip").content))
     assert sorted(sheets.namelist()) == ["examiner-Ann.html", "examiner-Bo.html"]
     assert b"at least 80" in sheets.read("examiner-Bo.html")
@@ -66,14 +71,6 @@ def test_answers_given_under_serve_after_closing_are_noticed(app, running):
     with open_roster(test.study) as roster:
         roster.writer.database.execute("INSERT INTO answers VALUES (1, 1, 'response', '4', 9, 1e9, 0)")
     assert "have changed since" in test.ready() and "have changed since" not in test.send("close").text
-
-
-def test_only_a_test_without_answers_can_be_removed_and_its_files_are_kept(app):
-    used, draft = app.test("Used").open(), app.test("Draft")
-    used.invite().start().answer("3")
-    used.send("close")
-    assert [each.send("remove").status_code for each in (used, draft)] == [422, 200]
-    assert not draft.folder.exists() and len(list(app.folder.glob("removed/*/*.tif"))) == 4
 
 
 def test_from_a_try_out_to_a_closed_test_in_a_browser(app, new_page):

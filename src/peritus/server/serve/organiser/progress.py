@@ -59,7 +59,7 @@ class Progress:
     @property
     def version(self) -> str:
         """It changes whenever a report would."""
-        return hashlib.sha256(repr(self.links).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr((self.links, len(self.discarded))).encode()).hexdigest()[:16]
 
 
 def progress_in(path: Path) -> Progress:

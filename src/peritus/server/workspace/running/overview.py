@@ -1,6 +1,5 @@
 """What the pages say of a test, whatever is wrong with its folder."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -13,6 +12,7 @@ from peritus.server.serve.organiser.progress import DECLINED, FINISHED, LinkProg
 from peritus.server.serve.roster import NUMBERED
 from peritus.server.serve.settings import Settings, read_settings
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
+from peritus.server.workspace.history.folder import history_of
 from peritus.server.workspace.running.opening import OpenTests, progress_of
 from peritus.server.workspace.running.state import Status, status_of
 
@@ -57,7 +57,7 @@ class Overview:
 
     @property
     def path(self) -> str:
-        return f"/tests/{quote(self.folder.name, safe='')}"
+        return path_of(self.folder)
 
     @property
     def title(self) -> str:
@@ -82,19 +82,18 @@ class Overview:
         """Whether `peritus serve` has run it since it was closed."""
         return self.stage == "closed" and self.status.version != self.progress.version
 
-    @property
-    def is_removable(self) -> bool:
-        answered = self.progress.discarded or any(link.answers for link in self.progress.links)
-        return self.settings is not None and self.stage in ("draft", "closed") and not answered
+
+def path_of(folder: Path) -> str:
+    return f"/tests/{quote(folder.name, safe='')}"
 
 
 def known_names(workspace: Workspace) -> list[str]:
-    """Everyone in the laboratory's tests, each under one spelling."""
-    names = {fold(name): name for name in _names(workspace) if not NUMBERED.fullmatch(name)}
-    return sorted(names.values(), key=natural)
-
-
-def _names(workspace: Workspace) -> Iterator[str]:
+    """Everyone in the laboratory's tests and old spreadsheets, as its history spells them."""
+    names: list[str] = []
     for folder in workspace.tests.all():
         with suppress(InputError, OSError):
-            yield from progress_of(folder).examiners
+            names += [] if status_of(folder).is_round else progress_of(folder).examiners
+    with suppress(InputError), history_of(workspace) as history:
+        names += [name for of_round in history.settled().names.values() for name in of_round.values()]
+    spelt = {fold(name): name for name in names if not NUMBERED.fullmatch(name.partition(" of ")[0])}
+    return sorted(spelt.values(), key=natural)

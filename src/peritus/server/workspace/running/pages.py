@@ -16,16 +16,16 @@ from starlette.responses import Response
 from peritus.problems import InputError
 from peritus.server.app.fields import form_page
 from peritus.server.app.front import Section
-from peritus.server.app.keeping import dated_name, explained
+from peritus.server.app.jobs import About
 from peritus.server.app.routes import Routes
 from peritus.server.pages import base_of, page, redirect
 from peritus.server.serve import organiser
 from peritus.server.serve.exporting import export
 from peritus.server.serve.organiser.links import LinkList, change_links, csv_download, sent_form
-from peritus.server.workspace.folder import STUDY_FILE, Shelf, Workspace
+from peritus.server.workspace.folder import STUDY_FILE, Workspace
 from peritus.server.workspace.running.listener import Loop
 from peritus.server.workspace.running.opening import OpenTests
-from peritus.server.workspace.running.overview import Overview, known_names
+from peritus.server.workspace.running.overview import Overview, known_names, path_of
 from peritus.server.workspace.running.reports import ANALYSES, mark_fields, work_on
 from peritus.server.workspace.running.state import reach_in
 from peritus.server.workspace.running.trying import TryOuts
@@ -50,6 +50,7 @@ class RunningPages:
 
     def add_to(self, app: FastAPI) -> None:
         self.routes.front.sections.append(Section(f"{TEMPLATES}/tests.html", self._listed, 10))
+        self.routes.jobs.outdated.append(self._is_outdated)
         app.add_route("/tests/{name}", self.show)
         app.add_route("/tests/{name}/try", self.try_out, ["GET", "POST"])
         app.add_route("/tests/{name}/close", self.ask_to_close)
@@ -64,6 +65,11 @@ class RunningPages:
             key=lambda each: each.status.closed_at.timestamp() if each.status.closed_at else 0, reverse=True
         )
         return {"tests": sorted(tests, key=lambda each: ("open", "draft", "closed").index(each.status.state))}
+
+    def _is_outdated(self, about: About) -> bool:
+        """Whether a result is of a test that has moved on."""
+        folders = (folder for folder in self.workspace.tests.all() if path_of(folder) == about.back)
+        return any(Overview.of(folder, self.tests).progress.version != about.version for folder in folders)
 
     def _test(self, request: Request) -> Overview:
         return Overview.of(self.workspace.tests[request.path_params["name"]], self.tests)
@@ -82,7 +88,10 @@ class RunningPages:
             return question
         fields = mark_fields(test.settings)
         of_marks = error is not None and error.option in fields
-        known = known_names(self.workspace) if roster and "following" not in request.query_params else []
+        # These are slower to find, and are in no part of the page that follows the progress.
+        is_whole = "following" not in request.query_params
+        known = known_names(self.workspace) if roster and is_whole else []
+        made = [job for job in self.routes.jobs.done() if job.about.back == test.path] if is_whole else []
         return page(
             request,
             f"{TEMPLATES}/test.html",
@@ -90,6 +99,7 @@ class RunningPages:
             test=test,
             settings=test.settings,
             notes=roster.notes if roster else [],
+            made=made,
             port=self.tests.port.number,
             form=SimpleNamespace(values=form if of_marks else test.status.marks),
             **form_page(fields, {}, error if of_marks else None),
@@ -115,9 +125,6 @@ class RunningPages:
                 self.tests.cancel(test.folder)
             case "close":
                 self.tests.close(test.folder, _day(values.get("date")) or test.last_answered)
-            case "remove":
-                self._remove(test)
-                return "/"
             case str(name) if name in ANALYSES:
                 work = work_on(test, name, values)
                 self.tests.remember_marks(
@@ -129,16 +136,6 @@ class RunningPages:
                     raise InputError("The test is not open, so its links cannot be changed.")
                 self.loop.submit(change_links(roster, form)).result()
         return test.path
-
-    def _remove(self, test: Overview) -> None:
-        """Its images may be the only copies, so the folder is only moved out of sight."""
-        if not test.is_removable:
-            raise InputError("A test that is open, or has answers, cannot be removed.")
-        aside = Shelf(self.workspace.path / "removed")
-        with explained(test.folder):
-            aside.path.mkdir(0o700, exist_ok=True)
-            test.folder.rename(aside.path / dated_name(test.folder.name, aside))
-        self.tests.preparing.pop(test.folder, None)
 
     def try_out(self, request: Request) -> Response:
         """The way to the try-out is a page, since a browser lets no form lead to another port."""

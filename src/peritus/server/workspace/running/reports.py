@@ -1,7 +1,7 @@
 """A test's report and sheets, as work for the app's jobs."""
 
+import re
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +21,6 @@ from peritus.server.workspace.folder import STUDY_FILE
 from peritus.server.workspace.running.overview import Overview
 
 ANALYSES = {"report": "Report", "sheets": "Sheets"}
-TRIALS_FILE = "answers.csv"
 
 
 def mark_fields(settings: Settings | None) -> dict[str, Field]:
@@ -32,7 +31,7 @@ def mark_fields(settings: Settings | None) -> dict[str, Field]:
     hint = f"Optional: the {most} score that passes, such as {'20%' if usual.lower_is_better else '80%'}."
     return {
         "pass_mark": replace(fields["pass_mark"], hint=hint),
-        "pass_measure": replace(fields["pass_measure"], default=usual.name, hint="What the pass mark is on."),
+        "pass_measure": replace(fields["pass_measure"], default=usual.name, hint=""),
     }
 
 
@@ -43,18 +42,20 @@ def work_on(test: Overview, name: str, values: Values) -> Work:
     if not progress.has_answers:
         raise InputError("Nobody has answered a trial of the test yet.")
     trials = csv_bytes(export(test.folder / STUDY_FILE))
+    # A report is headed with its file's name. This one needs no care in a command, on any system.
+    file = "-".join([*re.findall(r"\w+", test.title[:50]), "answers.csv"])
     with TemporaryDirectory(prefix="peritus-") as scratch:
-        (path := Path(scratch, TRIALS_FILE)).write_bytes(trials)
+        (path := Path(scratch, file)).write_bytes(trials)
         study = load(path)
     PassMark.of(study, options.get("pass_mark"), options.get("pass_measure"))
     finished = f"{progress.counts[FINISHED]:,} of {len(progress.links):,} finished"
     return work_of(
         name,
         lambda: study,
-        [TRIALS_FILE],
+        [file],
         options,
         title=f"{ANALYSES[name]}: {test.title} ({finished})",
-        where=f"In a folder that holds {TRIALS_FILE}",
-        version=sha256(trials).hexdigest(),
-        also={TRIALS_FILE: trials},
+        where=f"In a folder that holds {file}",
+        version=progress.version,
+        also={file: trials},
     )
