@@ -12,6 +12,7 @@ from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 
+from peritus.mentions import Spelling
 from peritus.problems import InputError
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.server.serve.assignment import Person, assign
@@ -31,6 +32,7 @@ from peritus.server.serve.images import prepare_images
 from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.link import Link, Trial
 from peritus.server.serve.sending_images import ImageSender
+from peritus.server.serve.settings import as_setting
 from peritus.server.serve.study import StudyFile, read_study
 from peritus.server.serve.writer import Unsaved, Writer
 
@@ -47,16 +49,18 @@ def _secret() -> str:
 
 
 @contextmanager
-def open_roster(path: Path, *, new_secret: bool = False) -> Iterator["Roster"]:
+def open_roster(
+    path: Path, *, new_secret: bool = False, spelling: Spelling = as_setting
+) -> Iterator["Roster"]:
     """Check a study file, prepare its images, and hold its database until the block ends."""
-    study = read_study(path)
+    study = read_study(path, spelling)
     with serving_database(study.database) as database, closing(Writer(database)) as writer:
         yield Roster(study, database, writer, new_secret=new_secret)
 
 
-def unsaved_roster(path: Path) -> "Roster":
+def unsaved_roster(path: Path, spelling: Spelling = as_setting) -> "Roster":
     """For trying a study out. Its database is neither made nor read."""
-    study = read_study(path)
+    study = read_study(path, spelling)
     with memory_database() as database:
         roster = Roster(study, database, Unsaved(), new_secret=False)
     roster.links = {}

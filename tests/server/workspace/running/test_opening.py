@@ -18,6 +18,8 @@ from peritus.progress import report_progress
 from peritus.server.listening import LOOPBACK, listen
 from peritus.server.serve import roster
 from peritus.server.workspace.folder import Workspace
+from peritus.server.workspace.making.locks import lock_of
+from peritus.server.workspace.making.new import new_test
 from peritus.server.workspace.running import opening, pages
 from peritus.server.workspace.running.listener import ExaminerSite, Loop, Served
 from peritus.server.workspace.running.state import state_of
@@ -41,10 +43,29 @@ def test_a_try_out_keeps_nothing_and_shows_the_test_as_it_is_now(app):
 def test_a_test_that_is_not_whole_says_why_and_stays_a_draft(app):
     test = app.test()
     (test.folder / "mated-items-0-a.tif").unlink()
-    assert "there is no image" in test.client.post(f"{test.home}/try").text
-    assert "there is no image" in test.send("open").text and state_of(test.folder) == "draft"
+    assert "Choose the images of &#34;mated-items-0" in test.client.post(f"{test.home}/try").text
+    assert (
+        "Choose the images of &#34;mated-items-0" in test.send("open").text
+        and state_of(test.folder) == "draft"
+    )
     test.study.write_text("kind = ")
     assert "not a TOML study file" in test.ready() and "Spring #1" in app.client.get(f"{app.address}/").text
+
+
+def test_an_empty_draft_is_told_what_it_lacks(app):
+    test = Test(app, new_test(Workspace(app.folder), "Empty"))
+    assert "Add some items." in test.send("open").text
+    assert "Add some items." in test.client.post(f"{test.home}/try").text
+    assert "Add some items." not in test.ready()
+
+
+def test_a_test_closed_before_any_answer_can_be_changed_and_keeps_its_links(app):
+    test = app.test().open()
+    examiner = test.invite()
+    assert "not in the history" in test.send("close").text and rounds(app) == []
+    assert lock_of(test.folder, test.folder / "answers.sqlite") is None
+    test.write(scale="No,Yes").open()
+    assert examiner.start().answer("Yes")["position"] == 1
 
 
 def test_examiners_reach_nothing_but_their_own_pages(app):

@@ -60,8 +60,9 @@ def test_sheets_have_the_latest_answers_and_the_pass_mark(app):
     sheets = zipfile.ZipFile(io.BytesIO(test.client.get(f"{results[1]}/files/sheets.zip").content))
     assert sorted(sheets.namelist()) == ["examiner-Ann.html", "examiner-Bo.html"]
     assert b"at least 80" in sheets.read("examiner-Bo.html")
+    assert "--pass-mark=0.8" in test.client.get(finished(test, test.send("sheets", pass_mark="0,8"))).text
     refused = test.send("report", pass_mark="most")
-    assert refused.status_code == 422 and 'value="most"' in refused.text and 'value="80%"' in test.ready()
+    assert refused.status_code == 422 and 'value="most"' in refused.text and 'value="0,8"' in test.ready()
 
 
 def test_answers_given_under_serve_after_closing_are_noticed(app, running):

@@ -23,8 +23,6 @@ class Lock(NamedTuple):
 def lock_of(folder: Path, database: Path) -> Lock | None:
     if (state := state_of(folder)) == "open":
         return Lock("This test is open, so nothing can be changed.", whole=True)
-    if state == "closed":
-        return Lock(f"This test is closed, {FIXED_NOW}")
     if not database.exists():
         return None
     try:
@@ -33,7 +31,8 @@ def lock_of(folder: Path, database: Path) -> Lock | None:
             with sole_server(database.resolve()):
                 pass
         with reading_database(database) as stored:
-            return Lock(f"This test has answers, {FIXED_NOW}") if answers_in(stored) else None
+            why = "is closed" if state == "closed" else "has answers"
+            return Lock(f"This test {why}, {FIXED_NOW}") if answers_in(stored) else None
     except InputError as error:
         return Lock(f"Nothing can be changed: {error.message}", whole=True)
 

@@ -16,7 +16,7 @@ from peritus.server.workspace.history.closed_tests import add_round, remove_roun
 from peritus.server.workspace.making.saving import EDITING, finish_saving
 from peritus.server.workspace.running.listener import CLOSED, NOT_READY, ExaminerSite, Loop, Notice, Served
 from peritus.server.workspace.running.port import Port
-from peritus.server.workspace.running.preparing import Preparing
+from peritus.server.workspace.running.preparing import Preparing, unspelled
 from peritus.server.workspace.running.state import Reach, Status, save_status, status_of
 
 NOTICE_LASTS = timedelta(days=14)
@@ -66,11 +66,16 @@ class OpenTests:
     def is_preparing(self, folder: Path) -> bool:
         return folder in self.preparing and self.preparing[folder].is_running
 
+    def forget_failure(self, folder: Path) -> None:
+        with self._changing:
+            if not self.is_preparing(folder):
+                self.preparing.pop(folder, None)
+
     def _prepare(self, folder: Path, otherwise: Status) -> None:
         def work() -> None:
             try:
                 with ExitStack() as held:
-                    roster = held.enter_context(open_roster(folder / STUDY_FILE))
+                    roster = held.enter_context(open_roster(folder / STUDY_FILE, spelling=unspelled))
                     with self._lock:
                         self._check_links(roster)
                         remove_round(self.workspace, folder)

@@ -13,6 +13,8 @@ from peritus.server.serve.roster import NUMBERED
 from peritus.server.serve.settings import Settings, read_settings
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
 from peritus.server.workspace.history.folder import history_of
+from peritus.server.workspace.making.checks import plainly, unfinished
+from peritus.server.workspace.making.draft import Draft
 from peritus.server.workspace.running.opening import OpenTests, progress_of
 from peritus.server.workspace.running.state import Status, status_of
 
@@ -42,12 +44,13 @@ class Overview:
         # In this order, so that a preparation which ends meanwhile is not taken for one that failed.
         preparing, is_opening = tests.preparing.get(folder), tests.is_preparing(folder)
         status, roster = status_of(folder), tests.rosters.get(folder)
-        problem, settings, progress = str((preparing and preparing.error) or ""), None, Progress()
+        problem = why_not(folder, preparing.error) if preparing and preparing.error else ""
+        settings, progress = None, Progress()
         try:
             settings = roster.study.settings if roster else read_settings(folder / STUDY_FILE)
             progress = progress if is_opening else progress_of(folder)
         except (InputError, OSError) as error:
-            problem = str(error)
+            problem = plainly(error, folder)
         stage: str = "opening" if is_opening else status.state
         if stage == "open" and not (roster and tests.port.at):
             stage = "stuck"
@@ -81,6 +84,15 @@ class Overview:
     def has_moved_on(self) -> bool:
         """Whether `peritus serve` has run it since it was closed."""
         return self.stage == "closed" and self.status.version != self.progress.version
+
+
+def why_not(folder: Path, error: InputError) -> str:
+    """For a draft that is only unfinished, what is left to do, as its editor says it."""
+    with suppress(InputError, OSError):
+        draft = Draft(folder)
+        if left := " ".join(unfinished(draft.rows, draft.kind)):
+            return left
+    return plainly(error, folder)
 
 
 def path_of(folder: Path) -> str:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from fastapi import FastAPI
+from markupsafe import Markup
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
@@ -23,9 +24,10 @@ from peritus.server.serve import organiser
 from peritus.server.serve.exporting import export
 from peritus.server.serve.organiser.links import LinkList, change_links, csv_download, sent_form
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
+from peritus.server.workspace.making.fields import in_words
 from peritus.server.workspace.running.listener import Loop
 from peritus.server.workspace.running.opening import OpenTests
-from peritus.server.workspace.running.overview import Overview, known_names, path_of
+from peritus.server.workspace.running.overview import Overview, known_names, path_of, why_not
 from peritus.server.workspace.running.reports import ANALYSES, mark_fields, work_on
 from peritus.server.workspace.running.state import reach_in
 from peritus.server.workspace.running.trying import TryOuts
@@ -84,6 +86,9 @@ class RunningPages:
         test, form = self._test(request), form or FormData()
         links, roster = replace(self._links(request, test), form=form), self.tests.rosters.get(test.folder)
         frame = f"{TEMPLATES}/frame.html"
+        if test.stage in ("draft", "closed") and "following" not in request.query_params:
+            # Why it did not open is said once, since the test may be mended next.
+            self.tests.forget_failure(test.folder)
         if roster and (question := links.question(request, frame, test=test, settings=test.settings)):
             return question
         fields = mark_fields(test.settings)
@@ -98,7 +103,8 @@ class RunningPages:
             status=422 if error else 200,
             test=test,
             settings=test.settings,
-            notes=roster.notes if roster else [],
+            problem=test.problem and _said(request, test, test.problem),
+            notes=[_said(request, test, note) for note in roster.notes] if roster else [],
             made=made,
             port=self.tests.port.number,
             form=SimpleNamespace(values=form if of_marks else test.status.marks),
@@ -145,7 +151,8 @@ class RunningPages:
             return redirect(request, f"{test.path}/try")
         if (preparing := self.try_outs.preparing.get(test.folder)) is None:
             return redirect(request, test.path)
-        waiting, error = preparing.is_running, preparing.error
+        waiting = preparing.is_running
+        error = preparing.error and _said(request, test, why_not(test.folder, preparing.error))
         address = None if waiting or error else self.try_outs.address(test.folder)
         if not (waiting or error or address):
             return redirect(request, test.path)
@@ -163,6 +170,10 @@ class RunningPages:
             return csv_download(export(self._test(request).folder / STUDY_FILE), "answers.csv")
         except InputError as error:
             raise HTTPException(409, str(error)) from None
+
+
+def _said(request: Request, test: Overview, message: str) -> Markup:
+    return in_words(message, f"{base_of(request)}{test.path}/edit")
 
 
 def _day(text: str | None) -> date | None:

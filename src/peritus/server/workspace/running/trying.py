@@ -7,7 +7,7 @@ from peritus.server.listening import LOOPBACK, listen
 from peritus.server.serve.roster import Roster, unsaved_roster
 from peritus.server.workspace.folder import STUDY_FILE
 from peritus.server.workspace.running.listener import ExaminerSite, Listener, Loop, Served
-from peritus.server.workspace.running.preparing import Preparing
+from peritus.server.workspace.running.preparing import Preparing, unspelled
 
 MOST_AT_ONCE = 3
 """Each holds its test's images in memory."""
@@ -32,7 +32,7 @@ class TryOuts:
         return f"http://{LOOPBACK}:{self._listener.at[1]}/t/{next(iter(roster.links))}"
 
     def _prepare(self, folder: Path) -> None:
-        roster = unsaved_roster(folder / STUDY_FILE)
+        roster = unsaved_roster(folder / STUDY_FILE, unspelled)
         self._loop.submit(roster.try_out()).result()
         with self._lock:
             others = [each for each in self._rosters.items() if each[0] != folder]

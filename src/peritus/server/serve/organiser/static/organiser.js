@@ -49,10 +49,13 @@ function update(shown, was, now) {
 const stateOf = (page) => page.querySelector("[data-state]")?.dataset.state;
 
 async function follow(notice) {
-  for (let last = document.cloneNode(true); ; ) {
-    await new Promise((resolve) => setTimeout(resolve, stateOf(document) === "opening" ? EVERY / 4 : EVERY));
+  for (let last = document.cloneNode(true), took = 0; ; ) {
+    // A page of very many links is asked for less often, since examiners share the server.
+    await new Promise((resolve) => setTimeout(resolve, Math.min(Math.max(EVERY, 20 * took), 5 * EVERY)));
     if (document.hidden) continue;
+    const asked = performance.now();
     const text = await fetch(`${notice.dataset.follow}?following`).then((reply) => reply.ok && reply.text()).catch(() => false);
+    took = performance.now() - asked;
     notice.hidden = Boolean(text);
     if (!text) continue;
     const page = new DOMParser().parseFromString(text, "text/html");
