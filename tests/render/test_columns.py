@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from peritus.phrases import number, p_value, percent
 from peritus.render.columns import column_text, holds_numbers, with_interval
+from peritus.render.exact import as_read
 
 
 def value_of(text):
@@ -39,7 +40,7 @@ def test_a_tiny_p_is_a_bound():
 
 def test_an_estimate_stands_alone_where_it_has_no_interval():
     rows = pl.DataFrame({"estimate": [0.87, 0.5], "lower": [0.81, None], "upper": [0.92, None]})
-    assert rows.select(with_interval(form=percent)).to_series().to_list() == [
+    assert as_read(rows.select(with_interval(form=percent))).to_series().to_list() == [
         "87.0% (81.0% to 92.0%)",
         "50.0%",
     ]

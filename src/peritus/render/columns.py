@@ -8,23 +8,49 @@ from typing import Any
 import polars as pl
 
 from peritus.phrases import UNDEFINED, number, p_value
+from peritus.render.exact import tagged
 from peritus.render.printable import printable
 from peritus.study.design import EVERYBODY, Design, written
 
 
-def shown(column: str | pl.Expr, form: Callable[[Any], str] = number) -> pl.Expr:
-    """A column as text, each value through `form`, such as `percent`."""
-    values = pl.col(column) if isinstance(column, str) else column
-    return values.map_batches(
-        lambda series: pl.Series([form(value) for value in series.to_list()], dtype=pl.String),
-        return_dtype=pl.String,
-    )
+def shown(column: str | pl.Expr, form: Callable[[Any], str] = number, part: str | None = "") -> pl.Expr:
+    """A column as text, each value through `form`, such as `percent`.
+
+    Numbers keep their exact values, as `exact.py` explains. `part` heads those in a download, if they are
+    not the cell's estimate; with None they are not kept.
+    """
+
+    def text(values: pl.Series) -> pl.Series:
+        words = _each_through(form, values)
+        return tagged(words, values, part) if part is not None and values.dtype.is_numeric() else words
+
+    source = pl.col(column) if isinstance(column, str) else column
+    return source.map_batches(text, return_dtype=pl.String)
+
+
+def _each_through(form: Callable[[Any], str], values: pl.Series) -> pl.Series:
+    """Scores repeat, so each distinct one is written once."""
+    given = values.to_list()
+    words = {value: form(value) for value in set(given)}
+    return pl.Series([words[value] for value in given], dtype=pl.String)
+
+
+def out_of(count: str | pl.Expr, total: str) -> pl.Expr:
+    """Two columns of counts as one of text: 5 of 20."""
+    count = pl.col(count) if isinstance(count, str) else count
+    text = pl.format("{} of {}", shown(count, whole), shown(total, whole, "out of"))
+    return pl.when(count.is_not_null(), pl.col(total).is_not_null()).then(text)
+
+
+def whole(count: float | None) -> str:
+    return number(count, 0)
 
 
 def interval(lower: str = "lower", upper: str = "upper", form: Callable[[Any], str] = number) -> pl.Expr:
     """Two columns of limits as one of text: 0.81 to 0.92."""
     known = pl.col(lower).is_not_null() | pl.col(upper).is_not_null()
-    return pl.when(known).then(pl.concat_str(shown(lower, form), shown(upper, form), separator=" to "))
+    limits = shown(lower, form, "lower"), shown(upper, form, "upper")
+    return pl.when(known).then(pl.concat_str(limits, separator=" to "))
 
 
 def with_interval(

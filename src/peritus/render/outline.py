@@ -132,8 +132,8 @@ def outline_of(result: Result) -> Outline:
 
 def _filled(blocks: Iterable[Plot | Table]) -> list[Plot | Table]:
     """Without the empty tables. Each table's rows are worked out once."""
-    kept = [replace(each, rows=cache(each.rows)) if isinstance(each, Table) else each for each in blocks]
-    return [each for each in kept if isinstance(each, Plot) or not each.rows().is_empty()]
+    kept = [replace(each, build=cache(each.build)) if isinstance(each, Table) else each for each in blocks]
+    return [each for each in kept if isinstance(each, Plot) or not each.build().is_empty()]
 
 
 def cautions_of(result: Result, *, urgent: bool) -> list[Passage]:

@@ -10,6 +10,7 @@ import polars as pl
 
 from peritus.commands import module_of
 from peritus.problems import InputError
+from peritus.render.exact import as_read
 from peritus.render.preface import is_simulated
 from peritus.render.style import drawn, footnote
 from peritus.result import Result
@@ -40,9 +41,13 @@ class Table:
 
     title: str
     caption: str
-    rows: Callable[[], pl.DataFrame]
+    build: Callable[[], pl.DataFrame]
+    """Gives the rows. Text made by `columns.shown` still has its exact values in it."""
     headline: bool = False
     """Printed in the terminal and open on the page; the others wait to be opened."""
+
+    def rows(self) -> pl.DataFrame:
+        return as_read(self.build())
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ def _expected(examiners: pl.DataFrame, group: list[pl.Expr]) -> pl.DataFrame:
     return examiners.sort(_CELL, "rank").select(
         pl.col("examiner").alias("Examiner"),
         *group,
-        pl.format("{} ({})", "rank", interval("rank_lower", "rank_upper", str)).alias("Rank"),
+        pl.format("{} ({})", shown("rank", str), interval("rank_lower", "rank_upper", str)).alias("Rank"),
         pl.col("trials").alias("Trials"),
         shown("observed_correct", _form("proportion_correct")).alias("Raw score"),
         _with_limits("proportion_correct").alias("Expected"),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from peritus.measure import Measure, two_places
-from peritus.render.columns import shown, with_interval
+from peritus.render.columns import out_of, shown, with_interval
 from peritus.render.marks import forest, forest_height
 from peritus.render.style import INK, Look, as_percent, legend, panels
 from peritus.render.view import Plot, Table
@@ -61,7 +61,7 @@ def named_items(rows: pl.DataFrame) -> list[pl.Expr]:
 
 def _table(rows: pl.DataFrame, measure: Measure, level: float) -> pl.DataFrame:
     interval = f"{100 * level:g}% interval"
-    against = pl.format("{} of {}", pl.col("better_against").round().cast(pl.Int64), "better_examiners")
+    against = out_of(pl.col("better_against").round(), "better_examiners")
     when = [pl.col("first_round").alias("First round"), pl.col("last_round").alias("Last round")]
     return rows.sort("flagged", descending=True, maintain_order=True).select(
         *named_items(rows),

@@ -85,15 +85,17 @@ def _evidence(table: pl.DataFrame, name: str) -> pl.DataFrame:
     error = [shown("error", partial(percent, decimals=2)).alias("Error at most")] if "error" in table else []
     return table.select(
         pl.col(name).alias(name.capitalize()),
-        shown(_LOG, written).alias("Bayes factor"),
+        shown(_LOG, written, "natural log").alias("Bayes factor"),
         *error,
-        shown(_LOG, _verdict).alias("Evidence"),
+        shown(_LOG, _verdict, "log Bayes factor").alias("Evidence"),
     )
 
 
 def _sensitivity(table: pl.DataFrame) -> pl.DataFrame:
     scale = shown("multiple", lambda multiple: f"Scale × {multiple:.3g}")
-    return table.select(Model="model", scale=scale, value=shown(_LOG, written)).pivot("scale", index="Model")
+    return table.select(Model="model", scale=scale, value=shown(_LOG, written, "natural log")).pivot(
+        "scale", index="Model"
+    )
 
 
 def _draw_models(sensitivity: pl.DataFrame, figure: Figure) -> None:

@@ -13,7 +13,7 @@ from peritus.analyses.explain.model import BASELINE
 from peritus.analyses.measure_list import measure
 from peritus.measure import Measure, two_places
 from peritus.phrases import number
-from peritus.render.columns import shown, with_interval
+from peritus.render.columns import shown, whole, with_interval
 from peritus.render.marks import MOST_DROPS, forest, forest_height
 from peritus.render.style import GUIDE, Look, as_percent, legend, look, looks_of, panels, shorten
 from peritus.render.view import Plot, Table, View
@@ -100,7 +100,9 @@ def _effects(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _tests(table: pl.DataFrame) -> pl.DataFrame:
-    df = pl.format("{}, {}", pl.col("df1").cast(int), pl.col("df2").round(1))
+    df = pl.format(
+        "{}, {}", shown("df1", whole, "effect"), shown("df2", partial(number, decimals=1), "error")
+    )
     return table.select(*_naming(table), shown("statistic", two_places).alias("F"), df.alias("df"), "p")
 
 

@@ -136,7 +136,9 @@ def _designs(designs: pl.DataFrame, name: str) -> pl.DataFrame:
 
 def _grid(grid: pl.DataFrame) -> pl.DataFrame:
     text = pl.format(
-        "{} ({})", shown("power", _ROUGHLY), shown(100 * pl.col("error"), lambda error: f"{error or 0:.1f}")
+        "{} ({})",
+        shown("power", _ROUGHLY),
+        shown(100 * pl.col("error"), lambda error: f"{error or 0:.1f}", "SE in points"),
     )
     long = grid.select(Examiners="examiners", trials=pl.format("{} trials", "trials"), text=text)
     return long.pivot("trials", index="Examiners")

@@ -91,7 +91,9 @@ def _by_measure(long: pl.DataFrame, index: list[str], swept: str | None) -> pl.D
 def _scores(summary: pl.DataFrame, measures: tuple[str, ...], swept: str | None) -> pl.DataFrame:
     long = pl.concat(
         summary.filter(measure=name).with_columns(
-            text=pl.format("{} ({})", shown("mean", measure(name).form), shown("sd", measure(name).form))
+            text=pl.format(
+                "{} ({})", shown("mean", measure(name).form), shown("sd", measure(name).form, "SD")
+            )
         )
         for name in measures
     )
@@ -101,7 +103,9 @@ def _scores(summary: pl.DataFrame, measures: tuple[str, ...], swept: str | None)
 def _tests(tests: pl.DataFrame, swept: str | None) -> pl.DataFrame:
     if tests.is_empty():
         return pl.DataFrame()
-    text = pl.format("{} ({})", shown("p", p_value), shown("significant", partial(percent, decimals=0)))
+    text = pl.format(
+        "{} ({})", shown("p", p_value), shown("significant", partial(percent, decimals=0), "significant")
+    )
     return _by_measure(
         pl.concat(tests.filter(measure=name) for name in LEADING).with_columns(text=text), ["step"], swept
     )

@@ -17,7 +17,7 @@ from peritus.analyses.track.tables import DECLINED, IMPROVED, LARGE_ERROR, NONE_
 from peritus.analyses.verdicts.marks import read_mark
 from peritus.analyses.verdicts.wording import FALLS_SHORT, VERDICTS
 from peritus.render import marks
-from peritus.render.columns import shown, with_interval
+from peritus.render.columns import out_of, shown, with_interval
 from peritus.render.style import GUIDE, INK, MUTED, as_percent, key, legend, look, panels, shorten
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
@@ -112,7 +112,7 @@ def _people(followed: Followed) -> Iterator[Plot | Table]:
     )
     listed = [
         *_headed("examiner", "round", "item", "truth", "response", "error"),
-        pl.format("{} of {}", "colleagues_wrong", "colleagues").alias("Colleagues also wrong"),
+        out_of("colleagues_wrong", "colleagues").alias("Colleagues also wrong"),
     ]
     if len(errors):
         yield Table("Each examiner's errors", what, lambda: errors.select(listed))

@@ -11,7 +11,7 @@ import polars as pl
 from peritus.analyses.errors.view import figures
 from peritus.analyses.errors.view.counted import TREATMENTS, Counted, bound, fraction
 from peritus.phrases import number, percent, rate
-from peritus.render.columns import shown, with_interval
+from peritus.render.columns import out_of, shown, with_interval
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
@@ -146,7 +146,7 @@ def _concentration(counted: Counted, table: pl.DataFrame) -> pl.DataFrame:
     return table.select(
         *counted.naming(table),
         (pl.col("source") + "s").alias("Among"),
-        pl.format("{} of {}", "with_errors", "total").alias("With errors"),
+        out_of("with_errors", "total").alias("With errors"),
         shown("expected_with_errors", partial(number, decimals=1)).alias("By chance"),
         shown("worst_tenth_share", partial(percent, decimals=0)).alias("From the worst tenth"),
         fraction("worst_k", "worst_n").alias("The worst"),
@@ -204,11 +204,11 @@ def _ratios(counted: Counted) -> pl.DataFrame:
     value, lower, upper = pl.col("likelihood_ratio"), pl.col("lower"), pl.col("upper")
     text = (
         pl.when(value.is_null() & (lower > 0))
-        .then("at least " + shown("lower", _size))
+        .then("at least " + shown("lower", _size, "lower"))
         .when((value == 0) & upper.is_not_null())
-        .then("at most " + shown("upper", _size))
+        .then("at most " + shown("upper", _size, "upper"))
         .when(value.is_not_null() & lower.is_not_null() & upper.is_null())
-        .then(pl.format("{} (at least {})", shown(value, _size), shown(lower, _size)))
+        .then(pl.format("{} (at least {})", shown(value, _size), shown(lower, _size, "lower")))
         .when(value > 0)
         .then(with_interval("likelihood_ratio", form=_size))
     )

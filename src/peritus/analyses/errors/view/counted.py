@@ -81,7 +81,7 @@ def _count(value: float | None) -> str:
 
 def fraction(k: str = "k", n: str = "n") -> pl.Expr:
     """6/3,953."""
-    return pl.format("{}/{}", shown(k, _count), shown(n, _count))
+    return pl.format("{}/{}", shown(k, _count), shown(n, _count, "out of"))
 
 
 def bound(column: str) -> pl.Expr:
@@ -89,6 +89,6 @@ def bound(column: str) -> pl.Expr:
     one_in, share = column.replace("upper", "one_in"), shown(column, rate)
     return (
         pl.when(pl.col(one_in) > 1)
-        .then(pl.format("1 in {} ({})", shown(one_in, _count), share))
+        .then(pl.format("1 in {} ({})", shown(one_in, _count, None), share))
         .otherwise(share)
     )

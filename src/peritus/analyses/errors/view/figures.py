@@ -9,6 +9,7 @@ import polars as pl
 
 from peritus.analyses.errors.view.counted import ERRORS, STRENGTHS, TREATMENTS, Counted, fraction
 from peritus.render import marks
+from peritus.render.exact import untagged
 from peritus.render.style import INK, MUTED, Look, as_percent, key, legend, look, looks_of, panels, shorten
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def rate_axis(axes: Axes, least: float, notes: list[str]) -> None:
     if len(notes) <= marks.MOST_NAMED_ROWS:
         beside = axes.secondary_yaxis("right")
         # The layout leaves a secondary axis slightly too little room.
-        beside.set_ticks(range(len(notes)), [f"{note}\N{EM SPACE}" for note in notes])
+        beside.set_ticks(range(len(notes)), [f"{untagged(note)}\N{EM SPACE}" for note in notes])
         beside.tick_params(length=0, labelsize=7.5, labelcolor=MUTED)
         beside.spines["right"].set_visible(False)
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from peritus.analyses.measures.view.scored import Scored, by_measure
 from peritus.measure import Measure
-from peritus.render.columns import interval, shown
+from peritus.render.columns import interval, shown, whole
 from peritus.render.view import Table
 
 
@@ -23,7 +23,9 @@ _QUALIFIERS = (
     _Qualifier(
         "Examiners",
         pl.col("left_out") > 0,
-        lambda _: pl.format("{} ({} left out)", "examiners", "left_out"),
+        lambda _: pl.format(
+            "{} ({} left out)", shown("examiners", whole), shown("left_out", whole, "left out")
+        ),
         "Those who lack a score on a side are left out, so a change within examiners may not be the gap "
         "between the averages.",
     ),

@@ -64,7 +64,7 @@ def _table(
                 with_interval(form=measure.difference).alias("Difference"),
                 shown("standardised", two_places).alias("In SDs"),
                 shown("statistic", two_places).alias("F"),
-                pl.concat_str(df("df1"), df("df2"), separator=", ").alias("df"),
+                pl.concat_str(df("df1", part="effect"), df("df2", part="error"), separator=", ").alias("df"),
                 "p",
                 pl.col("p_adjusted").alias("Adjusted p"),
                 pl.col("difference").alias("Which less which"),

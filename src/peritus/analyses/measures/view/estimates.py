@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.measures.view.scored import Scored
-from peritus.render.columns import shown, with_interval
+from peritus.render.columns import out_of, shown, with_interval
 from peritus.render.style import GUIDE, MUTED, legend, panels
 from peritus.render.view import Plot, Table
 
@@ -63,7 +63,7 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
             shown("constant_error", form).alias("Its error"),
             shown("absolute_error", form).alias("Examiners' error"),
             with_interval(form=form).alias("Advantage"),
-            pl.format("{} of {}", "examiners_better", "examiners").alias("Examiners who beat it"),
+            out_of("examiners_better", "examiners").alias("Examiners who beat it"),
         ),
         headline=True,
     )

@@ -10,7 +10,7 @@ import polars as pl
 from peritus.analyses.pool.comparison.tables import EXAMINERS, SAID, TOGETHER
 from peritus.analyses.pool.comparison.wording import as_ratio
 from peritus.phrases import percent
-from peritus.render.columns import shown, with_interval
+from peritus.render.columns import shown, whole, with_interval
 from peritus.render.marks import forest_height, name_rows, reference_line
 from peritus.render.style import COLOURS, INK, WIDTH, as_percent, key, look
 from peritus.render.view import Plot, Table, View
@@ -37,7 +37,9 @@ _TRUTHS = {
     "different": ("Different source", COLOURS[3], "s"),
     None: ("Truth unknown", INK, "D"),
 }
-ANSWERS = pl.format("{} / {} / {}", *SAID).alias("Answers")
+ANSWERS = pl.format("{} / {} / {}", *(shown(name, whole, name.replace("_", " ")) for name in SAID)).alias(
+    "Answers"
+)
 RATIO = shown("likelihood_ratio", as_ratio).alias("Likelihood ratio")
 
 
