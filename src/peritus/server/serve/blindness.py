@@ -1,5 +1,6 @@
 """What in the pictures themselves could give a truth away, and how any picture was altered."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,11 +9,15 @@ from peritus.server.serve.images import Prepared
 from peritus.server.serve.items import Item
 
 RECURRENCES = 3
+MOST_VALUES = 20
+LEVEL = 0.01
 FEATURES: dict[str, Callable[[list[Prepared]], object]] = {
-    "size in pixels": lambda pair: tuple(image.size for image in pair),
-    "being of one size within a pair": lambda pair: pair[0].size == pair[1].size,
-    "being in colour or grey": lambda pair: tuple(image.mode for image in pair),
-    "original format (JPEG leaves marks)": lambda pair: tuple(image.source.format for image in pair),
+    "the images' size in pixels": lambda pair: tuple(image.size for image in pair),
+    "whether a pair's images are of one size": lambda pair: pair[0].size == pair[1].size,
+    "whether images are in colour or grey": lambda pair: tuple(image.mode for image in pair),
+    "the images' original format (JPEG leaves marks)": lambda pair: tuple(
+        image.source.format for image in pair
+    ),
 }
 
 
@@ -55,14 +60,27 @@ def blindness_checks(items: Sequence[Item], images: Mapping[str, Prepared]) -> I
         for truth in ("same", "different")
     ]
     for name, feature in FEATURES.items():
-        same, different = ([feature(pair) for pair in side] for side in sides)
-        if not set(same).isdisjoint(different):
-            yield Check(True, f"The images' {name} does not separate the truths.")
-        # Values that seldom recur separate the truths by chance, and teach an examiner nothing.
-        elif all(0 < RECURRENCES * len(set(looks)) <= len(looks) for looks in (same, different)):
-            yield Check(
-                False,
-                f"The images' {name} tells same-source items from different-source ones. Make them alike.",
-            )
-        else:
-            yield Check(None, f"The images' {name} differs between the truths, perhaps by chance.")
+        yield _check(name, *(Counter(map(feature, side)) for side in sides))
+
+
+def _check(name: str, same: Counter[object], different: Counter[object]) -> Check:
+    opening, apart = name[0].upper() + name[1:], same.keys().isdisjoint(different)
+    # Values that seldom recur separate the truths by chance, and teach an examiner nothing.
+    if apart and all(0 < RECURRENCES * len(looks) <= looks.total() for looks in (same, different)):
+        return Check(False, f"{opening} tells same-source items from different-source ones. Make them alike.")
+    if _goes_with_truth(same, different):
+        return Check(False, f"{opening} goes with the truth too often for chance. Make the items alike.")
+    if apart:
+        return Check(None, f"{opening} differs between the truths, perhaps by chance.")
+    return Check(True, f"No clue was found in {name}.")
+
+
+def _goes_with_truth(same: Counter[object], different: Counter[object]) -> bool:
+    """Fisher's exact test of each of the commonest values against the rest, with Bonferroni's correction."""
+    values = [value for value, times in (same + different).most_common(MOST_VALUES) if times >= RECURRENCES]
+    if not values or len(same + different) < 2:
+        return False
+    from scipy.stats import fisher_exact
+
+    tables = ([[looks[each], looks.total() - looks[each]] for looks in (same, different)] for each in values)
+    return any(fisher_exact(table).pvalue < LEVEL / len(values) for table in tables)

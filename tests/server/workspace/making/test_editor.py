@@ -140,7 +140,19 @@ def test_sizes_that_match_only_within_same_source_pairs_are_a_warning(editor, pi
         editor.put(f"q{n}.tif", picture(n, (20 + n, 20)))
         editor.put(f"k{n}.tif", picture(n + 9, (20 + n, 20 + n % 2)))
     editor.table("left,right,truth", *(f"q{n},k{n},{('same', 'different')[n % 2]}" for n in range(6)))
-    assert "Warning: The images' being of one size within a pair tells" in editor.findings()
+    assert "Warning: Whether a pair's images are of one size tells" in editor.findings()
+
+
+@pytest.mark.parametrize(
+    ("jpegs", "said"), [(9, "Warning: The images' original"), (4, "found in the images' original")]
+)
+def test_a_clue_with_an_exception_is_still_a_warning(editor, picture, jpegs, said):
+    """Fisher's p is 0.0001 for 9 of 10 against none of 10, and 0.09 for 4."""
+    editor.add("k.tif")
+    for n in range(20):
+        (editor.folder / "images" / f"{n}.png").write_bytes(picture(n, form="JPEG" if n < jpegs else "PNG"))
+    editor.table("left,right,truth", *(f"{n},k,{('same', 'different')[n // 10]}" for n in range(20)))
+    assert said in editor.findings()
 
 
 def test_what_answers_have_fixed_cannot_change(editor, picture):
@@ -166,7 +178,8 @@ def test_what_answers_have_fixed_cannot_change(editor, picture):
 
 
 def test_a_double_click_makes_one_test_and_deletes_one(editor, folder, editor_of):
-    editor.finish()
+    editor.finish().add("latent/1.tif", "known/1.tif").post("pair", left="latent/1.tif", right="known/1.tif")
+    (editor.folder / "images" / "Thumbs.db").write_text("Windows leaves these")
     for _ in range(2):
         editor.client.post(f"{editor.path}/copy", data={"title": "Copy", "once": "a"})
     assert editor_of("Copy").pairs == editor.pairs

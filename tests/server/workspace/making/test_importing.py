@@ -51,6 +51,14 @@ def test_the_sheet_the_columns_and_a_coded_truth_are_asked(editor):
     assert editor.pairs == [("b.tif", "a.tif", "different"), ("c.tif", "b.tif", "same")]
 
 
+def test_a_further_column_never_stands_in_for_blank_truths(editor):
+    editor.add("a.tif", "b.tif").table(
+        "left,right,truth,Ground truth", "a,b,same,different"
+    ).raise_for_status()
+    editor.post("edit", row="1:a + b")
+    assert editor.pairs == [("a.tif", "b.tif", None)]
+
+
 def test_a_third_truth_names_its_row(editor):
     reply = editor.add("a.tif", "b.tif").table("left,right,truth", "a,b,same", "b,a,different", "a,a,maybe")
     assert 'ey.csv row 4: truth "maybe"' in reply.json()["text"]

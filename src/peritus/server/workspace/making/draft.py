@@ -99,7 +99,10 @@ def files_of(values: Mapping[str, Any], rows: Sequence[Row] | None, images: Path
         name: table_of([row for row in rows if row.practice == practice], kind, images)
         for name, practice in ((ITEMS, False), (PRACTICE, True))
     }
-    reading = {"items": ITEMS} | ({"truth_scale": "0..100"} if kind == "estimation" else {})
+    reading: dict[str, Any] = {"items": ITEMS} | ({"truth_scale": "0..100"} if kind == "estimation" else {})
+    if any(row.other for row in rows):
+        # Or a further column with a customary name could be taken for one of these.
+        reading["columns"] = {"item": "item", "truth": "truth"}
     if any(row.practice for row in rows):
         reading["practice"] = PRACTICE
     elif values.get("practice") != PRACTICE:

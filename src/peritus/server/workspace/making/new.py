@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,13 @@ def copy_test(workspace: Workspace, folder: Path, title: str) -> Path:
     if old.settings.lists and (lists := beside(old.study, old.settings.lists)).is_file():
         values = values | {"lists": f"lists{lists.suffix}"}
         further[values["lists"]] = lists.read_bytes()
-    return _made(workspace, title, values, old.rows, further)
+    new = _made(workspace, title, values, old.rows, further)
+    # Converted images are never changed, so the two can share them where the disk allows.
+    with suppress(OSError):
+        (cache := Draft(new).cache).mkdir(0o700)
+        for image in old.cache.glob("[!.]*.png"):
+            (cache / image.name).hardlink_to(image)
+    return new
 
 
 def _made(
@@ -92,8 +99,12 @@ def _with_copied_images(rows: Iterable[Row], folder: Path) -> list[Row]:
         if file is None or not file.is_file():
             return None
         if file not in copies:
-            name, taken = Path(plain_name(file.name)), [each.name for each in copies.values()]
-            copies[file] = shutil.copyfile(file, folder / unused_name(name.stem, taken, name.suffix))
+            # latent/1.tif and known/1.tif stay apart, as they were in a test's folder of images.
+            within = next((each for each in file.parents if each.name == IMAGES), file.parent)
+            path = folder.joinpath(*map(plain_name, file.relative_to(within).parts))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            name = unused_name(path.stem, [each.name for each in path.parent.iterdir()], path.suffix)
+            copies[file] = shutil.copyfile(file, path.with_name(name))
         return copies[file]
 
     return [replace(row, files=tuple(map(copy, row.files))) for row in rows]

@@ -80,7 +80,8 @@ class ShelfPages:
 
 def is_deletable(folder: Path) -> bool:
     """A broken study file cannot say which is its database, and an earlier one may be there too."""
-    databases = {folder / DATABASE, *folder.rglob("*.sqlite"), *folder.rglob("*.db")}
+    databases = {folder / DATABASE, *folder.rglob("*.sqlite")}
+    databases |= {lock.with_suffix("") for lock in folder.rglob("*.lock")}
     with suppress(InputError):
         databases.add(database_of(folder / STUDY_FILE))
     return not any(lock_of(folder, database) for database in databases)

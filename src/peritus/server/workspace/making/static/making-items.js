@@ -29,7 +29,7 @@ function draw() {
     slot.setAttribute("aria-pressed", slot.form === picked?.form && slot.dataset.slot === picked.slot);
   }
   const prompt = find("#prompt");
-  if (picked) prompt.textContent = picked.form ? "Click the image to put there." : `Left: ${picked.image}. Now click the right image.`;
+  if (picked) prompt.textContent = picked.form ? "Click the image to put there." : "Now click the right image.";
   else prompt.textContent = entry ? prompt.dataset.usual : "";
   find("#unpick").hidden = !picked;
   find("#delete-image").hidden = !picked?.image || !find("#tiles [aria-pressed=true]:not(.used)");

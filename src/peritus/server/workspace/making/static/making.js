@@ -63,11 +63,13 @@ export function send(form, values) {
     } catch (error) {
       for (const field of form?.elements ?? []) field.setAttribute("aria-invalid", field.name === error.field);
       if (problem) Object.assign(problem, { textContent: error.message, hidden: error.lost });
-      say(problem && !error.lost ? "Not saved: see the message above." : `Not saved. ${error.message}`, true);
+      say(problem && !error.lost ? "Not saved." : `Not saved. ${error.message}`, true);
+      problem?.scrollIntoView({ block: "nearest" });
       return false;
     }
     if (problem) problem.hidden = true;
-    if (find("form .error:not([hidden])")) say("Not all is saved: see the message above.", true);
+    const earlier = find("form[data-action] .error:not([hidden])");
+    if (earlier) say(`Not all is saved. ${earlier.textContent}`, true);
     else say(unsaved.size ? "Saving…" : "Saved.");
     return true;
   });
