@@ -17,7 +17,7 @@ def test_a_test_is_made_from_a_folder_by_pointer_and_keyboard(page, address, fol
     page.get_by_role("button", name="Start").click()
     page.get_by_label("Choose a folder").set_input_files(scans)
     expect(page.locator("#outcome")).to_have_text("6 images added.")
-    expect(page.locator("#refused li")).to_contain_text(["scans/bad.tif is not an image"])
+    expect(page.locator("#rejects li")).to_contain_text(["scans/bad.tif is not an image"])
 
     page.get_by_role("button", name="scans/a.tif").click()
     page.keyboard.press("ArrowRight"), page.keyboard.press("Enter")
@@ -65,6 +65,31 @@ def test_a_table_waits_for_its_images_and_a_stale_tab_says_so(page, address, edi
     expect(page.locator("#tally")).to_have_text("2: 1 same source, 1 different")
 
     editor.set("title", "From another tab")
-    page.get_by_role("button", name="Remove").first.click()
+    page.get_by_role("button", name="Remove", exact=True).first.click()
     expect(page.locator("#saved")).to_contain_text("changed in another tab")
     assert len(editor.rows) == 2
+
+    page.get_by_role("link", name="Delete").click()
+    page.get_by_role("button", name="Delete it").click()
+    expect(page.get_by_role("link", name="Make a test")).to_be_visible()
+    assert not editor.folder.exists()
+
+
+def test_what_is_being_typed_outlasts_a_save_and_a_refusal(page, address, editor_of):
+    editor = editor_of("Shares", "estimation")
+    editor.add("a.tif", "b.tif").post("one-each")
+    page.goto(address + editor.path)
+    description = page.get_by_placeholder("Or describe")
+    description.fill("An arch")
+    page.get_by_role("textbox", name="Truth").first.fill("12,5")
+    page.keyboard.press("Enter"), page.keyboard.insert_text("400"), page.keyboard.press("Enter")
+    expect(page.locator(".item").last).to_contain_text("from 0 to 100")
+    page.keyboard.press("Backspace")
+    description.press("Enter")
+    expect(page.locator(".item")).to_have_count(3)
+    expect(description).to_have_value("")
+    assert [(row.truth, row.description) for row in editor.rows] == [
+        ("12.5", ""),
+        ("40", ""),
+        (None, "An arch"),
+    ]

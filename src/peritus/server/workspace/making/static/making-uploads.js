@@ -28,7 +28,7 @@ function refuse(upload, text, clash = false) {
     take([{ ...upload, clash: way }]);
   };
   if (clash) line.append(button("Keep both", again("keep")), button("Replace it", again("replace")));
-  find("#refused").append(line);
+  find("#rejects").append(line);
 }
 
 const look = () => inTurn(() => post("", new URLSearchParams({ action: "look" }))).catch((error) => say(error.message, true));
@@ -69,7 +69,7 @@ async function work() {
 async function take(uploads) {
   uploads = uploads.filter(({ name }) => !CLUTTER.test(name));
   const names = new Set(uploads.map(({ name }) => name));
-  for (const line of [...find("#refused").children]) if (names.has(line.dataset.name)) line.remove();
+  for (const line of [...find("#rejects").children]) if (names.has(line.dataset.name)) line.remove();
   const [first, ...others] = uploads.filter(({ name }) => TABLE.test(name));
   for (const other of others) refuse(other, `${other.name} was not read. Drop one table at a time.`);
   if (first) table = { file: first.file, answers: {} };

@@ -33,11 +33,13 @@ export function inTurn(step) {
   return done;
 }
 
+// A form with no action of its own waits for its button.
+const isUnsaved = (field) => field.type !== "hidden" && (field === typedIn || unsaved.has(field.form) || !field.form?.dataset.action);
+
 export async function post(path, body, query = {}, settle = () => {}) {
   const reply = await request(path, { ...query, version: editor.dataset.version }, { method: "POST", body });
   const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
   settle();
-  const isUnsaved = (field) => field.type !== "hidden" && (field === typedIn || unsaved.has(field.form));
   patch(editor, fresh.querySelector("#editor"), isUnsaved);
   document.title = fresh.title;
   for (const form of unsaved.keys()) if (!form.isConnected) unsaved.delete(form);
@@ -116,6 +118,7 @@ async function press(button) {
   typedIn = null;
   const form = button.form ?? (action === "scale" ? find("#own") : null);
   const saved = await send(form, { action, ...(button.name && { [button.name]: button.value }) });
+  if (saved && form && !form.dataset.action) form.reset();
   editor.dispatchEvent(new CustomEvent("pressed", { detail: { action, saved } }));
 }
 
@@ -141,6 +144,12 @@ addEventListener("beforeunload", (event) => {
   saveNow();
   if (unsaved.size || waiting) event.preventDefault();
 });
+
+// Something may have been entered while this script was on its way.
+for (const form of document.querySelectorAll("form[data-action]")) {
+  const differs = (field) => (field.matches("[type=radio], [type=checkbox]") ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
+  if ([...form.querySelectorAll("input, textarea")].some(differs)) changed(form);
+}
 
 const linked = document.getElementById(location.hash.slice(1));
 linked?.closest("details")?.setAttribute("open", "");
