@@ -1,20 +1,18 @@
-import shutil
 from dataclasses import replace
 
 import polars as pl
-import pytest
 from playwright.sync_api import sync_playwright
+
+from tests.programs import chromium
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 def test_the_page_sorts_prints_and_fetches_nothing(result, tmp_path):
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not on the PATH")
     people = pl.DataFrame({"examiner": map(str, range(60)), "score": [None, *(5.0 - n for n in range(59))]})
     replace(result, tables={"people": people}).save(path := tmp_path / "page.html")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
+        page = playwright.chromium.launch(executable_path=chromium(), args=QUIET).new_page()
         seen = []
         page.on("request", lambda request: seen.append(request.url))
         page.on("console", lambda message: seen.append(message.text))

@@ -1,5 +1,3 @@
-import os
-import shutil
 import threading
 import time
 from contextlib import contextmanager
@@ -7,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from peritus.server.listening import LOOPBACK, address_of, listen, server_for
+from tests.programs import chromium
 
 PATIENCE = 60_000
 QUIET = [
@@ -21,9 +20,7 @@ QUIET = [
 @pytest.fixture(scope="package")
 def browser():
     """The Chromium on PATH. Without one, its tests are skipped, or fail if CI is set."""
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    path = chromium()
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE)

@@ -22,6 +22,7 @@ SCALES = {
 # Width, height and whether it is touched.
 WINDOWS = [
     (1366, 650, False),
+    (1440, 800, False),
     (1180, 750, True),
     (1024, 700, True),
     (820, 1110, True),

@@ -33,6 +33,7 @@ def test_the_images_keep_most_of_the_window_and_the_choices_are_even_and_in_orde
         steps = boxes(page, "#response .scale input")
         for side in (2, 3):
             assert max(box[side] for box in steps) - min(box[side] for box in steps) <= 1, width
+        assert steps[0][3] < 100, "a label is not squeezed into a tall column"
         assert steps in (sorted(steps), sorted(steps, key=lambda box: (box[1], box[0]))), width
 
         page.get_by_role("button", name="Adjust").first.click()

@@ -6,6 +6,8 @@ const ENOUGH = 0.5;
 const WORTH_FOLDING = 1.2;
 // The pixels that an image's tools need to stand in one row.
 const ALL_TOOLS = 440;
+// A row of choices that is taller than this, about four lines, reads better as a list.
+const TALLEST_ROW = 76;
 
 // In order of preference. `side` is the width in rem of a panel beside the images, and `lists` the number of
 // columns for words that are not in one row.
@@ -62,7 +64,8 @@ function apply(layout) {
   test.style.setProperty("--above", `${evidence.offsetHeight}px`);
   const { offsetWidth: width, offsetHeight: height } = test;
   const cut = all(".choices span").some(spills) || questions.scrollHeight > questions.clientHeight + 1;
-  const misplaced = side ? width < height : !lists && Math.max(...rows) > 1;
+  const oneRow = Math.max(...rows) <= 1 && all(".choices").every((group) => group.offsetHeight <= TALLEST_ROW);
+  const misplaced = side ? width < height : !lists && !oneRow;
   if (misplaced || (cut && layout !== FOLDED[0])) return 0;
   return all(".window").reduce((area, box) => area + box.offsetWidth * box.offsetHeight, 0) / (width * height);
 }
