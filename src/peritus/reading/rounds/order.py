@@ -127,8 +127,8 @@ def _found(table: Table, column: Column, examiner: Factor | None) -> tuple[Order
     met = tuple(np.argsort(np.unique(column.codes, return_index=True)[1]).tolist())
     raise InputError(
         f"Column {quoted(column.name)} holds the rounds {quoted_list(labels)}, and neither their names nor "
-        "the file's order says which came first. List them from the earliest, changing the order in "
-        f"{_listing(column, given or met)}",
+        "the file's order says which came first. List them from the earliest, changing the order if need "
+        f"be: {_listing(column, given or met)}",
         option="round",
     )
 

@@ -34,16 +34,15 @@ def made_alike(table: Table, options: FileOptions, load: Callable[[pl.DataFrame]
         return table
     table = _of_one_kind(table, options.kind)
     said = table.cells.select(name for name in _COLUMNS if name in table.cells)
-    if (
-        said.n_unique() == 1
-        or not _plainly_laid_out(table.cells)
-        or any(getattr(options, n) for n in _OF_ANSWERS)
-    ):
+    # The options that an earlier reading settled name the common scale.
+    overridden = options.scale != join_values(STEPS) and any(getattr(options, name) for name in _OF_ANSWERS)
+    if said.n_unique() == 1 or overridden or not _plainly_laid_out(table.cells):
         return table
     responses = pl.repeat(None, len(table), dtype=pl.String, eager=True).alias("response")
     answers = table.cells.select("response", "^sufficient$", *said.columns).with_row_index("row")
     for alike in answers.partition_by(said.columns):
-        trials = alike.drop("row").with_columns(
+        unused = [name for name in alike.columns if name != "response" and alike[name].is_null().all()]
+        trials = alike.drop("row", *unused).with_columns(
             pl.lit("comparison").alias(KIND), examiner=pl.lit("E"), truth=pl.lit("same")
         )
         try:

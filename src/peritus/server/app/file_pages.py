@@ -42,7 +42,8 @@ class FilePages:
     async def add(self, request: Request) -> Response:
         uploads, refused = await _uploads(request)
         files = replace(await run_in_threadpool(Files.dropped, uploads), refused=refused)
-        name = await run_in_threadpool(self.drafts.add, FileForm(files, {}))
+        asked = {"analysis": analysis} if (analysis := request.query_params.get("analysis")) else {}
+        name = await run_in_threadpool(self.drafts.add, FileForm(files, asked))
         return PlainTextResponse(base_of(request) + path_of(name), 201)
 
     async def add_further(self, request: Request) -> Response:

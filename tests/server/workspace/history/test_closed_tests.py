@@ -192,9 +192,11 @@ def test_exports_numbered_links_are_asked_about_on_the_command_line(lab, tmp_pat
 
 
 def test_exports_may_differ_in_scale_and_spelling(lab, tmp_path):
-    rated = {"scale": "1..12", "answer": lambda *_: "9"}
+    rated = {"scale": "1..12", "sufficiency": "two-way", "answer": lambda *_: ("9", "Conclusive")}
     folder = exports(lab, tmp_path / "exports", (["Jo Smith", "Al"], {}), (["J. Smith", "Al"], rated))
     with pytest.raises(InputError, match="spelt almost like"):
         load_rounds(folder)
     scores = peritus.track(load_rounds(folder, spellings="merge")).tables["rounds"]["examiners", "score"]
     assert scores.rows() == [(2, 1.0), (2, 0.5)]
+    study = load_rounds(folder, spellings="merge")
+    assert load_rounds(folder, **study.reading.options).to_frame().equals(study.to_frame())

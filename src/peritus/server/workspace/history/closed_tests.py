@@ -35,14 +35,18 @@ def add_round(workspace: Workspace, test_folder: Path, day: date) -> Round | Non
         old = history.all.get(added.id)
         when = history.said.reopened.get(added.id, (added.date, history.next_place()))
         added = replace(added, date=old.date if old else when[0], place=old.place if old else when[1])
-        history.put(replace(added, name=old.name) if old else added)
+        history.put(added)
     return added
 
 
 def remove_round(workspace: Workspace, test_folder: Path) -> None:
     """What was said of it is remembered, and so is its having been taken out."""
+    name = round_id(test_folder)
+    # Whatever may be amiss in the history does not stop a test from being opened for the first time.
+    if not (name and any(name.encode() in each.read_bytes() for each in workspace.rounds.glob("[!.]*.csv"))):
+        return
     with history_of(workspace) as history:
-        old = history.all.get(round_id(test_folder))
+        old = history.all.get(name)
         if old and old.id not in history.out:
             history.said.reopened[old.id] = old.date, old.place
             del history.all[old.id]

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,12 +11,18 @@ import polars as pl
 from peritus.output import writing
 from peritus.problems import InputError
 from peritus.reading.paths import find_files
-from peritus.reading.spelling import fold, quoted
+from peritus.reading.spelling import fold
 from peritus.server.app.uploads import plain_name
 from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.history.items import Item, items_in
 from peritus.server.workspace.history.people import people_in, renamed
-from peritus.server.workspace.history.questions import Asking, Question, Said, ask_about_copies
+from peritus.server.workspace.history.questions import (
+    Asking,
+    Question,
+    Said,
+    ask_about_copies,
+    ask_about_order,
+)
 from peritus.server.workspace.history.rounds import Round, labels_of, read_round, unused
 
 SAID_FILE, TAKEN_OUT = "history.toml", "rounds-taken-out"
@@ -34,11 +39,16 @@ class Settled:
         self.kinds = sorted({each.kind for each in rounds})
         ask = Asking(said.answers, self.labels)
         ask_about_copies(added, ask)
+        for kind in self.kinds:
+            ask_about_order(self.of_kind(kind), ask)
         self.names = people_in(added, ask)
         self.items = {
             kind: items_in([each for each in added if each.kind == kind], ask) for kind in self.kinds
         }
         self.questions = ask.questions
+
+    def of_kind(self, kind: str) -> list[Round]:
+        return [each for each in self.rounds if each.kind == kind]
 
     @property
     def open_questions(self) -> list[Question]:
@@ -99,25 +109,6 @@ class History:
         if added.id not in self.all or not added.trials.equals(self.all[added.id].trials):
             self.said.confirmed = []
         self.all[added.id] = added
-
-    def check_order(self, dated: Round) -> None:
-        """Refuse a year or month within which another round falls, unless they were read together."""
-        for other in self.all.values():
-            within = other.date.startswith(dated.date) and len(dated.date) < len("2024-03-15")
-            if within and other.batch != dated.batch and other.id not in self.out:
-                raise InputError(
-                    f"{dated.date} does not say whether {quoted(dated.name)} came before or after "
-                    f"{quoted(other.name)}, of {other.date}. Give more of its date."
-                )
-
-    def move_earlier(self, later: Round) -> None:
-        """Before the round that precedes it on the same date."""
-        before = [
-            each for each in self.settled().rounds if each.date == later.date and each.place < later.place
-        ]
-        for earlier in before[-1:]:
-            self.put(replace(earlier, place=later.place))
-            self.put(replace(later, place=earlier.place))
 
     def save(self) -> None:
         """What was said goes first, so that a stop part way is mended by the next look at the history."""

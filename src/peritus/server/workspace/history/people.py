@@ -60,7 +60,7 @@ def _named(of: Round, ask: Asking) -> tuple[dict[str, str], set[str]]:
             f"{counted(len(numbered), 'examiner')} of {ask.label(of)} had only a link's number "
             f"({listed(numbered, 3)}), and each test numbers its links afresh. Who are they?",
             {"unknown": "Leave them unnamed", "codes": "A number is always the same person's"},
-            names_wanted=True,
+            "Give their names",
         )
         if answer != "codes":
             names |= {name: f"{name} of {ask.labels[of.id]}" for name in numbered}
@@ -68,7 +68,7 @@ def _named(of: Round, ask: Asking) -> tuple[dict[str, str], set[str]]:
     for name, times in Counter(names.values()).items():
         if times > 1:  # A link was made under that name after the test was opened again.
             text = f"Two examiners of {ask.label(of)} are both called {quoted(name)}. Who are they?"
-            ask(key_of("twice", of.id, name), of, text, {}, names_wanted=True)
+            ask(key_of("twice", of.id, name), of, text, {}, "Give their names")
     return names, nameless
 
 

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 import tomli_w
@@ -58,7 +59,8 @@ class Question:
     choices: Mapping[str, str]
     """The words for each answer."""
     answer: str | None
-    names_wanted: bool = False
+    elsewhere: str = ""
+    """The words of a link to the round's own page, where that gives another answer."""
 
 
 @dataclass
@@ -70,14 +72,29 @@ class Asking:
     questions: list[Question] = field(default_factory=list)
 
     def __call__(
-        self, key: str, about: Round, text: str, choices: Mapping[str, str], *, names_wanted: bool = False
+        self, key: str, about: Round, text: str, choices: Mapping[str, str], elsewhere: str = ""
     ) -> str | None:
         answer = given if (given := self.answers.get(key)) in choices else None
-        self.questions.append(Question(key, about, text, choices, answer, names_wanted))
+        self.questions.append(Question(key, about, text, choices, answer, elsewhere))
         return answer
 
     def label(self, of: Round) -> str:
         return quoted(self.labels[of.id])
+
+
+def ask_about_order(rounds: list[Round], ask: Asking) -> None:
+    """A year or a month does not say where a round stands among others within it. `rounds` are in order."""
+    for earlier, later in pairwise(rounds):
+        as_read = (earlier.batch, earlier.date) == (later.batch, later.date)
+        if later.date.startswith(earlier.date) and earlier.date.count("-") < 2 and not as_read:
+            ask(
+                key_of("order", earlier.id, later.id),
+                earlier,
+                f"{ask.label(earlier)} is dated only {earlier.date}. Did it come before {ask.label(later)}, "
+                f"of {later.date}?",
+                {"before": "It came before"},
+                "Give more of its date",
+            )
 
 
 def ask_about_copies(rounds: list[Round], ask: Asking) -> None:

@@ -69,8 +69,8 @@ class Round:
         return self.trials.filter(pl.col("response").is_null())["examiner"].n_unique()
 
     def answers(self) -> dict[str, list[tuple[str, ...]]]:
-        """Each examiner's, under the items' names without the round's own name before them."""
-        item = pl.col("item").str.strip_prefix(f"{self.name} ")
+        """Each examiner's, under the last word of each item's name, since a round's may come before it."""
+        item = pl.col("item").str.split(" ").list.last()
         given = self.trials.drop_nulls("response").select(
             "examiner", item, pl.col("truth").fill_null(""), "response"
         )
@@ -154,7 +154,11 @@ def new_round(trials: pl.DataFrame, **about: str) -> Round | None:
     if trials.filter(answered, pl.col("truth").is_not_null()).is_empty():
         return None
     made = Round(trials=trials.drop("presentation"), place=0, **about)
-    return replace(made, name=plain_text(made.name[:LONGEST_NAME]) or "Round")
+    return replace(made, name=named(made.name))
+
+
+def named(text: str) -> str:
+    return plain_text(text[:LONGEST_NAME]) or "Round"
 
 
 def _per_cent(study: EstimationStudy, name: str) -> pl.Series:
@@ -179,14 +183,15 @@ def digest(*parts: object) -> str:
     return "h" + sha256(repr(parts).encode()).hexdigest()[:20]
 
 
-def checked_date(text: str, name: str) -> str:
+def checked_date(text: str, name: str, field: str) -> str:
     text = text.strip()
     with suppress(ValueError):
         if re.fullmatch(r"(19|20)[0-9]{2}(-[0-9]{2}){0,2}", text):
             date.fromisoformat((text + "-01-01")[:10])
             return text
     raise InputError(
-        f"Write the date of {quoted(name)} as 2024-03-15, or as much as you know: 2024-03 or 2024."
+        f"Write the date of {quoted(name)} as 2024-03-15, or as much as you know: 2024-03 or 2024.",
+        option=field,
     )
 
 

@@ -24,6 +24,7 @@ from peritus.server.serve import organiser
 from peritus.server.serve.exporting import export
 from peritus.server.serve.organiser.links import LinkList, change_links, csv_download, sent_form
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
+from peritus.server.workspace.history.next_test import marking_of
 from peritus.server.workspace.making.fields import in_words
 from peritus.server.workspace.running.listener import Loop
 from peritus.server.workspace.running.opening import OpenTests
@@ -91,7 +92,8 @@ class RunningPages:
             self.tests.forget_failure(test.folder)
         if roster and (question := links.question(request, frame, test=test, settings=test.settings)):
             return question
-        fields = mark_fields(test.settings)
+        usual, whence = marking_of(self.workspace, test.folder, test.settings.kind if test.settings else "")
+        fields = mark_fields(test.settings, whence)
         of_marks = error is not None and error.option in fields
         # These are slower to find, and are in no part of the page that follows the progress.
         is_whole = "following" not in request.query_params
@@ -107,7 +109,7 @@ class RunningPages:
             notes=[_said(request, test, note) for note in roster.notes] if roster else [],
             made=made,
             port=self.tests.port.number,
-            form=SimpleNamespace(values=form if of_marks else test.status.marks),
+            form=SimpleNamespace(values=form if of_marks else test.status.marks or usual),
             **form_page(fields, {}, error if of_marks else None),
             **replace(links, known=known, error=None if of_marks else error).values(),
         )

@@ -23,16 +23,16 @@ from peritus.server.workspace.running.overview import Overview
 ANALYSES = {"report": "Report", "sheets": "Sheets"}
 
 
-def mark_fields(settings: Settings | None) -> dict[str, Field]:
+def mark_fields(settings: Settings | None, whence: str = "") -> dict[str, Field]:
     of_estimates = settings and settings.kind == "estimation"
     usual, *others = (OF_ESTIMATES if of_estimates else measures_on(None)).values()
     fields = fields_of(ReportOptions, pass_measure={each.key: each.name for each in others if each.featured})
     most = "largest" if usual.lower_is_better else "lowest"
     hint = f"Optional: the {most} score that passes, such as {'20%' if usual.lower_is_better else '80%'}."
     return {
-        "pass_mark": replace(fields["pass_mark"], hint=hint),
+        "pass_mark": replace(fields["pass_mark"], hint=whence or hint),
         "pass_measure": replace(fields["pass_measure"], default=usual.name, hint=""),
-    }
+    } | ({} if of_estimates else {"inconclusives": fields["inconclusives"]})
 
 
 def work_on(test: Overview, name: str, values: Values) -> Work:
