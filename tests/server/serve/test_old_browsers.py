@@ -12,7 +12,7 @@ from tests.server.serve.browsing import at, opened, type_answer
 # What is easily written, and came after the oldest browsers that are named. Safari cannot parse the first.
 TOO_NEW = (
     r"\(\?<[=!]|AbortSignal\.(timeout|any)|\.groupBy\(|\.to(Sorted|Reversed|Spliced)\(|withResolvers"
-    r"|@container|color-mix\(|subgrid|popover"
+    r"|requestSubmit|@container|color-mix\(|subgrid|popover"
 )
 
 
@@ -29,8 +29,8 @@ def test_the_notice_and_the_manual_name_the_same_browsers():
     assert len(names) == 3 and all(name in manual for name in names)
 
 
-def test_a_trial_runs_without_a_signal_that_times_out(lab, page):
-    page.add_init_script("delete AbortSignal.timeout")
+def test_a_trial_runs_without_what_came_in_safari_16(lab, page):
+    page.add_init_script("delete AbortSignal.timeout; delete HTMLFormElement.prototype.requestSubmit")
     type_answer(opened(lab.write().start(), page), "Trial 1 of 4", "5")
     at(page, "Trial 2 of 4")
 

@@ -98,7 +98,7 @@ export class Entry {
     const { key, target } = event;
     if (key === "Enter") {
       if (target.closest("button") || target === this.box) return;
-      this.form.requestSubmit();
+      this.form.querySelector(".primary").click();
     } else if (key === "Escape" && this.isUnfolded) this.unfold(false);
     else if (key === "Escape") this.write("");
     else if (target === this.box) return;
