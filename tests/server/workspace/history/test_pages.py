@@ -104,9 +104,11 @@ def test_a_workbook_and_a_test_are_one_history_that_the_commands_give_too(user, 
     assert (len(lab.study().item), len(lab.study().examiner)) == (44, 4) and "History" in user.text("/")
     monkeypatch.chdir(lab.workspace.path)
     for command in ("track", "record", "teams", "sheets"):
-        path = user.press(command, pass_mark="0,8", laboratory="North")
+        training = {"trained": PEOPLE[:2], "trained_after": HALVES[1]}
+        path = user.press(command, pass_mark="0,8", laboratory="North", **training)
         words = shlex.split(re.search('id="command">(.*)</pre>', user.result(path))[1])
         assert run(words[1:]) == 0 and ("--pass-mark=0.8" in words) == (command != "teams")
+        assert ("--trained=Ann Lee,Bo Chan" in words) == (command in ("track", "record"))
         if command == "sheets":
             sheets = ZipFile(io.BytesIO(user.client.get(f"{path}/files/sheets.zip").content))
             assert {name: Path("sheets", name).read_bytes() for name in sheets.namelist()} == {
