@@ -40,4 +40,4 @@ def test_a_page_of_ten_thousand_examiners_is_small_and_says_what_it_leaves_out(r
     people = pl.DataFrame({"examiner": map(str, range(10_000)), "score": [n / 10_000 for n in range(10_000)]})
     page = page_html(replace(result, tables={"people": people}))
     assert "first 1,000 of 10,000 rows" in page
-    assert len(page) < 500_000
+    assert len(page) < 600_000

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -21,18 +22,18 @@ def shown(column: str | pl.Expr, form: Callable[[Any], str] = number, part: str 
     """
 
     def text(values: pl.Series) -> pl.Series:
-        words = _each_through(form, values)
+        words = pl.Series(_each_through(form, values), dtype=pl.String)
         return tagged(words, values, part) if part is not None and values.dtype.is_numeric() else words
 
     source = pl.col(column) if isinstance(column, str) else column
     return source.map_batches(text, return_dtype=pl.String)
 
 
-def _each_through(form: Callable[[Any], str], values: pl.Series) -> pl.Series:
+def _each_through(form: Callable[[Any], str], values: pl.Series) -> list[str]:
     """Scores repeat, so each distinct one is written once."""
     given = values.to_list()
     words = {value: form(value) for value in set(given)}
-    return pl.Series([words[value] for value in given], dtype=pl.String)
+    return [words[value] for value in given]
 
 
 def out_of(count: str | pl.Expr, total: str) -> pl.Expr:
@@ -71,20 +72,23 @@ def cell_column(design: Design, names: pl.Expr) -> list[pl.Expr]:
     return [names.alias(written([each.name for each in design.naming]) if design.naming[1:] else "Group")]
 
 
-def column_text(column: pl.Series) -> list[str]:
-    """Each cell of a column as text. Floats get the decimals that suit the size of the column's values."""
-    values = column.to_list()
+def column_text(column: pl.Series, most: int | None = None) -> list[str]:
+    """The first cells of a column as text. Floats get the decimals that suit the size of all its values."""
+    return _each_through(_form_of(column), column if most is None else column.head(most))
+
+
+def _form_of(column: pl.Series) -> Callable[[Any], str]:
     if column.dtype.is_float():
         if column.name.lower().replace("_", " ") in ("p", "p adjusted", "adjusted p"):
-            return [p_value(value) for value in values]
+            return p_value
         typical = column.abs().median()
         decimals = 3 if not isinstance(typical, float) or typical < 10 else 1 if typical < 1000 else 0
-        return [number(value, decimals) for value in values]
+        return partial(number, decimals=decimals)
     if column.dtype.is_integer():
-        return [UNDEFINED if value is None else f"{value:,}" for value in values]
+        return lambda value: UNDEFINED if value is None else f"{value:,}"
     if column.dtype == pl.Boolean:
-        return [{True: "yes", False: "no", None: UNDEFINED}[value] for value in values]
-    return [UNDEFINED if value is None else printable(str(value)) for value in values]
+        return {True: "yes", False: "no", None: UNDEFINED}.__getitem__
+    return lambda value: UNDEFINED if value is None else printable(str(value))
 
 
 def holds_numbers(column: pl.Series) -> bool:

@@ -6,7 +6,7 @@ import re
 from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from hashlib import sha256
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -14,18 +14,14 @@ from markupsafe import Markup
 
 from peritus.mentions import Message
 from peritus.progress import report_progress
-from peritus.render.columns import column_text, holds_numbers
+from peritus.render.grid import Grid, grid_of
 from peritus.render.outline import Exhibit, outline_of
 from peritus.render.printable import printable
 from peritus.render.style import drawn
 from peritus.render.view import Plot, Table, view_of
 from peritus.result import Result
 
-MOST_ROWS = 1000
 MOST_NOTEBOOK_ROWS = 30
-LONGEST_UNWRAPPED = 24
-PRINTED_CHARACTERS = 112
-"""How many characters of a table fit across the paper at the usual size."""
 
 
 @dataclass(frozen=True)
@@ -35,38 +31,6 @@ class Picture:
     title: str
     caption: str
     svg: Markup
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table, ready for a template."""
-
-    title: str
-    caption: str
-    open: bool
-    headings: list[str]
-    flush_right: list[bool]
-    rows: list[tuple[str, ...]]
-    total: int
-
-    @cached_property
-    def lengths(self) -> list[int]:
-        """Of the longest cell in each column."""
-        return [max((len(row[n]) for row in self.rows), default=0) for n in range(len(self.headings))]
-
-    @cached_property
-    def wraps(self) -> list[bool]:
-        columns = zip(self.lengths, self.flush_right, strict=True)
-        return [length > LONGEST_UNWRAPPED and not right for length, right in columns]
-
-    @property
-    def print_scale(self) -> float:
-        """How far the type must shrink for the table to fit the paper."""
-        width = sum(
-            3 + max([LONGEST_UNWRAPPED if wraps else length, *map(len, heading.split())])
-            for heading, length, wraps in zip(self.headings, self.lengths, self.wraps, strict=True)
-        )
-        return round(min(1, PRINTED_CHARACTERS / max(width, 1)), 2)
 
 
 @cache
@@ -97,14 +61,6 @@ def _with_own_names(svg: str, name: str) -> str:
     prefix = "f" + sha256((name + svg).encode()).hexdigest()[:5]
     named = re.compile(r'(?<= id=")|(?<=href="#)|(?<=url\(#)')
     return re.sub("<[^<>]*>", lambda tag: named.sub(prefix, tag[0]), svg)
-
-
-def grid_of(table: Table, most_rows: int = MOST_ROWS) -> Grid:
-    frame = table.rows()
-    head = frame.head(most_rows)
-    rows = list(zip(*map(column_text, head), strict=True))
-    flush_right = [holds_numbers(column) for column in head]
-    return Grid(table.title, table.caption, table.headline, frame.columns, flush_right, rows, len(frame))
 
 
 def page_html(result: Result) -> str:
