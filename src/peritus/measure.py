@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal, ParamSpec, TypeVar
 
 from peritus.arrays import Floats
-from peritus.phrases import number, percent, rate
+from peritus.phrases import number, percent
 
 Form = Callable[[float | None], str]
 UNBOUNDED = (-math.inf, math.inf)
@@ -54,7 +54,7 @@ class Measure:
 
     @property
     def is_share(self) -> bool:
-        return self.form in (percent, rate)
+        return self.form is percent
 
     @property
     def lower_is_better(self) -> bool:

@@ -5,31 +5,37 @@ from collections.abc import Sequence
 from typing import SupportsFloat
 
 UNDEFINED = "–"
+RARE = 20
+"""An event is told as "1 in N" only from this N. Below it, a whole N is too coarse to match the per cent."""
 
 
 def number(value: float | None, decimals: int = 3) -> str:
-    """A number to so many decimals, or to more where rounding would make it 0 or 1."""
+    """A number to so many decimals, or to more where rounding would make it 0 or 1. A half rounds up."""
     if value is None or not math.isfinite(value):
         return UNDEFINED
-    size = abs(value)
-    if size >= 1e9 or 0 < size < 1e-6:
-        text = f"{size:.1e}"
-    else:
-        if 0 < size < 10**-decimals:
-            decimals = 1 - math.floor(math.log10(size))
-        elif 1e-9 < 1 - size < 10**-decimals:
-            decimals = -math.floor(math.log10(1 - size))
-        text = f"{size:,.{decimals}f}"
-    return "−" + text if value < 0 else text
+    return _written(value, decimals, two_figures_below=10**-decimals, top=1)
 
 
-def percent(share: float | None, decimals: int = 1) -> str:
-    """A share in per cent, with more decimals where rounding would make it 0% or 100%."""
+def percent(share: float | None, decimals: int | None = None) -> str:
+    """A share in per cent: unless told, to one decimal, and to two figures below 1%."""
     if share is None or not math.isfinite(share):
         return UNDEFINED
-    if 1e-9 < (short := 100 * (1 - share)) < 10**-decimals:
-        decimals = -math.floor(math.log10(short))
-    return number(100 * share, decimals) + "%"
+    if decimals is None:
+        return _written(100 * share, 1, two_figures_below=1, top=100) + "%"
+    return _written(100 * share, decimals, two_figures_below=10**-decimals, top=100) + "%"
+
+
+def _written(value: float, decimals: int, two_figures_below: float, top: int) -> str:
+    # Two ways of working out 0.8345 can fall on either side of it, so only twelve figures are believed.
+    size = float(f"{abs(value):.12g}") * (1 + 1e-13)
+    roughly = float(text := f"{size:.1e}")
+    if size < 1e9 and not 0 < roughly < 1e-6:
+        if 0 < roughly < two_figures_below:
+            decimals = 1 - int(text.partition("e")[2])
+        while size < top - 1e-9 * top and round(size, decimals) == top:
+            decimals += 1
+        text = f"{size:,.{decimals}f}"
+    return "−" + text if value < 0 else text
 
 
 def whole_percent(share: float | None) -> str:
@@ -39,9 +45,8 @@ def whole_percent(share: float | None) -> str:
     return percent(share, 0)
 
 
-def rate(share: float | None) -> str:
-    """Per cent, to at least two figures."""
-    return percent(share, 1 if not share or not share < 0.1 else 2 if share >= 0.001 else 3)
+def degrees_of_freedom(value: float | None) -> str:
+    return number(value, 1).replace(",", "").removesuffix(".0")
 
 
 def in_time_unit(time: float | None, unit: str = "") -> str:
@@ -52,7 +57,7 @@ def in_time_unit(time: float | None, unit: str = "") -> str:
 
 def p_value(p: float | None) -> str:
     """A p value. Far out in a tail the digits mean nothing, so it is given as a bound."""
-    return "< 0.0001" if p is not None and p < 1e-4 else number(p)
+    return "< 0.0001" if p is not None and round(p, 15) < 1e-4 else number(p)
 
 
 def p_is(p: float) -> str:

@@ -275,7 +275,7 @@ def test_a_misfit_names_the_part_of_the_scale_that_it_counts():
     )
     outer = ((frame["response"] < 5) | (frame["response"] >= 95)).mean()
     (message,) = (each.message for each in fit(frame).cautions if each.code == "model_misfit")
-    assert f"{outer:.0%} of answers were in the lowest or highest twentieth of the scale" in message
+    assert f"{outer:.1%} of answers were in the lowest or highest twentieth of the scale" in message
 
 
 def test_nothing_is_claimed_for_items_that_the_file_does_not_name():

@@ -94,7 +94,7 @@ def test_the_firearms_studies_give_metafors_estimates(firearms, error, studies, 
 
 def test_unlike_studies_lead_with_their_range_and_name_those_left_out(firearms):
     first = firearms.findings[0]
-    assert first.index("15 of 134 (11.2%)") < first.index("new study") < first.index("1.45%")
+    assert first.index("15 of 134 (11.2%)") < first.index("new study") < first.index("1.5%")
     assert "Left out: Hamby (2019) with 0 errors and Lyons (2009) with 3 errors" in first
     assert row(firearms, "studies", group="Lyons (2009)")["estimate"] is None
     assert "middle one" in firearms.findings[2] and "0.69% for false negatives" in firearms.findings[2]
@@ -103,7 +103,7 @@ def test_unlike_studies_lead_with_their_range_and_name_those_left_out(firearms):
 def test_like_studies_lead_with_the_typical_rate():
     result = peritus.combine(counts((490, 9, 10), (980, 3, 20), (735, 5, 15)), group="Study")
     assert (row(result)["estimate"], row(result)["sd"]) == pytest.approx((0.02, 0))
-    assert "over 3 studies, the typical study's rate is 2.00%" in result.findings[0]
+    assert "over 3 studies, the typical study's rate is 2.0%" in result.findings[0]
 
 
 def test_each_row_without_a_study_is_the_result_of_the_others():

@@ -18,7 +18,7 @@ from peritus.comparison.jackknife import by_ranks, in_a_fixed_mix
 from peritus.comparison.predictive import complement, probability_of_same
 from peritus.comparison.single import FROM_RANKS, FROM_RATES, RATIO_OF_RATES
 from peritus.measure import UNBOUNDED, listing, two_places
-from peritus.phrases import percent, rate
+from peritus.phrases import percent
 
 MEASURES: dict[str, ComparisonMeasure] = {}
 """In the order of the tables."""
@@ -39,7 +39,7 @@ def _share(key: str, in_text: str, meaning: str, **about: Any) -> cached_propert
 def _error_rate(key: str, in_text: str, meaning: str, **about: Any) -> cached_property[Floats]:
     """`errors` gives a group's, with a bound that suits rare events."""
     about.setdefault("inconclusives", "An inconclusive counts as a trial, and as no error.")
-    return _share(key, in_text, meaning, form=rate, better="lower", for_a_group="none", **about)
+    return _share(key, in_text, meaning, better="lower", for_a_group="none", **about)
 
 
 class Scores(Counts):

@@ -34,7 +34,7 @@ def test_the_settings_give_the_result_again():
 def test_no_errors_in_twelve_is_a_bound_and_not_zero():
     result = peritus.errors(different_source={"same": 0, "different": 12})
     assert result.tables["rates"]["upper_binomial"][0] == pytest.approx(0.2209, abs=5e-5)
-    assert "at most 1 in 4 (22.1%)" in result.findings[0]
+    assert "at most 22.1%" in result.findings[0]
     assert result.tables["rates"].filter(error="false_negative")["estimate"].is_null().all()
 
 

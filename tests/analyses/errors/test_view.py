@@ -26,7 +26,7 @@ def test_a_zero_count_is_shown_as_a_limit(never_wrong):
 def test_a_short_scale_shows_each_rate_once_with_its_fraction_and_bound(never_wrong):
     shown = rows(never_wrong, "Error rates and upper bounds")
     assert len(shown) == 10
-    assert shown.select("Errors", "Binomial bound").row(0) == ("0/80", "1 in 27 (3.68%)")
+    assert shown.select("Errors", "Binomial bound").row(0) == ("0/80", "1 in 27 (3.7%)")
 
 
 def test_the_forest_draws_each_groups_rate_out_to_its_bound():

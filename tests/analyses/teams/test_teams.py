@@ -142,7 +142,7 @@ def test_the_fbi_study(shared):
         < repeated["upper"]
         <= row(rates, size=1, measure="false_positive")["upper"] * 1.01
     )
-    assert "would be 0.55%, not 1.48%" in result.findings[1]
+    assert "would be 0.55%, not 1.5%" in result.findings[1]
 
 
 def test_the_figure_draws_the_table():

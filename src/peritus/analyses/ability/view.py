@@ -63,8 +63,9 @@ def _blocks(result: Result) -> Iterator[Plot | Table]:
     yield from verdicts.blocks(result)
     yield Table(
         "Groups on the same items",
-        f"With {level}s. Rates are what this study's examiners would be expected to score on all its items; "
-        "an inconclusive is no error, and counts as half correct. Traits and SDs are in logits.",
+        f"With {level}s. Rates are what this study's examiners would be expected to score on all its items, "
+        "so they differ from those seen. An inconclusive is no error, and counts as half correct. Traits and "
+        "SDs are in logits.",
         partial(_groups, groups, group),
         headline=True,
     )

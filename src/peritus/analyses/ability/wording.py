@@ -12,7 +12,7 @@ from peritus.analyses.cells import Cells
 from peritus.comparison.ability.fitting import Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
 from peritus.comparison.steps import MOST_STEPS
-from peritus.phrases import counted, listed, number, percent, rate
+from peritus.phrases import counted, listed, number, percent
 from peritus.result import Caution
 from peritus.study import NO_VALUE, UNANSWERED, ComparisonStudy
 
@@ -55,15 +55,16 @@ def _spread(examiners: pl.DataFrame, where: str, sure: float) -> str:
 
 def _errors(rates: Mapping[str, Mapping[str, Any]], where: str, level: float) -> Iterator[str]:
     parts = [
-        f"{words} on {rate(row['estimate'])} of the {items} items ({100 * level:g}% interval "
-        f"{rate(row['lower'])} to {rate(row['upper'])})"
+        f"{words} on {percent(row['estimate'])} of the {items} items ({100 * level:g}% interval "
+        f"{percent(row['lower'])} to {percent(row['upper'])})"
         for name, (words, items, _, _) in _ERRORS.items()
         if (row := rates.get(name))
     ]
     if parts:
         yield (
             f"If these examiners{where} compared each of these items once, the model expects "
-            f"{listed(parts)}, counting any answer on the wrong side of the scale."
+            f"{listed(parts)}, counting any answer on the wrong side of the scale. These are not the study's "
+            "error rates: they are a model's, weigh every item alike, and count an inconclusive as no error."
         )
 
 

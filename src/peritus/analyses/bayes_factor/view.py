@@ -63,7 +63,8 @@ def view(result: Result) -> View:
             ),
             Table(
                 "Means",
-                "The outcome's mean over the trials at each level, with no adjustment for the other terms.",
+                "The outcome's mean over the trials at each level, with no adjustment for the other terms. "
+                "It weighs trials alike, so it can differ from a group's mean over examiners.",
                 lambda: tables["means"].rename(str.capitalize),
             ),
         ],

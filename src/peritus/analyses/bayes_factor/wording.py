@@ -66,8 +66,7 @@ def _about_term(inputs: Inputs, means: pl.DataFrame, term: str, log: float) -> s
     levels = means.filter(pl.col("term") == term).sort("mean", "level")
     if log < 0 or levels.is_empty():
         return sentence
-    low, high = (f"{levels['level'][end]} ({levels['mean'][end]:.3g})" for end in (0, -1))
-    return f"{sentence} The plain mean over trials is lowest for {low} and highest for {high}."
+    return f"{sentence} It is lowest for {levels['level'][0]} and highest for {levels['level'][-1]}."
 
 
 def cautions(inputs: Inputs, plan: Plan, scales: Scales, tables: Tables) -> tuple[Caution, ...]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 import polars as pl
 
+from peritus.analyses.measure_list import measure
 from peritus.estimation.measures import MEASURES
 from peritus.phrases import counted
 from peritus.render.marks import raincloud, raincloud_height
@@ -108,7 +109,7 @@ def examples(result: Result, figure: Figure) -> None:
         result.tables[name].partition_by(keys, as_dict=True) for name in ("example_curves", "example_trials")
     )
     errors = {row[:-1]: row[-1] for row in result.tables["examiners"].select(*keys, "absolute_error").rows()}
-    looks = looks_of(result.design.names)
+    looks, form = looks_of(result.design.names), measure("absolute_error", result.scale).form
     grid = panels(figure, len(lines), columns=3, height=2.4, sharex=True, sharey=True)
     for axes, (unit, line) in zip(grid, lines.items(), strict=True):
         colour = looks[cell := result.design.name(line.row(0, named=True))].colour
@@ -117,7 +118,7 @@ def examples(result: Result, figure: Figure) -> None:
         axes.plot(trials[unit]["truth"], trials[unit]["response"], ".", color=INK, markersize=3.5, alpha=0.6)
         _diagonal(axes, line["truth"][-1])
         group = f"\n{shorten(cell)}" if len(looks) > 1 else ""
-        axes.set_title(f"{shorten(unit[0], 14)}: error {errors[unit]:.3g}{group}", size="medium")
+        axes.set_title(f"{shorten(unit[0], 14)}: error {form(errors[unit])}{group}", size="medium")
     figure.supxlabel("Truth", size="medium")
     figure.supylabel("Answer", size="medium")
 

@@ -9,6 +9,7 @@ from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.events import calibrate_events
 from peritus.analyses.calibrate.frequencies import calibrate_frequencies
 from peritus.analyses.cautions import NO_ITEMS
+from peritus.analyses.measure_list import measure
 from peritus.estimation.calibration.arrangement import proportions
 from peritus.estimation.single_answer import without_single_answers
 from peritus.mentions import command, option
@@ -85,11 +86,13 @@ def _for_the_model(study: EstimationStudy) -> tuple[EstimationStudy, tuple[Cauti
             option="truth",
         )
     if at_an_end.any():
-        error = np.abs(study.response - study.truth)[at_an_end].mean()
+        error = measure("absolute_error", study.scale).form(
+            np.abs(study.response - study.truth)[at_an_end].mean()
+        )
         message = (
             f"{counted(at_an_end.sum(), 'answer')} with a truth of exactly 0 or {study.top:g} are left out "
             "here. Such a truth has infinite log odds, and moving it inward would make the curves depend on "
-            f"how far it was moved. Their mean absolute error was {error:.3g}."
+            f"how far it was moved. Their mean absolute error was {error}."
         )
         cautions += (Caution("truth_at_an_end", message),)
     return study.select(~at_an_end), cautions

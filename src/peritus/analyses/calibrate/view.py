@@ -7,6 +7,7 @@ import polars as pl
 
 from peritus.analyses.calibrate import figures
 from peritus.analyses.calibrate.contrasts import contrast_name
+from peritus.analyses.calibrate.wording import check_forms
 from peritus.analyses.measure_list import measure
 from peritus.estimation.reliability import PARTS
 from peritus.measure import two_places
@@ -102,11 +103,17 @@ def _frequencies(result: Result) -> list[Plot | Table]:
         ),
         Table(
             "Checks of the model",
-            "Each figure in the real study, and in studies simulated from the fitted model.",
-            lambda: tables["checks"].select(
-                pl.col("statistic").replace(_CHECKS).alias("Figure"),
-                shown("observed").alias("Real"),
-                with_interval("predicted").alias(f"Simulated ({level})"),
+            "Each figure in the real study, and in studies simulated from the fitted model. They are over "
+            "all the trials that were modelled, so the error can differ from the mean of the examiners' own.",
+            lambda: pl.concat(
+                tables["checks"]
+                .filter(statistic=name)
+                .select(
+                    pl.col("statistic").replace(_CHECKS).alias("Figure"),
+                    shown("observed", form).alias("Real"),
+                    with_interval("predicted", form=form).alias(f"Simulated ({level})"),
+                )
+                for name, form in check_forms(result.scale).items()
             ),
         ),
         Table(

@@ -9,9 +9,12 @@ import polars as pl
 from peritus.analyses.calibrate import CalibrateOptions
 from peritus.analyses.calibrate.answers import Answers
 from peritus.analyses.calibrate.contrasts import cells_compared
+from peritus.analyses.measure_list import measure
 from peritus.estimation.calibration.fit import SCORES
+from peritus.measure import Form
 from peritus.phrases import counted, number, percent
 from peritus.result import Caution
+from peritus.study import EstimateScale, Scale
 
 Tables = Mapping[str, pl.DataFrame]
 
@@ -19,11 +22,11 @@ _MOST_CONTRASTS_TOLD = 4
 _FEW_TRIALS = 15
 _BETTER = {"calibration": "better calibrated", "precision": "more precise"}
 _FAILED_CHECKS = {
-    "absolute_error": "the mean absolute error was {observed:.3g}, where it expects {predicted:.3g}",
-    "at_an_end": "{observed:.0%} of answers were in the lowest or highest twentieth of the scale (under 5% "
-    "of it, or 95% and over), where it expects {predicted:.0%}",
-    "at_the_middle": "{observed:.0%} of answers were in the middle tenth of the scale, where it expects "
-    "{predicted:.0%}",
+    "absolute_error": "the mean absolute error was {observed}, where it expects {predicted}",
+    "at_an_end": "{observed} of answers were in the lowest or highest twentieth of the scale (under 5% "
+    "of it, or 95% and over), where it expects {predicted}",
+    "at_the_middle": "{observed} of answers were in the middle tenth of the scale, where it expects "
+    "{predicted}",
 }
 
 
@@ -99,10 +102,16 @@ def cautions(answers: Answers, tables: Tables, priors: str) -> Iterator[Caution]
             "Some examiners appear under several groups or conditions. The model fits a separate curve for "
             "each appearance; the intervals for populations allow for their being the same people.",
         )
-    yield from _failed_checks(tables["checks"])
+    yield from _failed_checks(tables["checks"], check_forms(answers.cells.study.scale))
 
 
-def _failed_checks(checks: pl.DataFrame) -> Iterator[Caution]:
+def check_forms(scale: Scale | EstimateScale | None) -> dict[str, Form]:
+    """How each statistic of the checks is written."""
+    error = measure("absolute_error", scale).form
+    return {"absolute_error": error, "at_an_end": percent, "at_the_middle": percent, "shared_error": number}
+
+
+def _failed_checks(checks: pl.DataFrame, forms: Mapping[str, Form]) -> Iterator[Caution]:
     """A departure is told only if it is both beyond chance and large."""
     observed, predicted = pl.col("observed"), pl.col("predicted")
     large = (observed - predicted).abs() > pl.max_horizontal(observed, predicted) / 5
@@ -118,7 +127,12 @@ def _failed_checks(checks: pl.DataFrame) -> Iterator[Caution]:
             "items, use the intervals for populations.",
         )
     if failed:
-        said = "; ".join(_FAILED_CHECKS[name].format(**row) for name, row in failed.items())
+        said = "; ".join(
+            _FAILED_CHECKS[name].format(
+                observed=forms[name](row["observed"]), predicted=forms[name](row["predicted"])
+            )
+            for name, row in failed.items()
+        )
         yield Caution("model_misfit", f"The model describes these answers only roughly: {said}.")
 
 

@@ -8,7 +8,7 @@ from peritus.analyses.combine.shown import Row, Shown, limit, span
 from peritus.analyses.combine.tables import UNKNOWN_COUNT
 from peritus.analyses.errors.headline import NAMES, observed
 from peritus.mentions import command
-from peritus.phrases import counted, listed, named, rate
+from peritus.phrases import counted, listed, named, percent
 
 _UNLIKE_SD = 0.5  # of log odds: about a sevenfold range of rare rates
 _MOST_HEADLINES = 8
@@ -71,7 +71,11 @@ def _name(label: str) -> str:
 def _extreme(used: pl.DataFrame, estimate: float) -> str:
     tied = used.filter(estimate=estimate)
     seen = (
-        observed(tied.row(0, named=True)) if len(tied) == 1 else rate(estimate) if estimate else "none seen"
+        observed(tied.row(0, named=True))
+        if len(tied) == 1
+        else percent(estimate)
+        if estimate
+        else "none seen"
     )
     return f"{seen} in {_name(tied['group'][0]) if len(tied) == 1 else f'{len(tied):,} studies'}"
 
@@ -102,7 +106,7 @@ def _left_out(studies: pl.DataFrame) -> str:
 
 
 def _meaning(rows: list[Row]) -> str:
-    sums = [f"{rate(row['summed'])} for {NAMES[row['error']]}s" for row in rows if row["k"]]
+    sums = [f"{percent(row['summed'])} for {NAMES[row['error']]}s" for row in rows if row["k"]]
     return (
         "The typical study is the middle one: half of such studies would have a higher rate. It is not "
         "their average, which a few high rates pull up. Adding the counts together, as "

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from peritus.phrases import rate
+from peritus.phrases import percent
 from peritus.study import Design
 
 Row = dict[str, Any]
@@ -17,8 +17,8 @@ LEAST = 1e-5
 
 def limit(share: float | None) -> str:
     if share is not None and 0 < share < LEAST:
-        return f"< {rate(LEAST)}"
-    return "> 99.9%" if share is not None and 0.999 < share < 1 else rate(share)
+        return f"< {percent(LEAST)}"
+    return "> 99.9%" if share is not None and 0.999 < share < 1 else percent(share)
 
 
 def span(row: Row, prefix: str = "") -> str:

@@ -7,7 +7,7 @@ import polars as pl
 from peritus.analyses.errors.headline import MOST_GROUPS, NAMES, PAIRS, Row, Tables, headline, observed
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
-from peritus.phrases import counted, listed, number, percent, rate
+from peritus.phrases import counted, listed, number, percent
 from peritus.reading.spelling import quoted
 
 
@@ -64,7 +64,7 @@ def _treatments(tally: Tally, rates: pl.DataFrame) -> str:
     parts = [
         f"the {NAMES[error]} rate{_strength(tally)}"
         f"{f' in {tally.cells.design.name(row)}' if len(tally.cells.names) > 1 else ''} runs "
-        f"from {rate(row['low']) if row['low'] else 'none seen'} to {rate(row['high'])}"
+        f"from {percent(row['low']) if row['low'] else 'none seen'} to {percent(row['high'])}"
         for error in ERRORS
         for row in spans.filter(error=error).head(1).to_dicts()
     ]
@@ -87,19 +87,18 @@ def _non_response(tally: Tally, table: pl.DataFrame, threshold: float | None) ->
         return
     known = table.filter(strength="any", inconclusives="dropped").drop_nans("most").drop_nulls("estimate")
     for row in known.to_dicts():
-        limit = rate(row["threshold"]) if threshold else f"its bound of {rate(row['threshold'])}"
+        limit = percent(row["threshold"]) if threshold else f"its bound of {percent(row['threshold'])}"
         if (needed := row["errors_to_pass"]) is None:
             verdict = f"Even if all had been errors, it would not pass {limit}."
         elif needed == 0:
             verdict = f"It is above {limit} even if none had been an error."
         else:
-            verdict = (
-                f"It would pass {limit} if {needed:,} of them ({rate(row['rate_to_pass'])}) had been errors."
-            )
+            share = percent(row["rate_to_pass"])
+            verdict = f"It would pass {limit} if {needed:,} of them ({share}) had been errors."
         missing = counted(row["unanswered"], f"unanswered {PAIRS[row['error']]} trial")
         yield (
             f"With the {missing}, the {NAMES[row['error']]} rate{_strength(tally)} could be anything from "
-            f"{rate(row['least'])} to {rate(row['most'])}. {verdict}"
+            f"{percent(row['least'])} to {percent(row['most'])}. {verdict}"
         )
 
 
@@ -109,13 +108,13 @@ def _concentration(tally: Tally, table: pl.DataFrame) -> Iterator[str]:
         if rows:
             whence = (f"{row['with_errors']:,} of {counted(row['total'], row['source'])}" for row in rows)
             without = (
-                f"{rate(row['estimate_without_worst'])} without the {row['source']} with the most "
+                f"{percent(row['estimate_without_worst'])} without the {row['source']} with the most "
                 f"({row['worst_k']:,})"
                 for row in rows
             )
             yield (
                 f"The {counted(rows[0]['k'], NAMES[error])}{_strength(tally)} came from "
-                f"{listed(list(whence))}. The rate of {rate(rows[0]['estimate'])} would be "
+                f"{listed(list(whence))}. The rate of {percent(rows[0]['estimate'])} would be "
                 f"{listed(list(without))}."
             )
 
@@ -165,7 +164,7 @@ def _repeats(tally: Tally, agreement: pl.DataFrame) -> str:
     ):
         if rows := agreement.filter(measure=measure, basis="conclusion").to_dicts():
             parts = [
-                f"{percent(row['estimate'], 0)} of the time for {row['truth']}-source pairs" for row in rows
+                f"{percent(row['estimate'])} of the time for {row['truth']}-source pairs" for row in rows
             ]
             agreed, pairs = (sum(row[name] for row in rows) for name in ("agreed", "pairs"))
             total = f" ({agreed:,} of {pairs:,} in all)" if measure == "repeatability" else ""

@@ -13,7 +13,7 @@ import polars as pl
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
 from peritus.comparison.measures import MEASURES
-from peritus.phrases import counted, listed, rate
+from peritus.phrases import RARE, counted, listed, percent
 from peritus.study import TRUTHS
 
 Row = dict[str, Any]
@@ -26,7 +26,7 @@ MOST_GROUPS = 3  # more are summed up as a range
 
 def observed(row: Row) -> str:
     seen = f"{row['k']:,.0f} of {row['n']:,}"
-    return f"{seen} ({rate(row['estimate'])})" if row["k"] else seen
+    return f"{seen} ({percent(row['estimate'])})" if row["k"] else seen
 
 
 def headline(tally: Tally, tables: Tables, error: str, level: float) -> str:
@@ -65,7 +65,7 @@ def _counts(tally: Tally, row: Row) -> str:
 
 def _limit(row: Row, bound: str) -> str:
     one_in = row[bound.replace("upper", "one_in")]
-    return f"1 in {one_in:,} ({rate(row[bound])})" if one_in > 1 else rate(row[bound])
+    return f"1 in {one_in:,} ({percent(row[bound])})" if one_in >= RARE else percent(row[bound])
 
 
 def _limits(tally: Tally, row: Row, bound: str) -> str:
@@ -104,7 +104,7 @@ def _range(tally: Tally, rows: list[Row]) -> str:
 def _extreme(tally: Tally, rows: list[Row], estimate: float) -> str:
     """The lowest or highest rate, with every cell that had it."""
     tied = [row for row in rows if row["estimate"] == estimate]
-    seen = _counts(tally, tied[0]) if len(tied) == 1 else rate(estimate) if estimate else "none seen"
+    seen = _counts(tally, tied[0]) if len(tied) == 1 else percent(estimate) if estimate else "none seen"
     return f"{seen}, in {listed([tally.cells.design.name(row) for row in tied], 4)}"
 
 

@@ -12,7 +12,7 @@ from peritus.analyses.explain.model import Explained
 from peritus.analyses.explain.predictors import Predictor
 from peritus.inference.intervals import Contrast
 from peritus.measure import Form, two_places
-from peritus.phrases import listed, number, p_is
+from peritus.phrases import degrees_of_freedom, listed, number, p_is
 from peritus.study.design import written
 
 Pairs = dict[str, tuple[float, float]]
@@ -41,11 +41,7 @@ class _Teller:
 
     @property
     def form(self) -> Form:
-        return (
-            two_places
-            if self.on == "discrimination"
-            else lambda value: number(value, 2 if self.model.unit > 1 else 3)
-        )
+        return two_places if self.on == "discrimination" else self.model.measure.form
 
     @property
     def interval(self) -> str:
@@ -106,8 +102,9 @@ class _Teller:
         else:
             sizes = f"{self._higher(whole, self.name)}{self._for_a_reader(change, whole)}"
         opening = f"{self._subject(focal, change[focal.name])} with {sizes}."
-        several = f"F({test['df1']:g}, {test['df2']:.0f}) = {two_places(test['statistic'])}, " * (
-            test["df1"] > 1
+        several = (
+            f"F({test['df1']:g}, {degrees_of_freedom(test['df2'])}) = {two_places(test['statistic'])}, "
+            * (test["df1"] > 1)
         )
         subject = f"Over all the levels of {' × '.join(term)}, that" if several else "That"
         verdict = f"{subject} is {'more' if is_clear else 'no more'} than chance would explain"

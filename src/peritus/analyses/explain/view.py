@@ -11,8 +11,8 @@ from scipy.special import ndtr, ndtri
 
 from peritus.analyses.explain.model import BASELINE
 from peritus.analyses.measure_list import measure
-from peritus.measure import Measure, two_places
-from peritus.phrases import number
+from peritus.measure import Form, Measure, two_places
+from peritus.phrases import degrees_of_freedom
 from peritus.render.columns import shown, whole, with_interval
 from peritus.render.marks import MOST_DROPS, forest, forest_height
 from peritus.render.style import GUIDE, Look, as_percent, legend, look, looks_of, panels, shorten
@@ -59,7 +59,7 @@ def view(result: Result) -> View:
             "Effects",
             f"Each estimate is followed by its {interval}."
             + " A higher criterion is less readiness to say same source." * (not is_error),
-            partial(_effects, tables["effects"]),
+            partial(_effects, tables["effects"], score.form if is_error else two_places),
             headline=True,
         )
     )
@@ -89,20 +89,18 @@ def _naming(table: pl.DataFrame) -> list[pl.Expr]:
     return [term, *[pl.col("on").replace(_ON).alias("On")] * (table["on"].n_unique() > 1)]
 
 
-def _effects(table: pl.DataFrame) -> pl.DataFrame:
+def _effects(table: pl.DataFrame, form: Form) -> pl.DataFrame:
     """Discrimination first."""
     return table.sort(pl.col("on") == "criterion", maintain_order=True).select(
         *_naming(table),
         pl.col("difference").fill_null("").alias("Of"),
-        with_interval(form=number).alias("Estimate"),
+        with_interval(form=form).alias("Estimate"),
         "p",
     )
 
 
 def _tests(table: pl.DataFrame) -> pl.DataFrame:
-    df = pl.format(
-        "{}, {}", shown("df1", whole, "effect"), shown("df2", partial(number, decimals=1), "error")
-    )
+    df = pl.format("{}, {}", shown("df1", whole, "effect"), shown("df2", degrees_of_freedom, "error"))
     return table.select(*_naming(table), shown("statistic", two_places).alias("F"), df.alias("df"), "p")
 
 

@@ -9,7 +9,7 @@ import polars as pl
 from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.explain.model import BASELINE, Explained
 from peritus.mentions import add, command, option
-from peritus.phrases import counted, listed
+from peritus.phrases import counted, listed, percent
 from peritus.reading.spelling import spell
 from peritus.result import Caution
 from peritus.version import __version__
@@ -138,8 +138,8 @@ def _poor_fit(roc: pl.DataFrame) -> Iterator[Caution]:
             "poor_fit",
             f"The model's curve misses what was seen: at {threshold} or "
             f"above{f' for {cell}' * (cell != 'all')}, it expects a {rate.replace('_', ' ')} of "
-            f"{fitted:.2%}, against {seen:.2%}. Take error rates from {command('errors')}, and not from "
-            "this model.",
+            f"{percent(fitted)}, against {percent(seen)}. Take error rates from {command('errors')}, and "
+            "not from this model.",
         )
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from peritus.phrases import number, percent, rate, whole_percent
+from peritus.phrases import number, percent, whole_percent
 from peritus.render import marks
 from peritus.render.columns import cell_column, shown, with_interval
 from peritus.render.style import MUTED, Look, as_percent, legend, look, looks_of, panels, shorten
@@ -114,9 +114,9 @@ def _teams(tables: Mapping[str, pl.DataFrame], cell: list[pl.Expr], level: str) 
             "The algorithms' thresholds", caption, lambda: tables["thresholds"].select(*keys, *limits)
         )
     caption = (
-        "Inconclusives are in every denominator. AUC is of all the teams' mean ratings together, so at size "
-        "1 it can differ from the mean of the examiners' own. Examinations are for each item, in this "
-        "study's mix."
+        "Inconclusives are in every denominator, and each trial weighs alike. AUC is of all the teams' mean "
+        "ratings together. So at size 1 a figure can differ from the headline error rate, or from the mean "
+        "of the examiners' own. Examinations are for each item, in this study's mix."
     )
     yield Table("Teams' rates", caption, partial(_listed, rates, cell), headline="trade" not in tables)
 
@@ -133,7 +133,7 @@ def _formatted() -> pl.Expr:
         .when(measure == "auc")
         .then(with_interval())
         .when(measure.is_in(list(_RATES)))
-        .then(with_interval(form=rate))
+        .then(with_interval(form=percent))
         .when(pl.col("lower") < pl.col("upper"))
         .then(with_interval(form=whole_percent))
         .otherwise(shown("estimate", whole_percent))
@@ -159,7 +159,7 @@ def _listed(rates: pl.DataFrame, cell: list[pl.Expr]) -> pl.DataFrame:
         (pl.col("size") > 1) | (pl.col("rule") == "unanimous") | (pl.col("measure") == "auc")
     )
     plain = pl.col("measure").is_in(["auc", "examinations"])
-    expected = pl.when(plain).then(shown("if_independent")).otherwise(shown("if_independent", rate))
+    expected = pl.when(plain).then(shown("if_independent")).otherwise(shown("if_independent", percent))
     return rates.select(
         *cell,
         *_team(),

@@ -10,7 +10,7 @@ import polars as pl
 from peritus.analyses.cells import Cells
 from peritus.analyses.teams.casework import crosses_cells
 from peritus.mentions import option
-from peritus.phrases import counted, listed, number, percent, rate, whole_percent
+from peritus.phrases import counted, listed, number, percent, whole_percent
 from peritus.references import cited
 from peritus.result import Caution
 from peritus.study import NO_VALUE, ComparisonStudy
@@ -81,17 +81,17 @@ class Wording:
         for measure, name in _ERRORS.items():
             if not (row := team.get(measure)):
                 continue
-            bound = f"the true rate may be up to {rate(row['upper'])}"
+            bound = f"the true rate may be up to {percent(row['upper'])}"
             if not row["alone"]:
                 errors.append(f"there were no {name} to catch ({bound})")
                 continue
             caught, truth = team[f"{measure}s_caught"], "same" if "neg" in measure else "different"
-            left = rate(row["estimate"]) if row["estimate"] else f"none, though {bound}"
+            left = percent(row["estimate"]) if row["estimate"] else f"none, though {bound}"
             errors.append(
                 f"{whole_percent(caught['estimate'])} of the "
                 f"{counted(round(row['alone'] * row['trials']), name[:-1])} would have been caught "
-                f"({self._span(caught, named=named)}), taking them from {rate(row['alone'])} of "
-                f"all {truth}-source comparisons{', inconclusives included,' * (named and hedged)} to {left}"
+                f"({self._span(caught, named=named)}), taking them from {percent(row['alone'])} of "
+                f"all {truth}-source comparisons to {left}"
             )
             named = False
         lost = [
@@ -103,8 +103,16 @@ class Wording:
         price = f" The price is {' and '.join(lost)}, which become inconclusive." * bool(lost)
         return (
             f"{opening}, {'; and '.join(errors)}.{price} In all, inconclusives go from "
-            f"{whole_percent(undecided['alone'])} to {whole_percent(undecided['estimate'])}."
+            f"{percent(undecided['alone'])} to {percent(undecided['estimate'])}.{self._basis(hedged)}"
         )
+
+    def _basis(self, hedged: bool) -> str:
+        """Why one examiner's rates here may not be the headline error rates."""
+        reasons = ["count inconclusives among the comparisons"] * hedged
+        reasons += ["leave out items with too few answers"] * bool(
+            self.tables["sizes"]["items_left_out"].sum()
+        )
+        return f" Unlike the headline error rates, these {listed(reasons)}." if reasons else ""
 
     def _over_cells(self, rows: pl.DataFrame, who: str = "") -> Iterator[str]:
         size = rows.filter(pl.col("size") > 1)["size"].to_numpy().min()
@@ -132,11 +140,11 @@ class Wording:
             graded = " on the side of the scale" * (len(self.study.scale) > len(set(self.study.scale.sides)))
             against = (
                 f"On {counted(opposed['items_affected'], 'item')}, one said same source and another "
-                f"different source: {rate(opposed['estimate'])} of the time ({rate(opposed['lower'])} to "
-                f"{rate(opposed['upper'])})."
+                f"different source: {percent(opposed['estimate'])} of the time "
+                f"({percent(opposed['lower'])} to {percent(opposed['upper'])})."
                 if opposed["items_affected"]
                 else "Nobody said same source where another said different source, though the true rate of "
-                f"that may be up to {rate(opposed['upper'])}."
+                f"that may be up to {percent(opposed['upper'])}."
             )
             yield (
                 f"On the {counted(agreed['items'], 'item')}{where} with no truth, two examiners "
@@ -147,7 +155,7 @@ class Wording:
             return
         for where, own in self._by_cell(self.tables["examiners"].filter("stands_out")):
             rows = own.sort("estimate", descending=True).iter_rows(named=True)
-            names = listed([f"{row['examiner']} ({whole_percent(row['estimate'])})" for row in rows])
+            names = listed([f"{row['examiner']} ({percent(row['estimate'])})" for row in rows])
             yield (
                 f"Colleagues{where} disagreed with {names} more often than chance explains. That does not "
                 "say who was right, and harder cases would do the same."
@@ -251,7 +259,7 @@ def _team(rows: pl.DataFrame, rule: str, size: int) -> Rows:
 
 def _dependence(team: Rows) -> str | None:
     shown = [
-        f"{name} would be {rate(row['if_independent'])}, not {rate(row['estimate'])}"
+        f"{name} would be {percent(row['if_independent'])}, not {percent(row['estimate'])}"
         for measure, name in _ERRORS.items()
         if (row := team.get(measure)) and row["lower"] > row["if_independent"]
     ]
@@ -272,12 +280,12 @@ def _other_rules(rows: pl.DataFrame) -> str:
         )
     if team := _team(rows, "arbitrated", 3):
         errors = [
-            f"{name} are {rate(row['estimate']) if row['estimate'] else 'none'} (at most "
-            f"{rate(row['upper'])})"
+            f"{name} are {percent(row['estimate']) if row['estimate'] else 'none'} (at most "
+            f"{percent(row['upper'])})"
             for each, name in _ERRORS.items()
             if (row := team.get(each))
         ]
-        undecided = f"inconclusives {whole_percent(team['inconclusive']['estimate'])}"
+        undecided = f"inconclusives {percent(team['inconclusive']['estimate'])}"
         said.append(
             f"If a third examiner settles each disagreement, {listed([*errors, undecided])}, for "
             f"{number(team['examinations']['estimate'], 2)} examinations."

@@ -38,7 +38,7 @@ class Wording:
 
     def _size(self, value: float) -> str:
         return (
-            f"{number(100 * abs(round(value, 4)), 1)} points"
+            f"{number(100 * abs(round(value, 12)), 1)} points"
             if self.measure.is_share
             else self.measure.form(abs(value))
         )

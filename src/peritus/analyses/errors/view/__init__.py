@@ -10,7 +10,7 @@ import polars as pl
 
 from peritus.analyses.errors.view import figures
 from peritus.analyses.errors.view.counted import TREATMENTS, Counted, bound, fraction
-from peritus.phrases import number, percent, rate
+from peritus.phrases import number, percent
 from peritus.render.columns import out_of, shown, with_interval
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
@@ -77,7 +77,7 @@ def _rate_rows(counted: Counted, rates: pl.DataFrame) -> pl.DataFrame:
     return rates.select(
         *counted.naming(rates),
         fraction().alias("Errors"),
-        shown("estimate", rate).alias("Rate"),
+        shown("estimate", percent).alias("Rate"),
         *upper,
         bound("upper_binomial").alias("Binomial bound"),
     )
@@ -86,7 +86,7 @@ def _rate_rows(counted: Counted, rates: pl.DataFrame) -> pl.DataFrame:
 def _side_by_side(counted: Counted) -> pl.DataFrame:
     rates = counted.table("rates")
     columns = (
-        rates.filter(inconclusives=name).select(shown("estimate", rate).alias(title.capitalize()))
+        rates.filter(inconclusives=name).select(shown("estimate", percent).alias(title.capitalize()))
         for name, title in TREATMENTS.items()
     )
     first = rates.filter(inconclusives="dropped")
@@ -96,7 +96,7 @@ def _side_by_side(counted: Counted) -> pl.DataFrame:
 def _counts(counted: Counted) -> pl.DataFrame:
     counts = counted.table("counts")
     same, different = (counts.filter(truth=truth) for truth in ("same", "different"))
-    share = pl.when(pl.col("share").is_not_null()).then(shown("share", rate))
+    share = pl.when(pl.col("share").is_not_null()).then(shown("share", percent))
     return same.select(
         *counted.naming(same),
         pl.col("conclusion").alias("Conclusion"),
@@ -110,7 +110,7 @@ def _non_response(counted: Counted) -> pl.DataFrame:
     return table.select(
         *counted.naming(table),
         pl.col("unanswered").alias("Unanswered"),
-        *(shown(name, rate).alias(name.capitalize()) for name in ("least", "most", "threshold")),
+        *(shown(name, percent).alias(name.capitalize()) for name in ("least", "most", "threshold")),
         pl.col("errors_to_pass").alias("Errors to pass it"),
     )
 
@@ -150,14 +150,14 @@ def _concentration(counted: Counted, table: pl.DataFrame) -> pl.DataFrame:
         shown("expected_with_errors", partial(number, decimals=1)).alias("By chance"),
         shown("worst_tenth_share", partial(percent, decimals=0)).alias("From the worst tenth"),
         fraction("worst_k", "worst_n").alias("The worst"),
-        shown("estimate", rate).alias("Rate"),
-        shown("estimate_without_worst", rate).alias("Without the worst"),
+        shown("estimate", percent).alias("Rate"),
+        shown("estimate_without_worst", percent).alias("Without the worst"),
     )
 
 
 def _by_source(counted: Counted, table: pl.DataFrame, source: str) -> pl.DataFrame:
     columns = (pl.col(source).alias(source.capitalize()), fraction().alias("Errors"))
-    return table.select(*counted.naming(table), *columns, shown("estimate", rate).alias("Rate"))
+    return table.select(*counted.naming(table), *columns, shown("estimate", percent).alias("Rate"))
 
 
 def _evidence(counted: Counted) -> Iterator[Plot | Table]:

@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from peritus.analyses.errors.headline import NAMES as ERRORS
-from peritus.phrases import UNDEFINED, rate
+from peritus.phrases import RARE, UNDEFINED, percent
 from peritus.render.columns import shown
 from peritus.result import Result
 
@@ -85,10 +85,10 @@ def fraction(k: str = "k", n: str = "n") -> pl.Expr:
 
 
 def bound(column: str) -> pl.Expr:
-    """1 in 306 (0.33%); above a half, "1 in 1" would say nothing."""
-    one_in, share = column.replace("upper", "one_in"), shown(column, rate)
+    """1 in 306 (0.33%), or the per cent alone where the event is not rare."""
+    one_in, share = column.replace("upper", "one_in"), shown(column, percent)
     return (
-        pl.when(pl.col(one_in) > 1)
+        pl.when(pl.col(one_in) >= RARE)
         .then(pl.format("1 in {} ({})", shown(one_in, _count, None), share))
         .otherwise(share)
     )

@@ -8,7 +8,7 @@ import polars as pl
 from peritus.analyses.measures.differences.findings import Row, with_limits
 from peritus.analyses.measures.methods import Statement
 from peritus.mentions import option
-from peritus.phrases import counted, listed, number, p_is, percent, rate
+from peritus.phrases import counted, listed, number, p_is, percent
 from peritus.result import Caution
 from peritus.study import ComparisonStudy
 
@@ -110,7 +110,7 @@ class Teller:
         for row in rows if len(rows) <= MOST_TOLD else ():
             name, who = f"algorithm {row['algorithm']}", self._who(row)
             theirs = (
-                f"For {who}, {rate(row['false_positive'])} of answers to different-source pairs said same "
+                f"For {who}, {percent(row['false_positive'])} of answers to different-source pairs said same "
                 f"source, and {self._missed(row, 'examiners')} of same-source pairs were missed"
                 + ", counting an inconclusive as a miss"
                 * (row["examiners_inconclusive"] > 0)
@@ -125,7 +125,7 @@ class Teller:
                     f"{theirs}. The {counted(row['different_items'], 'different-source item')} cannot show "
                     f"what {name} would miss at so low a false-positive rate. Set to reject them all it "
                     f"missed {percent(row['missed_with_none'])}, but on new items that setting could give up "
-                    f"to {rate(row['bound_with_none'])} false positives."
+                    f"to {percent(row['bound_with_none'])} false positives."
                 )
 
     def _fewer_or_more(self, row: Row) -> str:

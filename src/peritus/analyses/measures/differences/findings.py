@@ -10,7 +10,7 @@ from peritus.analyses.measures.differences.pairing import Pairing
 from peritus.analyses.measures.differences.testing import Row
 from peritus.arrays import Floats
 from peritus.measure import Form
-from peritus.phrases import counted, listed, number, p_is
+from peritus.phrases import counted, degrees_of_freedom, listed, number, p_is
 
 MOST_TOLD = 6  # groups or differences; the tables hold the rest
 
@@ -220,10 +220,11 @@ class DifferenceTeller:
 
 
 def _f_test(row: Row) -> str:
-    df1 = f"{round(row['df1'], 1):g}"
+    df1 = degrees_of_freedom(row["df1"])
     if row["df2"] is None:
         return f"χ²({df1}) = {number(row['statistic'] * row['df1'], 2)}, {p_is(row['p'])}"
-    return f"F({df1}, {round(row['df2'], 1):g}) = {number(row['statistic'], 2)}, {p_is(row['p'])}"
+    df2 = degrees_of_freedom(row["df2"])
+    return f"F({df1}, {df2}) = {number(row['statistic'], 2)}, {p_is(row['p'])}"
 
 
 def _turned(row: Row) -> Row:

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import Cells
+from peritus.analyses.measure_list import measure
 from peritus.analyses.measures.audit import CEILING, TELLING_RUN, constant_examiners, few_trials
 from peritus.inference.crossed import Crossing
 from peritus.phrases import counted
@@ -19,8 +20,9 @@ def audit_estimation(
     cautions = []
     best = constant_guess.filter(pl.col("rule") == "best", pl.col("examiners") > 0)
     if (best["estimate"] <= 0).all():
+        guess = measure("absolute_error", study.scale).form(best["guess"][0])
         message = (
-            f"No group's average examiner did better than answering {best['guess'][0]:.3g} to everything. "
+            f"No group's average examiner did better than answering {guess} to everything. "
             "Either the items were too hard or too alike to show skill, or the examiners lack it; this "
             "test cannot say which."
         )

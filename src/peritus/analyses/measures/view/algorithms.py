@@ -10,7 +10,7 @@ import polars as pl
 
 from peritus.analyses.measures.view.ratings import roc_axes
 from peritus.analyses.measures.view.scored import Scored
-from peritus.phrases import percent, rate
+from peritus.phrases import percent
 from peritus.render.columns import shown, with_interval
 from peritus.render.marks import reference_line
 from peritus.render.style import INK, MUTED, as_percent, key, look, panels, shorten
@@ -121,7 +121,7 @@ def _between(scored: Scored) -> pl.DataFrame:
 
 def _errors(scored: Scored) -> pl.DataFrame:
     columns = {
-        "False positives": ("false_positive", rate),
+        "False positives": ("false_positive", percent),
         "Examiners missed": ("examiners_missed", percent),
         "Algorithm missed": ("algorithm_missed", percent),
     }

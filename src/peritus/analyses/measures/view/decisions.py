@@ -28,10 +28,16 @@ PREDICTIONS = {
 
 
 def blocks(scored: Scored) -> Iterator[Plot | Table]:
-    split = " The last column splits the trials that were not decided rightly into errors and inconclusives."
+    split = (
+        " It counts inconclusives among the pairs, which the headline error rates do not. The last column "
+        "splits the trials that were not decided rightly into errors and inconclusives."
+    )
     yield Table(
         "Decisions against the truth",
-        "The rate is the share of the pairs with that truth." + split * scored.has("inconclusives"),
+        "The rate is the share of all the pairs with that truth. It weighs trials alike, so it can differ "
+        "from sensitivity and specificity, which weigh examiners alike."
+        + split
+        * scored.has("inconclusives"),
         partial(_outcomes, scored),
         headline=len(scored.cells) <= 4,
     )

@@ -12,7 +12,7 @@ import polars as pl
 from peritus.analyses.measures.differences.claims import roles_in
 from peritus.analyses.measures.view.scored import Scored, by_measure, score_axis
 from peritus.measure import Measure, two_places
-from peritus.phrases import UNDEFINED
+from peritus.phrases import degrees_of_freedom
 from peritus.render.columns import shown, with_interval
 from peritus.render.style import legend, looks_of, panels, shorten
 from peritus.render.view import Plot, Table
@@ -53,7 +53,7 @@ def _table(
 ) -> Table:
     table = scored.result.tables[name]
     simple = "factor" in table.columns
-    df = partial(shown, form=lambda value: UNDEFINED if value is None else f"{round(value, 1):g}")
+    df = partial(shown, form=degrees_of_freedom)
 
     def rows() -> pl.DataFrame:
         return pl.concat(

@@ -59,7 +59,7 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
         f"how much less error the examiners made, with its {scored.interval}.",
         lambda: scored["constant_guess"].select(
             *scored.naming,
-            pl.format("{} ({})", shown("guess", "{:.4g}".format), "rule").alias("Always answering"),
+            pl.format("{} ({})", shown("guess", form), "rule").alias("Always answering"),
             shown("constant_error", form).alias("Its error"),
             shown("absolute_error", form).alias("Examiners' error"),
             with_interval(form=form).alias("Advantage"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from peritus.analyses.measure_list import measure
 from peritus.analyses.pool.estimation.wording import ERRORS, NAMES, error_to_judge_by
@@ -60,7 +61,7 @@ def view(result: Result) -> View:
             Table(
                 "Accuracy",
                 "On items whose truth the method did not see. Bias is the mean of estimate minus truth.",
-                partial(_accuracy, tables["accuracy"]),
+                partial(_accuracy, tables["accuracy"], form),
                 headline=len(truths) > 0,
             ),
             Plot(
@@ -80,19 +81,21 @@ def view(result: Result) -> View:
                 "Every method",
                 "The consensus spread is the hierarchical model's uncertainty about what the examiners "
                 "believe. It is not an interval for the truth.",
-                partial(_every_method, items),
+                partial(_every_method, items, form),
             ),
             Table(
                 "Groups",
                 f"{_ERRORS[error]}, with each group pooled alone.",
-                partial(_groups, groups, error),
+                partial(_groups, groups, error, form),
             ),
             Table(
                 "Examiners",
                 "Each examiner's own error on the known items, and their say in the anchored estimate (1 "
                 "is equal).",
-                lambda: _filled(
-                    tables["examiners"].rename(lambda name: _ERRORS.get(name, name.capitalize()))
+                lambda: (
+                    _filled(tables["examiners"])
+                    .with_columns(shown(cs.by_name(*ERRORS, require_all=False), form))
+                    .rename(lambda name: _ERRORS.get(name, name.capitalize()))
                 ),
             ),
             Table(
@@ -113,10 +116,12 @@ def _filled(table: pl.DataFrame) -> pl.DataFrame:
     return table.select(column for column in table if column.null_count() < len(table) or table.is_empty())
 
 
-def _accuracy(table: pl.DataFrame) -> pl.DataFrame:
+def _accuracy(table: pl.DataFrame, form: Form) -> pl.DataFrame:
     held = pl.when(pl.col("coverage").is_not_null()).then(shown("coverage", percent))
-    errors = (pl.col(name).alias(title) for name, title in _ERRORS.items())
-    return _filled(table.select(_METHOD, *errors, pl.col("bias").alias("Bias"), held.alias("Intervals hold")))
+    errors = (shown(name, form).alias(title) for name, title in _ERRORS.items())
+    return _filled(
+        table.select(_METHOD, *errors, shown("bias", form).alias("Bias"), held.alias("Intervals hold"))
+    )
 
 
 def _headline(table: pl.DataFrame, form: Form) -> pl.DataFrame:
@@ -134,18 +139,21 @@ def _headline(table: pl.DataFrame, form: Form) -> pl.DataFrame:
     )
 
 
-def _every_method(items: pl.DataFrame) -> pl.DataFrame:
-    wide = items.select(_METHOD, "estimate", Item="item", Truth="truth").pivot(
+def _every_method(items: pl.DataFrame, form: Form) -> pl.DataFrame:
+    truth = pl.when(pl.col("truth").is_not_null()).then(shown("truth", form))
+    wide = items.select(_METHOD, shown("estimate", form), Item="item", Truth=truth).pivot(
         "Method", index=["Item", "Truth"]
     )
     spread = items.filter(pl.col("method") == "hierarchical").select(
-        interval("consensus_lower", "consensus_upper").alias("Consensus spread"), Item="item"
+        interval("consensus_lower", "consensus_upper", form).alias("Consensus spread"), Item="item"
     )
     return _filled(wide.join(spread, on="Item", how="left", maintain_order="left"))
 
 
-def _groups(table: pl.DataFrame, error: str) -> pl.DataFrame:
-    groups = table.drop_nulls("group").select(_METHOD, error, Group="group", Examiners="examiners")
+def _groups(table: pl.DataFrame, error: str, form: Form) -> pl.DataFrame:
+    groups = table.drop_nulls("group").select(
+        _METHOD, shown(error, form), Group="group", Examiners="examiners"
+    )
     return groups.pivot("Method", index=["Group", "Examiners"]) if len(groups) else groups
 
 

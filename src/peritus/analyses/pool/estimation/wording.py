@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from peritus.analyses import measure_list
 from peritus.analyses.pool import PoolOptions
 from peritus.analyses.pool.estimation.estimates import BEST, TYPICAL, Pooled
 from peritus.estimation.anchored import FEWEST_ANCHORS, FOLDS, LEAVE_ONE_OUT
 from peritus.estimation.measures import MEASURES
 from peritus.estimation.pooling import FIXED_RULES
+from peritus.measure import Form
 from peritus.mentions import option
 from peritus.phrases import counted, listed, percent
 from peritus.references import cited
@@ -52,9 +54,8 @@ def _group_name(pool: Pooled, label: str) -> str:
     return pool.study.design.name({"group": label})
 
 
-def _figures(value: float) -> str:
-    """Three figures, with their zeros: 0.06 beside 0.0604 would look rounded further."""
-    return f"{value:#.3g}".rstrip(".") if value else "0"
+def _form(pool: Pooled) -> Form:
+    return measure_list.measure("absolute_error", pool.study.scale).form
 
 
 def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
@@ -70,7 +71,7 @@ def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
         return (opening, "No truth is known, so how near the estimates come to it cannot be measured.")
     column = error_to_judge_by(pool.study.has_outcomes)
     measure, everyone = ERRORS[column], tables["groups"].filter(pl.col("group").is_null())
-    error = {name: _figures(value) for name, value in everyone.select("method", column).rows()}
+    error = {name: _form(pool)(value) for name, value in everyone.select("method", column).rows()}
     rules = everyone.filter(pl.col("method").is_in(FIXED_RULES)).sort(column, maintain_order=True)["method"]
     unit = " points" if pool.study.top == 100 else ""
     scope = (
@@ -89,7 +90,7 @@ def findings(pool: Pooled, tables: Tables, level: float) -> tuple[str, ...]:
     groups = tables["groups"].filter(pl.col("group").is_not_null(), pl.col("method") == method)
     if len(groups) > 1:
         each = [
-            f"{_figures(value)} for {_group_name(pool, group)}"
+            f"{_form(pool)(value)} for {_group_name(pool, group)}"
             for group, value in groups.select("group", column).rows()
         ]
         said.append(f"With each group pooled alone, the {NAMES[method]} has a {measure} of {listed(each)}.")
@@ -103,7 +104,7 @@ def _about_anchored(pool: Pooled, tables: Tables, level: float) -> Iterator[str]
         unit = " points" if pool.study.top == 100 else ""
         width = tables["headline"].select((pl.col("upper") - pl.col("lower")).mean()).item()
         yield (
-            f"Its {100 * level:g}% intervals, {_figures(width)}{unit} wide on average, hold the truth for "
+            f"Its {100 * level:g}% intervals, {_form(pool)(width)}{unit} wide on average, hold the truth for "
             f"{round(coverage * pool.anchors):,} of the {pool.anchors:,} known items."
         )
     if pool.anchors >= _FEW_ANCHORS and math.isfinite(shared := pool.anchored.shared_error):
