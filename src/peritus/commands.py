@@ -40,15 +40,15 @@ COMMANDS = {
 ANALYSES = [name for name, command in COMMANDS.items() if command.home is None]
 """The commands that return a result, in the order in which a report has them."""
 QUESTIONS = {
-    "report": "How did they do? The full report",
-    "sheets": "What do I hand each examiner? A sheet for each",
+    "report": "How did they do? All that fits the file",
+    "sheets": "What do I hand each examiner?",
     "track": "Is anyone slipping, from round to round?",
     "teams": "What does a second examiner buy? How often do they agree in casework?",
     "explain": "What goes with good performance?",
     "combine": "What are the error rates over several studies?",
     "measures": "How accurate is each examiner, group or algorithm?",
     "errors": "How often are the conclusions wrong?",
-    "record": "What do I show an auditor? A record to sign",
+    "record": "What do I show an auditor?",
     "assemble": "Which items should the next test have?",
     "ability": "Who is skilled, and who is cautious, allowing for the items?",
     "calibrate": "Are their estimates biased, or imprecise?",

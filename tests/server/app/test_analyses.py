@@ -91,7 +91,7 @@ def test_casework_needs_no_truth(client, shared, same_as_its_command):
 @pytest.mark.parametrize("analysis", ["track", "record", "sheets", "assemble"])
 def test_a_workbook_of_rounds(client, shared, same_as_its_command, analysis):
     path = drop(client, files := [("rounds.xlsx", (shared / "data" / "simulated_rounds.xlsx").read_bytes())])
-    assert "Each sheet is a round (recognised)" in send(client, path, analysis=analysis).text
+    assert "Each sheet (recognised)" in send(client, path, analysis=analysis).text
     assert "80%" in same_as_its_command(path, files, item="sheet,Item", pass_mark="80%")
 
 

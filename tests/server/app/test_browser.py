@@ -313,3 +313,78 @@ def test_another_site_cannot_send_a_file(page, address, routes, running):
     page.goto(address)
     page.evaluate(send, f"{address}/files?name=a.csv")
     assert len(routes.files.held) == 1
+
+
+def test_a_reload_keeps_all_that_was_entered(page, address, laboratory):
+    answers, key = laboratory
+    open_file(page, address, [answers, key])
+    press(page, "Use it as the key")
+    choose(page, "Response", "Call")
+    choose(page, "Same source", "Y")
+    page.get_by_label("Meaning of Red").select_option("Different source")
+    page.get_by_label("Move Red up").click()
+    order = page.locator(".order strong").all_text_contents()
+    with page.expect_response(lambda reply: "80%25" in (reply.request.post_data or "")):
+        page.get_by_label("Pass mark", exact=True).fill("80%")
+    page.reload()
+    expect(page.get_by_label("Meaning of Red")).to_have_value("different")
+    expect(page.locator(".order strong")).to_have_text(order)
+    expect(page.locator("#pass_mark")).to_have_value("80%")
+
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert_fits(page)
+    assert page.get_by_label("Meaning of Red").bounding_box()["width"] > 180
+
+    page.goto(f"{address}/plans")
+    page.get_by_label("A proficiency test").check()
+    page.get_by_label("Pass mark").fill("0,8")
+    page.reload()
+    expect(page.get_by_label("Pass mark")).to_have_value("0,8")
+
+
+def test_advice_can_be_pressed_and_a_menu_can_be_typed_in(page, address):
+    page.goto(address)
+    drop(page, "wide.csv", "name,year,Q1,Q2,Q3\nA,b,match,match,match\nA,a,match,non-match,match\n")
+    press(page, "Q*")
+    expect(page.locator(".preview thead")).to_contain_text("response")
+    page.get_by_text("Further factors").click()
+    page.locator("#round").select_option(label="Type it…")
+    page.keyboard.type("year=b,a")
+    page.keyboard.press("Tab")
+    expect(page.locator("select#round")).to_have_value("year=b,a")
+
+
+def test_no_change_cancels_a_run_or_offers_an_old_result(page, address, monkeypatch):
+    may_end = threading.Event()
+
+    def slow(study, **options):
+        while not may_end.wait(0.01):
+            report_progress("Working", 1, 4)
+        return peritus.errors(study)
+
+    monkeypatch.setattr("peritus.server.app.file_form.function_of", lambda name: slow)
+    page.goto(address)
+    drop(page, "a.csv", "examiner,truth,response\nA,same,match\nA,different,non-match\n")
+    page.wait_for_url("**/files/*")
+    second = page.context.new_page()
+    second.goto(page.url)
+    page.get_by_role("button", name="Make the report").dblclick()
+    expect(page.locator("#task")).to_have_text("Working")
+
+    choose(second, "Examiner", "examiner")
+    expect(second.locator(".earlier")).to_contain_text("Still running: Report: a.csv")
+    second.get_by_role("button", name="Make the report").click()
+    expect(second.locator(".ahead").get_by_role("link", name="Report: a.csv")).to_be_visible()
+    expect(page.locator("#task")).to_have_text("Working")
+    second.get_by_role("button", name="Cancel that").click()
+    expect(page.locator("main")).to_contain_text("Cancelled.")
+
+    may_end.set()
+    second.wait_for_url("**/results/*")
+    second.go_back()
+    expect(second.get_by_role("link", name="Open the result again")).to_be_visible()
+    with second.expect_response("**/files/*"):
+        second.get_by_label("Pass mark", exact=True).fill("0,9")
+    expect(second.locator("#again")).to_have_count(0)
+    second.reload()
+    expect(second.locator("#status")).to_contain_text("The report will be of")

@@ -162,3 +162,24 @@ def test_an_unforeseen_failure_ends_the_wait(client, monkeypatch, capsys):
     assert outcome(client, reply) == "failed"
     assert "Peritus failed" in client.get(unescape(re.search('data-path="(.*?)"', reply.text)[1])).text
     assert "ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_another_browser_can_cancel_running_work_but_is_not_led_to_it(client, address):
+    reply = client.post("/plans", data={"action": "run", "experiments": "1000000"})
+    job = re.search('data-job="(.*?)"', reply.text)[1]
+    assert f'<a href="{job}">Plan' in client.get("/").text
+    with httpx.Client(base_url=address, trust_env=False) as other:
+        front = other.get("/").text
+        assert job not in front and "Work from another browser" in front
+        handle = re.search('data-cancel="(.*?)"', front)[1]
+        assert other.get(handle.replace("running", "results")).status_code == 410
+        other.delete(f"{handle}/progress")
+    assert outcome(client, reply) == "cancelled"
+
+
+def test_nothing_is_run_on_files_that_another_tab_has_changed(client, routes):
+    path = upload(client)
+    seen = re.search('name="files" value="(.*?)"', client.get(path).text)[1]
+    client.post(f"{path}/key", params={"name": "key.csv"}, content=KEY)
+    assert "changed in another tab" in client.post(path, data={"files": seen, "action": "run"}).text
+    assert not routes.jobs.held

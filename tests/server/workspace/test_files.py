@@ -47,10 +47,14 @@ def test_files_and_results_are_there_after_a_restart_until_they_are_removed(open
         assert errors(page) == {} and Form(page).values["level"] == ["90%"]
         assert f'href="{result}">Open the result again' in page.text
         assert f'href="{path}">← Back' in client.get(result).text
+        send(client, path, analysis="teams")
+        assert "has changed since" not in client.get(result).text
+        send(client, path, analysis="errors")
 
         (kept / "50% #1.csv").write_bytes(ANSWERS + b"C,1,Red\n")
         page = client.get(path).text
         assert "of 5 rows" in page and "Open the result again" not in page
+        assert "has changed since" in client.get(result).text
         send(client, path, action="remove key")
         assert len(list(kept.iterdir())) == 2
         (kept / "50% #1.csv").unlink()
@@ -90,3 +94,14 @@ def test_a_folder_that_cannot_be_written_in_is_refused(tmp_path, capsys, monkeyp
     monkeypatch.setattr(os, "access", lambda *arguments: False)  # The tests may be run by root.
     assert run(["app", str(tmp_path)]) == 2
     assert "You may not write in" in capsys.readouterr().err
+
+
+def test_removing_asks_first(page, address, client, folder):
+    drop(client, [("a.csv", ANSWERS)])
+    page.goto(f"{address}/")
+    page.get_by_role("button", name="Remove a.csv").click()  # Playwright says no unless it is told otherwise.
+    assert any((folder / "files").iterdir())
+    page.once("dialog", lambda dialog: dialog.accept())
+    with page.expect_navigation():
+        page.get_by_role("button", name="Remove a.csv").click()
+    assert not any((folder / "files").iterdir())

@@ -39,8 +39,8 @@ class FileForm:
     def version(self) -> str:
         """It changes with anything that could change the result."""
         values = [self.values.get(name, "").strip().splitlines() for name in (*READING, *self.asked.fields())]
-        parts = (__version__, self.files.version, self.asked.name, values, self.edited)
-        return sha256(repr(parts).encode()).hexdigest()
+        parts = (__version__, self.files.version, values, self.edited)
+        return f"{self.asked.name} {sha256(repr(parts).encode()).hexdigest()}"
 
     def asking(self, name: str) -> "FileForm":
         """The form with another question. `asking("track").saved_study()` has the rounds."""
@@ -125,12 +125,13 @@ class FileForm:
         else:
             subject, saved = self.saved_study(), None
         options = keywords(asked.model, asked.fields(), self.values)
+        mark = f", pass mark {options['pass_mark']}" if "pass_mark" in options else ""
         return work_of(
             asked.name,
             lambda: subject,
             [*self.arguments, "--config", OPTIONS_FILE],
             options,
-            title=f"{asked.name.replace('_', ' ').capitalize()}: {self.files.name}",
+            title=f"{asked.name.replace('_', ' ').capitalize()}: {self.files.name}{mark}",
             where=self.where,
             version=self.version,
             also=also,

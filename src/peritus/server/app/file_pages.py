@@ -1,7 +1,9 @@
 """The routes that take files, and the form on which they are described and analysed."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import unquote
 
 from fastapi import FastAPI
 from starlette.concurrency import run_in_threadpool
@@ -19,6 +21,7 @@ from peritus.server.app.fields import on_form, values_in
 from peritus.server.app.file_form import FileForm
 from peritus.server.app.file_view import shown, with_order_confirmed
 from peritus.server.app.files import Files
+from peritus.server.app.jobs import About
 from peritus.server.app.results import ResultPages
 from peritus.server.app.uploads import Upload
 from peritus.server.pages import base_of, redirect
@@ -34,10 +37,20 @@ class FilePages:
         """What else can be done with a file: a path, given the name that `drafts` knows it by; and words."""
 
     def add_to(self, app: FastAPI) -> None:
+        self.results.jobs.outdated.append(self._has_changed)
         app.add_route("/files", self.add, ["POST"])
         app.add_route("/files/{name}", self.form, ["GET", "POST"])
         app.add_route("/files/{name}/remove", self.remove, ["POST"])
         app.add_route("/files/{name}/{part}", self.add_further, ["POST"])
+
+    def _has_changed(self, about: About) -> bool:
+        """Asking another question of a file does not outdate the answer to the first."""
+        if not about.back.startswith("/files/"):
+            return False
+        with suppress(HTTPException, InputError):
+            form = self.drafts[unquote(about.back.removeprefix("/files/"))]
+            return form.asking(about.version.partition(" ")[0]).version != about.version
+        return False
 
     async def add(self, request: Request) -> Response:
         uploads, refused = await _uploads(request)

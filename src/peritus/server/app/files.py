@@ -155,4 +155,4 @@ class Files:
 
 
 def _cells(uploads: Sequence[Upload]) -> int:
-    return sum(each.outline.rows * len(each.outline.columns) for each in uploads)
+    return len(uploads) * uploads[0].outline.rows * len(uploads[0].outline.columns)

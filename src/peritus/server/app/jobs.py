@@ -21,6 +21,7 @@ from peritus.server.app.work import Work
 from peritus.server.workspace.folder import Shelf
 
 ABOUT_FILE = "about.toml"
+WAITING = "Waiting for its turn"
 
 # matplotlib's settings belong to the whole process, and one analysis already uses every core.
 _ONE_AT_A_TIME = threading.Lock()
@@ -50,7 +51,7 @@ class Job:
     def __init__(self, name: str, about: About, folder: Path | None, state: str = "running") -> None:
         self.name, self.about, self.folder, self.state = name, about, folder, state
         self.path = f"/results/{quote(name, safe='')}"
-        self.progress: tuple[str, float | None] = ("Waiting for its turn", None)
+        self.progress: tuple[str, float | None] = (WAITING, None)
         self.error: InputError | None = None
         self.browsers: set[str] = set()
         """Those that started it."""
@@ -73,7 +74,9 @@ class Job:
             if self.state == "running":
                 self.state = "cancelled"
 
-    def run(self, work: Work) -> None:
+    def run(self, work: Work, after: threading.Thread | None) -> None:
+        if after:
+            after.join()
         try:
             with _ONE_AT_A_TIME, watched_by(self._watch):
                 self._watch("Calculating", 0, 0)
@@ -112,6 +115,7 @@ class Jobs:
         self.outdated: list[Callable[[About], bool]] = []
         """Each says whether a result is of answers that have changed since."""
         self._starting = threading.Lock()
+        self._last: threading.Thread | None = None
 
     def start(self, work: Work, back: str) -> Job:
         about = About(
@@ -131,7 +135,8 @@ class Jobs:
             self.held[name] = job = Job(name, about, self.shelf.path / name if self.shelf else None)
             for each in ended[: 1 - MOST_OPEN]:
                 self.held.pop(each.name, None)
-        threading.Thread(target=job.run, args=(work,), daemon=True).start()
+            self._last = threading.Thread(target=job.run, args=(work, self._last), daemon=True)
+            self._last.start()
         return job
 
     def get(self, name: str | None) -> Job | None:

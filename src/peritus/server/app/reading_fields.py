@@ -44,8 +44,8 @@ def reading_fields(
         }
         for name in OF_THE_DESIGN:
             menus[name] = _several(columns, values.get(name) or settled.get(name, ""), last=True)
-    stacked = {"sheet": "Each sheet is a round"} if sheets else {}
-    stacked |= {"file": "Each file is a round"} if len(files.answers) > 1 else {}
+    stacked = {"sheet": "Each sheet"} if sheets else {}
+    stacked |= {"file": "Each file"} if len(files.answers) > 1 else {}
     menus["round"] = stacked | menus.get("round", {NONE: "None"}) | stacked
     if truth and len(truth.values) <= MOST_TRUTHS:
         menus["same"] = menu(filter(None, truth.values))

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Callable
 from io import BytesIO
 from typing import Any, Protocol
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 from zipfile import ZipFile
 
 from fastapi import FastAPI
@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from peritus.problems import InputError
 from peritus.server.app.fields import on_form
-from peritus.server.app.jobs import Job, Jobs
+from peritus.server.app.jobs import WAITING, Job, Jobs
 from peritus.server.app.work import OPTIONS_FILE, SHEETS_FILE, TABLES_FILE, Work
 from peritus.server.guard import REPORT_HEADERS
 from peritus.server.pages import base_of, page, redirect
@@ -95,6 +95,7 @@ class ResultPages:
             downloads=downloads,
             sheets=sheets,
             outdated=outdated,
+            data=self.jobs.shelf and job.about.back.startswith("/files/") and unquote(job.about.back[1:]),
         )
 
     def progress(self, request: Request) -> Response:
@@ -106,6 +107,8 @@ class ResultPages:
         ahead = (
             [self.listed(request, each) for each in running[: running.index(job)]] if job in running else []
         )
+        if task == WAITING and not ahead:
+            task = "Starting, once any cancelled run has stopped"
         return JSONResponse({"state": job.state, "task": task, "share": share, "ahead": ahead})
 
     def result_page(self, request: Request) -> Response:

@@ -28,7 +28,9 @@ def app(folder: str | PathLike[str] | None = None, *, port: int = 0) -> None:
         if folder is None:
             site = held.enter_context(closing(Routes())).application()
         else:
-            site = held.enter_context(workspace_site(Path(folder), secret := secrets.token_hex(16)))
+            site = held.enter_context(
+                workspace_site(Path(folder).expanduser(), secret := secrets.token_hex(16))
+            )
             address += f"{secret}/"
         print(f"Peritus is open at {address}\nFiles stay on this machine. Press Ctrl-C to stop.", flush=True)
         if sys.stdout.isatty():

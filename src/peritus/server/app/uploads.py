@@ -79,6 +79,11 @@ class Upload:
 
     def is_like(self, other: "Upload") -> bool:
         """Whether they have the same roles, and mostly the same columns."""
+        # Reading each of hundreds of files would take seconds.
+        header = self.content[: self.content.find(b"\n") + 1]
+        is_header = self.outline.columns and all(each.encode() in header for each in self.outline.columns)
+        if is_header and b"\0" not in header and other.content.startswith(header):
+            return True
         ours, theirs = (set(map(fold, each.outline.columns)) for each in (self, other))
         return self.outline.roles == other.outline.roles and 2 * len(ours & theirs) > len(ours | theirs)
 

@@ -2,11 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from peritus.problems import InputError
+from peritus.server.lock import locked
 
 Statement = tuple[str, tuple[Any, ...]]
 
@@ -125,14 +126,6 @@ def _check_format(database: sqlite3.Connection, path: Path) -> None:
         )
 
 
-@contextmanager
-def sole_server(path: Path) -> Iterator[None]:
-    """A lock held through SQLite works on every system, and ends with the process however that ends."""
-    with _connected(path.with_name(f"{path.name}.lock")) as lock:
-        try:
-            lock.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError:
-            raise InputError(
-                f"{path} is in use by another `peritus serve` or `peritus app`. Stop that one first."
-            ) from None
-        yield
+def sole_server(path: Path) -> AbstractContextManager[None]:
+    in_use = f"{path} is in use by another `peritus serve` or `peritus app`. Stop that one first."
+    return locked(path.with_name(f"{path.name}.lock"), in_use)

@@ -39,7 +39,8 @@ function changed() {
 }
 
 async function send(action = "", anyFiles = false) {
-  if (find("#cancel")) return show(await (await ask(find("form[data-path]").dataset.path)).text());
+  // While a run is followed the form is locked, and only a file that is dropped can change it.
+  if (find("#cancel")) return anyFiles && show(await (await ask(find("form[data-path]").dataset.path)).text());
   if (anyFiles) find("[name=files]")?.remove();
   unsaved = false;
   const sent = contents().toString();
