@@ -1,5 +1,6 @@
 import asyncio
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
 
@@ -55,7 +56,9 @@ class Laboratory:
         with open_roster(folder / "study.toml") as roster:
             who = {"size": people} if isinstance(people, int) else {"names": people}
             old = set(roster.links)
-            asyncio.run(roster.add("all", **who))
+            # Once a browser has been started, Playwright holds the event loop of this thread.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, roster.add("all", **who)).result()
             new = {link.examiner for token, link in roster.links.items() if token not in old}
         with closing(sqlite3.connect(folder / "answers.sqlite")) as database, database:
             for link, position, *trial in database.execute(
