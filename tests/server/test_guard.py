@@ -41,9 +41,10 @@ def test_other_sites_may_only_link(client, method, headers, status):
 
 def test_a_body_is_limited_whether_or_not_its_length_is_declared(client):
     assert client.post("/", content=b"x" * 1024).status_code == 200
-    reply = client.post("/", content=b"x" * 1025)
-    assert (reply.status_code, reply.text) == (413, "The request is larger than the limit of 1 kB.")
-    assert client.post("/", content=iter([b"x" * 1000] * 2)).status_code == 413
+    assert client.post("/", content=iter([b"x" * 512] * 2)).status_code == 200
+    for body in (b"x" * 1025, iter([b"x" * 1000] * 2)):
+        reply = client.post("/", content=body)
+        assert (reply.status_code, reply.text) == (413, "The request is larger than the limit of 1 kB.")
 
 
 @pytest.mark.parametrize("path", ["/", "/static/base.css", "/static/none.css", "/docs"])

@@ -6,6 +6,7 @@ from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from starlette.exceptions import HTTPException
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -31,7 +32,7 @@ _HEADERS = {
 
 
 class Guard:
-    """Refuses other sites' requests, unknown host names and bodies declared too large.
+    """Refuses other sites' requests, unknown host names and bodies that are too large.
 
     `addresses` are the further URLs that the server is reached by, such as that of a proxy. A header that a
     page sets itself is left as it is.
@@ -56,8 +57,19 @@ class Guard:
                 message["headers"] = [*own, *(pair for pair in _HEADERS.items() if pair[0] not in names)]
             await send(message)
 
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            """A body that is sent in chunks declares no length."""
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > self.max_body:
+                raise HTTPException(413, self._too_large())
+            return message
+
         app = self._refusal(scope["method"], dict(scope["headers"])) or self.app
-        await app(scope, receive, send_with_headers)
+        await app(scope, receive_within_limit, send_with_headers)
 
     def _refusal(self, method: str, headers: dict[bytes, bytes]) -> PlainTextResponse | None:
         if not _is_known(headers.get(b"host", b""), self.names):

@@ -5,11 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
@@ -25,20 +24,14 @@ MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
 
 def new_app(
     *folders: Path, addresses: Iterable[str] = (), max_body: int = MAX_BODY, busy: Sequence[Route] = ()
-) -> FastAPI:
+) -> Starlette:
     """An application behind the guard. It serves static/ of this package and of each folder as /static.
 
-    `busy` are routes to coroutines that are called so often that FastAPI's own work would count.
+    `busy` are routes to coroutines that are called so often that Starlette's own work would count.
     """
-    app = FastAPI(
-        openapi_url=None,
-        redirect_slashes=False,
-        # A trace would hold addresses and secret links.
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-    )
-    app.router.routes += busy
+    app = Starlette(routes=busy)
+    app.router.redirect_slashes = False
     app.add_middleware(_Shortcut, routes=busy)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=max_body)
     app.add_middleware(Guard, addresses=tuple(addresses), max_body=max_body)
     app.add_exception_handler(HTTPException, _problem)
     app.add_exception_handler(ClientDisconnect, _problem)
@@ -59,7 +52,7 @@ def new_app(
 
 
 class _Shortcut:
-    """Inside the guard and the limit on a body, and past the layers between those and a route."""
+    """Inside the guard, and past the layers between that and a route."""
 
     def __init__(self, app: ASGIApp, routes: Sequence[Route]) -> None:
         self.app, self.routes = app, routes

@@ -300,10 +300,10 @@ def test_a_plan_from_a_pilot(page, address, tmp_path, monkeypatch):
 
 
 def test_another_site_cannot_send_a_file(page, address, routes, running):
-    from fastapi import FastAPI
+    from starlette.applications import Starlette
     from starlette.responses import HTMLResponse
 
-    other = FastAPI()
+    other = Starlette()
     other.add_route("/", lambda request: HTMLResponse("<p>Another site</p>"))
     with running(other) as elsewhere:
         page.goto(elsewhere)

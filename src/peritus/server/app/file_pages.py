@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import unquote
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
@@ -36,7 +36,7 @@ class FilePages:
         self.offers: list[tuple[Callable[[str], str], str]] = []
         """What else can be done with a file: a path, given the name that `drafts` knows it by; and words."""
 
-    def add_to(self, app: FastAPI) -> None:
+    def add_to(self, app: Starlette) -> None:
         self.results.jobs.outdated.append(self._has_changed)
         app.add_route("/files", self.add, ["POST"])
         app.add_route("/files/{name}", self.form, ["GET", "POST"])

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from urllib.parse import quote, unquote
 from zipfile import ZipFile
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
@@ -34,7 +34,7 @@ class ResultPages:
     def __init__(self, jobs: Jobs) -> None:
         self.jobs = jobs
 
-    def add_to(self, app: FastAPI) -> None:
+    def add_to(self, app: Starlette) -> None:
         app.add_route("/results/{name}", self.result)
         app.add_route("/results/{name}/progress", self.progress, ["GET", "DELETE"])
         app.add_route("/results/{name}/page", self.result_page)

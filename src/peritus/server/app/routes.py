@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -37,7 +37,7 @@ class Routes:
         """The path of a page that shows its progress, and then its result. Neither path has the base."""
         return self.jobs.start(work, back).path
 
-    def application(self, *folders: Path) -> FastAPI:
+    def application(self, *folders: Path) -> Starlette:
         app = new_app(Path(__file__).parent, *folders, max_body=MAX_MEGABYTES * 1024**2)
         app.add_exception_handler(InputError, _refused)
         app.add_exception_handler(410, self._gone)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager
 from os import PathLike
 from pathlib import Path
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -39,7 +39,7 @@ def serve(study: str | PathLike[str], options: ServeOptions) -> None:
 @contextmanager
 def prepared_server(
     study: Path, options: ServeOptions
-) -> Iterator[tuple[FastAPI, socket.socket, Roster, str]]:
+) -> Iterator[tuple[Starlette, socket.socket, Roster, str]]:
     """Everything that can fail or take long, before anything is printed."""
     host, url = options.host, options.url
     if url is not None and not URL.fullmatch(url := url.rstrip("/")):
@@ -55,7 +55,7 @@ def prepared_server(
         yield app, listener, roster, url or names[0]
 
 
-def run_server(app: FastAPI, listener: socket.socket, roster: Roster, address: str) -> None:
+def run_server(app: Starlette, listener: socket.socket, roster: Roster, address: str) -> None:
     for note in [*roster.notes, *([] if is_local(listener) else [UNENCRYPTED])]:
         print(f"Note: {printable(note)}", file=sys.stderr)
     print(
@@ -75,7 +75,7 @@ def run_server(app: FastAPI, listener: socket.socket, roster: Roster, address: s
 
 
 @contextmanager
-def application(roster: Roster, url: str | None = None, *addresses: str) -> Iterator[FastAPI]:
+def application(roster: Roster, url: str | None = None, *addresses: str) -> Iterator[Starlette]:
     busy = ExaminerPages(roster).routes()
     here = Path(__file__).parent
     app = new_app(here, here / "organiser", addresses=filter(None, (url, *addresses)), busy=busy)

@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from dataclasses import replace
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -32,7 +32,7 @@ class OrganiserPages:
     def __init__(self, roster: Roster, job: ReportJob, url: str | None) -> None:
         self.roster, self.job, self.url = roster, job, url
 
-    def add_to(self, app: FastAPI) -> None:
+    def add_to(self, app: Starlette) -> None:
         app.add_route("/organiser/{secret}", self.overview)
         app.add_route("/organiser/{secret}", self.submit, methods=["POST"])
         app.add_route("/organiser/{secret}/try", self.try_out, methods=["POST"])

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -44,7 +44,7 @@ Show = Callable[[Request, Values, InputError | None], Response]
 Act = Callable[[Request, Values], str]
 
 
-def add_history(app: FastAPI, routes: Routes, workspace: Workspace) -> None:
+def add_history(app: Starlette, routes: Routes, workspace: Workspace) -> None:
     pages = HistoryPages(routes, workspace)
     routes.file_pages.offers.append(
         (lambda name: f"/history/add/{quote(name, safe='')}", "Add to the history")

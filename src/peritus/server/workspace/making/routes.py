@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from fastapi import FastAPI
+from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.requests import Request
@@ -23,7 +23,7 @@ from peritus.server.workspace.making.uploading import Uploading
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-def add_making(app: FastAPI, workspace: Workspace) -> None:
+def add_making(app: Starlette, workspace: Workspace) -> None:
     for folder in workspace.tests.all():
         finish_saving(folder)
     shelf, editor = ShelfPages(workspace), EditorPages(workspace)

@@ -6,8 +6,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from fastapi import FastAPI
 from markupsafe import Markup
+from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
@@ -51,7 +51,7 @@ class RunningPages:
         self.tests.stop()
         self.loop.close()
 
-    def add_to(self, app: FastAPI) -> None:
+    def add_to(self, app: Starlette) -> None:
         self.routes.front.sections.append(Section(f"{TEMPLATES}/tests.html", self._listed, 10))
         self.routes.jobs.outdated.append(self._is_outdated)
         app.add_route("/tests/{name}", self.show)
