@@ -16,6 +16,7 @@ SCALES = {
     "twelve steps": {},
     "three conclusions": {"scale": ["Exclusion", "Inconclusive", "Identification"], "no_value": ["No value"]},
     "nine long labels": {"scale": NINE_LONG, "no_value": ["No value"], "inconclusive": [NINE_LONG[4]]},
+    "eleven letters": {"scale": list("ABCDEFGHIJK"), "inconclusive": ["F"]},
     "101 steps": {"scale": "0..100"},
     "long question": {"question": LONG_QUESTION, "no_value": ["No value"], "sufficiency": "three-way"},
 }

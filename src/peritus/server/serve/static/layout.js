@@ -18,9 +18,9 @@ const LAYOUTS = [
 ];
 const FOLDED = [{ lists: 1, folded: true }, { side: 13, lists: 1, folded: true }];
 
-const test = document.getElementById("test");
+const [test, evidence, questions] = ["test", "evidence", "questions"].map((id) => document.getElementById(id));
 const all = (selector, parent = test) => [...parent.querySelectorAll(selector)];
-const spills = (box) => box.scrollWidth > box.clientWidth + 1;
+const spills = (parent) => all(".choices label, .choices span", parent).some((box) => box.scrollWidth > box.clientWidth + 1);
 
 function shape(group, columns) {
   const rows = Math.ceil(group.children.length / columns);
@@ -47,7 +47,7 @@ function shapeWords(group, { side, lists }) {
   const steps = group.children.length;
   if (!lists || (!side && steps <= 3)) {
     shape(group, steps);
-    if (!lists || !all("span", group).some(spills)) return 1;
+    if (!lists || !spills(group)) return 1;
   }
   return shape(group, steps <= 3 ? 1 : lists);
 }
@@ -55,18 +55,16 @@ function shapeWords(group, { side, lists }) {
 // Gives the images' share of the window, or 0 if the layout does not show each choice whole.
 function apply(layout) {
   const { side = 0, lists, folded = false } = layout;
-  const [questions, evidence] = ["questions", "evidence"].map((id) => document.getElementById(id));
+  const { offsetWidth: width, offsetHeight: height } = test;
+  if (side && width < height) return 0;
   test.classList.toggle("beside", side > 0);
   test.classList.toggle("folded", folded);
-  test.style.setProperty("--side", `${side}rem`);
+  questions.style.setProperty("--side", `${side}rem`);
   for (const viewer of all(".viewer")) viewer.classList.toggle("cramped", viewer.offsetWidth < ALL_TOOLS);
   const rows = [...all(".words").map((group) => shapeWords(group, layout)), ...all(".rating").map(shapeNumbers)];
-  test.style.setProperty("--above", `${evidence.offsetHeight}px`);
-  const { offsetWidth: width, offsetHeight: height } = test;
-  const cut = all(".choices span").some(spills) || questions.scrollHeight > questions.clientHeight + 1;
+  const cut = spills(test) || questions.scrollHeight > questions.clientHeight + 1;
   const oneRow = Math.max(...rows) <= 1 && all(".choices").every((group) => group.offsetHeight <= TALLEST_ROW);
-  const misplaced = side ? width < height : !lists && !oneRow;
-  if (misplaced || (cut && layout !== FOLDED[0])) return 0;
+  if ((!lists && !oneRow) || (cut && layout !== FOLDED[0])) return 0;
   return all(".window").reduce((area, box) => area + box.offsetWidth * box.offsetHeight, 0) / (width * height);
 }
 
@@ -86,5 +84,6 @@ export function arrange() {
   const open = best(LAYOUTS);
   const folded = open.share < ENOUGH && test.querySelector(".choices") && best(FOLDED);
   apply((folded && folded.share >= Math.min(ENOUGH, WORTH_FOLDING * open.share) ? folded : open).layout);
+  questions.style.setProperty("--above", `${evidence.offsetHeight}px`);
   test.classList.remove("measuring");
 }
