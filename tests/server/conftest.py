@@ -15,6 +15,8 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+# Even so, Chromium looks names up of its own accord.
+ONLY_LOOPBACK = f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}, EXCLUDE localhost"
 
 
 @pytest.fixture(scope="package")
@@ -25,7 +27,7 @@ def browser():
 
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, ONLY_LOOPBACK])
         yield browser
         browser.close()
 
