@@ -124,3 +124,9 @@ def test_a_cluster_that_does_not_answer_is_an_input_error(monkeypatch):
         with refused("did not answer") as error:
             peritus.simulate(cluster=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
     assert error.value.option == "cluster"
+
+
+def test_importing_allocates_little():
+    code = "import numpy, tracemalloc as t; t.start(); import peritus.planning.workers; "
+    code += "print(t.get_traced_memory()[1])"
+    assert int(subprocess.check_output([sys.executable, "-c", code])) < 10 * 2**20

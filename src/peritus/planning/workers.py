@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, wait
 from contextlib import ExitStack
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any, Self, TypeVar
 
@@ -35,12 +35,19 @@ _ONE_THREAD = dict.fromkeys(
     ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 
-# Once glibc has freed a block this large, it keeps smaller ones for reuse (mallopt(3), M_MMAP_THRESHOLD). A
-# fresh process would otherwise spend a third of its time getting each batch's arrays back from the system.
-np.empty(30 * 2**20, np.uint8)
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it keeps smaller ones (mallopt(3), M_MMAP_THRESHOLD).
+
+    A fresh process would otherwise spend a third of its time getting each batch's arrays back from the
+    system. The block is never written to, so it takes no real memory.
+    """
+    np.empty(30 * 2**20, np.uint8)
 
 
 def _run_all(works: list[Callable[[], T]]) -> list[T]:
+    _keep_freed_memory()
     return [work() for work in works]
 
 
@@ -86,6 +93,7 @@ class Workers:
 
     def run(self, tasks: Iterable[Task[T]], total: float, label: str) -> Iterator[T]:
         """Each task's result, in order. `total` is the sum of their sizes."""
+        _keep_freed_memory()
         tasks, done, start = iter(tasks), 0.0, time.perf_counter()
         for size, work in tasks:
             result = work()
