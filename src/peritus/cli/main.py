@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import signal
@@ -111,10 +112,15 @@ def main() -> None:
     # Our matrices are small and our work is already spread over the cores, so OpenBLAS's own threads mostly
     # spin. On a busy machine that takes several times the processor time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing, compiling and drawing make millions of lasting objects. Python would search them for garbage
+    # after every 700, which took a tenth of a report's time.
+    gc.set_threshold(100_000)
     # Being told to stop is then like Ctrl-C, and leaves no draft behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run()
     if status == PIPE_CLOSED:
         # Python flushes standard output once more as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    # Nor need it search them as it exits.
+    gc.freeze()
     sys.exit(status)
