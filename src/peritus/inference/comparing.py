@@ -73,8 +73,8 @@ class Sampled:
         whole = means.estimate(involved[None] * 1.0)
         known = np.isfinite(whole.variance[..., 0] + whole.value[..., 0])
         x = np.nan_to_num(means.means) @ weights.T
-        parts = self._examiners(weights, involved)
-        spread = np.sum([part for part, _ in parts], axis=0)
+        among, blocks, df = self._examiners(involved)
+        spread = weights @ among @ weights.T
         whiten = _root(spread, -0.5)
         # Items can only add variance.
         shared = (
@@ -86,17 +86,17 @@ class Sampled:
         inverse = _root(total, -1)
 
         with np.errstate(divide="ignore", invalid="ignore"):
-            own = [(whiten @ part @ whiten, df) for part, df in parts]
-            looseness = sum((_trace(each @ each) + _trace(each) ** 2) / df for each, df in own) / (
-                q * (q + 1)
-            )
+            traces, squares = _by_block(whiten @ weights, among, blocks)
+            looseness = ((squares + traces**2) / df).sum(axis=-1) / (q * (q + 1))
             share = _trace(inverse @ shared) / q
             eta = 1 / ((1 - share) * looseness + share / df_items)
             t_squared = np.einsum("...a,...ab,...b->...", x, inverse, x)
             hotelling = t_squared * (eta - q + 1) / (eta * q), np.full_like(eta, q), eta - q + 1
 
             size = _trace(total)
-            noise = sum(_trace(part @ part) / df for part, df in [*parts, (shared, df_items)])
+            noise = (_by_block(weights, among, blocks)[1] / df).sum(axis=-1) + _trace(
+                shared @ shared
+            ) / df_items
             box = (x**2).sum(axis=-1) / size, size**2 / _trace(total @ total), size**2 / noise
             f, df1, df2 = np.where(known, np.where(eta >= 2 * q - _NIL, hotelling, box), np.nan)
         return FTest(f, df1, df2, fdtrc(df1, df2, f))
@@ -118,8 +118,8 @@ class Sampled:
             items if self.means.evenness is None else items * self.means.evenness[..., involved].min(axis=-1)
         )
 
-    def _examiners(self, weights: Floats, involved: np.ndarray) -> list[tuple[Floats, Floats]]:
-        """For each separate set of examiners, the covariance of the contrasts and its degrees of freedom.
+    def _examiners(self, involved: np.ndarray) -> tuple[Floats, Floats, Floats]:
+        """The cells' covariance, the blocks that are involved, and each block's degrees of freedom.
 
         A cell whose examiners all have one score is given the variance that its own interval stands for.
         """
@@ -128,14 +128,9 @@ class Sampled:
         own = np.diagonal(self.means.among, axis1=-2, axis2=-1)
         unseen = np.nan_to_num(np.where(own <= _NIL * reach**2, reach / t_quantile(cells.df, 0.95), 0.0) ** 2)
         among = self.means.among + unseen[..., None] * np.eye(len(involved))
-        return [
-            (
-                (weights * block) @ among @ (weights * block).T,
-                np.maximum(crossing.examiners[..., involved & (block > 0)].min(axis=-1) - 1, _NIL),
-            )
-            for block in crossing.layout.blocks
-            if block @ involved
-        ]
+        blocks = crossing.layout.blocks[crossing.layout.blocks @ involved > 0]
+        fewest = [crossing.examiners[..., involved & block].min(axis=-1) for block in blocks > 0]
+        return among, blocks, np.maximum(np.stack(fewest, axis=-1) - 1, _NIL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,6 +155,13 @@ class Independent:
         reach = np.where(reach > 0, reach, upper - lower) / ndtri((1 + self.level) / 2)
         wald = x @ np.linalg.pinv(weights * reach**2 @ weights.T) @ x
         return FTest(wald / q, q, unknown, chdtrc(q, wald))
+
+
+def _by_block(weights: Floats, among: Floats, blocks: Floats) -> tuple[Floats, Floats]:
+    """tr V and tr V² for each block, where V = WAW′ over its cells alone. They are those of W′WA."""
+    product = (np.swapaxes(weights, -1, -2) @ weights * (blocks.T @ blocks)) @ among
+    squares = (product * np.swapaxes(product, -1, -2)).sum(axis=-1)
+    return np.diagonal(product, axis1=-2, axis2=-1) @ blocks.T, squares @ blocks.T
 
 
 def _trace(matrix: Floats) -> Floats:

@@ -159,11 +159,13 @@ class CellMeans:
         value = np.where(involved, weights * self.means[..., None, :], 0.0).sum(axis=-1)
 
         # Separate sets of examiners have their own variances: Welch's degrees of freedom.
-        spread, looseness = np.zeros_like(value), np.zeros_like(value)
-        for block in crossing.layout.blocks:
-            part = np.maximum(_quadratic(weights * block, self.among), 0.0)
-            spread += part
-            looseness += _over(part**2, np.where(block > 0, examiners, np.inf).min(axis=-1) - 1)
+        blocks = crossing.layout.blocks
+        # Cells of different blocks share no examiner, so `among` is 0 between them.
+        parts = np.maximum(((weights @ self.among) * weights) @ blocks.T, 0.0)
+        least = np.stack(
+            [examiners[..., block].min(axis=-1, initial=np.inf) for block in blocks > 0], axis=-1
+        )
+        spread, looseness = parts.sum(axis=-1), _over(parts**2, least - 1).sum(axis=-1)
         fewest = examiners.min(axis=-1)
         df_examiners = np.where(looseness > 0, _over(spread**2, looseness), fewest - 1)
 
