@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-HEAD = "from peritus.inference.sampling.compiling import kernel\n"
+HEAD = "from peritus.inference.sampling.compiling import entry, kernel\n"
 
 
 @pytest.fixture
@@ -15,14 +15,14 @@ def package(tmp_path):
     (folder / "__pycache__").touch()  # A file in the folder's place stops even an administrator.
     (folder / "inner.py").write_text(HEAD + "@kernel\ndef inner():\n    return 1\n")
     (folder / "outer.py").write_text(
-        HEAD + "from toy.inner import inner\n@kernel\ndef outer():\n    return inner()\n"
+        HEAD + "from toy.inner import inner\n@entry\ndef outer():\n    return inner()\n"
     )
     return folder
 
 
 def run(package, home):
     """The kernel's answer in a new process, and whether it came from the cache."""
-    code = "from toy.outer import outer; print(outer(), len(outer.stats.cache_hits))"
+    code = "from toy.outer import outer; print(outer(), len(outer.__wrapped__.stats.cache_hits))"
     environment = os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home)}
     environment.pop("NUMBA_CACHE_DIR", None)
     return subprocess.check_output(
@@ -40,8 +40,8 @@ def test_a_read_only_install_caches_and_never_goes_stale(package, tmp_path):
 def test_a_cache_that_names_a_class_which_is_gone_is_passed_over(package, tmp_path):
     for name in ("Old", "New"):
         pair = f"import collections\n{name} = collections.namedtuple('{name}', 'a')\n"
-        kernels = f"@kernel\ndef first(x):\n    return x.a\ndef outer():\n    return first({name}(1))\n"
-        (package / "outer.py").write_text(HEAD + pair + kernels + "outer.stats = first.stats\n")
+        kernels = f"@entry\ndef first(x):\n    return x.a\ndef outer():\n    return first({name}(1))\n"
+        (package / "outer.py").write_text(HEAD + pair + kernels + "outer.__wrapped__ = first.__wrapped__\n")
         assert run(package, tmp_path / "home") == ["1", "0"]
 
 

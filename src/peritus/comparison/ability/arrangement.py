@@ -12,18 +12,19 @@ import numpy as np
 from peritus.arrays import Bools, Floats, Ints
 from peritus.inference.layout import Layout
 
-BUNDLE = 8
+NARROW, WIDE = 4, 8
+"""Edges to a bundle. Wide ones need fewer logarithms, but are mostly filling in a sparse study."""
 
 
 class Edges(NamedTuple):
-    """Edges in bundles. Each joins a showing to a cut: a place in a flat table (unit, truth, threshold).
+    """Edges in bundles. Each joins a showing to a cut: a place in a flat table (threshold, truth, unit).
 
     The edges of a bundle have one end in common.
     """
 
     common: Ints
     others: Ints
-    """(bundle, BUNDLE): the other ends. A short bundle is filled up with the place past the last."""
+    """(bundle, NARROW or WIDE): the other ends. A short bundle is filled up with the place past the last."""
     owner: Ints
 
 
@@ -40,11 +41,11 @@ class Indices(NamedTuple):
     below_top: Floats
     """For each showing, its responses below the top step."""
     counts: Floats
-    """Flat (unit, truth, threshold): the responses on the step just below that threshold."""
+    """Flat (threshold, truth, unit): the responses on the step just below that threshold."""
     gap_weights: Floats
     """(threshold, gap): makes a group's thresholds from the widths of the steps between them."""
     by_unit: Edges
-    """Owned by (unit, truth)."""
+    """Owned by (truth, unit)."""
     by_showing: Edges
     has_items: bool
 
@@ -81,8 +82,9 @@ def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> 
     showing_truth, showing_code = np.divmod(items[showing_item], codes)
 
     upper, lower = step < cuts, step > 0
-    place = (2 * unit + truth) * cuts + step
-    cut = np.concatenate([place[upper], place[lower] - 1])
+    parts = 2 * layout.units
+    place = step * parts + truth * layout.units + unit
+    cut = np.concatenate([place[upper], place[lower] - parts])
     seen = np.concatenate([showing[upper], showing[lower]])
     indices = Indices(
         unit_starts=_starts(layout.cell, layout.cells),
@@ -90,10 +92,10 @@ def arrange(layout: Layout, same: Bools, step: Ints, sides: tuple[int, ...]) -> 
         showing_starts=_starts(2 * showing_cell + showing_truth, 2 * layout.cells),
         showing_item=showing_item,
         below_top=np.bincount(showing[upper], minlength=len(showings)).astype(np.float64),
-        counts=np.bincount(place[upper], minlength=2 * layout.units * cuts).astype(np.float64),
+        counts=np.bincount(place[upper], minlength=parts * cuts).astype(np.float64),
         gap_weights=gap_weights(sides),
-        by_unit=_bundled(cut, seen, filler=len(showings), ends_per_owner=cuts),
-        by_showing=_bundled(seen, cut, filler=2 * layout.units * cuts, ends_per_owner=1),
+        by_unit=_bundled(cut, seen, filler=len(showings), owners=parts),
+        by_showing=_bundled(seen, cut, filler=parts * cuts, owners=len(showings)),
         has_items=layout.item is not None,
     )
     trials = Trials(unit, showing, truth, step)
@@ -118,14 +120,16 @@ def _starts(codes: Ints, size: int) -> Ints:
     return np.searchsorted(codes, np.arange(size + 1))
 
 
-def _bundled(common: Ints, other: Ints, *, filler: int, ends_per_owner: int) -> Edges:
+def _bundled(common: Ints, other: Ints, *, filler: int, owners: int) -> Edges:
     order = np.argsort(common, kind="stable")
     sizes = np.bincount(common)
-    bundles = -(-sizes // BUNDLE)
-    filling = BUNDLE * bundles - sizes
+    width = WIDE if len(common) > 1.5 * NARROW * np.count_nonzero(sizes) else NARROW
+    bundles = -(-sizes // width)
+    filling = width * bundles - sizes
     place = np.arange(len(common)) + (np.cumsum(filling) - filling)[common[order]]
-    # Unsigned indices spare a kernel the test for a negative one.
-    others = np.full((bundles.sum(), BUNDLE), filler, dtype=np.uint32)
+    others = np.full((bundles.sum(), width), filler, dtype=np.uint32)
     others.flat[place] = other[order]
     ends = np.arange(len(sizes), dtype=np.uint32).repeat(bundles)
-    return Edges(ends, others, ends // np.uint32(ends_per_owner))
+    # Each end's first bundle, then each one's second, so that no sum waits for the one before it.
+    turns = np.argsort(np.arange(len(ends)) - np.searchsorted(ends, ends), kind="stable")
+    return Edges(ends[turns], others[turns], ends[turns] % np.uint32(owners))

@@ -22,7 +22,8 @@ from peritus.comparison.ability.likelihood import (
 from peritus.comparison.ability.moves import SCALE, Effects, GroupMoves, move_effects, move_groups
 from peritus.comparison.ability.ridges import slide
 from peritus.comparison.ability.schedule import Schedule, schedule_for
-from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.borrowing import lent
+from peritus.inference.sampling.compiling import entry, keep_small, kernel
 from peritus.inference.sampling.runner import Advance, Model, Rows
 from peritus.inference.sampling.steps import blocks_around
 from peritus.study import TRUTHS
@@ -71,19 +72,20 @@ def _chain(rng: Generator, arranged: Arrangement) -> Advance:
         return Effects(current, blocks, proposed, owner, name != "examiners", np.zeros((2, len(current))))
 
     levels = (
-        effects("examiners", np.arange(len(state.examiners)).repeat(2)),
+        effects("examiners", np.tile(np.arange(len(state.examiners)), 2)),
         effects("items", indices.showing_item),
         effects("showings", np.arange(len(state.showings))),
     )
     upper = _group_moves(arranged, state)
     schedule, tuned = schedule_for(indices, state), False
     scratch, made = np.zeros((2, len(state.items))), np.zeros(1, dtype=np.int64)
+    lasting = lent(rng, indices, state, work, levels, upper, scratch, made)
 
     def advance(rows: Rows, thin: int, tuning: bool) -> None:
         nonlocal schedule, tuned
         if made[0] and not (tuning or tuned):
             schedule, tuned = schedule_for(indices, state, upper.strides), True
-        _advance(rng, indices, state, work, levels, upper, schedule, scratch, made, rows, thin, tuning)
+        _advance(*lasting, schedule, rows, thin, tuning)
 
     return advance
 
@@ -131,7 +133,7 @@ def _start(rng: Generator, arranged: Arrangement) -> State:
     )
 
 
-@kernel
+@entry
 def _advance(
     rng: Generator,
     indices: Indices,
@@ -139,13 +141,14 @@ def _advance(
     work: Workspace,
     levels: tuple[Effects, Effects, Effects],
     upper: GroupMoves,
-    schedule: Schedule,
     scratch: Floats,
     made: Ints,
+    schedule: Schedule,
     rows: Rows,
     thin: int,
     tuning: bool,
 ) -> None:
+    keep_small()
     for row in range(len(rows)):
         for _ in range(thin):
             made[0] += 1
@@ -164,6 +167,7 @@ def _advance(
 @kernel
 def _record(indices: Indices, state: State, row: Rows) -> None:
     """Write the state in the order of `model_of`."""
+    keep_small()
     groups, z, at = state.groups, state.examiners, 0
     cells, traits = len(groups), z.shape[1]
     several = indices.has_items and cells > 1

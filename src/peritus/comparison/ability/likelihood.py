@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peritus.arrays import Floats
-from peritus.comparison.ability.arrangement import BUNDLE, Indices
-from peritus.inference.sampling.compiling import inlined, kernel
+from peritus.arrays import Floats, Ints
+from peritus.comparison.ability.arrangement import NARROW, WIDE, Indices
+from peritus.inference.sampling.compiling import inlined, keep_small, kernel
 from peritus.inference.sampling.special import clip, exp
 
 # The columns of State.groups. From GAPS on are the logarithms of the gaps between thresholds: those for
@@ -52,16 +52,17 @@ class State(NamedTuple):
 class Workspace(NamedTuple):
     """Room for `evaluate`, and what it leaves behind."""
 
-    thresholds: Floats
+    gaps: Floats
     spread: Floats
+    centres: Floats
+    """(truth, unit): where the thresholds are measured from."""
     cuts: Floats
-    steps: Floats
     effect: Floats
     """Each showing's effect on the evidence."""
     odds: Floats
     products: Floats
     parts: Floats
-    """The log likelihood of each (unit, truth) or each showing, without terms that it cannot change."""
+    """The log likelihood of each (truth, unit) or each showing, without terms that it cannot change."""
     totals: Floats
     """The whole log likelihood of each (cell, truth), if the parts are units'."""
 
@@ -69,7 +70,7 @@ class Workspace(NamedTuple):
 def workspace_for(indices: Indices) -> Workspace:
     units, showings, cuts = indices.unit_starts[-1], len(indices.showing_item), len(indices.counts)
     bundles = max(len(indices.by_unit.owner), len(indices.by_showing.owner))
-    sizes = (2 * len(indices.gap_weights), units, cuts + 1, cuts, showings, showings + 1, bundles)
+    sizes = (len(indices.gap_weights), units, 2 * units, cuts + 1, showings, showings + 1, bundles)
     return Workspace(*map(np.zeros, (*sizes, max(2 * units, showings), len(indices.showing_starts) - 1)))
 
 
@@ -91,6 +92,7 @@ def log(x: float) -> float:
 @kernel
 def log_prior(group: Floats) -> float:
     """The log prior density of one row of State.groups, apart from a constant."""
+    keep_small()
     total, gaps = 0.0, (len(group) - GAPS) // 2
     for column in range(GAPS):
         total -= group[column] * group[column] / (2 * PRIOR_SDS[column] * PRIOR_SDS[column])
@@ -103,36 +105,34 @@ def log_prior(group: Floats) -> float:
 @kernel
 def evaluate(indices: Indices, state: State, work: Workspace, by_showing: bool | np.bool_) -> None:
     """Fill `work` for this state."""
-    groups, z, cuts, steps, parts = state.groups, state.examiners, work.cuts, work.steps, work.parts
-    count, gaps = indices.gap_weights.shape
+    groups, z, cuts, parts = state.groups, state.examiners, work.cuts, work.parts
+    (count, gaps), units = indices.gap_weights.shape, len(z)
     for g in range(len(groups)):
         group, first, last = groups[g], indices.unit_starts[g], indices.unit_starts[g + 1]
-        for truth in range(2):
-            for k in range(count):
-                work.thresholds[truth * count + k] = 0.0
-            for i in range(gaps):
-                gap = math.exp(group[GAPS + truth * gaps + i])
-                for k in range(count):
-                    work.thresholds[truth * count + k] += indices.gap_weights[k, i] * gap
-        if gaps:
-            for u in range(first, last):
-                work.spread[u] = exp(-group[WILLINGNESS_SD] * z[u, 2])
         for u in range(first, last):
             half = (group[DISCRIMINATION] + group[DISCRIMINATION_SD] * z[u, 0]) / 2
             caution = group[CAUTION] + group[CAUTION_SD] * z[u, 1]
-            spread, place = work.spread[u], 2 * u * count
-            for k in range(count):
-                cuts[place + k] = caution + half + spread * work.thresholds[k]
-                cuts[place + count + k] = caution - half + spread * work.thresholds[count + k]
-        for truth in range(2):
-            total = 0.0
-            for e in range(indices.showing_starts[2 * g + truth], indices.showing_starts[2 * g + truth + 1]):
-                shared = state.item_sd[truth] * state.items[indices.showing_item[e], 0]
-                effect = shared + group[GROUP_ITEM_SD] * state.showings[e, 0]
-                work.effect[e] = clip(effect, -FURTHEST_EFFECT, FURTHEST_EFFECT)
-                total -= indices.below_top[e] * work.effect[e]
-            work.totals[2 * g + truth] = total
-    for i in range(len(steps)):
+            work.centres[u], work.centres[units + u] = caution + half, caution - half
+            work.spread[u] = -group[WILLINGNESS_SD] * z[u, 2] if gaps else 0.0
+    for u in range(units):
+        work.spread[u] = exp(work.spread[u])
+    for part in range(2 * len(groups)):
+        g, truth = part // 2, part % 2
+        for i in range(gaps):
+            work.gaps[i] = math.exp(groups[g, GAPS + truth * gaps + i])
+        for k in range(count):
+            threshold, row, centres = 0.0, cuts[(2 * k + truth) * units :], work.centres[truth * units :]
+            for i in range(gaps):
+                threshold += indices.gap_weights[k, i] * work.gaps[i]
+            for u in range(indices.unit_starts[g], indices.unit_starts[g + 1]):
+                row[u] = centres[u] + work.spread[u] * threshold
+        total, shared_sd, own_sd = 0.0, state.item_sd[truth], groups[g, GROUP_ITEM_SD]
+        for e in range(indices.showing_starts[part], indices.showing_starts[part + 1]):
+            effect = shared_sd * state.items[indices.showing_item[e], 0] + own_sd * state.showings[e, 0]
+            work.effect[e] = clip(effect, -FURTHEST_EFFECT, FURTHEST_EFFECT)
+            total -= indices.below_top[e] * work.effect[e]
+        work.totals[part] = total
+    for i in range(len(indices.counts)):
         cuts[i] = exp(clip(cuts[i], -FURTHEST_CUT, FURTHEST_CUT))
     for e in range(len(work.effect)):
         work.odds[e] = exp(-work.effect[e])
@@ -141,32 +141,41 @@ def evaluate(indices: Indices, state: State, work: Workspace, by_showing: bool |
         for e in range(len(work.effect)):
             parts[e] = -indices.below_top[e] * work.effect[e]
     else:
-        for i in range(len(steps) - 1):
-            steps[i + 1] = cuts[i + 1] - cuts[i] + 1e-300
-        for i in range(0, len(steps), count):
-            steps[i] = cuts[i]
-        for i in range(len(steps)):
-            steps[i] = indices.counts[i] * log(abs(steps[i]))
-        for part in range(len(steps) // count):
-            total = 0.0
-            for k in range(count):
-                total += steps[part * count + k]
-            parts[part] = total
+        for j in range(2 * units):
+            parts[j] = indices.counts[j] * log(cuts[j])
+        for k in range(1, count):
+            counts, upper, lower = (
+                indices.counts[2 * k * units :],
+                cuts[2 * k * units :],
+                cuts[2 * (k - 1) * units :],
+            )
+            for j in range(2 * units):
+                parts[j] += counts[j] * log(abs(upper[j] - lower[j]) + 1e-300)
 
     edges, products = indices.by_showing if by_showing else indices.by_unit, work.products
     # The last entry of each table stays 0, so that the filling of a bundle counts for nothing.
     near, far = (work.odds, cuts) if by_showing else (cuts, work.odds)
     for b in range(len(edges.owner)):
-        product, common = 1.0, near[edges.common[b]]
-        for i in range(BUNDLE):
-            product *= 1 + common * far[edges.others[b, i]]
-        products[b] = product
+        others, common = edges.others[b], near[edges.common[b]]
+        product = _product(common, far, others)
+        products[b] = product * _product(common, far, others[NARROW:]) if len(others) == WIDE else product
     for b in range(len(edges.owner)):
         products[b] = log(products[b])
     for b in range(len(edges.owner)):
         parts[edges.owner[b]] -= products[b]
 
     if not by_showing:
-        for g in range(len(groups)):
-            for part in range(2 * indices.unit_starts[g], 2 * indices.unit_starts[g + 1]):
-                work.totals[2 * g + part % 2] += parts[part]
+        for part in range(2 * len(groups)):
+            g, total, own = part // 2, 0.0, parts[part % 2 * units :]
+            for u in range(indices.unit_starts[g], indices.unit_starts[g + 1]):
+                total += own[u]
+            work.totals[part] += total
+
+
+@inlined
+def _product(common: float, far: Floats, others: Ints) -> float:
+    """The denominators of a narrow bundle's edges, multiplied."""
+    product = 1.0
+    for i in range(NARROW):
+        product *= 1 + common * far[others[i]]
+    return product

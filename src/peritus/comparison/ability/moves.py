@@ -23,7 +23,7 @@ from peritus.comparison.ability.likelihood import (
     evaluate,
     log_prior,
 )
-from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.compiling import keep_small, kernel, merged
 from peritus.inference.sampling.steps import Blocks, accepts, decide, learn, propose, tuned
 
 # Moves of the means, SDs and gaps. A move below GAPS changes that column of State.groups.
@@ -64,7 +64,7 @@ class GroupMoves(NamedTuple):
     """The log likelihood of each (cell, truth), as it stands."""
 
 
-@kernel
+@merged
 def move_effects(
     rng: Generator,
     indices: Indices,
@@ -99,7 +99,7 @@ def move_effects(
                 now[b] = then[b]
 
 
-@kernel
+@merged
 def move_groups(
     rng: Generator,
     indices: Indices,
@@ -140,6 +140,7 @@ def _step(rng: Generator) -> float:
 @kernel
 def _propose(rng: Generator, state: State, upper: GroupMoves, move: int) -> None:
     """Fill `upper.proposed`. An SD is reflected at 0, which keeps its walk symmetric."""
+    keep_small()
     groups, item_sd = upper.proposed.groups, upper.proposed.item_sd
     power = upper.strides[SCALE, 0] * _step(rng) if move == SCALE else 0.0
     factor = math.exp(power)
@@ -161,6 +162,7 @@ def _propose(rng: Generator, state: State, upper: GroupMoves, move: int) -> None
 @kernel
 def _judge(rng: Generator, state: State, totals: Floats, upper: GroupMoves, move: int, tuning: int) -> None:
     """Accept or refuse a proposal: for the whole study, each truth or each cell, as the move needs."""
+    keep_small()
     proposed, parts = upper.proposed, len(totals)
     for b in range(1 if move == SCALE else 2 if move == ITEM_SDS else parts // 2):
         first, last, step = 2 * b, 2 * b + 2, 1
@@ -193,6 +195,7 @@ def _judge(rng: Generator, state: State, totals: Floats, upper: GroupMoves, move
 @kernel
 def _propose_gaps(rng: Generator, starts: Ints, z: Floats, upper: GroupMoves, leap: bool) -> None:
     """New gaps for each (cell, truth), with the means shifted to keep the busiest thresholds in place."""
+    keep_small()
     groups, gaps = upper.proposed.groups, upper.gaps.shape[1]
     for g in range(len(groups)):
         total = 0.0
@@ -214,6 +217,7 @@ def _propose_gaps(rng: Generator, starts: Ints, z: Floats, upper: GroupMoves, le
 @kernel
 def _judge_gaps(rng: Generator, starts: Ints, state: State, totals: Floats, upper: GroupMoves) -> None:
     """One truth after the other, because they share a prior."""
+    keep_small()
     blocks = upper.blocks
     # The proposal shares the chain's examiners, so they are first put back.
     for part in range(len(totals)):

@@ -23,7 +23,7 @@ from peritus.comparison.ability.likelihood import (
     log,
     log_prior,
 )
-from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.compiling import keep_small, kernel, merged
 from peritus.inference.sampling.steps import accepts, narrow, open_slice
 
 _SHARING_ROUNDS = 6
@@ -31,7 +31,7 @@ _LEAST_SHARED_SD = 1e-5
 _GROUP_ITEM_VARIANCE = PRIOR_SDS[GROUP_ITEM_SD] ** 2
 
 
-@kernel
+@merged
 def slide(rng: Generator, indices: Indices, state: State, scratch: Floats) -> None:
     """One round of all such updates. `scratch` has two rows, and a column for each item."""
     groups, cells = state.groups, len(state.groups)
@@ -70,6 +70,7 @@ def _slide_mean(rng: Generator, group: Floats, z: Floats, trait: int) -> None:
 
     Willingness has no mean. There the log gaps fall by s instead, and the prior may refuse the move.
     """
+    keep_small()
     sd, total = group[DISCRIMINATION_SD + trait], 0.0
     for u in range(len(z)):
         total += z[u, trait]
@@ -98,6 +99,7 @@ def _slide_items(rng: Generator, groups: Floats, z: Floats, sd: float, sign: flo
 
     Then ±d/2 + x − c stays as it is under both truths.
     """
+    keep_small()
     on_discrimination = sign / (PRIOR_SDS[DISCRIMINATION] * PRIOR_SDS[DISCRIMINATION])
     on_caution = 0.5 / (PRIOR_SDS[CAUTION] * PRIOR_SDS[CAUTION])
     precision, pull = len(z) / (sd * sd) + len(groups) * (sign * on_discrimination + on_caution / 2), 0.0
@@ -119,6 +121,7 @@ def _stretch(rng: Generator, z: Floats, column: int | np.int64, sd: float) -> fl
 
     log f has the log density (1 − n) log f − (Σz²/f² + sd²f²)/2, where `sd` is σ over its prior's scale.
     """
+    keep_small()
     count, squares = len(z), 0.0
     for i in range(count):
         squares += z[i, column] * z[i, column]
@@ -141,6 +144,7 @@ def _redraw_shared_effects(rng: Generator, indices: Indices, state: State, scrat
     The SDs move first, with the shared parts integrated out. Otherwise one cell's own SD could hardly give
     way to another's.
     """
+    keep_small()
     groups, own, starts = state.groups, state.showings, indices.showing_starts
     # The precision of a shift in each shared effect, and its mean times that.
     precision, pull = scratch[0], scratch[1]

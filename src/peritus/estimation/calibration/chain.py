@@ -20,7 +20,8 @@ from peritus.estimation.calibration.updates import (
     update_items,
     update_units,
 )
-from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.borrowing import lent
+from peritus.inference.sampling.compiling import entry, keep_small, kernel
 from peritus.inference.sampling.runner import Rows
 from peritus.inference.sampling.steps import Blocks, blocks_around
 
@@ -49,10 +50,12 @@ class Chain:
         self.strides = np.full(2, 0.1)
         truth = np.empty(0) if arranged.truth is None else arranged.truth
         self.recording = _Recording(arranged.unit_place, arranged.item_place, truth, arranged.length)
+        self.lasting = lent(
+            self.trials, self.upper, self.units, self.items, self.carried, self.strides, self.recording
+        )
 
     def __call__(self, rows: Rows, thin: int, tuning: bool) -> None:
-        state = (self.trials, self.upper, self.units, self.items, self.carried, self.strides)
-        _advance(self.rng, *state, self.recording, rows, thin, self.sweeps, tuning)
+        _advance(self.rng, *self.lasting, rows, thin, self.sweeps, tuning)
         self.sweeps += len(rows) * thin
 
 
@@ -111,7 +114,7 @@ def _starting_hierarchy(arranged: ArrangedTrials, priors: Priors, units: Floats,
     return Hierarchy(priors, arranged.first_unit, groups, top)
 
 
-@kernel
+@entry
 def _advance(
     rng: Generator,
     trials: Trials,
@@ -131,6 +134,7 @@ def _advance(
     δ is the least certain parameter, so it is carried twice. Known and unknown truths share this kernel,
     because each kernel that calls the updates compiles them all again.
     """
+    keep_small()
     if done == 0:
         unit_likelihoods(trials, units.at, items.at, units.fit)
     for sweep in range(done, done + len(rows) * thin):

@@ -15,7 +15,7 @@ from peritus.estimation.calibration.priors import (
     top_of,
     value_of,
 )
-from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.compiling import keep_small, kernel
 from peritus.inference.sampling.special import log_truncated_normal
 from peritus.inference.sampling.steps import narrow, open_slice
 
@@ -94,6 +94,7 @@ def group_density(
 @kernel
 def update_groups(rng: Generator, upper: Hierarchy, units: Floats, p: int) -> None:
     """Slice-sample each group's centre and spread for one parameter."""
+    keep_small()
     priors, groups, above = upper.priors, upper.groups[p], top_normal(upper, p)
     for g in range(len(groups)):
         members = moments(upper, units, p, g)
@@ -113,6 +114,7 @@ def update_groups(rng: Generator, upper: Hierarchy, units: Floats, p: int) -> No
 @kernel
 def top_density(upper: Hierarchy, p: int, kind: int) -> float:
     """The log density of one pair of top parameters, and of the groups' values given them."""
+    keep_small()
     priors, count = upper.priors, float(upper.groups.shape[1])
     centre, first = top_of(priors, p, kind, int(CENTRE), upper.top[p, kind, CENTRE])
     sd, second = top_of(priors, p, kind, int(SPREAD), upper.top[p, kind, SPREAD])
@@ -129,6 +131,7 @@ def top_density(upper: Hierarchy, p: int, kind: int) -> float:
 @kernel
 def update_top(rng: Generator, upper: Hierarchy, p: int) -> None:
     """Slice-sample the four top parameters of one parameter."""
+    keep_small()
     top = upper.top[p]
     for kind in range(2):
         density = top_density(upper, p, kind)

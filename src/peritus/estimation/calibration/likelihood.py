@@ -31,12 +31,12 @@ class Trials(NamedTuple):
 @kernel
 def fill_means(trials: Trials, units: Floats, log_odds: Floats) -> None:
     """Set each trial's μ, and its scale √(τ/2). `log_odds` has a row for each item."""
-    mu, scale, odds = trials.mu, trials.scale, log_odds.flat
+    mu, scale = trials.mu, trials.scale
     for u in range(len(units)):
         delta, criterion = units[u, DELTA], units[u, CRITERION]
         root = Single(exp(clip(units[u, TAU], -60.0, 60.0) / 2) * _ROOT_HALF)
         for t in range(trials.first_trial[u], trials.first_trial[u + 1]):
-            mu[t] = delta * odds[trials.item[t]] + criterion
+            mu[t] = delta * log_odds[trials.item[t], 0] + criterion
             scale[t] = root
     for t in range(len(mu)):
         mu[t] = expit(mu[t])

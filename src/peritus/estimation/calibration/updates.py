@@ -28,7 +28,7 @@ from peritus.estimation.calibration.priors import (
     sd_of,
     value_of,
 )
-from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.compiling import keep_small, kernel, merged
 from peritus.inference.sampling.steps import Blocks, accepts, decide, learn, propose, tuned
 
 LOG_ODDS = 0
@@ -52,6 +52,7 @@ class Members(NamedTuple):
 @kernel
 def _reframe(units: Floats, stretch: float, shift: float, framed: Floats) -> None:
     """The same curves, as functions of (log odds − shift)/stretch."""
+    keep_small()
     for u in range(len(units)):
         framed[u, CRITERION] = units[u, CRITERION] + units[u, DELTA] * shift
         framed[u, DELTA] = units[u, DELTA] * stretch
@@ -61,6 +62,7 @@ def _reframe(units: Floats, stretch: float, shift: float, framed: Floats) -> Non
 @kernel
 def _mean_and_sd(rows: Floats, column: int) -> tuple[float, float]:
     """Of one column. The standard deviation is kept a little above zero."""
+    keep_small()
     total = squares = 0.0
     for r in range(len(rows)):
         total += rows[r, column]
@@ -69,7 +71,7 @@ def _mean_and_sd(rows: Floats, column: int) -> tuple[float, float]:
     return mean, math.sqrt(squares / len(rows) - mean * mean + 0.01)
 
 
-@kernel
+@merged
 def update_units(
     rng: Generator, trials: Trials, upper: Hierarchy, units: Members, log_odds: Floats, leap: bool, sweep: int
 ) -> None:
@@ -103,6 +105,7 @@ def update_units(
 @kernel
 def _settle(rng: Generator, members: Members) -> None:
     """Add the change in fit to each proposal's ratio, and accept or refuse it."""
+    keep_small()
     for r in range(len(members.fit)):
         members.blocks.log_ratio[r] += members.proposed_fit[r] - members.fit[r]
     decide(rng, members.blocks, members.at)
@@ -111,7 +114,7 @@ def _settle(rng: Generator, members: Members) -> None:
             members.fit[r] = members.proposed_fit[r]
 
 
-@kernel
+@merged
 def carry_units(
     rng: Generator,
     trials: Trials,
@@ -160,7 +163,7 @@ def carry_units(
         learn(blocks, groups, leap, sweep)
 
 
-@kernel
+@merged
 def update_items(rng: Generator, trials: Trials, units: Members, items: Members, sweep: int) -> None:
     """A leap and a walk for each unknown truth, proposed on the scale of the average examiner's answers."""
     blocks = items.blocks
@@ -180,7 +183,7 @@ def update_items(rng: Generator, trials: Trials, units: Members, items: Members,
     unit_likelihoods(trials, units.at, items.at, units.fit)
 
 
-@kernel
+@merged
 def slide_ridge(
     rng: Generator, upper: Hierarchy, units: Floats, log_odds: Floats, strides: Floats, sweep: int
 ) -> None:
@@ -204,6 +207,7 @@ def slide_ridge(
 @kernel
 def _slide(upper: Hierarchy, units: Floats, log_odds: Floats, log_stretch: float, shift: float) -> float:
     """Make a stretch or a shift at every level, and give its log Jacobian. Its negative undoes it."""
+    keep_small()
     stretch, groups, top, paper = math.exp(log_stretch), upper.groups, upper.top, upper.priors.paper
     for k in range(len(log_odds)):
         log_odds[k, 0] = (log_odds[k, 0] - shift) / stretch
@@ -224,6 +228,7 @@ def _slide(upper: Hierarchy, units: Floats, log_odds: Floats, log_stretch: float
 @kernel
 def _ridge_density(upper: Hierarchy, units: Floats, log_odds: Floats) -> float:
     """The log prior of everything that a slide moves."""
+    keep_small()
     total, groups = 0.0, upper.groups
     for k in range(len(log_odds)):
         total += item_prior(log_odds[k, 0])

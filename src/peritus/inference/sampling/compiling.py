@@ -5,62 +5,65 @@ import inspect
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from typing import Any, TypeVar
 
-from numba import njit
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba import njit, types
+from numba.extending import intrinsic
+
+from peritus.inference.sampling.borrowing import lent
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused, which vectorises them. NaN and infinity keep their meaning.
-_OPTIONS = {
-    "nogil": True,
-    "error_model": "numpy",
-    "fastmath": {"contract", "reassoc", "nsz"},
-    "no_cfunc_wrapper": True,
-}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, without the GIL, and cache beside the source or else in the user's cache folder.
+    """A function that is compiled with the `entry` that calls it.
 
-    A kernel cannot make arrays: it works in those that it is given. That spares it all reference counting,
-    which is much of numba's time to compile and to call.
+    It cannot make arrays, but works in those that it is given. Of an array it may take the `len`, the
+    `shape`, leading indices, or a slice of the first axis. No index may be negative.
     """
-    return _compile(function)
+    return njit(function, **_OPTIONS)
 
 
 def inlined(function: Function) -> Function:
     """A small kernel that is copied into its callers, so that a loop which calls it can be vectorised."""
-    return _compile(function, forceinline=True)
+    return njit(function, forceinline=True, **_OPTIONS)
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    compiled = njit(function, _nrt=False, **_OPTIONS, **options)
-    # numba raises this where no folder at all is writable. The kernel is then compiled on each run.
-    with suppress(RuntimeError):
-        compiled._cache = _Cache(function)
-    return compiled
+def merged(function: Function) -> Function:
+    """A kernel that has one caller and calls large kernels. Left apart, it would compile them all again."""
+    return njit(function, inline="always", **_OPTIONS)
 
 
-class _Cache(FunctionCache):
-    """numba's cache, which watches only a kernel's own file, made to watch the files it imports too."""
+def entry(function: Callable[..., None]) -> Callable[..., None]:
+    """A kernel that Python calls. It is compiled on the first call, cached, and runs without the GIL."""
+    # numba watches only the function's own file. Under a new name, it has no old code to find.
+    function.__qualname__ += "_" + _fingerprint(function.__module__)[:16]
+    try:
+        compiled = njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:
+        # No folder at all is writable, so it is compiled on each run.
+        compiled = kernel(function)
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        stamp = _fingerprint(function.__module__)
-        self._cache_file = _Index(self.cache_path, self._impl.filename_base, stamp)
+    @wraps(compiled, updated=())
+    def call(*values: Any) -> None:
+        compiled(*lent(*values))
+
+    return call
 
 
-class _Index(IndexDataCacheFile):
-    """numba reads an index before it checks its age, and an old one may name a class that has since moved."""
+@intrinsic
+def keep_small(_: Any) -> Any:
+    """Called in a kernel that takes little time to run. Its loops are not unrolled, so it compiles sooner."""
 
-    def _load_index(self) -> Any:
-        with suppress(ImportError, AttributeError):
-            return super()._load_index()
-        return {}
+    def mark(context: Any, builder: Any, *_: Any) -> Any:
+        builder.function.attributes.add("optsize")
+        return context.get_dummy_value()
+
+    return types.none(), mark
 
 
 @cache

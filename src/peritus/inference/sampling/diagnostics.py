@@ -15,7 +15,7 @@ from scipy.special import ndtri
 
 from peritus.arrays import Floats, Ints
 from peritus.draws import Draws
-from peritus.inference.sampling.compiling import kernel
+from peritus.inference.sampling.compiling import entry, keep_small, kernel
 
 NO_DIAGNOSTICS = pl.DataFrame(schema={"parameter": pl.String, "rhat": pl.Float64, "ess": pl.Float64})
 """The table of a result for which nothing was sampled."""
@@ -51,10 +51,11 @@ def rhat_and_ess(values: NDArray[np.floating]) -> Floats:
     return figures
 
 
-@kernel
+@entry
 def _diagnose(
     split: Floats, order: Ints, scores: Floats, half: int, z: Floats, folded: Ints, figures: Floats
 ) -> None:
+    keep_small()
     total = len(z)
     for p in range(len(split)):
         x, rising = split[p], order[p]
@@ -80,6 +81,7 @@ def _diagnose(
 @kernel
 def _normalise(x: Floats, rising: Ints, scores: Floats, half: int, z: Floats) -> tuple[float, float]:
     """Fill z with normal scores about each chain's mean; give the within-chain and overall variances."""
+    keep_small()
     total, first = len(x), 0
     for last in range(total):
         if last + 1 == total or x[rising[last + 1]] != x[rising[first]]:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.random import Generator
 
 from peritus.arrays import Bools, Floats
-from peritus.inference.sampling.compiling import inlined, kernel
+from peritus.inference.sampling.compiling import inlined, keep_small, kernel
 
 
 class Blocks(NamedTuple):
@@ -90,6 +90,7 @@ def propose(rng: Generator, blocks: Blocks, current: Floats, leap: bool) -> None
 @kernel
 def decide(rng: Generator, blocks: Blocks, current: Floats) -> None:
     """Accept or refuse each block's proposal."""
+    keep_small()
     for b in range(current.shape[0]):
         blocks.accepted[b] = accepts(rng, blocks.log_ratio[b])
         if blocks.accepted[b]:
@@ -100,6 +101,7 @@ def decide(rng: Generator, blocks: Blocks, current: Floats) -> None:
 @kernel
 def learn(blocks: Blocks, current: Floats, leap: bool, sweep: int) -> None:
     """Tune each block's proposals, forgetting early sweeps (Andrieu and Thoms 2008, algorithm 4)."""
+    keep_small()
     count, size = current.shape
     covariance, root, gap = blocks.covariance, blocks.root, blocks.scratch
     weight = 2 / (sweep + 25)
