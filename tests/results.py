@@ -55,6 +55,11 @@ def _factorial(long):
     return peritus.load(frame, scale="1..12", factors="group,view,material")
 
 
+def _levels(long):
+    frame = comparison_trials(3, 32).with_columns(view=pl.col("item").cast(int) // 8)
+    return peritus.load(_named(frame, long, "group", "view"), scale="1..12", factors="group,view")
+
+
 def _casework(long):
     frame = comparison_trials(3, 16).drop("truth")
     frame = frame.with_columns((pl.col("response") > 6).replace_strict([False, True], ["exclusion", "match"]))
@@ -75,6 +80,7 @@ def _outcomes(long):
 _MAKERS = {
     "measures": lambda long: peritus.measures(_with_algorithm(long)),
     "measures of factors": lambda long: peritus.measures(_factorial(long)),
+    "measures of levels": lambda long: peritus.measures(_levels(long)),
     "measures of estimates": lambda long: peritus.measures(_estimates(long)),
     "errors": lambda long: peritus.errors(_conclusions(long)),
     "errors of many": lambda long: peritus.errors(_conclusions(long, 5)),
@@ -100,6 +106,9 @@ _MAKERS = {
     "simulate": lambda _: peritus.simulate(experiments=10),
     "simulate of steps": lambda _: peritus.simulate(sweep="same_sd", steps=[1, 2], experiments=10),
     "power": lambda _: peritus.power(scores=(0.8, 0.7), examiners=(5, 10), trials=(20, 40), experiments=100),
+    "power of a mark": lambda _: peritus.power(
+        question="pass-mark", pass_mark=0.8, scores=(0.9, 0.7), trials=(20, 40), experiments=100
+    ),
 }
 RESULTS = list(_MAKERS)
 

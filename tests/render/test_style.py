@@ -1,15 +1,24 @@
+import os
 import subprocess
 import sys
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from io import BytesIO
 from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
+import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from peritus.render.labels import shorten, shorten_all
 from peritus.render.marks import raincloud
-from peritus.render.style import drawn, legend, look, looks_of, shorten
+from peritus.render.style import drawn, legend, look, looks_of
+from peritus.render.view import NO_FONT
+from tests.programs import program
 
 
 def texts_of(figure):
@@ -67,3 +76,41 @@ def test_long_labels_keep_both_ends():
 def test_a_raincloud_takes_any_values_and_stays_small(values):
     figure = drawn(lambda figure: raincloud(figure.subplots(), {"a": values}, {"a": (0.5, None, None)}))
     assert len(figure.as_bytes("svg")) < 150_000
+
+
+def test_a_chinese_character_takes_the_room_of_two():
+    assert shorten("北京市公安局物证鉴定中心第二科", 13) == "北京市…第二科"
+
+
+@given(st.lists(st.text("ab 鑑", min_size=10, max_size=60), max_size=8))
+def test_labels_that_differ_still_differ_when_cut(labels):
+    assert len(set(shorten_all(labels, 16))) == len(set(labels))
+
+
+def test_labels_that_differ_in_the_middle_keep_their_own_words():
+    labels = [f"Regional laboratory {name} of forensic science" for name in ("North", "South")]
+    assert shorten_all([*labels, "Other"]) == ["… North …", "… South …", "Other"]
+
+
+def glyphs_missed(figure):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure.savefig(BytesIO(), format="png", dpi=30)
+    return [each for each in caught if "missing from" in str(each.message)]
+
+
+def test_chinese_and_japanese_names_are_drawn_in_a_font_of_the_systems(result, caplog):
+    if not subprocess.check_output([program("fc-list"), ":lang=zh"]):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no font here has Chinese characters")
+    figure = result.plot()
+    assert glyphs_missed(figure) == [] and caplog.messages == []
+    assert b"LastResort" not in figure.as_bytes("pdf") == result.plot().as_bytes("pdf")
+
+
+def test_a_figure_says_so_where_no_font_has_a_character(result, caplog, tmp_path):
+    people = result.tables["people"].with_columns(pl.col("examiner") + "\U0010fffd")
+    result = replace(result, tables={"people": people})
+    result.save(tmp_path / "figure.svg")
+    assert caplog.messages == [] and "No font" not in (tmp_path / "figure.svg").read_text(encoding="utf-8")
+    assert f"{NO_FONT} Simulated data" in texts_of(result.plot())
+    assert NO_FONT in caplog.text

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogFormatter, LogitFormatter, NullFormatter
 
+from peritus.render.layout import FittedLayout
 from peritus.render.style import COLOURS, FAINT, INK, MUTED, WIDTH
 
 STYLE: dict[Any, Any] = {
@@ -45,7 +46,6 @@ STYLE: dict[Any, Any] = {
     "legend.handletextpad": 0.5,
     "lines.linewidth": 1.4,
     "lines.markersize": 4.5,
-    "pdf.fonttype": 42,
     "savefig.dpi": 200,
     "svg.fonttype": "none",
     "svg.hashsalt": "peritus",
@@ -80,10 +80,13 @@ def _house_style() -> Iterator[None]:
 class HouseFigure(Figure):
     """Ticks and their labels are made only when a figure is shown, so the style applies then too."""
 
+    pdf_font_type = 42
+    """TrueType, whose text can be edited. Type 3 is needed to hold any other kind of font."""
+
     @classmethod
-    def drawn_by(cls, draw: Callable[[Figure], None]) -> HouseFigure:
+    def drawn_by(cls, draw: Callable[[HouseFigure], None]) -> HouseFigure:
         with _house_style():
-            figure = cls(figsize=(WIDTH, 3.6), layout="constrained")
+            figure = cls(figsize=(WIDTH, 3.6), layout=FittedLayout())
             draw(figure)
             for axes in figure.axes:
                 _label_in_plain_numbers(axes)
@@ -95,16 +98,15 @@ class HouseFigure(Figure):
             super().draw(renderer)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
-        with _house_style():
+        with _house_style(), mpl.rc_context({"pdf.fonttype": self.pdf_font_type}):
             super().savefig(*arguments, **options)
 
     def as_bytes(self, ending: str) -> bytes:
         """The figure as an SVG, PDF or PNG file, the same on every run."""
         file = BytesIO()
         with _house_style(), warnings.catch_warnings():
-            if ending == "svg":
-                # Text stays text in SVG, so the reader's fonts supply what matplotlib's lacks.
-                warnings.filterwarnings("ignore", "Glyph .* missing from")
+            # In SVG the reader's fonts supply what matplotlib's lack. Otherwise `standalone` has said so.
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
             # Left to itself, matplotlib would draw everything once just to lay it out.
             if layout := self.get_layout_engine():
                 layout.execute(self)

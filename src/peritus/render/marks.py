@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from peritus.arrays import Floats
-from peritus.render.style import GUIDE, INK, MUTED, Look, look, looks_of, shorten
+from peritus.render.labels import shorten_all
+from peritus.render.style import GUIDE, INK, MUTED, Look, look, looks_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +37,7 @@ def reference_line(axes: Axes, value: float, label: str = "", *, axis: Literal["
 def name_rows(axes: Axes, labels: Sequence[str]) -> None:
     """Put row 0 at the top, and name the rows if there is room."""
     named = labels if len(labels) <= MOST_NAMED_ROWS else []
-    axes.set_yticks(range(len(named)), [shorten(label) for label in named])
+    axes.set_yticks(range(len(named)), shorten_all(named))
     margin = max(0.6, 0.015 * len(labels))
     axes.set_ylim(len(labels) - 1 + margin, -margin)
     axes.tick_params(axis="y", length=0)

@@ -73,7 +73,7 @@ def save(result: Result, path: Path, inputs: Iterable[Path] = ()) -> list[Path]:
         else:
             from peritus.render.view import draw_figure
 
-            file.write(draw_figure(result).as_bytes(ending[1:]))
+            file.write(draw_figure(result, ending=ending[1:]).as_bytes(ending[1:]))
     return [path]
 
 
@@ -96,5 +96,6 @@ def save_figures(
         raise InputError(f"{option('format')} must be svg, pdf or png, not {ending!r}.", option="format")
     files = figure_files(folder, ending, result.analysis, inputs_of(result, inputs))
     return files.write(
-        (f"{plot.name}.{ending}", standalone(plot, result).as_bytes(ending)) for plot in view_of(result).plots
+        (f"{plot.name}.{ending}", standalone(plot, result, ending).as_bytes(ending))
+        for plot in view_of(result).plots
     )

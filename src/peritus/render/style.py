@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from peritus.render.printable import printable
+from peritus.render.labels import shorten_all, width_of
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -59,7 +59,7 @@ def looks_of(labels: Iterable[str]) -> dict[str, Look]:
     return {label: look(position) for position, label in enumerate(sorted(set(labels)))}
 
 
-def drawn(draw: Callable[[Figure], None]) -> HouseFigure:
+def drawn(draw: Callable[[HouseFigure], None]) -> HouseFigure:
     """A new figure in the house style, after `draw` has drawn on it. No text in it is read as mathematics."""
     from peritus.render.figure import HouseFigure
 
@@ -78,24 +78,20 @@ def panels(figure: Figure, count: int, *, columns: int = 2, height: float = 2.6,
     return grid[:count]
 
 
-def shorten(label: object, length: int = 32) -> str:
-    """A user's label on one line, cut in the middle because long labels often differ only at one end."""
-    text = printable(str(label))
-    return text if len(text) <= length else f"{text[: length // 2]}…{text[1 - (length + 1) // 2 :]}"
-
-
 def legend(figure: Figure, looks: Mapping[str, Look], *, lines: bool = True) -> None:
     """A key to the groups above the panels, unless there is only one group."""
     from matplotlib.lines import Line2D
 
     if len(looks) > 1:
         keys = [Line2D([], [], **(each.line if lines else each.points)) for each in looks.values()]
-        key(figure, keys, [shorten(label, 40) for label in looks])
+        key(figure, keys, list(looks))
 
 
 def key(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
     """A legend above the panels, in as few rows as fit. The figure grows to hold it."""
-    widest_first = sorted((0.55 + 0.074 * len(label) for label in labels), reverse=True)
+    labels = shorten_all(labels, 40)
+    widths = (0.55 + 0.074 * width_of(label) + 0.02 * sum(map(str.isupper, label)) for label in labels)
+    widest_first = sorted(widths, reverse=True)
     fit = sum(inches <= figure.get_figwidth() for inches in accumulate(widest_first))
     rows = math.ceil(len(labels) / max(fit, 1))
     figure.set_figheight(figure.get_figheight() + 0.1 + 0.19 * rows)

@@ -10,9 +10,9 @@ import polars as pl
 from rich.cells import cell_len
 
 from peritus.render.columns import column_text, holds_numbers
+from peritus.render.labels import shorten
 from peritus.render.preface import SIMULATED, how_read, is_simulated
 from peritus.render.printable import printable
-from peritus.render.style import shorten
 from peritus.render.view import Table, view_of
 from peritus.result import Result
 

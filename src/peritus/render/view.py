@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ import polars as pl
 from peritus.commands import module_of
 from peritus.problems import InputError
 from peritus.render.exact import as_read
+from peritus.render.labels import shorten
 from peritus.render.preface import is_simulated
 from peritus.render.style import drawn, footnote
 from peritus.result import Result
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from peritus.render.figure import HouseFigure
+
+NO_FONT = "No font here has some of these characters. Install one, such as Noto Sans CJK, or save as SVG."
 
 
 @dataclass(frozen=True)
@@ -77,22 +81,30 @@ def views_of_parts(result: Result) -> list[tuple[Result, View]]:
     return views
 
 
-def draw_figure(result: Result, name: str | None = None) -> HouseFigure:
+def draw_figure(result: Result, name: str | None = None, ending: str = "png") -> HouseFigure:
     """Draw a result's first figure, or the one of that name."""
     plots = view_of(result).plots
     for plot in plots:
         if name in (None, plot.name):
-            return standalone(plot, result)
+            return standalone(plot, result, ending)
     names = ", ".join(plot.name for plot in plots) or "none"
     raise InputError(f"This result has no figure {name!r}. Its figures are: {names}.")
 
 
-def standalone(plot: Plot, result: Result) -> HouseFigure:
-    """A figure for use away from its page, which must itself say so if its data are simulated."""
+def standalone(plot: Plot, result: Result, ending: str = "png") -> HouseFigure:
+    """A figure for use away from its page, which must itself say so if its data are simulated.
 
-    def draw(figure: Figure) -> None:
+    The text of an SVG file is set in its reader's fonts. Any other needs the fonts to be here.
+    """
+    from peritus.render.fonts import add_fallbacks
+
+    def draw(figure: HouseFigure) -> None:
         plot.draw(figure)
-        if is_simulated(result):
-            footnote(figure, "Simulated data")
+        notes = ["Simulated data"] * is_simulated(result)
+        if ending != "svg" and (lacking := add_fallbacks(figure)):
+            notes.insert(0, NO_FONT)
+            logging.getLogger("peritus").warning(f"Figure {plot.name}, {shorten(lacking, 20)}: {NO_FONT}")
+        if notes:
+            footnote(figure, " ".join(notes))
 
     return drawn(draw)

@@ -11,8 +11,9 @@ import polars as pl
 from peritus.analyses.bayes_factor.wording import grade, written
 from peritus.phrases import percent
 from peritus.render.columns import shown
+from peritus.render.labels import shorten_all
 from peritus.render.marks import forest, forest_height
-from peritus.render.style import FAINT, WIDTH, shorten
+from peritus.render.style import FAINT, WIDTH
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
@@ -112,7 +113,7 @@ def _draw_models(sensitivity: pl.DataFrame, figure: Figure) -> None:
     axes = figure.subplots()
     axes.axvspan(-math.log10(3), math.log10(3), color=FAINT, zorder=0)
     forest(axes, list(rows["model"]), rows["at"], rows["low"], rows["high"], reference=0)
-    axes.set_yticks(range(len(rows)), [shorten(model, 60) for model in rows["model"]])
+    axes.set_yticks(range(len(rows)), shorten_all(rows["model"], 60))
     axes.set_xlim(min(axes.get_xlim()[0], -1.05), max(axes.get_xlim()[1], 1.05))
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     axes.xaxis.set_major_formatter(

@@ -10,20 +10,9 @@ import polars as pl
 from peritus.analyses.measure_list import measure
 from peritus.estimation.measures import MEASURES
 from peritus.phrases import counted
+from peritus.render.labels import shorten, shorten_all
 from peritus.render.marks import raincloud, raincloud_height
-from peritus.render.style import (
-    FAINT,
-    GUIDE,
-    INK,
-    MUTED,
-    Look,
-    as_percent,
-    key,
-    legend,
-    looks_of,
-    panels,
-    shorten,
-)
+from peritus.render.style import FAINT, GUIDE, INK, MUTED, Look, as_percent, key, legend, looks_of, panels
 from peritus.result import Result
 from peritus.study import EstimateScale
 
@@ -71,7 +60,7 @@ def curves(result: Result, figure: Figure) -> None:
         sharex=True,
         sharey=True,
     )
-    for axes, (name, everyone) in zip(grid, cells.items(), strict=False):
+    for axes, (name, everyone), title in zip(grid, cells.items(), shorten_all(cells), strict=False):
         rows = everyone.sort("tau").gather_every(-(-len(everyone) // MOST_CURVES))
         delta, criterion = (rows[column].to_numpy()[:, None] for column in ("delta", "criterion"))
         mu = top * subjective_probability(truth / top, delta, criterion)
@@ -82,7 +71,7 @@ def curves(result: Result, figure: Figure) -> None:
         axes.add_collection(LineCollection(lines, colors=looks[name].colour, alpha=shade, linewidths=1))
         _diagonal(axes, truth[-1])
         drawn = f"{len(rows)} of " if len(rows) < len(everyone) else ""
-        axes.set_title(f"{shorten(name)}\n{drawn}{counted(len(everyone), 'examiner')}", size="medium")
+        axes.set_title(f"{title}\n{drawn}{counted(len(everyone), 'examiner')}", size="medium")
     more = f" (the first {MOST_PANELS} of {len(cells)} groups)" if len(cells) > MOST_PANELS else ""
     figure.supxlabel(f"Truth{more}", size="medium")
     figure.supylabel("Typical answer, μ", size="medium")

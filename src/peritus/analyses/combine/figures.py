@@ -13,7 +13,8 @@ from peritus.analyses.errors.headline import NAMES
 from peritus.analyses.errors.view.counted import TREATMENTS, fraction
 from peritus.analyses.errors.view.figures import rate_axis
 from peritus.render import columns, marks
-from peritus.render.style import COLOURS, INK, Look, key, look, panels, shorten
+from peritus.render.labels import shorten
+from peritus.render.style import COLOURS, INK, Look, key, look, panels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

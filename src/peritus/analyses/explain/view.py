@@ -14,8 +14,9 @@ from peritus.analyses.measure_list import measure
 from peritus.measure import Form, Measure, two_places
 from peritus.phrases import degrees_of_freedom
 from peritus.render.columns import shown, whole, with_interval
+from peritus.render.labels import shorten, shorten_all
 from peritus.render.marks import MOST_DROPS, forest, forest_height
-from peritus.render.style import GUIDE, Look, as_percent, legend, look, looks_of, panels, shorten
+from peritus.render.style import GUIDE, Look, as_percent, legend, look, looks_of, panels
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
@@ -162,9 +163,7 @@ def _draw_line(axes: Axes, rows: pl.DataFrame, seen: pl.DataFrame, own: Look, sh
             zorder=4,
             label=rows["variable"][0],
         )
-        axes.set_xticks(
-            range(len(levels)), [shorten(each, 14) for each in levels], rotation=45 * (len(levels) > 4)
-        )
+        axes.set_xticks(range(len(levels)), shorten_all(levels, 18))
         axes.set_xlim(-0.5, len(levels) - 0.5)
     axes.plot(across, seen["score"], **own.points, markersize=3, alpha=0.35, markeredgewidth=0)
 

@@ -19,9 +19,9 @@ from peritus.analyses.verdicts.wording import CANNOT_TELL, why_withheld
 from peritus.progress import report_progress
 from peritus.reading.rounds.undeclared import with_rounds
 from peritus.reading.tables.combinations import varies_within
+from peritus.render.labels import shorten
 from peritus.render.page import templates
 from peritus.render.preface import SIMULATED, is_simulated
-from peritus.render.style import shorten
 from peritus.result import Result
 from peritus.study import ComparisonStudy, Study
 

@@ -12,7 +12,8 @@ import polars as pl
 from peritus.phrases import number, percent, whole_percent
 from peritus.render import marks
 from peritus.render.columns import cell_column, shown, with_interval
-from peritus.render.style import MUTED, Look, as_percent, legend, look, looks_of, panels, shorten
+from peritus.render.labels import shorten_all
+from peritus.render.style import MUTED, Look, as_percent, legend, look, looks_of, panels
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
@@ -190,7 +191,7 @@ def _trade(rates: pl.DataFrame, figure: Figure) -> None:
             for (name,), own in cells.items()
         }
     grid = iter(panels(figure, 2 * len(rows), height=2.9))
-    for cell, series in rows.items():
+    for cell, series in zip(shorten_all(rows), rows.values(), strict=True):
         for (across, up, says), axes in zip(_PANELS, grid, strict=False):
             labels: list[Any] = []
             for name, own in series.items():
@@ -204,7 +205,7 @@ def _trade(rates: pl.DataFrame, figure: Figure) -> None:
                         for row in line["size", "estimate", "estimate_right"].rows()
                     ]
             _label_sizes(axes, labels[::-1])
-            title = f"{says} conclusions" + f": {shorten(cell, 22)}" * bool(cell)
+            title = f"{says} conclusions" + f": {cell}" * bool(cell)
             axes.set(title=title, xlabel=f"Right ({across})", ylabel=_RATES[up])
             axes.set_ylim(0, 1.15 * axes.dataLim.ymax if 0 < axes.dataLim.ymax <= 1 else 0.01)
             axes.locator_params(nbins=5)

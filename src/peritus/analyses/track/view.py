@@ -18,7 +18,8 @@ from peritus.analyses.verdicts.marks import read_mark
 from peritus.analyses.verdicts.wording import FALLS_SHORT, VERDICTS
 from peritus.render import marks
 from peritus.render.columns import out_of, shown, with_interval
-from peritus.render.style import GUIDE, INK, MUTED, as_percent, key, legend, look, panels, shorten
+from peritus.render.labels import shorten_all
+from peritus.render.style import GUIDE, INK, MUTED, as_percent, key, legend, look, panels
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 
@@ -57,7 +58,7 @@ class Followed:
         """A long name that slants would reach into the next panel."""
         places = range(len(self.rounds) - 1, -1, -math.ceil(len(self.rounds) / most))[::-1]
         short = [re.sub(r"^(\d{4}-\d\d-\d\d) .*", r"\1", name) for name in self.rounds]
-        names = [shorten((self.rounds, short)[short.count(short[at]) == 1][at], 14) for at in places]
+        names = shorten_all(((self.rounds, short)[short.count(short[at]) == 1][at] for at in places), 14)
         angle, side = (45, "top") if max(map(len, names)) <= longest_slanted else (90, "center")
         axes.set_xticks(places, names, rotation=angle, ha="right", va=side, rotation_mode="anchor", size=7)
         axes.set_xlim(-0.4, len(self.rounds) - 0.6)
@@ -154,7 +155,8 @@ def _history(followed: Followed, figure: Figure) -> None:
     )
     grid = panels(figure, len(people), columns=4, height=1.45, sharex=True, sharey=True)
     colours, others = {DECLINED: look(1).colour, IMPROVED: look(2).colour}, {}
-    for axes, person in zip(grid, people.iter_rows(named=True), strict=True):
+    names = shorten_all(people["examiner"], 20)
+    for axes, person, name in zip(grid, people.iter_rows(named=True), names, strict=True):
         own, colour = (
             history.filter(examiner=person["examiner"]),
             colours.get(person["change"], look(0).colour),
@@ -173,7 +175,7 @@ def _history(followed: Followed, figure: Figure) -> None:
         if own["trained"].any():
             others["Trained"] = axes.axvline(own.filter("trained")["at"][0] - 0.5, color=INK, lw=0.9, ls=":")
         notes = [each for each in (person["standing"], person["change"]) if each not in (None, NONE_SHOWN)]
-        axes.set_title(shorten(person["examiner"], 20), size=8.5, pad=17)
+        axes.set_title(name, size=8.5, pad=17)
         verdict = ", ".join(dict.fromkeys(notes))
         axes.annotate(verdict, (0, 1), (0, 6), "axes fraction", "offset points", size=7.5, color=MUTED)
         followed.name_rounds(axes, 8, longest_slanted=4)

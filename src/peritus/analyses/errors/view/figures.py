@@ -10,7 +10,8 @@ import polars as pl
 from peritus.analyses.errors.view.counted import ERRORS, STRENGTHS, TREATMENTS, Counted, fraction
 from peritus.render import marks
 from peritus.render.exact import untagged
-from peritus.render.style import INK, MUTED, Look, as_percent, key, legend, look, looks_of, panels, shorten
+from peritus.render.labels import shorten_all
+from peritus.render.style import INK, MUTED, Look, as_percent, key, legend, look, looks_of, panels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -104,7 +105,7 @@ def sources(counted: Counted, figure: Figure) -> None:
         as_percent(axes.yaxis)
     figure.axes[0].set_ylabel("Share of the errors")
     handles = {name: Line2D([], [], color=INK, linestyle=dashes[name]) for name in tables}
-    groups = [(shorten(cell), Line2D([], [], color=each.colour, linewidth=5)) for cell, each in looks.items()]
+    groups = [(cell, Line2D([], [], color=each.colour, linewidth=5)) for cell, each in looks.items()]
     entries = [*handles.items(), *(groups if len(groups) > 1 else [])]
     key(figure, [handle for _, handle in entries], [label for label, _ in entries])
 
@@ -119,12 +120,13 @@ def ratios(counted: Counted, figure: Figure) -> None:
     if counted.cells > MOST_GROUPS:
         parts = table.partition_by("step")
         height = marks.forest_height(counted.cells) + 0.25
-        for axes, part in zip(
-            panels(figure, len(parts), columns=3, height=height, sharey=True), parts, strict=True
+        grid = panels(figure, len(parts), columns=3, height=height, sharey=True)
+        for axes, part, title in zip(
+            grid, parts, shorten_all(each["conclusion"][0] for each in parts), strict=True
         ):
             _ratio_panel(axes, part, part["cell"].to_list(), None, limits)
             axes.locator_params(axis="x", numticks=4)
-            axes.set(title=shorten(part["conclusion"][0], 20), xlabel="Likelihood ratio")
+            axes.set(title=title, xlabel="Likelihood ratio")
         return
     table, looks = table.sort("step", descending=True, maintain_order=True), looks_of(table["cell"])
     (axes,) = panels(figure, 1, height=marks.forest_height(len(table)))

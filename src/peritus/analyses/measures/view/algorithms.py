@@ -12,8 +12,9 @@ from peritus.analyses.measures.view.ratings import roc_axes
 from peritus.analyses.measures.view.scored import Scored
 from peritus.phrases import percent
 from peritus.render.columns import shown, with_interval
+from peritus.render.labels import shorten
 from peritus.render.marks import reference_line
-from peritus.render.style import INK, MUTED, as_percent, key, look, panels, shorten
+from peritus.render.style import INK, MUTED, as_percent, key, look, panels
 from peritus.render.view import Plot, Table
 
 if TYPE_CHECKING:
@@ -170,7 +171,7 @@ def _roc(scored: Scored, figure: Figure) -> None:
             place = group["false_positive"], 1 - group["examiners_missed"]
             axes.plot(*place, **each.points, markersize=9, markeredgecolor=INK, markeredgewidth=1, zorder=4)
         roc_axes(axes)
-    names = ["Examiners"] if len(scored.cells) == 1 else [shorten(label, 40) for label in scored.looks]
+    names = ["Examiners"] if len(scored.cells) == 1 else list(scored.looks)
     marks = [Line2D([], [], **each.points) for each in scored.looks.values()]
     key(figure, [Line2D([], [], color=INK, lw=1.6), *marks], ["Algorithm", *names])
 

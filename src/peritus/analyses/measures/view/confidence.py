@@ -11,7 +11,8 @@ import polars as pl
 from peritus.analyses.measures.view.scored import Scored
 from peritus.phrases import percent
 from peritus.render.columns import shown, with_interval
-from peritus.render.style import GUIDE, as_percent, legend, panels, shorten
+from peritus.render.labels import shorten_all
+from peritus.render.style import GUIDE, as_percent, legend, panels
 from peritus.render.view import Plot, Table
 from peritus.study import Scale
 from peritus.study.confidence import levels_of
@@ -98,6 +99,6 @@ def _draw(scored: Scored, figure: Figure) -> None:
             axes.locator_params(axis="x", integer=most > 1)
         else:
             ticks = worded.sort("confidence")
-            axes.set_xticks(ticks["confidence"], [shorten(each, 48 // len(ticks)) for each in ticks["label"]])
+            axes.set_xticks(ticks["confidence"], shorten_all(ticks["label"], 18))
         axes.grid(axis="y")
     legend(figure, scored.looks)

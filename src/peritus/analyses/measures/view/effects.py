@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,8 @@ from peritus.analyses.measures.view.scored import Scored, by_measure, score_axis
 from peritus.measure import Measure, two_places
 from peritus.phrases import degrees_of_freedom
 from peritus.render.columns import shown, with_interval
-from peritus.render.style import legend, looks_of, panels, shorten
+from peritus.render.labels import shorten, shorten_all
+from peritus.render.style import legend, looks_of, panels
 from peritus.render.view import Plot, Table
 from peritus.study.design import written
 
@@ -99,8 +100,7 @@ def _draw(scored: Scored, across: int, lines: int, rest: list[int], figure: Figu
             at = places[own] + 0.05 * (level - (len(looks) - 1) / 2)
             axes.plot(at, estimate[own], **look.line, label=traced.named(level))
             axes.vlines(at, lower[own], upper[own], color=look.colour, linewidth=1.2, alpha=0.7)
-        tilted: dict[str, Any] = {"rotation": 45, "ha": "right"} if len(order) > 4 else {}
-        axes.set_xticks(range(len(order)), [shorten(x.levels[level], 18) for level in order], **tilted)
+        axes.set_xticks(range(len(order)), shorten_all((x.levels[level] for level in order), 18))
         axes.set(xlim=(-0.4, len(order) - 0.6), xlabel=shorten(x.name), ylabel=main.name)
         axes.yaxis.label.set_visible(axes.get_subplotspec().is_first_col())  # type: ignore[union-attr]
         if rest:

@@ -15,7 +15,7 @@ from peritus.measure import Form
 from peritus.phrases import percent
 from peritus.render.columns import interval, shown
 from peritus.render.marks import forest, forest_height, name_rows
-from peritus.render.style import GUIDE, INK, WIDTH, Look, key, look, looks_of, panels, shorten
+from peritus.render.style import GUIDE, INK, WIDTH, Look, key, look, looks_of, panels
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
 from peritus.study import EstimateScale
@@ -176,7 +176,7 @@ def _draw_accuracy(table: pl.DataFrame, error: str, figure: Figure) -> None:
     axes.grid(axis="y", which="minor")
     axes.set(xlabel=_ERRORS[error], xlim=(0, None))
     if len(looks) > 1:
-        key(figure, handles, [_EVERYONE if group is None else shorten(group) for group in looks])
+        key(figure, handles, [_EVERYONE if group is None else group for group in looks])
 
 
 def _draw_against_truth(items: pl.DataFrame, figure: Figure) -> None:
