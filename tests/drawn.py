@@ -19,10 +19,11 @@ def same_points(drawn, expected):
 
 def forest_rows(axes):
     """For each row of a forest plot, from the top: its estimate, lower limit and upper limit."""
-    at = {row: x for x, row in points(axes) if x == x}
+    marked = [line for line in axes.lines if line.get_marker() not in ("None", "", None, "|", "x")]
+    at = {row: x for line in marked for x, row in line.get_xydata() if x == x}
     bars = [line.get_xydata() for line in axes.lines if np.isnan(line.get_xydata()[2::3, 0]).any()]
     ends = {bar[0, 1]: bar[:2, 0] for line in bars for bar in line.reshape(-1, 3, 2)}
-    return np.array([[at[row], *ends[row]] for row in sorted(ends)])
+    return np.array([[at.get(row, np.nan), *ends[row]] for row in sorted(ends)])
 
 
 def row_names(axes):

@@ -18,8 +18,12 @@ def _named(frame, long, *columns):
     return frame.with_columns(pl.format(f"{LONG} {{}}", each).alias(each) for each in columns if long)
 
 
+def _trials(*sizes, **options):
+    return comparison_trials(*sizes, **options).with_columns(group="unit " + pl.col("group"))
+
+
 def _ratings(long, **options):
-    frame = comparison_trials(4, 16)
+    frame = _trials(4, 16)
     time = np.random.default_rng(0).lognormal(2, 0.3, len(frame))
     frame = frame.with_columns(response=(pl.col("response") - 1) * 5 // 12 + 1, response_time=time)
     return peritus.load(_named(frame, long, "examiner", "group", "item"), scale="1..5", **options)
@@ -33,7 +37,7 @@ def _with_algorithm(long):
 
 def _conclusions(long, groups=2):
     words = [f"{LONG * long} {each}".strip() for each in ("exclusion", "inconclusive", "identification")]
-    frame = comparison_trials(4, 16, skill=np.linspace(2, 0.8, groups))
+    frame = _trials(4, 16, skill=np.linspace(2, 0.8, groups))
     frame = frame.with_columns(((pl.col("response") - 1) // 4).replace_strict(range(3), words))
     return peritus.load(_named(frame, long, "examiner", "group", "item"), scale=words, inconclusive=words[1])
 
@@ -56,12 +60,12 @@ def _factorial(long):
 
 
 def _levels(long):
-    frame = comparison_trials(3, 32).with_columns(view=pl.col("item").cast(int) // 8)
+    frame = _trials(3, 32).with_columns(view=pl.col("item").cast(int) // 8)
     return peritus.load(_named(frame, long, "group", "view"), scale="1..12", factors="group,view")
 
 
 def _casework(long):
-    frame = comparison_trials(3, 16).drop("truth")
+    frame = _trials(3, 16).drop("truth")
     frame = frame.with_columns((pl.col("response") > 6).replace_strict([False, True], ["exclusion", "match"]))
     return peritus.load(_named(frame, long, "examiner", "group"))
 

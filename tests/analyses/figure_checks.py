@@ -2,9 +2,9 @@
 
 import numpy as np
 import polars as pl
-from peritus.analyses.errors.view.counted import TREATMENTS
 from scipy.stats import norm
 
+from peritus.analyses.errors.view.counted import TREATMENTS
 from peritus.comparison.measures import MEASURES
 from tests.drawn import bars, coloured, forest_rows, key_colours, points, row_names
 
@@ -191,7 +191,9 @@ def _(figure, tables):
 def _(figure, tables):
     rules = {"All must agree": "unanimous", "Majority": "majority", "Mean rating": "mean"}
     panels = [
-        (group, *pair) for group in "AB" for pair in zip(("sensitivity", "specificity"), ERRORS, strict=True)
+        (group, *pair)
+        for group in ("unit A", "unit B")
+        for pair in zip(("sensitivity", "specificity"), ERRORS, strict=True)
     ]
     for axes, (group, *measures) in zip(figure.axes, panels, strict=True):
         for line in axes.lines:

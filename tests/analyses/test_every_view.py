@@ -45,7 +45,7 @@ def test_a_figure_draws_its_table(name):
     result = result_of(name.partition("/")[0])
     figure = result.plot(name.partition("/")[2])
     agree(CHECKS[name](figure, result.tables))
-    moved = (cs.float() * 0.999, cs.by_name("k", "position", "examiners", require_all=False) + 1)
+    moved = (cs.float() * 0.999, (cs.integer() & cs.matches("^(k|position|examiners)$")) + 1)
     with pytest.raises((AssertionError, ValueError)):
         agree(CHECKS[name](figure, {key: table.with_columns(moved) for key, table in result.tables.items()}))
 

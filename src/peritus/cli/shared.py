@@ -33,7 +33,8 @@ class OutputOptions:
         Path | None,
         Parameter(
             alias="-o",
-            help="Write a page (.html), a workbook (.xlsx), .json or .csv; with no ending, a folder of CSVs.",
+            help="Write a page (.html), a paper (.docx, .tex), a workbook (.xlsx), .json or .csv; with no "
+            "ending, a folder of CSVs.",
         ),
     ] = None
     figures: Annotated[Path | None, Parameter(help="Write each figure into this folder.")] = None

@@ -16,7 +16,16 @@ if TYPE_CHECKING:
     from peritus.result import Result
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
-ENDINGS = (".html", ".htm", ".json", ".xlsx", ".csv", *(f".{ending}" for ending in FIGURE_FORMATS))
+ENDINGS = (
+    ".html",
+    ".htm",
+    ".json",
+    ".docx",
+    ".tex",
+    ".xlsx",
+    ".csv",
+    *(f".{ending}" for ending in FIGURE_FORMATS),
+)
 
 
 def names_a_folder(path: Path) -> bool:
@@ -38,8 +47,8 @@ def _takes_tables(path: Path) -> bool:
 def _check_file(path: Path, inputs: Sequence[Path]) -> None:
     if path.suffix.lower() not in ENDINGS:
         raise InputError(
-            f"Cannot write a {path.suffix} file. End the name in .html, .json, .xlsx or .csv; in .svg, .pdf "
-            "or .png for the main figure; or give it no ending, for a folder of CSV tables.",
+            f"Cannot write a {path.suffix} file. End the name in .html, .docx, .tex, .json, .xlsx or .csv; "
+            "in .svg, .pdf or .png for the main figure; or give it no ending, for a folder of CSV tables.",
             option="output",
         )
     check_folder(path.parent)
@@ -66,6 +75,16 @@ def save(result: Result, path: Path, inputs: Iterable[Path] = ()) -> list[Path]:
             from peritus.render.spreadsheets import write_workbook
 
             write_workbook(result, file)
+        elif ending == ".docx":
+            from peritus.render.paper import paper_of
+            from peritus.render.word import docx_of
+
+            file.write(docx_of(paper_of(result)))
+        elif ending == ".tex":
+            from peritus.render.latex import latex_of
+            from peritus.render.paper import paper_of
+
+            file.write(latex_of(paper_of(result)))
         elif ending in (".html", ".htm"):
             from peritus.render.page import page_html
 

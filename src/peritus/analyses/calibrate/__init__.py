@@ -40,7 +40,7 @@ ANALYSIS = Analysis(
         "responses": "The same, for the spread of the answers.",
         "diagnostics": "R-hat and the effective sample size of each parameter.",
     },
-    figures=("curves", "split", "examples", "accuracy", "error_by_truth", "check"),
+    figures=("curves", "split", "examples", "accuracy", "error_by_truth", "check", "reliability"),
     samples=True,
     in_report=InReport("estimation", _too_slow),
 )
