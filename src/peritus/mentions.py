@@ -59,7 +59,8 @@ def command(name: str) -> str:
 
 
 def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    """`for` cannot be a keyword in Python."""
+    return "--for" if name == "audience" else "--" + name.replace("_", "-")
 
 
 def as_flag(mention: Mention) -> str:

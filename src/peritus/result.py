@@ -35,6 +35,19 @@ class Caution:
         object.__setattr__(self, "message", message(self.message))
 
 
+@dataclass(frozen=True)
+class Answer:
+    """A passage of a report's first page."""
+
+    question: str
+    text: str
+    urgent: bool = False
+    """A doubt that puts the numbers in question. In place of a question it may have an analysis's title."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", message(self.text))
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result:
     """Named tables, the cautions that go with them, and the settings that reproduce them."""
@@ -43,6 +56,8 @@ class Result:
     """The name of the function that made it."""
     tables: Mapping[str, pl.DataFrame]
     """An undefined value is null: NaN and infinity are made so here."""
+    answers: tuple[Answer, ...] = ()
+    """What a report tells its reader first."""
     findings: tuple[str, ...] = ()
     """What the tables show, in plain words, the most important first."""
     cautions: tuple[Caution, ...] = ()
@@ -93,6 +108,7 @@ class Result:
             self,
             **self._wording(respell),
             tables=tables,
+            answers=tuple(replace(each, text=respell(each.text)) for each in self.answers),
             cautions=tuple(replace(each, message=respell(each.message)) for each in self.cautions),
             reading=self.reading and self.reading.spelled(spelling),
             parts=tuple(part.spelled(spelling) for part in self.parts),
@@ -118,7 +134,8 @@ class Result:
     def summary(self) -> dict[str, Any]:
         """All that `to_dict` holds apart from the tables."""
         reading = self.reading
-        return {
+        answers = {"answers": [asdict(answer) for answer in self.answers]} if self.answers else {}
+        return answers | {
             "reading": reading and {"notes": list(reading.notes), "left_out": dict(reading.left_out)},
             "findings": list(self.findings),
             "cautions": [asdict(caution) for caution in self.cautions],

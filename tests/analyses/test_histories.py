@@ -128,7 +128,7 @@ def test_the_report_has_the_verdicts_of_track_and_measures_says_that_its_own_are
     assert report.findings[0] == tracked.findings[0]
     assert not any("Against the pass mark" in each for each in report.findings)
     figures = [plot.name for plot in view_of(report).plots]
-    assert figures[:2] == ["track_history", "track_standings"] and "examiners" not in figures
+    assert figures[1:3] == ["track_history", "track_standings"] and "examiners" not in figures
     assert "not each examiner's standing now, which `peritus.track` gives" in pooled.findings[0]
 
 

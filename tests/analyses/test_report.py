@@ -67,7 +67,7 @@ def test_the_page_says_what_was_left_out_and_why(study, tmp_path):
     assert "<code>refusing</code>: It needs more examiners." in page
     assert "<code>other-kind</code>: It is for comparison studies." in page
     assert "<strong>Second part.</strong> Grave." in page
-    assert page.index("<li>Two.") < page.index("<svg") < page.index("<li>Three.")
+    assert page.index("Grave.") < page.index("<svg") < page.index('id="appendix"') < page.index("<li>Three.")
 
 
 def test_only_and_skip(study):

@@ -139,7 +139,7 @@ def test_van_dyke_s_readers_get_one_verdict_everywhere(shared, tmp_path):
     for result in (report, peritus.ability(study, pass_mark=0.8, draws=20)):
         assert_frame_equal(result.tables["verdicts"], table)
         assert sum("short" in finding for finding in result.findings) == 1
-    assert page_html(report).count(">meets<") == 1
+    assert page_html(report).count(">meets</td") == 1
     for reader, path in peritus.sheets(study, tmp_path, pass_mark=0.8).items():
         page = path.read_text(encoding="utf-8")
         assert page.count('class="verdict"') == 1

@@ -24,6 +24,6 @@ def test_the_page_sorts_prints_and_fetches_nothing(result, tmp_path):
         assert (scores[0], scores[-2], scores[-1]) == ("−53.0", "5.0", "–")
 
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
-        assert page.locator("#appendix details[open]").count() == 2
+        assert page.locator("#long-tables details[open]").count() == 2
         page.evaluate("dispatchEvent(new Event('afterprint'))")
         assert page.locator("#part-awkward details:not([open])").count() == 1

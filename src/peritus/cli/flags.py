@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
 
-from peritus.mentions import as_flag, spelled
+from peritus.mentions import as_flag, flag, spelled
 from peritus.options import REQUIRED, Option
 from peritus.reading.options import FileOptions
 
@@ -48,6 +48,7 @@ def _parameter(option: Option) -> inspect.Parameter:
     if option.repeatable:
         typed = tuple[typed, ...]
     about = Parameter(
+        name=None if option.positional else flag(option.name),
         help=spelled(option.help, as_flag),
         group=group(option.heading or ("Input" if option.positional else "Options")),
         allow_leading_hyphen=option.typed_as is str and not option.positional,

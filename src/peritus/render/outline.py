@@ -1,7 +1,7 @@
 """What a document says, and in what order, whatever its format. Nothing here is drawn.
 
-In order: the title, the opening, the body, the cautions, the methods, and then the appendix with the reading,
-the analyses left out and the settings. Its text is plain, and is yet to be escaped.
+In order: the title, the opening, the reading, the body and the cautions; then the appendix, which only a
+report has; then the methods and settings. Its text is plain, and is yet to be escaped.
 """
 
 from __future__ import annotations
@@ -14,17 +14,17 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from peritus.render.preface import SIMULATED, is_simulated, left_out
-from peritus.render.view import Plot, Table, view_of, views_of_parts
-from peritus.result import Result
-
-LEADING_FINDINGS = 2
-"""How many findings of each analysis after the first stand at the top of a report."""
+from peritus.render.view import Part, Plot, Table, view_of
+from peritus.result import Caution, Result
 
 
 class Passage(NamedTuple):
     lead: str
     """Words that stand in bold before it, such as a question or an analysis's title. May be empty."""
     text: str
+
+    def __str__(self) -> str:
+        return f"{self.lead}{'' if self.lead.endswith('?') else '.'} {self.text}" if self.lead else self.text
 
 
 class Exhibit(NamedTuple):
@@ -39,7 +39,7 @@ class Opening:
 
     heading: str
     scope: str
-    """Who and what was studied, and what was left out."""
+    """The rows that were left out. It follows the reading."""
     urgent: Sequence[Passage]
     """Doubts that put the numbers in question."""
     answers: Sequence[Passage]
@@ -55,6 +55,8 @@ class Section:
     findings: Sequence[str]
     exhibits: Sequence[Exhibit]
     """No table among them is empty."""
+    cautions: Sequence[str] = ()
+    """In the appendix, those that bear on nothing in the body."""
 
 
 @dataclass(frozen=True)
@@ -94,40 +96,47 @@ class Numbering:
         return exhibits
 
 
-def outline_of(result: Result) -> Outline:
-    views, numbered = views_of_parts(result), Numbering()
-    answers = [
-        Passage(view.title if position and not n else "", finding)
-        for position, (part, view) in enumerate(views)
-        for n, finding in enumerate(part.findings[: LEADING_FINDINGS if position else None])
-    ]
-    scope = left_out(result.reading) if result.reading else ""
+def outline_of(result: Result, *, with_appendix: bool = True) -> Outline:
+    view, parts = view_of(result), result.parts or (result,)
+    numbered, lettered = Numbering(), Numbering("A")
+    rows_left_out = left_out(result.reading) if result.reading else ""
+    if view.arrange:
+        arranged = view.arrange()
+        urgent, answers = (
+            [Passage(each.question, each.text) for each in result.answers if each.urgent == is_urgent]
+            for is_urgent in (True, False)
+        )
+        figure = numbered(filter(None, [arranged.figure]))
+        opening = Opening(arranged.heading, rows_left_out, urgent, answers, figure)
+        body, cautions, appendix = arranged.body, arranged.cautions, arranged.appendix
+    else:
+        findings = [Passage("", each) for each in result.findings]
+        opening = Opening("Findings", rows_left_out, cautions_of(result, urgent=True), findings, ())
+        body, appendix = [Part(result.analysis, "Figures and tables", (), view.blocks)], ()
+        cautions = [each for each in result.cautions if not each.urgent]
     return Outline(
-        title=view_of(result).title,
+        title=view.title,
         source=result.reading.source if result.reading else "",
         simulated=SIMULATED if is_simulated(result) else "",
-        opening=Opening("Findings", scope, cautions_of(result, urgent=True), answers, ()),
-        body=[
-            Section(
-                part.analysis,
-                view.title if result.parts else "Figures and tables",
-                part.findings if position else (),
-                numbered(_filled(view.blocks)),
-            )
-            for position, (part, view) in enumerate(views)
-        ],
-        cautions=cautions_of(result, urgent=False),
+        opening=opening,
+        body=[_section(each, numbered) for each in body],
+        cautions=[_labelled(each, result) for each in cautions],
         methods=[
-            Passage(view.title if views[1:] else "", " ".join(part.methods))
-            for part, view in views
+            Passage(view_of(part).title if parts[1:] else "", " ".join(part.methods))
+            for part in parts
             if part.methods
         ],
         references=result.references,
-        appendix=(),
+        appendix=[_section(each, lettered) for each in appendix if with_appendix],
         reading=result.reading.notes if result.reading else (),
         omitted=result.omitted,
         settings=_settings(result),
     )
+
+
+def _section(part: Part, numbered: Numbering) -> Section:
+    cautions = [each.message for each in part.cautions]
+    return Section(part.name, part.title, part.findings, numbered(_filled(part.blocks)), cautions)
 
 
 def _filled(blocks: Iterable[Plot | Table]) -> list[Plot | Table]:
@@ -137,13 +146,14 @@ def _filled(blocks: Iterable[Plot | Table]) -> list[Plot | Table]:
 
 
 def cautions_of(result: Result, *, urgent: bool) -> list[Passage]:
+    return [_labelled(each, result) for each in result.cautions if each.urgent == urgent]
+
+
+def _labelled(caution: Caution, result: Result) -> Passage:
     """In a report, a caution that belongs to one of the later analyses alone says to which."""
-    passages = []
-    for caution in (each for each in result.cautions if each.urgent == urgent):
-        owners = [part for part in result.parts if caution in part.cautions]
-        alone = len(owners) == 1 and owners[0] is not result.parts[0]
-        passages.append(Passage(view_of(owners[0]).title if alone else "", caution.message))
-    return passages
+    owners = [part for part in result.parts if caution in part.cautions]
+    alone = len(owners) == 1 and owners[0] is not result.parts[0]
+    return Passage(view_of(owners[0]).title if alone else "", caution.message)
 
 
 def _settings(result: Result) -> dict[str, str]:

@@ -77,12 +77,12 @@ def page_html(result: Result) -> str:
 
 def notebook_html(result: Result) -> str:
     """The findings, the main figure, the main tables and the cautions."""
-    view = view_of(result)
-    tables = [block for block in view.blocks if isinstance(block, Table) and block.headline]
+    view, outline = view_of(result), outline_of(result, with_appendix=False)
+    tables = [block for _, block in outline.exhibits if isinstance(block, Table) and block.headline]
     blocks = [*map(picture_of, view.plots[:1]), *(grid_of(table, MOST_NOTEBOOK_ROWS) for table in tables)]
     template = templates().get_template("notebook.html")
     figures = [plot.name for plot in view.plots]
-    return template.render(outline=outline_of(result), blocks=blocks, tables=result.tables, figures=figures)
+    return template.render(outline=outline, blocks=blocks, tables=result.tables, figures=figures)
 
 
 def _ready(exhibits: Sequence[Exhibit]) -> dict[str, Picture | Grid]:

@@ -73,7 +73,7 @@ def _back(outline: Outline) -> Iterator[Paragraph | PaperTable]:
         yield from (Paragraph("reference", as_reference(each)) for each in outline.references)
     lettered, appendix = Numbering("A"), list[Paragraph | PaperTable]()
     for section in outline.appendix:
-        words, tables = [*section.findings], _tables(section.exhibits, lettered)
+        words, tables = [*section.findings, *section.cautions], _tables(section.exhibits, lettered)
         if words or tables:
             appendix += [_plain("subheading", section.title), *map(_text, words)]
             appendix += tables

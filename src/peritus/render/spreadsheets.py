@@ -26,6 +26,7 @@ def about(result: Result) -> pl.DataFrame:
         "simulated": [SIMULATED] if is_simulated(result) else [],
         "reading": how_read(result.reading),
         "urgent caution": [caution.message for caution in result.cautions if caution.urgent],
+        "answer": [f"{each.question} {each.text}" for each in result.answers if not each.urgent],
         "finding": result.findings,
         "caution": [caution.message for caution in result.cautions if not caution.urgent],
         "method": result.methods,

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 from peritus.render.columns import column_text, holds_numbers
 from peritus.render.labels import shorten
+from peritus.render.outline import outline_of
 from peritus.render.preface import SIMULATED, how_read, is_simulated
 from peritus.render.printable import printable
 from peritus.render.view import Table, view_of
@@ -28,16 +29,38 @@ def as_text(result: Result, width: int | None = None, *, brief: bool = False) ->
     width = width or _terminal_width()
     view = view_of(result)
     title = printable(f"{view.title}: {result.reading.source}" if result.reading else view.title)
+    head = [title, "=" * min(cell_len(title), width), *([SIMULATED] if is_simulated(result) else [])]
+    saved = [] if brief else textwrap.wrap(f"Tables in full, when saved: {', '.join(result.tables)}.", width)
+    if view.arrange:
+        return _joined([head, *_of_report(result, width, brief=brief), saved])
     tables = [block for block in view.blocks if isinstance(block, Table) and block.headline and not brief]
     sections = [
-        [title, "=" * min(cell_len(title), width), *([SIMULATED] if is_simulated(result) else [])],
+        head,
         bulleted("How the file was read", how_read(result.reading), width),
         bulleted("Read this first", (each.message for each in result.cautions if each.urgent), width),
         bulleted("Findings", result.findings, width),
         *([printable(table.title), *table_lines(table.rows(), width)] for table in tables),
         bulleted("Cautions", (each.message for each in result.cautions if not each.urgent), width),
-        [] if brief else textwrap.wrap(f"Tables in full, when saved: {', '.join(result.tables)}.", width),
+        saved,
     ]
+    return _joined(sections)
+
+
+def _of_report(result: Result, width: int, *, brief: bool) -> Iterator[list[str]]:
+    """Its first page, the reading, its body unless `brief`, and the body's cautions."""
+    outline = outline_of(result, with_appendix=False)
+    yield bulleted("Read this first", map(str, outline.opening.urgent), width)
+    yield bulleted(outline.opening.heading, map(str, outline.opening.answers), width)
+    yield bulleted("How the file was read", how_read(result.reading), width)
+    for section in () if brief else outline.body:
+        yield bulleted(section.title, section.findings, width)
+        for _, block in section.exhibits:
+            if isinstance(block, Table):
+                yield [printable(block.title), *table_lines(block.rows(), width)]
+    yield bulleted("Cautions", map(str, outline.cautions), width)
+
+
+def _joined(sections: Iterable[list[str]]) -> str:
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 

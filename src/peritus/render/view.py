@@ -15,7 +15,7 @@ from peritus.render.exact import as_read
 from peritus.render.labels import shorten
 from peritus.render.preface import is_simulated
 from peritus.render.style import drawn, footnote
-from peritus.result import Result
+from peritus.result import Caution, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -49,15 +49,41 @@ class Table:
     """Gives the rows. Text made by `columns.shown` still has its exact values in it."""
     headline: bool = False
     """Printed in the terminal and open on the page; the others wait to be opened."""
+    name: str = ""
+    """By which a report asks for it."""
 
     def rows(self) -> pl.DataFrame:
         return as_read(self.build())
 
 
 @dataclass(frozen=True)
+class Part:
+    """What one analysis gives to a report's body, or to its appendix."""
+
+    name: str
+    title: str
+    findings: Sequence[str]
+    blocks: Sequence[Plot | Table]
+    cautions: Sequence[Caution] = ()
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """How a report is set out for its reader."""
+
+    heading: str
+    figure: Plot | None
+    body: Sequence[Part]
+    cautions: Sequence[Caution]
+    appendix: Sequence[Part]
+
+
+@dataclass(frozen=True)
 class View:
     title: str
     blocks: Sequence[Plot | Table]
+    arrange: Callable[[], Arrangement] | None = None
+    """Without it, the blocks follow the findings in their order."""
 
     @property
     def plots(self) -> list[Plot]:

@@ -63,15 +63,15 @@ def _counts(tally: Tally, row: Row) -> str:
     return f"{observed(row)} at any strength, with {observed(row['definitive'])} definitive"
 
 
-def _limit(row: Row, bound: str) -> str:
+def limit(row: Row, bound: str) -> str:
     one_in = row[bound.replace("upper", "one_in")]
     return f"1 in {one_in:,} ({percent(row[bound])})" if one_in >= RARE else percent(row[bound])
 
 
 def _limits(tally: Tally, row: Row, bound: str) -> str:
     if not tally.has_qualified:
-        return _limit(row, bound)
-    return f"{_limit(row, bound)} at any strength and {_limit(row['definitive'], bound)} definitive"
+        return limit(row, bound)
+    return f"{limit(row, bound)} at any strength and {limit(row['definitive'], bound)} definitive"
 
 
 def _bounds(tally: Tally, row: Row) -> str:

@@ -58,10 +58,14 @@ class Teller:
     def with_interval(self, row: Row, form: Form) -> str:
         return with_limits(row, form, self.level)
 
-    def each(self, rows: list[Row], phrase: Callable[[Row], str]) -> str:
+    def each(self, rows: list[Row], phrase: Callable[[Row], str], column: str = "estimate") -> str:
+        """Of many cells, only the least and the greatest in that column."""
         if self.cells.layout.cells == 1:
             return phrase(rows[0])
-        return listed([f"{phrase(row)} for {self.who(row)}" for row in rows], MOST_TOLD)
+        if len(rows) <= MOST_TOLD:
+            return listed([f"{phrase(row)} for {self.who(row)}" for row in rows])
+        ends = [pick(rows, key=lambda row: row[column]) for pick in (min, max)]
+        return f"between {self.each(ends, phrase)}"
 
     def scores(self) -> Iterator[str]:
         descending = not self.measure.lower_is_better

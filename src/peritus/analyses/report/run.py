@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from peritus.analyses import Analysis
-from peritus.analyses.report import ANALYSIS, JUDGE_OF_ROUNDS, PARTS, ReportOptions, in_report
+from peritus.analyses.report import ANALYSIS, JUDGE_OF_ROUNDS, LABORATORY, PARTS, ReportOptions, in_report
+from peritus.analyses.report.answers import answers_of
+from peritus.analyses.report.audiences import usual_audience
 from peritus.analyses.shared_options import Marked
+from peritus.analyses.track import Trained
 from peritus.analyses.verdicts import standings_as_verdicts, without_verdicts
 from peritus.commands import function_of
 from peritus.mentions import command, message, option, tokens
@@ -26,7 +30,8 @@ from peritus.study import Study
 def report(study: Study, options: ReportOptions) -> Result:
     """Run each analysis that fits the study. `report(study).save("report.html")` writes the page.
 
-    An option goes to every analysis that has it. The result's `parts` are the analyses' own results.
+    The result's `answers` are its first page, and its `parts` are the analyses' own results. An option goes
+    to every analysis that has it.
     """
     study = reportable(study)
     wanted, unwanted = _named(options.only, "only"), _named(options.skip, "skip")
@@ -42,7 +47,13 @@ def report(study: Study, options: ReportOptions) -> Result:
         else:
             outcomes[name] = _attempt(name, study, ReportOptions.of(passed), required=bool(wanted))
     used = dict(options) | {"only": wanted or None, "skip": unwanted or None, "jobs": None}
-    return _merged(outcomes, study, {name: value for name, value in used.items() if value is not None})
+    used["audience"] = options.audience or usual_audience(study, options)
+    if training := options.given(Trained):
+        if not isinstance(tracked := outcomes[JUDGE_OF_ROUNDS], Result):
+            raise refusal(next(iter(training)), f"is for {JUDGE_OF_ROUNDS}, which was not run. {tracked}")
+        used |= {"trained": tracked.options["trained"], "trained_after": None}
+    merged = _merged(outcomes, study, {name: value for name, value in used.items() if value is not None})
+    return replace(merged, answers=answers_of(merged, study))
 
 
 def reportable(study: object) -> Study:
@@ -123,11 +134,13 @@ def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping
         schema={"analysis": pl.String, "included": pl.Boolean, "reason": pl.String},
         orient="row",
     )
+    # A laboratory tests its own people, and is not designing an experiment.
+    unwanted = ["no_control_group"] * (options["audience"] == LABORATORY)
     return Result(
         analysis="report",
         tables=tables,
         findings=tuple(dict.fromkeys(finding for part in parts for finding in part.findings)),
-        cautions=_distinct_cautions(parts),
+        cautions=tuple(each for each in _distinct_cautions(parts) if each.code not in unwanted),
         methods=tuple(sentence for part in parts for sentence in part.methods),
         references=_distinct_references(reference for part in parts for reference in part.references),
         options=options,

@@ -246,6 +246,7 @@ def _casework(tables: Mapping[str, pl.DataFrame], cell: list[pl.Expr]) -> Iterat
         caption + opposed,
         lambda: worst_first.select(*names, *counts),
         headline=True,
+        name="disagreements",
     )
     if "pairs" in tables:
         pairs = tables["pairs"].sort("lower", descending=True, maintain_order=True)

@@ -3,16 +3,20 @@
 from peritus.analyses import Analysis, InReport
 from peritus.analyses.shared_options import Inconclusives, Level, Marked
 from peritus.mentions import option
-from peritus.options import Named, Names, described
+from peritus.options import Named, Names, Options, described
 
 
-class TrackOptions(Level, Marked, Inconclusives):
+class Trained(Options):
     trained: Names | Named | None = described(
         None,
         f"Who was trained, as E04,E11, with {option('trained_after')}; or each with the last round before "
         "their training, as E04=2023,E11=2024.",
     )
     trained_after: str | int | None = described(None, "The last round before the training.")
+
+
+class TrackOptions(Trained, Level, Marked, Inconclusives):
+    pass
 
 
 ANALYSIS = Analysis(

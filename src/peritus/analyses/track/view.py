@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_CHARTS = 24
-_STANDINGS = dict(zip(VERDICTS, map(look, (1, 3, 4, 0)), strict=True))
+STANDINGS = dict(zip(VERDICTS, map(look, (1, 3, 4, 0)), strict=True))
 
 
 class Followed:
@@ -200,14 +200,14 @@ def _standings(followed: Followed, figure: Figure) -> None:
         axes,
         names.to_series().to_list(),
         *people["estimate", "lower", "upper"],
-        looks=[_STANDINGS.get(each, look(0)) for each in people["standing"]],
+        looks=[STANDINGS.get(each, look(0)) for each in people["standing"]],
         reference=followed.mark,
         reference_label="pass mark",
     )
     axes.set_xlabel(f"{followed.measure.name} now")
     followed.label(axes.xaxis)
     legend(
-        figure, {name: each for name, each in _STANDINGS.items() if name in people["standing"]}, lines=False
+        figure, {name: each for name, each in STANDINGS.items() if name in people["standing"]}, lines=False
     )
 
 

@@ -109,7 +109,7 @@ class Wording:
                 f"Nobody is shown to have declined{' or improved' * changed.is_empty()}. A small or recent "
                 "change may not show yet."
             )
-        yield from map(self._training, tables["training"].iter_rows(named=True))
+        yield from map(self.training, tables["training"].iter_rows(named=True))
         if len(rounds) > 1 and rounds["score"].n_unique() > 1:
             yield self._laboratory(*tables["laboratory"].iter_rows(named=True))
 
@@ -120,7 +120,7 @@ class Wording:
             else "From one round"
         )
         left = f" The table also has {counted(gone, 'other')}, absent from the last two rounds." * bool(gone)
-        left = _absent(current, rounds) + left
+        left = absent(current, rounds) + left
         if self.mark is None:
             low, high = (self.measure.form(each) for each in current["estimate"].sort()[[0, -1]])
             return (
@@ -142,7 +142,7 @@ class Wording:
             + left
         )
 
-    def _training(self, row: Row) -> str:
+    def training(self, row: Row) -> str:
         if row["estimate"] is None:
             return (
                 "The record cannot tell whether training helped. That needs rounds in which some examiners "
@@ -264,7 +264,7 @@ class Wording:
             )
 
 
-def _absent(current: pl.DataFrame, rounds: pl.DataFrame) -> str:
+def absent(current: pl.DataFrame, rounds: pl.DataFrame) -> str:
     """Those whose standing is older than it seems. Nobody is missed from a round that few sat."""
     at = lately(rounds["examiners"].to_numpy(), 1)
     names = current.filter(pl.col("last_round").is_in(rounds["round"][:at].implode()))["examiner"].to_list()

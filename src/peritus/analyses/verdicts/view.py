@@ -26,6 +26,7 @@ def blocks(result: Result) -> Iterator[Table]:
             f"{why_longer(mark)}",
             partial(_rows, result.tables["verdicts"], mark.measure),
             headline=True,
+            name="verdicts",
         )
 
 

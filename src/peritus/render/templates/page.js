@@ -1,12 +1,12 @@
 // For printing, open every table and move the long ones to an appendix. Afterwards put all back.
-const appendix = document.getElementById("appendix");
+const appendix = document.getElementById("long-tables");
 const undo = [];
 addEventListener("beforeprint", () => {
   for (const table of document.querySelectorAll("details:not([open])")) {
     table.open = true;
     undo.push(() => (table.open = false));
   }
-  for (const table of document.querySelectorAll("section:not(#appendix) > .long")) {
+  for (const table of document.querySelectorAll("main > section:not(#long-tables) > .long")) {
     const pointer = document.createElement("p");
     pointer.append(table.querySelector(".title").cloneNode(true), ": see the appendix.");
     table.replaceWith(pointer);

@@ -136,7 +136,7 @@ class ComparisonTeller(Teller):
                 each = self.each(rows, lambda row: self.with_interval(row, percent))
                 known = (row for row in rows if row["pooled"] is not None)
                 apart = [row for row in known if abs(row["pooled"] - row["estimate"]) > _NOTICEABLE]
-                pooled = apart and self.each(apart, lambda row: percent(row["pooled"]))
+                pooled = apart and self.each(apart, lambda row: percent(row["pooled"]), "pooled")
                 yield f"The share of {what} ({measure}) was {each}." + (
                     f" That weighs examiners alike; of all the trials it was {pooled}." if apart else ""
                 )

@@ -52,7 +52,7 @@ class DifferenceTeller:
         yield from [*told_in_full[: len(lone)], *self._effects(effects), *told_in_full[len(lone) :]]
         if rest := [row for row in contrasts if row not in told]:
             more = sum(map(self._clear, rest))
-            shaky = sum(self._clear(row) and self._open_to_non_response(row) for row in rest)
+            shaky = sum(self._clear(row) and open_to_non_response(row) for row in rest)
             yield (
                 f"Of the {'other ' if told else ''}{counted(len(rest), 'comparison')} of "
                 f"{self.claims.measure.in_text}, {more or 'none'} showed a difference beyond chance, "
@@ -107,7 +107,7 @@ class DifferenceTeller:
         return f" It would not be, allowing for the {len(self.effects)} effects tested."
 
     def _told(self, row: Row, *, adjusted: bool) -> str:
-        upright = _turned(row) if row["estimate"] < 0 else row
+        upright = turned(row) if row["estimate"] < 0 else row
         opening, _, end = self.claims.about(row["term"], row["estimate"]).rpartition(SIZE)
         verdict = self._verdict(upright, adjusted=adjusted) + self._among_effects(row)
         claim = opening + self._size(upright) + end
@@ -188,15 +188,8 @@ class DifferenceTeller:
         among = ", among so many comparisons" if row["p"] < 1 - self.level else ""
         return f"Chance could explain that{among} ({test}), so the study does not show which is truly higher."
 
-    def _open_to_non_response(self, row: Row) -> bool:
-        """Whether it could move the estimate far enough to carry a limit across 0."""
-        if not row["unanswered"] or row["non_response_lower"] is None:
-            return False
-        down, up = (row[f"non_response_{side}"] - row["estimate"] for side in ("lower", "upper"))
-        return any(limit + down <= 0 <= limit + up for limit in (row["lower"], row["upper"]))
-
     def _non_response(self, row: Row) -> Iterator[str]:
-        if self._open_to_non_response(row):
+        if open_to_non_response(row):
             low, high = row["non_response_lower"], row["non_response_upper"]
             reach = self.claims.in_points(
                 f"{self.claims.measure.form(low)} to {self.claims.measure.form(high)}"
@@ -219,6 +212,14 @@ class DifferenceTeller:
             yield f"It compares {counted(row['examiners'], 'examiner')} with themselves{items}{left_out}."
 
 
+def open_to_non_response(row: Row) -> bool:
+    """Whether it could move the estimate far enough to carry a limit across 0."""
+    if not row["unanswered"] or row["non_response_lower"] is None:
+        return False
+    down, up = (row[f"non_response_{side}"] - row["estimate"] for side in ("lower", "upper"))
+    return any(limit + down <= 0 <= limit + up for limit in (row["lower"], row["upper"]))
+
+
 def _f_test(row: Row) -> str:
     df1 = degrees_of_freedom(row["df1"])
     if row["df2"] is None:
@@ -227,7 +228,7 @@ def _f_test(row: Row) -> str:
     return f"F({df1}, {df2}) = {number(row['statistic'], 2)}, {p_is(row['p'])}"
 
 
-def _turned(row: Row) -> Row:
+def turned(row: Row) -> Row:
     """The same contrast, second less first."""
     turned = dict(row)
     for prefix in ("", "same_start_", "non_response_"):

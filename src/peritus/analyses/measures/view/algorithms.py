@@ -51,6 +51,7 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
         f"rate too low for these items to show. Each estimate is followed by its {scored.interval}.",
         partial(_errors, scored),
         headline=True,
+        name="algorithm_errors",
     )
     yield Table(
         "Each algorithm on all its items",

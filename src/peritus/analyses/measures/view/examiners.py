@@ -48,10 +48,15 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
     )
     yield from verdicts.blocks(scored.result)
     yield Table(
-        "Examiners", f"The first score is followed by its {scored.interval}.", partial(_scores, scored)
+        "Examiners",
+        f"The first score is followed by its {scored.interval}.",
+        partial(_scores, scored),
+        name="scores",
     )
     if "hits" in scored["examiners"].columns:
-        yield Table("Each examiner's decisions", "Numbers of trials.", partial(_outcomes, scored))
+        yield Table(
+            "Each examiner's decisions", "Numbers of trials.", partial(_outcomes, scored), name="decisions"
+        )
 
 
 def _drawn(scored: Scored, score: Measure) -> pl.DataFrame:
