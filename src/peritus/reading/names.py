@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from peritus.reading.spelling import letters
 
@@ -58,10 +59,13 @@ _IDENTIFIERS = ("examiner", "item", "group", "condition", "round")
 _ENDING = re.compile(r"(anonid|idx|id|code|name|number|num|no|nr)$")
 
 
-def _forms(header: str, role: str) -> set[str]:
+@lru_cache(10_000)
+def _forms(header: str, role: str) -> frozenset[str]:
     """`Participant (AnonID)`, `participant_id` and `participants` are all `participant`."""
     name = letters(re.sub(r"\(.*?\)|\[.*?\]", "", header[:200]))
-    return {name, _ENDING.sub("", name), name.removesuffix("s")} if role in _IDENTIFIERS else {name}
+    return frozenset(
+        (name, _ENDING.sub("", name), name.removesuffix("s")) if role in _IDENTIFIERS else [name]
+    )
 
 
 def customary(role: str, headers: Collection[str], *, in_key: bool = False) -> list[list[str]]:
