@@ -34,6 +34,7 @@ from peritus.reading.rounds.unlike import made_alike
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.stacking import members_of, stack, without_partial_options
 from peritus.reading.tables.counts import lengthen_counts
+from peritus.reading.tables.earlier import with_earlier_readings
 from peritus.reading.tables.exported import with_discarded_noted, without_unstarted
 from peritus.reading.tables.filters import apply_filters, parse_filter
 from peritus.reading.tables.identifiers import with_joint_name, with_one_spelling
@@ -165,6 +166,7 @@ def _read(
         table = made_alike(table, options, load) if of_rounds or WHEN in table.cells else table
         table = without_partial_options(table, options)
     check_settled(table.cells)
+    table = with_earlier_readings(table)
     marks = table.column("simulated") if table.lookup("simulated") else None
     simulated = marks is not None and len(marks.match(["true", "yes", "1"])) == len(marks.values)
     options = options.over(carried_options(table.cells, table.reading.source)).resolved()

@@ -34,6 +34,7 @@ from peritus.reading.doubts import (
 from peritus.reading.doubts.draft import Draft as Draft
 from peritus.reading.doubts.draft import Question
 from peritus.reading.options import CONFIRMABLE, split_values
+from peritus.reading.tables.earlier import EarlierDoubt
 from peritus.study import Doubt, Reading
 
 Check = Callable[[Draft], Iterator[Question | Doubt]]
@@ -115,6 +116,7 @@ _OF_TRUTHS = frozenset(
     }
 )
 """These see only the comparisons that have a truth."""
+CONFIRMED = "Confirmed as right: "
 _MANY_ROWS = 100_000
 _NOT_FROM_A_TEST = ("missing", "blanks", "duplicates", "sequence", "reused", "rounds", "numbered")
 """The questions that no file raises as `export` wrote it."""
@@ -151,12 +153,13 @@ def settle(draft: Draft, checks: Sequence[Check]) -> Reading:
     for found in _findings(draft, checks):
         if found.code in confirmed:
             # One word may answer several questions, so each is shown.
-            notes.append(f"Confirmed as right: {found.message.split('. ')[0].rstrip('.')}.")
+            notes.append(f"{CONFIRMED}{found.message.split('. ')[0].rstrip('.')}.")
             continue
         advice = f" If it is right as it stands, {add('confirm', found.code)}"
         unsaid = found.code in CONFIRMABLE and option("confirm", found.code) not in tokens(found.message)
         message = found.message + advice * unsaid
         if isinstance(found, Doubt):
+            doubts = [each for each in doubts if not (isinstance(each, EarlierDoubt) and each.is_in(found))]
             doubts.append(replace(found, message=message))
         elif exported and (found.code or found.option) not in asked:
             doubts.append(Doubt(found.code or found.option, message, ()))

@@ -10,6 +10,7 @@ from peritus.study import Doubt
 
 DISCARDED = PREFIX + "discarded"
 """How many examiners' answers the organiser has left out."""
+DISCARDED_NOTE = "The organiser discarded the answers of "
 
 
 def without_unstarted(table: Table, roles: Mapping[str, str]) -> Table:
@@ -43,4 +44,4 @@ def with_discarded_noted(table: Table) -> Table:
         return table
     is_count = table.source_of is None and given[0].isdecimal()
     whose = counted(float(given[0]), "examiner") if is_count else "some examiners"
-    return table.noted(f"The organiser discarded the answers of {whose}, as for a link that was only tried.")
+    return table.noted(f"{DISCARDED_NOTE}{whose}, as for a link that was only tried.")

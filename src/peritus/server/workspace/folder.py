@@ -15,6 +15,8 @@ from peritus.server.app.uploads import plain_name
 from peritus.server.lock import locked
 
 STUDY_FILE = "study.toml"
+ASSEMBLED_FILE = "assembled.toml"
+"""In a test whose items were chosen from the bank, and so have their own pass mark."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from peritus.server.serve.roster import open_roster
 from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.history.closed_tests import add_round
 from peritus.server.workspace.history.folder import history_of
+from tests.server.workspace.history.user import User
 
 WORDS = ["Exclusion", "Inconclusive", "Identification"]
 PEOPLE = ("Ann", "Bob", "Cy")
@@ -98,3 +99,8 @@ class Laboratory:
 @pytest.fixture
 def lab(folder):
     return Laboratory(folder)
+
+
+@pytest.fixture
+def user(client):
+    return User(client)

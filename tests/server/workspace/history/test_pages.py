@@ -1,15 +1,12 @@
 """The history through its pages. All data are simulated."""
 
-import html
 import io
 import re
 import shlex
 import shutil
-import time
 from pathlib import Path
 from zipfile import ZipFile
 
-import numpy as np
 import polars as pl
 import pytest
 
@@ -22,78 +19,7 @@ from peritus.server.workspace.history.next_test import marking_of
 from peritus.server.workspace.making.draft import Draft
 from tests.reading.test_round_questions import TWICE_A_YEAR, by_year
 from tests.reading.test_rounds import HALVES, PEOPLE, anchored, answers, grids, numbered, trials, workbook
-
-SIX = ("Ann", "Bob", "Cy", "Di", "Ed", "Flo")
-
-
-@pytest.fixture
-def user(client):
-    return User(client)
-
-
-class User:
-    def __init__(self, client):
-        self.client = client
-
-    def text(self, path="/history"):
-        return html.unescape(self.client.get(path).raise_for_status().text)
-
-    def press(self, do, path="/history", **values):
-        """Gives the path that it leads to."""
-        reply = self.client.post(path, data={"do": do} | values)
-        assert reply.status_code == 303, re.findall('role="alert"[^>]*>([^<]+)', reply.text)
-        return reply.headers["location"].removeprefix("/secret")
-
-    def refusal(self, do, path="/history", **values):
-        reply = self.client.post(path, data={"do": do} | values)
-        assert reply.status_code == 422
-        return html.unescape(reply.text)
-
-    def drop(self, *paths, **said):
-        """Gives the path of the file's form, once that has been said there."""
-        files = [("file", (path.name, path.read_bytes())) for path in paths]
-        form = self.client.post("/files?analysis=track", files=files).text.removeprefix("/secret")
-        self.client.post(form, data={"analysis": "track"} | said).raise_for_status()
-        return form
-
-    def offered(self, form):
-        """The path of the list of rounds, and its values as a browser would send them."""
-        path = re.search(r'/secret(/history/add/[^"]+)', self.text(form))[1]
-        page = self.text(path)
-        values = dict(re.findall(r'<input [^>]*name="(\w+)" value="([^"]*)"', page))
-        chosen = re.findall(r'name="(do\d+)"(?:(?!</select>).)*?value="(\w+)" selected', page, re.DOTALL)
-        return path, values | dict(chosen)
-
-    def add(self, *paths, changes=(), **said):
-        path, values = self.offered(self.drop(*paths, **said))
-        return self.press("", path, **values | dict(changes))
-
-    def answer(self, words):
-        pattern = rf'name="key" value="([^"]*)">(?:(?!</form>).)*?value="([^"]*)">{re.escape(words)}<'
-        key, value = re.search(pattern, self.client.get("/history").text, re.DOTALL).groups()
-        self.press("answer", key=html.unescape(key), answer=html.unescape(value))
-
-    def result(self, path):
-        while (state := self.client.get(f"{path}/progress").json()["state"]) == "running":
-            time.sleep(0.02)
-        assert state == "done", self.text(path)
-        return self.text(path)
-
-
-def csv(folder, name, frame):
-    frame.write_csv(path := folder / name)
-    return path
-
-
-def fallible(seed):
-    rng = np.random.default_rng(seed)
-
-    def answer(who, item, truth):
-        return (
-            "Identification" if (truth == "same") == (rng.random() < 0.95 - 0.03 * len(who)) else "Exclusion"
-        )
-
-    return answer
+from tests.server.workspace.history.user import NEXT, SIX, csv, fallible
 
 
 def test_a_workbook_and_a_test_are_one_history_that_the_commands_give_too(user, lab, tmp_path, monkeypatch):
@@ -140,7 +66,7 @@ def test_a_workbook_that_comes_again_adds_only_what_is_new(user, lab, tmp_path):
 
 
 def test_a_corrected_sheet_is_asked_about(user, lab, tmp_path):
-    sheets = grids(trials())
+    sheets = grids(trials(HALVES[:2]))
     user.add(workbook(tmp_path, sheets))
     sheets[HALVES[0]] = sheets[HALVES[0]].drop(PEOPLE[0])
     path, values = user.offered(user.drop(workbook(tmp_path, sheets)))
@@ -148,7 +74,7 @@ def test_a_corrected_sheet_is_asked_about(user, lab, tmp_path):
     old = re.search(r'value="(\w+)">Replace that', user.text(path))[1]
     for _ in range(2):
         user.press("", path, **values, do1=old)
-    assert peritus.track(lab.study()).tables["rounds"]["examiners"].to_list() == [3, 4, 4]
+    assert peritus.track(lab.study()).tables["rounds"]["examiners"].to_list() == [3, 4]
 
 
 def test_rounds_are_not_added_as_they_were_read_before_a_change(user, lab, tmp_path):
@@ -271,7 +197,8 @@ def test_a_doubt_is_laid_to_rest_until_another_round_comes(user, lab):
 
     lab.round("2024-03-01", "Spring", range(20), SIX, backwards)
     assert lab.study().reading.doubt_about("Bob") and "It is right as it stands" in user.text()
-    user.press("confirm", code="direction")
+    user.confirm()
+    assert "It is right as it stands</button>" not in user.text()
     assert not lab.study().reading.doubt_about("Bob")
     lab.round("2024-09-01", "Autumn", range(20, 40), SIX, backwards)
     assert lab.study().reading.doubt_about("Bob")
@@ -301,9 +228,6 @@ def test_each_kind_has_its_own_results_and_mark(user, lab):
         each for each in read_study(lab.workspace.tests["More"] / "study.toml").items if not each.practice
     ]
     assert len(items) == 4 and all(shares[each.name[-2:]][1] == each.truth for each in items)
-
-
-NEXT = {"title": "Next", "trials": "6", "recent": "0", "request": "once"}
 
 
 def test_the_next_test_has_the_banks_images_and_its_own_mark(user, lab, tmp_path):

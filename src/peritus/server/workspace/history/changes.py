@@ -10,6 +10,7 @@ from peritus.reading.spelling import fold, number, quoted, spell
 from peritus.server.app.fields import Values
 from peritus.server.workspace.history.folder import History
 from peritus.server.workspace.history.items import correction_key
+from peritus.server.workspace.history.omissions import RIGHT, first_doubts
 from peritus.server.workspace.history.people import name_keys, pair_key
 from peritus.server.workspace.history.questions import TAKE_OUT
 from peritus.server.workspace.history.rounds import LONGEST_NAME, Round, checked_date, plain_text
@@ -48,8 +49,16 @@ def join(history: History, values: Values) -> None:
 
 
 def confirm(history: History, values: Values) -> None:
+    """A doubt about one file rests for good. One about all the rounds rests until another comes."""
+    for key in first_doubts(history.settled().rounds).keys() & set(values.get("keys", "").split()):
+        history.said.answers[key] = RIGHT
     if (code := values.get("code")) in CONFIRMABLE and code not in history.said.confirmed:
         history.said.confirmed.append(code)
+
+
+def set_aside(history: History, values: Values) -> None:
+    for stray in [each for each in history.strays if each.name == values.get("file")]:
+        history.set_aside(stray)
 
 
 def save(history: History, of: Round, values: Values) -> None:
@@ -93,7 +102,7 @@ def move_earlier(history: History, of: Round, values: Values) -> None:
 
 
 OF_THE_HISTORY: dict[str, Callable[[History, Values], None]] = {
-    each.__name__: each for each in (answer, forget, join, confirm)
+    each.__name__: each for each in (answer, forget, join, confirm, set_aside)
 }
 OF_A_ROUND: dict[str, Callable[[History, Round, Values], None]] = {
     "save": save,

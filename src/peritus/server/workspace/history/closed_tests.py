@@ -1,17 +1,22 @@
 """A test that is closed is a round, and stops being one while it is open again."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
+from peritus.problems import InputError
 from peritus.reading.loading import load
+from peritus.reading.spelling import quoted
 from peritus.server.serve.database import reading_database, study_values
 from peritus.server.serve.exporting import database_at, export
 from peritus.server.serve.settings import read_settings
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
-from peritus.server.workspace.history.folder import history_of
+from peritus.server.workspace.history.folder import TAKEN_OUT, history_of
+from peritus.server.workspace.history.omissions import with_reading
 from peritus.server.workspace.history.rounds import (
     LINK,
     SHOWN,
@@ -21,6 +26,7 @@ from peritus.server.workspace.history.rounds import (
     plain_text,
     trials_of,
 )
+from peritus.server.workspace.running.state import status_of
 
 
 def add_round(workspace: Workspace, test_folder: Path, day: date) -> Round | None:
@@ -43,13 +49,33 @@ def remove_round(workspace: Workspace, test_folder: Path) -> None:
     """What was said of it is remembered, and so is its having been taken out."""
     name = round_id(test_folder)
     # Whatever may be amiss in the history does not stop a test from being opened for the first time.
-    if not (name and any(name.encode() in each.read_bytes() for each in workspace.rounds.glob("[!.]*.csv"))):
+    if not _is_in(workspace.rounds, name):
         return
     with history_of(workspace) as history:
         old = history.all.get(name)
         if old and old.id not in history.out:
             history.said.reopened[old.id] = old.date, old.place
             del history.all[old.id]
+
+
+def place_of(workspace: Workspace, test_folder: Path) -> Literal["in", "taken out", "missing"]:
+    """Where a closed test's round is. It is missing if its file was removed, or the folder was renamed."""
+    with suppress(InputError, OSError):
+        if _is_in(workspace.rounds, name := round_id(test_folder)):
+            return "in"
+        if _is_in(workspace.path / TAKEN_OUT, name):
+            return "taken out"
+    return "missing"
+
+
+def reopened_in(workspace: Workspace) -> list[str]:
+    """The folders of tests that were rounds, and are open again."""
+    statuses = {each.name: status_of(each) for each in workspace.tests.all()}
+    return [name for name, status in statuses.items() if status.is_round and status.state == "open"]
+
+
+def _is_in(folder: Path, name: str) -> bool:
+    return bool(name) and any(name.encode() in each.read_bytes() for each in folder.glob("[!.]*.csv"))
 
 
 def round_id(test_folder: Path) -> str:
@@ -80,11 +106,13 @@ def _round_of(folder: Path, day: date) -> Round | None:
         return None
     exported = export(study, started_only=True)
     # Sessions are no conditions here: an item that comes again in a later one is a repeat.
-    trials = trials_of(load(exported, condition="none", sequence="none"))
+    read = load(exported, condition="none", sequence="none")
+    trials = trials_of(read)
     shown = {plain_text(item): shown_digest(images.split(), text) for item, images, text in items}
     as_written = {each: shown[plain_text(each)] for each in trials["item"].unique()}
     trials = trials.with_columns(pl.col("item").replace_strict(as_written).alias(SHOWN))
     if LINK in trials:
         trials = trials.with_columns(pl.col(LINK).replace({who: digest(token) for who, token in tokens}))
     title = read_settings(study).title or folder.name
-    return new_round(trials, id=name, batch=name, name=title, date=day.isoformat(), source=folder.name)
+    made = new_round(trials, id=name, batch=name, name=title, date=day.isoformat(), source=folder.name)
+    return made and with_reading(made, read.reading, quoted(made.name))

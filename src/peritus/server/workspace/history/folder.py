@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -12,9 +13,11 @@ from peritus.output import writing
 from peritus.problems import InputError
 from peritus.reading.paths import find_files
 from peritus.reading.spelling import fold
+from peritus.reading.tables.earlier import EARLIER
 from peritus.server.app.uploads import plain_name
 from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.history.items import Item, items_in
+from peritus.server.workspace.history.omissions import as_settled, list_confirmed
 from peritus.server.workspace.history.people import people_in, renamed
 from peritus.server.workspace.history.questions import (
     Asking,
@@ -23,9 +26,9 @@ from peritus.server.workspace.history.questions import (
     ask_about_copies,
     ask_about_order,
 )
-from peritus.server.workspace.history.rounds import Round, labels_of, read_round, unused
+from peritus.server.workspace.history.rounds import Round, digest, labels_of, read_round, unused
 
-SAID_FILE, TAKEN_OUT = "history.toml", "rounds-taken-out"
+SAID_FILE, TAKEN_OUT, SET_ASIDE = "history.toml", "rounds-taken-out", "rounds-set-aside"
 _LONGEST_STEM = 60
 _ONE_AT_A_TIME = threading.RLock()
 
@@ -45,7 +48,8 @@ class Settled:
         self.items = {
             kind: items_in([each for each in added if each.kind == kind], ask) for kind in self.kinds
         }
-        self.questions = ask.questions
+        list_confirmed(added, ask)
+        self.questions, self._answers = ask.questions, said.answers
 
     def of_kind(self, kind: str) -> list[Round]:
         return [each for each in self.rounds if each.kind == kind]
@@ -67,7 +71,15 @@ class Settled:
         items = [
             self.items_of[of.id][name, truth] for name, truth in of.trials.select("item", "truth").rows()
         ]
-        columns = {"item": [each.name for each in items], "truth": [each.truth for each in items]}
+        truths = {given: item.truth for given, item in self.items_of[of.id].items()}
+        earlier = as_settled(
+            of, self.labels[of.id], self.names[of.id], dict(sorted(truths.items(), key=str)), self._answers
+        )
+        columns = {
+            "item": [each.name for each in items],
+            "truth": [each.truth for each in items],
+            EARLIER: [earlier, *[None] * (len(items) - 1)],
+        }
         settled = (
             renamed(of, self.names)
             .to_frame()
@@ -75,6 +87,20 @@ class Settled:
         )
         question = next((each.text for each in self.open_questions if each.round is of), None)
         return of.file(self.labels[of.id], settled, confirmed, question)
+
+
+class Stray(NamedTuple):
+    """A file among the rounds that is not as the history wrote it. It is never written over."""
+
+    path: Path
+    is_changed: bool
+    """Or else it was never the history's, or is a second copy."""
+    intact: Round | None
+    """Its round, if only those cells were changed that can be written again."""
+
+    @property
+    def name(self) -> str:
+        return digest(self.path)
 
 
 class History:
@@ -86,13 +112,16 @@ class History:
         self.all: dict[str, Round] = {}
         self.out: set[str] = set()
         """The ids of those that were taken out."""
-        self.strays: list[Path] = []
-        """Other files among the rounds, which `track` would read too."""
+        self.strays: list[Stray] = []
         self._paths: dict[str, Path] = {}
         for folder in (workspace.rounds, workspace.path / TAKEN_OUT):
             for path in sorted(_tables_in(folder), key=lambda path: len(path.name)):
-                if (found := read_round(path)) is None or found.id in self.all:
-                    self.strays += [path] * (folder == workspace.rounds)
+                found, is_changed = read_round(path)
+                if found is None or is_changed or found.id in self.all:
+                    # `track` would read any file among the rounds.
+                    self.strays += [Stray(path, is_changed, found)] * (
+                        is_changed or folder == workspace.rounds
+                    )
                     continue
                 self.all[found.id], self._paths[found.id] = found, path
                 self.out |= set() if folder == workspace.rounds else {found.id}
@@ -109,6 +138,15 @@ class History:
         if added.id not in self.all or not added.trials.equals(self.all[added.id].trials):
             self.said.confirmed = []
         self.all[added.id] = added
+
+    def set_aside(self, stray: Stray) -> None:
+        (folder := self.workspace.path / SET_ASIDE).mkdir(0o700, exist_ok=True)
+        stem = unused(stray.path.stem, {fold(each.stem) for each in folder.iterdir()})
+        stray.path.rename(folder / f"{stem}{stray.path.suffix}")
+        self.strays = [each for each in self.strays if each is not stray]
+        if (found := stray.intact) and found.id not in self.all:
+            self.all[found.id] = found
+            self.out |= set() if stray.path.is_relative_to(self.workspace.rounds) else {found.id}
 
     def save(self) -> None:
         """What was said goes first, so that a stop part way is mended by the next look at the history."""

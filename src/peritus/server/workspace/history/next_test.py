@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,7 @@ from peritus.output import writing
 from peritus.problems import InputError
 from peritus.result import Result
 from peritus.server.app.fields import on_form
-from peritus.server.workspace.folder import Workspace
+from peritus.server.workspace.folder import ASSEMBLED_FILE, Workspace
 from peritus.server.workspace.history.closed_tests import shown_digest
 from peritus.server.workspace.history.folder import SAID_FILE
 from peritus.server.workspace.history.items import Item
@@ -34,7 +34,6 @@ from peritus.server.workspace.making.new import new_test
 from peritus.server.workspace.making.rows import Row
 from peritus.study import ComparisonStudy, Study
 
-ASSEMBLED_FILE = "assembled.toml"
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -45,6 +44,10 @@ class Assembled(BaseModel):
     """That of the form which asked for it, so that a second click finds the same draft."""
     items: str
     """A digest of their names and truths. The mark holds for no others."""
+    shown: dict[str, str]
+    """For each that came with images, a digest of those."""
+    usual: dict[str, str]
+    """The laboratory's marking at the time."""
     marking: dict[str, str]
     """The options of this one test's report, with the equivalent pass mark. Empty if there was no mark."""
     findings: list[str]
@@ -60,25 +63,37 @@ def assembled(folder: Path) -> Assembled | None:
 def equivalent_marking(folder: Path) -> dict[str, str] | None:
     """The options that mark a test from the bank. None for any other, and once its items have changed."""
     with suppress(InputError):
-        if (found := assembled(folder)) and found.items == _items_digest(Draft(folder).rows):
-            return found.marking
+        if found := assembled(folder):
+            rows = Draft(folder).rows
+            if found.items == _items_digest(rows) and found.shown.items() <= _images_of(rows).items():
+                return found.marking
     return None
 
 
 def marking_of(workspace: Workspace, folder: Path, kind: str) -> tuple[dict[str, str], str]:
     """How a test is marked until something else is typed, and a sentence on where that mark is from."""
+    usual = _usual_marking(workspace, kind)
     if (found := assembled(folder)) is None:
-        with suppress(InputError):
-            usual = Said.read(workspace.path / SAID_FILE).marks.get(kind, {})
-            return usual, f"Your laboratory's is {usual['pass_mark']}." if "pass_mark" in usual else ""
-    elif marking := equivalent_marking(folder):
-        return (
-            marking,
-            f"On these items from the bank, {marking['pass_mark']} is equivalent to your usual mark.",
-        )
-    return {}, "Items from the bank were chosen to be telling, so your usual mark does not hold." * bool(
-        found
-    )
+        return usual, f"Your laboratory's is {usual['pass_mark']}." if "pass_mark" in usual else ""
+    if not (marking := equivalent_marking(folder)):
+        return {}, "Items from the bank were chosen to be telling, so your usual mark does not hold."
+    mark, then = marking["pass_mark"], found.usual.get("pass_mark")
+    if usual != found.usual:
+        return {}, f"On these items, {mark} was equivalent to {then}, but your marking has changed since."
+    return marking, f"On these items from the bank, {mark} is equivalent to your usual {then}."
+
+
+def _usual_marking(workspace: Workspace, kind: str) -> dict[str, str]:
+    with suppress(InputError):
+        return Said.read(workspace.path / SAID_FILE).marks.get(kind, {})
+    return {}
+
+
+def _images_of(rows: list[Row]) -> dict[str, str]:
+    shown = {
+        row.name: _shown(row.files, row.description) for row in rows if any(row.files) and not row.practice
+    }
+    return {name: each for name, each in shown.items() if each}
 
 
 def _items_digest(rows: list[Row]) -> str:
@@ -92,7 +107,7 @@ class Bank:
         self.workspace, self.items = workspace, {each.name: each for each in items}
         self._folders = {each.name: each for each in workspace.tests.all()}
         self._tests = [each for each in rounds if each.is_test and each.source in self._folders]
-        self._rows, self._shown = cache(self._read_rows), cache(_shown)
+        self._rows = cache(self._read_rows)
 
     def with_images(self) -> list[str]:
         """As far as the folders' names show."""
@@ -109,7 +124,7 @@ class Bank:
         """None unless a test still has the very files that were shown."""
         for use in (each for each in self.items[name].uses if each.round in self._tests):
             for row in self._rows(use.round.source):
-                if plain_text(row.name) == use.name and self._shown(row.files, row.description) == use.shown:
+                if plain_text(row.name) == use.name and _shown(row.files, row.description) == use.shown:
                     return row
         return None
 
@@ -123,11 +138,11 @@ class Bank:
                     return folder
             result, rows = self._chosen(study, options, None if any_item else self.with_images())
             like = next((each.source for each in reversed(self._tests) if self._rows(each.source)), None)
-            chosen = {self._shown(row.files, row.description) for row in rows}
+            chosen = {_shown(row.files, row.description) for row in rows}
             practice = [
                 row
                 for row in (self._rows(like) if like else ())
-                if row.practice and self._shown(row.files, row.description) not in chosen
+                if row.practice and _shown(row.files, row.description) not in chosen
             ]
             folder = new_test(
                 self.workspace,
@@ -139,7 +154,9 @@ class Bank:
             try:
                 about = Assembled(
                     request=request,
-                    items=_items_digest(Draft(folder).rows),
+                    items=_items_digest(saved := Draft(folder).rows),
+                    shown=_images_of(saved),
+                    usual=_usual_marking(self.workspace, study.kind),
                     marking=_marking(result, study),
                     findings=[on_form(each, {}).striptags() for each in result.findings],
                     cautions=[on_form(each.message, {}).striptags() for each in result.cautions],
@@ -171,13 +188,16 @@ class Bank:
 
 
 def _shown(files: tuple[Path | None, ...], description: str) -> str | None:
-    def hashed(path: Path) -> str:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-
     with suppress(OSError):
-        return shown_digest([hashed(each) for each in files if each], description)
+        hashes = [_hashed(each, (now := each.stat()).st_size, now.st_mtime_ns) for each in files if each]
+        return shown_digest(hashes, description)
     return None
+
+
+@lru_cache(10_000)
+def _hashed(path: Path, size: int, modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _marking(result: Result, study: Study) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """The history's own page, its section of the front page, and the work that starts from them."""
 
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote
@@ -23,9 +23,11 @@ from peritus.server.app.uploads import MAX_MEGABYTES
 from peritus.server.pages import page, redirect
 from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.history import changes
+from peritus.server.workspace.history.closed_tests import reopened_in
 from peritus.server.workspace.history.folder import History, Settled, history_of
 from peritus.server.workspace.history.items import correction_key
 from peritus.server.workspace.history.next_test import Bank, assembled, equivalent_marking
+from peritus.server.workspace.history.omissions import STATED, doubt_key, first_doubts
 from peritus.server.workspace.history.people import name_keys
 from peritus.server.workspace.history.results import (
     COMMANDS,
@@ -84,7 +86,8 @@ class HistoryPages:
     def section(self) -> dict[str, Any]:
         try:
             with history_of(self.workspace) as history:
-                return {"settled": history.settled(), "problem": ""}
+                stray = history.strays and f"{history.strays[0].path.name} is not as Peritus wrote it."
+                return {"settled": history.settled(), "problem": stray}
         except InputError as error:
             return {"settled": None, "problem": error.message}
 
@@ -93,7 +96,7 @@ class HistoryPages:
             settled, study, problem = history.settled(), None, ""
             kind = _kind(request, settled)
             try:
-                if history.strays or (settled.rounds and not settled.open_questions):
+                if settled.rounds and not (settled.open_questions or history.strays):
                     study = study_of(history, settled, kind)
             except InputError as refusal:
                 problem = on_form(refusal.message, {})
@@ -111,7 +114,9 @@ class HistoryPages:
             mark=kept.get("pass_mark"),
             study=study,
             problem=problem,
-            doubts=_doubts(study),
+            doubts=_doubts(study, settled.of_kind(kind)),
+            strays=history.strays,
+            reopened=reopened_in(self.workspace),
             people=sorted({name for names in settled.names.values() for name in names.values()}),
             taken_out=[history.all[each] for each in sorted(history.out)],
             with_images=len(bank.with_images()),
@@ -131,7 +136,7 @@ class HistoryPages:
                 return here
             if action not in (*COMMANDS, "keep", "draft") or not settled.rounds:
                 raise InputError("The history has changed since that page was opened. This is how it stands.")
-            if settled.open_questions:
+            if settled.open_questions or history.strays:
                 raise InputError("Answer the history's questions first.")
             study = study_of(history, settled, kind, action if action in COMMANDS else "track")
             if action in ("draft", "assemble"):
@@ -251,12 +256,18 @@ def _round(request: Request, history: History) -> Round:
     return found
 
 
-def _doubts(study: Study | None) -> list[tuple[str, str]]:
-    """Each one's words, and its code if it can be confirmed. A button does that, so the advice is cut."""
-    return [
-        (
-            on_form(tokens(each.message).partition(" If it is right as it stands")[0], {}),
-            each.code * (each.code in CONFIRMABLE),
-        )
-        for each in (study.reading.doubts if study else ())
-    ]
+def _doubts(study: Study | None, rounds: list[Round]) -> Iterator[tuple[str, str, list[str]]]:
+    """Each one's words; and what a button confirms: a code, and the keys of the rounds' own doubts."""
+    doubts = {
+        doubt_key(each): each for each in (study.reading.doubts if study else ()) if each.code != STATED
+    }
+    own = first_doubts(rounds)
+    for key, each in doubts.items():
+        words = on_form(tokens(each.message).partition(" If it is right as it stands")[0], {})
+        if key in own:
+            yield words, "", [key]
+        elif each.code in CONFIRMABLE:
+            # Those that it has taken the place of.
+            yield words, each.code, [k for k in own.keys() - doubts.keys() if own[k][1].code == each.code]
+        else:
+            yield words, "", []

@@ -1,6 +1,7 @@
 """What the history cannot tell by itself, and what the laboratory has said."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -17,6 +18,8 @@ from peritus.reading.spelling import quoted
 from peritus.server.workspace.history.rounds import SHOWN, Round
 
 TAKE_OUT = "take out "
+Answer = tuple[str, ...]
+Answers = Mapping[str, list[Answer]]
 
 
 class Said(BaseModel):
@@ -101,12 +104,13 @@ def ask_about_copies(rounds: list[Round], ask: Asking) -> None:
     """A test may have been copied into a workbook, or a file added under two names."""
     answers = {each.id: each.answers() for each in rounds}
     for at, later in enumerate(rounds):
-        for earlier, people in _alike(later, rounds[:at], answers):
+        for earlier, people, differing in _alike(later, rounds[:at], answers):
+            but = f", but for {differing:,}" * bool(differing)
             ask(
                 key_of("copy", earlier.id, later.id),
                 later,
                 f"{ask.label(later)} has the very answers that {counted(people, 'examiner')} gave in "
-                f"{ask.label(earlier)}. Is it a copy?",
+                f"{ask.label(earlier)}{but}. Is it a copy?",
                 {TAKE_OUT + each.id: f"Take out {ask.label(each)}" for each in (later, earlier)}
                 | {"both": "Both were really sat"},
             )
@@ -114,14 +118,26 @@ def ask_about_copies(rounds: list[Round], ask: Asking) -> None:
 
 
 def _alike(
-    later: Round, others: list[Round], answers: Mapping[str, Mapping[str, list[tuple[str, ...]]]]
-) -> Iterator[tuple[Round, int]]:
+    later: Round, others: list[Round], answers: Mapping[str, Answers]
+) -> Iterator[tuple[Round, int, int]]:
+    """Each round that it may copy, the number of examiners who sat both, and of answers that differ."""
     for earlier in (each for each in reversed(others) if each.batch != later.batch):
-        if later.is_test and earlier.is_test and set(later.trials[SHOWN]).isdisjoint(earlier.trials[SHOWN]):
+        are_tests = later.is_test and earlier.is_test
+        if are_tests and set(later.trials[SHOWN]).isdisjoint(earlier.trials[SHOWN]):
             continue
         a, b = answers[earlier.id], answers[later.id]
-        both = a.keys() & b.keys()
+        if 2 * len(both := a.keys() & b.keys()) <= min(len(a), len(b)):
+            continue
         # One of them may have been taken before everybody had finished.
-        alike = all(set(a[name]) <= set(b[name]) or set(b[name]) <= set(a[name]) for name in both)
-        if alike and 2 * len(both) > min(len(a), len(b)):
-            yield earlier, len(both)
+        pairs = [(set(a[name]), set(b[name])) for name in both]
+        differing = sum(min(len(x - y), len(y - x)) for x, y in pairs)
+        if not differing or (not are_tests and _is_corrected(pairs, differing, earlier.date == later.date)):
+            yield earlier, len(both), differing
+
+
+def _is_corrected(pairs: list[tuple[set[Answer], set[Answer]]], differing: int, one_date: bool) -> bool:
+    """Good examiners who sit a test again give much the same answers, but do not make the same slips."""
+    shared = Counter(answer for x, y in pairs for answer in x & y)
+    usual = {item: times for (item, *_), times in reversed(shared.most_common())}
+    slips = shared.total() - sum(usual.values())
+    return 4 * differing < shared.total() and (one_date or slips > differing)

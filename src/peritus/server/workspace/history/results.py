@@ -8,7 +8,6 @@ from peritus.analyses.measure_list import measures_of
 from peritus.analyses.record import RecordOptions
 from peritus.analyses.verdicts.marks import PassMark, measure_named
 from peritus.comparison.measures import MEASURES
-from peritus.problems import InputError
 from peritus.reading.options import join_values
 from peritus.server.app.asking import Asked
 from peritus.server.app.fields import Field, Values, fields_of, keywords, menu
@@ -37,11 +36,6 @@ COMMANDS = {
 
 def study_of(history: History, settled: Settled, kind: str, command: str = "track") -> Study:
     """The folder, as the command reads it."""
-    if history.strays:
-        raise InputError(
-            f"{history.strays[0].name} in the folder {history.workspace.rounds} is not one of the history's "
-            "rounds, and would be read as one. Move it elsewhere. If it holds a round, add it on this page."
-        )
     history.save()
     return Asked(command).study(history.workspace.rounds, **_reading(settled, kind))
 

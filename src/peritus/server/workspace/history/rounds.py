@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from datetime import date
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from peritus.reading.described import HARMLESS, PREFIX, SIDES, UNSETTLED, WHEN, 
 from peritus.reading.doubts.rounds import numbered_in
 from peritus.reading.options import NONE, ROLES, join_values, split_values
 from peritus.reading.spelling import fold, quoted, spell
+from peritus.reading.tables.earlier import EARLIER
 from peritus.reading.trial_frames import answers_of
 from peritus.render.spreadsheets import as_plain_text
 from peritus.study import EstimationStudy, Study
@@ -24,6 +26,11 @@ GIVEN = ("examiner", "item", "truth")
 """The columns that the history may write otherwise than the round had them."""
 SHOWN, LINK = PREFIX + "shown", PREFIX + "link"
 """A digest of an item's images and description; and what tells a numbered link from others."""
+FIRST_READ = PREFIX + "given_earlier"
+"""How its file or test was read, with the examiners' names as they came."""
+CHECK = PREFIX + "check"
+"""Two digests: of all the other cells, and of those from which the history can write the rest again."""
+_REWRITTEN = (*GIVEN, "round", "date", "order")
 LONGEST_NAME = 100
 _READING = (
     dict.fromkeys((role for role in ROLES if role != "sufficient"), NONE)
@@ -68,6 +75,11 @@ class Round:
     def unfinished(self) -> int:
         return self.trials.filter(pl.col("response").is_null())["examiner"].n_unique()
 
+    @property
+    def scale(self) -> list[str]:
+        names = (PREFIX + "scale", PREFIX + "inconclusive", SIDES)
+        return [self.trials[name][0] for name in names if name in self.trials]
+
     def answers(self) -> dict[str, list[tuple[str, ...]]]:
         """Each examiner's, under the last word of each item's name, since a round's may come before it."""
         item = pl.col("item").str.split(" ").list.last()
@@ -77,7 +89,7 @@ class Round:
         return {name: sorted(rows) for name, rows in given.rows_by_key("examiner").items()}
 
     def file(self, label: str, settled: pl.DataFrame, confirmed: list[str], question: str | None) -> bytes:
-        """`settled` has the columns GIVEN as the whole history has them."""
+        """`settled` has the columns GIVEN and EARLIER as the whole history has them."""
         own = self.trials.rename({name: f"{PREFIX}given_{name}" for name in GIVEN})
         about = {PREFIX + name: getattr(self, name) for name in _ABOUT} | {
             WHEN: self.when,
@@ -89,32 +101,34 @@ class Round:
             order=pl.int_range(1, pl.len() + 1),
         )
         trials = trials.select(sorted(trials.columns, key=lambda name: name.startswith(PREFIX)))
-        return csv_bytes(describe(trials, **_READING, confirm=[*_ASKED_HERE, *confirmed]))
+        trials = describe(trials, **_READING, confirm=[*_ASKED_HERE, *confirmed])
+        return csv_bytes(trials.with_columns(pl.lit(" ".join(_checks(trials))).alias(CHECK)))
 
 
 _ABOUT = [each.name for each in fields(Round) if each.name not in ("date", "place", "trials")]
 
 
-def read_round(path: Path) -> Round | None:
-    """None if the history did not write it."""
+def _checks(cells: pl.DataFrame) -> tuple[str, str]:
+    """A spreadsheet that only saves the file may write `simulated` in capitals."""
+    kept = cells.drop(_REWRITTEN, strict=False).with_columns(pl.col("^simulated$").str.to_lowercase())
+    return digest(cells.write_csv()), digest(kept.write_csv())
+
+
+def read_round(path: Path) -> tuple[Round | None, bool]:
+    """The round as it was written, if the file still holds that; and whether the file was changed since."""
+    content = path.read_bytes()
     with suppress(pl.exceptions.PolarsError, ValueError, TypeError, IndexError):
-        cells = pl.read_csv(path.read_bytes(), infer_schema=False)
-        about = {name: cells[PREFIX + name][0] for name in _ABOUT}
-        day, place = cells[WHEN][0].split(" #")
-        written = [
-            "round",
-            "date",
-            "order",
-            WHEN,
-            UNSETTLED,
-            *(PREFIX + n for n in (*_ABOUT, *_READING, "confirm")),
-        ]
-        trials = cells.drop(*GIVEN, *written, strict=False).rename(
-            {f"{PREFIX}given_{name}": name for name in GIVEN}
-        )
-        about["source"] = re.sub(r"^'(?=[=+@-])", "", about["source"])
-        return Round(**about, date=day, place=int(place), trials=trials)
-    return None
+        cells = pl.read_csv(content, infer_schema=False)
+        (whole, kept), cells = cells[CHECK].drop_nulls()[0].split(), cells.drop(CHECK)
+        if (now := _checks(cells))[1] == kept:
+            about = {name: cells[PREFIX + name][0] for name in _ABOUT}
+            about["source"] = re.sub(r"^'(?=[=+@-])", "", about["source"])
+            day, place = cells[WHEN][0].split(" #")
+            options = (PREFIX + name for name in (*_ABOUT, *_READING, "confirm"))
+            trials = cells.drop(*_REWRITTEN, WHEN, UNSETTLED, EARLIER, *options, strict=False)
+            trials = trials.rename({f"{PREFIX}given_{name}": name for name in GIVEN})
+            return Round(**about, date=day, place=int(place), trials=trials), now[0] != whole
+    return None, CHECK.encode() in content
 
 
 def trials_of(study: Study) -> pl.DataFrame:
@@ -172,6 +186,7 @@ def _plain_values(listed: str) -> str:
     return join_values(map(plain_text, split_values(listed)))
 
 
+@lru_cache(10_000)
 def plain_text(text: str) -> str:
     """On one line, and nothing that a spreadsheet would run."""
     line = " ".join("".join(each if each.isprintable() else " " for each in text).split())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from peritus.problems import InputError
 from peritus.reading.rounds.labels import name_of
 from peritus.reading.spelling import fold, quoted
 from peritus.server.workspace.history.folder import History
+from peritus.server.workspace.history.items import correction_key
+from peritus.server.workspace.history.omissions import with_reading
 from peritus.server.workspace.history.rounds import Round, checked_date, digest, named, new_round, trials_of
 from peritus.study import Study
 
@@ -25,9 +28,10 @@ class Offer:
     round: Round
     namesakes: list[Round]
 
-    @property
+    @cached_property
     def twin(self) -> Round | None:
-        return next((each for each in self.namesakes if each.answers() == self.round.answers()), None)
+        own = self.round.scale, self.round.answers()
+        return next((each for each in self.namesakes if (each.scale, each.answers()) == own), None)
 
     @property
     def usual(self) -> str:
@@ -36,7 +40,7 @@ class Offer:
 
     @property
     def date(self) -> str:
-        return (self.twin or self.round).date
+        return (self.twin or next(iter(self.namesakes), self.round)).date
 
 
 def rounds_in(study: Study) -> list[Round]:
@@ -60,7 +64,7 @@ def rounds_in(study: Study) -> list[Round]:
     ]
     if not any(found):
         raise InputError(f"{source} has no answer to an item of known truth, so it gives no round.")
-    return list(filter(None, found))
+    return [with_reading(each, study.reading, source) for each in found if each]
 
 
 def _name_of_file(study: Study) -> str:
@@ -109,4 +113,14 @@ def add_rounds(offered: list[Offer], said: Mapping[str, str], history: History) 
     held = sorted(history.all[name].place for name in added if name in history.all)
     first = history.next_place()
     for (name, new), place in zip(added.items(), [*held, *range(first, first + len(added))], strict=False):
+        if name in history.all:
+            _keep_corrections(history, history.all[name], new.names("item"))
         history.put(replace(new, id=name, place=place))
+
+
+def _keep_corrections(history: History, old: Round, names: list[str]) -> None:
+    """Q1 becomes 2022 Q1 when its workbook comes again with a second sheet."""
+    for was in set(old.names("item")) - set(names):
+        if (truth := history.said.answers.get(correction_key(old, was))) is not None:
+            for now in (each for each in names if each.endswith(f" {was}") or was.endswith(f" {each}")):
+                history.said.answers[correction_key(old, now)] = truth

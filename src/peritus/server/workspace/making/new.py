@@ -11,7 +11,7 @@ from peritus.problems import InputError, check_choice
 from peritus.server.app.uploads import plain_name
 from peritus.server.serve.items import Item
 from peritus.server.serve.settings import beside
-from peritus.server.workspace.folder import Workspace
+from peritus.server.workspace.folder import ASSEMBLED_FILE, Workspace
 from peritus.server.workspace.making.draft import IMAGES, Draft, files_of
 from peritus.server.workspace.making.rows import SLOTS, Row, unused_name
 from peritus.server.workspace.making.saving import save_together
@@ -55,6 +55,7 @@ def copy_test(workspace: Workspace, folder: Path, title: str) -> Path:
     if old.settings.lists and (lists := beside(old.study, old.settings.lists)).is_file():
         values = values | {"lists": f"lists{lists.suffix}"}
         further[values["lists"]] = lists.read_bytes()
+    further |= {each.name: each.read_bytes() for each in folder.glob(ASSEMBLED_FILE)}
     new = _made(workspace, title, values, old.rows, further)
     # Converted images are never changed, so the two can share them where the disk allows.
     with suppress(OSError):

@@ -12,7 +12,7 @@ from peritus.server.serve.organiser.progress import Progress, progress_in
 from peritus.server.serve.roster import Roster, open_roster
 from peritus.server.serve.settings import database_of
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
-from peritus.server.workspace.history.closed_tests import add_round, remove_round
+from peritus.server.workspace.history.closed_tests import add_round, place_of, remove_round
 from peritus.server.workspace.making.saving import EDITING, finish_saving
 from peritus.server.workspace.running.listener import CLOSED, NOT_READY, ExaminerSite, Loop, Notice, Served
 from peritus.server.workspace.running.port import Port
@@ -117,7 +117,8 @@ class OpenTests:
             # Another program that served it would go on taking answers.
             with sole_server(database_of(folder / STUDY_FILE).resolve()):
                 status, version = status_of(folder), progress_of(folder).version
-                if (status.state, status.version) == ("closed", version) and not status.problem:
+                is_lost = status.is_round and place_of(self.workspace, folder) == "missing"
+                if (status.state, status.version) == ("closed", version) and not (status.problem or is_lost):
                     return
                 try:
                     added, problem = add_round(self.workspace, folder, day), None

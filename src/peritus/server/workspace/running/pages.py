@@ -24,6 +24,7 @@ from peritus.server.serve import organiser
 from peritus.server.serve.exporting import export
 from peritus.server.serve.organiser.links import LinkList, change_links, csv_download, sent_form
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
+from peritus.server.workspace.history.closed_tests import place_of
 from peritus.server.workspace.history.next_test import marking_of
 from peritus.server.workspace.making.fields import in_words
 from peritus.server.workspace.running.listener import Loop
@@ -108,6 +109,7 @@ class RunningPages:
             problem=test.problem and _said(request, test, test.problem),
             notes=[_said(request, test, note) for note in roster.notes] if roster else [],
             made=made,
+            place=test.stage == "closed" and test.status.is_round and place_of(self.workspace, test.folder),
             port=self.tests.port.number,
             form=SimpleNamespace(values=form if of_marks else test.status.marks or usual),
             **form_page(fields, {}, error if of_marks else None),
