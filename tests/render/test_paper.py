@@ -26,7 +26,7 @@ from tests.trials import comparison_trials
 
 NAMES = [*AWKWARD, r"\input{x} 5% & #1_a ~^^41 --", "*star", "Zoë Łoś Ħ Nguyễn Иван", "W" * 80, "F", "p"]
 WIDE = pl.DataFrame({"Examiner": [*NAMES, *(f"E{at}" for at in range(100))]}).with_columns(
-    pl.lit("−0.875 (−0.912 to 0.814)").alias(name) for name in ["d′", "Slope δ", "dₐ", "F", "p", *"uvwxyz"]
+    pl.lit("−0.875 (−0.912 to 0.814)").alias(name) for name in ["d′", "Slope δ", "dₐ", "F", "p", *"uvwxyj"]
 )
 
 

@@ -15,11 +15,17 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from peritus.problems import InputError
 from peritus.server.app.fields import on_form
 from peritus.server.app.jobs import WAITING, Job, Jobs
-from peritus.server.app.work import OPTIONS_FILE, SHEETS_FILE, TABLES_FILE, Work
+from peritus.server.app.work import LATEX_FILE, OPTIONS_FILE, SHEETS_FILE, TABLES_FILE, WORD_FILE, Work
 from peritus.server.guard import REPORT_HEADERS
 from peritus.server.pages import base_of, page, redirect
 
-_LABELS = {TABLES_FILE: "Tables (Excel)", OPTIONS_FILE: "Options (TOML)", SHEETS_FILE: "Sheets (ZIP)"}
+_LABELS = {
+    TABLES_FILE: "Tables (Excel)",
+    OPTIONS_FILE: "Options (TOML)",
+    SHEETS_FILE: "Sheets (ZIP)",
+    WORD_FILE: "Paper (Word)",
+    LATEX_FILE: "Paper (LaTeX)",
+}
 _COOKIE = "peritus-browser"
 
 

@@ -20,6 +20,7 @@ from peritus.result import Result
 from peritus.study import Study
 
 OPTIONS_FILE, TABLES_FILE, SHEETS_FILE = "options.toml", "tables.xlsx", "sheets.zip"
+WORD_FILE, LATEX_FILE = "paper.docx", "paper.tex"
 _OUTPUTS = {"power": "plan.html", "sheets": "sheets"}
 
 
@@ -86,13 +87,18 @@ def work_of(
 
 
 def _of_result(result: Result, page_name: str) -> Made:
+    from peritus.render.latex import latex_of
     from peritus.render.page import page_html
+    from peritus.render.paper import paper_of
     from peritus.render.spreadsheets import write_workbook
+    from peritus.render.word import docx_of
 
     page = page_html(result).encode()
     report_progress("Writing the tables", 0, 0)
     write_workbook(result, workbook := BytesIO())
-    return Made({page_name: page, TABLES_FILE: workbook.getvalue()})
+    paper = paper_of(result)
+    papers = {WORD_FILE: docx_of(paper), LATEX_FILE: latex_of(paper)}
+    return Made({page_name: page, TABLES_FILE: workbook.getvalue(), **papers})
 
 
 def _of_sheets(study: Study, folder: Path, paths: Mapping[str, Path]) -> Made:
