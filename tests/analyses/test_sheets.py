@@ -14,8 +14,9 @@ from peritus.analyses.sheets.axis import LEFT, RIGHT, Axis
 from peritus.analyses.sheets.run import file_names
 from peritus.progress import watched_by
 from peritus.study import Doubt
+from tests.printed import printer
 from tests.refusals import refused
-from tests.trials import comparison_trials
+from tests.trials import comparison_trials, factorial_trials
 
 NAME = pl.lit("person ") + pl.col("examiner")
 
@@ -153,3 +154,10 @@ def test_file_names_are_safe_and_differ_on_any_file_system(examiners):
 def test_a_strip_holds_every_score(scores):
     strip = Axis.spanning(scores)
     assert all(LEFT <= strip.x(score) <= RIGHT for score in scores)
+
+
+def test_a_printed_sheet_keeps_two_sets_of_scores_to_a_page(study, tmp_path):
+    four = peritus.load(factorial_trials(12), scale="1..12", factors="group,view,material")
+    with printer() as pages:
+        assert pages(peritus.sheets(study, tmp_path / "one", pass_mark=0.7)["person E01"]) == [1, 1]
+        assert pages(peritus.sheets(four, tmp_path / "four")["0"]) == [2, 2]

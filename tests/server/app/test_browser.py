@@ -5,6 +5,7 @@ import shlex
 import threading
 import tomllib
 
+import docx
 import polars as pl
 import pytest
 from playwright.sync_api import expect
@@ -94,6 +95,13 @@ def test_martire_from_a_dropped_file_to_the_report(page, address, shared, tmp_pa
     )
     errors = groups.filter(measure="absolute_error").select("group", "estimate")
     assert dict(errors.rows()) == pytest.approx(dict(by_hand.rows()))
+    assert docx.Document(download(page, "Paper (Word)", tmp_path)).tables
+    assert b"\\begin{longtable}" in download(page, "Paper (LaTeX)", tmp_path).read_bytes()
+    # The report's own buttons work within its frame, under both content policies.
+    for kind, start in {"CSV": b'"', "PNG": b"\x89PNG", "SVG": b"<svg"}.items():
+        with page.expect_download() as started:
+            page.frame_locator("iframe").get_by_role("button", name=f"Download {kind}").first.click()
+        assert start in started.value.path().read_bytes()[:4]
 
 
 def test_ulery_on_a_tablet_gives_the_published_false_positives(new_page, address, shared, tmp_path):

@@ -121,7 +121,7 @@ def work_the_report(driver):
     assert driver.find_elements("css selector", "details:not([open])")
     driver.execute_script("dispatchEvent(new Event('beforeprint'))")
     assert not driver.find_elements("css selector", "details:not([open])")
-    heading = find(driver, "th [role=button]")
+    heading = find(driver, ".grid:not(.short) th [role=button]")
     column = (
         "return [...arguments[0].closest('table').tBodies[0].rows].map((row) => row.cells[0].textContent)"
     )
