@@ -93,7 +93,11 @@ def _add(document: Document, kind: str, spans: Iterable[Span]) -> None:
 def _append(document: Document, xml: str) -> None:
     """python-docx has no borders, and would take seconds over a long table cell by cell."""
     (element,) = parse_xml(f"<w:body {nsdecls('w')}>{xml}</w:body>")
+    # lxml takes quadratic time to move a large element from one document to another, so rows go singly.
+    children = list(element)
+    del element[:]
     document.element.body.sectPr.addprevious(element)
+    element.extend(children)
 
 
 def _paragraph(style: str, spans: Iterable[Span], form: str = "", size: str = "") -> str:

@@ -143,7 +143,7 @@ if (naming.length) {
   const box = searchBox("Find an examiner or item", searchAll);
   box.onkeydown = ({ key }) => key === "Enter" && found.querySelector("button")?.click();
   found.setAttribute("aria-live", "polite");
-  document.querySelector("nav, main").prepend(element("div", { className: "finder" }, box, found));
+  (document.querySelector("nav") ?? document.querySelector("main")).prepend(element("div", { className: "finder" }, box, found));
 }
 
 // A table that goes on past the edge says so.
