@@ -90,7 +90,7 @@ def test_values_may_start_with_a_minus(trials, capsys):
         ("-o trials.csv/r.html", "is a file"),
         ("--figures trials.csv", "is a file"),
         ("--format png", "--figures"),
-        ("--levl 0.9", "Did you mean --level"),
+        ("--levl 0.9", "--level"),
     ],
 )
 def test_a_bad_destination_or_flag_is_refused_before_the_file_is_read(

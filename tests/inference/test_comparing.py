@@ -87,10 +87,10 @@ def test_independent_cells_by_hand():
 
 
 @pytest.mark.parametrize(("df1", "df2"), [(1, 7.5), (3, 20)])
-@pytest.mark.parametrize("p", [0.6, 0.01, 1e-12])
+@pytest.mark.parametrize("p", [0.6, 0.01, 1e-12, 1e-30])
 def test_the_f_of_a_p_value(p, df1, df2):
     found = FTest.of_p(*map(np.array, (p, df1, df2)))
-    assert stats.f.sf(found.statistic, df1, df2) == pytest.approx(p)
+    assert stats.f.sf(found.statistic, df1, df2) == pytest.approx(p, rel=1e-6, abs=0)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, fdtri, ndtri, stdtrit
+from scipy.special import betainccinv, betaincinv, chdtrc, fdtrc, ndtri, stdtrit
 
 from peritus.arrays import Floats
 from peritus.inference.crossed import CellMeans, items_df
@@ -37,7 +37,9 @@ class FTest:
         """The F that has this p value."""
         tail = np.maximum(p, 1e-100)
         one = np.where(np.isnan(df2), ndtri(tail / 2), stdtrit(df2, tail / 2)) ** 2
-        several = 1 / fdtri(np.nan_to_num(df2, nan=1e9), df1, tail)
+        # F = (b / a) x / (1 − x) for x from Beta(a, b). SciPy 1.15's `fdtri` loses a tail below 1e-16.
+        a, b = df1 / 2, np.nan_to_num(df2, nan=1e9) / 2
+        several = b / a * betainccinv(a, b, tail) / betaincinv(b, a, tail)
         return cls(np.where(df1 == 1, one, several), df1, df2, p)
 
 

@@ -35,9 +35,9 @@ def values_in(column: pl.Series) -> dict[str, pl.Series]:
     """A column's numbers by their parts' names, the estimate ("") first. There are none in plain text."""
     if column.dtype != pl.String:
         return {"": column} if column.dtype.is_numeric() else {}
-    names = column.str.replace_all(f"{_MID}[^{_END}]*", "").str.extract_all(f"{_START}[^{_END}]*")
+    names = column.str.replace_all(f"{_MID}[^{_END}]*", "").drop_nulls().unique(maintain_order=True)
     most: dict[str, int] = {}
-    for cell in names.drop_nulls().unique(maintain_order=True).to_list():
+    for cell in names.str.extract_all(f"{_START}[^{_END}]*").to_list():
         most |= {name[1:]: max(cell.count(name), most.get(name[1:], 0)) for name in cell}
     values = {}
     for part in sorted(most, key=bool):

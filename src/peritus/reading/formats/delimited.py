@@ -26,16 +26,13 @@ def read_delimited(data: bytes, encoding: str, source: str) -> Sheet:
     lines = int(np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n"))) + 1
     check_shape(lines, max(widths), source)
     # One column more than any of the first records has, to catch a later one that is too long.
-    schema = dict.fromkeys(map(str, range(max(widths) + 1)), pl.String)
+    header = separator.join(map(str, range(max(widths) + 1)))
     quoting = b'"' in data and (data[:1] == b'"' or b'\n"' in data or f'{separator}"'.encode() in data)
     cells = pl.scan_csv(
-        data,
-        has_header=False,
+        f"{header}\n".encode() + data,
         separator=separator,
         quote_char='"' if quoting else None,
-        schema=schema,
-        missing_columns="insert",
-        extra_columns="ignore",
+        infer_schema=False,
         truncate_ragged_lines=True,
     )
     # Trimming is a third of the work, and a file that a program wrote seldom has anything to trim.
