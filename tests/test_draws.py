@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 
 from peritus.draws import Draws, Variable
@@ -21,6 +23,13 @@ def test_saved_draws_are_a_posterior_group_as_arviz_reads_it(tmp_path):
 def test_draws_never_replace_a_spreadsheet(tmp_path):
     with refused(r"\.nc"):
         DRAWS.save(tmp_path / "trials.csv")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_missing_library_is_named(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    with refused("pip install h5netcdf h5py"):
+        DRAWS.save(tmp_path / "draws.nc")
     assert not list(tmp_path.iterdir())
 
 

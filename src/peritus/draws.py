@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
 
@@ -54,6 +55,12 @@ def check_draws_file(path: Path, inputs: Iterable[Path] = ()) -> None:
         message = (
             f"Draws are saved as netCDF, so give {option('save_draws')} a name that ends in .nc, not "
             f"{path.name}."
+        )
+        raise InputError(message, option="save_draws")
+    if not (find_spec("h5netcdf") and find_spec("h5py")):
+        message = (
+            f"{option('save_draws')} needs two libraries that are not installed with Peritus on this version "
+            "of Python. Add them with: pip install h5netcdf h5py"
         )
         raise InputError(message, option="save_draws")
     check_destination(path, inputs)

@@ -213,6 +213,21 @@ def test_an_encoding_can_be_named(write, encoding, name):
     assert "is not known" in str(refusal(path, encoding="klingon"))
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("utf-8", ("Ann", "Bo", "José")),
+        ("cp1252", ("Hélène", "François", "Zoë")),
+        ("cp1250", ("Łukasz", "Wiśniewski", "Żółć")),
+        ("shift_jis", ("山田太郎", "佐藤花子", "鈴木一郎")),
+    ],
+)
+def test_names_survive_a_guessed_encoding(write, encoding, names):
+    rows = "".join(f"{name},i0,same,same\n" for name in names)
+    study = load(write(f"examiner,item,truth,response\n{rows}", encoding=encoding))
+    assert set(study.examiner.labels) == set(names)
+
+
 def test_columns_that_are_lined_up_with_spaces(write):
     lined = "".join(" ".join(f"{cell!s:>10}" for cell in row) + "\n" for row in (HEADER, *ROWS))
     assert trials(load(write(lined), scale="1..12")) == EXPECTED
