@@ -47,7 +47,7 @@ def assemble(study: Study, options: AssembleOptions) -> Result:
     aim = _aim(losses, scale, bank, mark)
     chosen = aim.choose(strata, quotas, max(ABOVE_CHANCE, aim.on_bank))
     bank = bank.with_columns(
-        status=bank["status"].scatter(chosen, CHOSEN),
+        status=bank["status"].scatter(np.sort(chosen), CHOSEN),
         score_at_mark=losses.score(aim.loss),
         telling=aim.telling,
     )
