@@ -11,7 +11,7 @@ from peritus.problems import InputError
 from peritus.reading.described import PREFIX, SIDES
 from peritus.reading.options import NONE, FileOptions, join_values
 from peritus.reading.tables.table import Table
-from peritus.study import ComparisonStudy, Study
+from peritus.study import ComparisonStudy, Doubt, Study
 
 STEPS = (
     "Different source",
@@ -25,6 +25,13 @@ NO_VALUE = "No value"
 KIND, SCALE = PREFIX + "kind", PREFIX + "scale"
 _OF_ANSWERS = ("scale", "inconclusive", "no_value", "missing", "sufficient", "confidence_scale")
 _COLUMNS = (*(PREFIX + name for name in _OF_ANSWERS), SIDES)
+_FORCED = Doubt(
+    "forced_choices",
+    "The rounds have different scales, so a forced choice that was called insufficient counts as "
+    "inconclusive. A round that asked for forced choices may then score otherwise than in its own report.",
+    (),
+    urgent=False,
+)
 
 
 def made_alike(table: Table, options: FileOptions, load: Callable[[pl.DataFrame], Study]) -> Table:
@@ -58,12 +65,11 @@ def made_alike(table: Table, options: FileOptions, load: Callable[[pl.DataFrame]
         responses, **{name: pl.lit(value) for name, value in common.items()}
     )
     lacking = {name: each for name, each in table.lacking.items() if name in cells and name not in common}
-    forced = " A forced choice that was called insufficient is inconclusive." * bool(
-        "sufficient" in table.cells and table.cells["sufficient"].is_not_null().any()
-    )
+    if "sufficient" in table.cells and table.cells["sufficient"].is_not_null().any():
+        table = table.with_reading(doubts=(*table.reading.doubts, _FORCED))
     return replace(table, cells=cells, lacking=lacking).noted(
         "The rounds have different scales. So each answer is read as the side that it takes on its own "
-        f"scale, and as weaker unless it is at an end.{forced}"
+        "scale, and as weaker unless it is at an end."
     )
 
 

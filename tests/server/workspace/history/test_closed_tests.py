@@ -101,6 +101,7 @@ def test_rounds_on_different_scales_are_scored_each_on_its_own(lab):
     )
     study = lab.study()
     assert any("different scales" in note for note in study.reading.notes)
+    assert "forced_choices" in [each.code for each in peritus.track(study).cautions]
     trials = study.to_frame().select("round", "examiner", "response").unique().sort("round", "examiner")
     assert trials["response"].to_list() == [
         *["Inconclusive"] * 3,

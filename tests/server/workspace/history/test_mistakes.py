@@ -118,7 +118,8 @@ def test_a_round_that_was_edited_by_hand_is_neither_used_nor_written_over(
     for _ in range(2):
         user.press("set_aside", file=name)
     assert (folder / "rounds-set-aside" / path.name).read_bytes() == edited and path.exists() == comes_back
-    assert ("Its round is not in the history" in user.text("/tests/Spring")) != comes_back
+    for words in ("Its round is not in the history", "Date of the round"):
+        assert (words in user.text("/tests/Spring")) != comes_back
     user.press("", "/tests/Spring", action="close", date="2024-03-01")
     assert path.read_bytes() == written
 
