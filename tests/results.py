@@ -105,6 +105,12 @@ _MAKERS = {
     "combine": lambda long: peritus.combine(_conclusions(long, 5)),
     "track": lambda long: peritus.track(_rounds(long), pass_mark=0.8),
     "assemble": lambda long: peritus.assemble(_rounds(long), trials=10),
+    **{
+        f"report for {reader}": lambda long, reader=reader: peritus.report(
+            _conclusions(long), only="measures,errors", audience=reader, pass_mark=0.7
+        )
+        for reader in ("researcher", "laboratory", "court")
+    },
     "bayes_factor": _outcomes,
     "design": _listed,
     "simulate": lambda _: peritus.simulate(experiments=10),

@@ -478,3 +478,25 @@ def _(figure, tables):
         lines, ("weak_passes", "good_fails", "weak_undecided", "good_undecided"), strict=True
     ):
         yield line.get_xydata(), tables["power"]["trials", name]
+
+
+@check("report for researcher/answers")
+def _(figure, tables):
+    (axes,) = figure.axes
+    for at, group in enumerate(row_names(axes)):
+        drops, bar, mean = (line.get_xdata() for line in axes.lines[3 * at : 3 * at + 3])
+        yield drops, tables["examiners"].filter(group=group)["auc"].sort()
+        yield [[*mean, *bar]], tables["groups"].filter(group=group, measure="auc")[LIMITS]
+
+
+@check("report for laboratory/answers")
+def _(figure, tables):
+    yield from named_forest(figure.axes[0], tables["verdicts"], "examiner")
+
+
+@check("report for court/answers")
+def _(figure, tables):
+    for axes, error in zip(figure.axes, ERRORS, strict=True):
+        rows = tables["errors_rates"].filter(error=error, inconclusives="dropped", strength="any")
+        yield row_names(figure.axes[0]), rows["group"]
+        yield forest_rows(axes)[:, [0, 2]], rows["estimate", "upper"]

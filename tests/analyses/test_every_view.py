@@ -8,6 +8,7 @@ import polars as pl
 import polars.selectors as cs
 import pytest
 
+from peritus.analyses.report import in_report
 from peritus.commands import ANALYSES, module_of
 from peritus.render.columns import holds_numbers
 from peritus.render.exact import as_read, untagged, values_in
@@ -33,9 +34,8 @@ def analysis_of(name):
 
 
 def test_every_figure_has_a_check():
-    declared = {
-        (name, figure) for name in ANALYSES if name != "report" for figure in module_of(name).ANALYSIS.figures
-    }
+    declared = {(name, figure) for name in ANALYSES for figure in module_of(name).ANALYSIS.figures}
+    declared -= {("report", in_report(name, figure)) for name, figure in declared if name != "report"}
     checked = {(analysis_of(name), name.partition("/")[2]) for name in CHECKS}
     assert declared - checked == set(), "add a check to figure_checks.py"
 
@@ -53,7 +53,8 @@ def test_a_figure_draws_its_table(name):
 @pytest.mark.parametrize("name", [name for name in RESULTS if analysis_of(name) not in ("simulate", "power")])
 def test_long_labels_neither_overprint_nor_become_alike(name):
     result = result_of(name, long=True)
-    for plot in view_of(result).plots:
+    # A report's other figures are its parts'.
+    for plot in view_of(result).plots[: 1 if result.parts else None]:
         assert plot.name in module_of(result.analysis).ANALYSIS.figures
         figure = result.plot(plot.name)
         assert overprinted(figure) == [], plot.name

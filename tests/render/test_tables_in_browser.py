@@ -157,3 +157,11 @@ def test_a_phone_shows_the_whole_figure_and_keeps_the_first_column(opened):
     assert page.locator("td").first.bounding_box()["x"] > 0
     page.locator("button", has_text="Enlarge").click()
     assert drawing.bounding_box()["width"] > 600 and page.locator("figure .more").is_visible()
+
+
+def test_a_table_that_shows_its_first_rows_sorts_them_all(opened, monkeypatch):
+    table = Table("People", "", lambda: PEOPLE["examiner", "score"], headline=True, first_rows=12)
+    monkeypatch.setattr(sys.modules["peritus.analyses.awkward.view"], "view", lambda _: View("Few", [table]))
+    press(page := opened(), "score")
+    assert names_on(page) == PEOPLE.sort("score", nulls_last=True)["examiner"].head(12).to_list()
+    assert page.locator(".showing").inner_text() == "These are the first 12 of 1,200 rows."

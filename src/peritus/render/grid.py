@@ -63,7 +63,7 @@ class Grid:
 
 
 def grid_of(table: Table, most_rows: int = MOST_ROWS) -> Grid:
-    frame = table.build()
+    frame, most_rows = table.build(), table.first_rows or most_rows
     held = frame.head(MOST_HELD_ROWS)
     read = as_read(held)
     rows = list(zip(*(column_text(column, most_rows) for column in read), strict=True))

@@ -33,7 +33,7 @@ def height_of(content: str | Plot | Table) -> float:
     around = 10 + of_text(content.title) + of_text(content.caption)
     if isinstance(content, Plot):
         return around + TALLEST_FIGURE
-    rows = content.rows()
+    rows = content.rows()[: content.first_rows]
     wrapping = [column_text(column) for column in rows if not holds_numbers(column)] or [[""] * len(rows)]
     lines = sum(
         max(1, math.ceil(max(map(width_of, cells)) / _IN_A_CELL)) for cells in zip(*wrapping, strict=True)

@@ -56,7 +56,7 @@ def _of_report(result: Result, width: int, *, brief: bool) -> Iterator[list[str]
         yield bulleted(section.title, section.findings, width)
         for _, block in section.exhibits:
             if isinstance(block, Table):
-                yield [printable(block.title), *table_lines(block.rows(), width)]
+                yield [printable(block.title), *table_lines(block.rows(), width, block.first_rows)]
     yield bulleted("Cautions", map(str, outline.cautions), width)
 
 
@@ -80,11 +80,11 @@ def bulleted(heading: str, sentences: Iterable[str], width: int | None = None) -
     return [heading, *lines] if lines else []
 
 
-def table_lines(rows: pl.DataFrame, width: int) -> list[str]:
+def table_lines(rows: pl.DataFrame, width: int, most: int | None = None) -> list[str]:
     """A table's first rows. One that is too wide goes on below, with its first columns repeated."""
     if rows.is_empty():
         return ["(no rows)"]
-    head = rows.head(MOST_ROWS)
+    head = rows.head(most or MOST_ROWS)
     columns = [_column(column, width) for column in head]
     naming = next((n for n in (1, 2, 3) if not head[:, :n].is_duplicated().any()), 1)
     if sum(cell_len(column[0] + GAP) for column in columns[:naming]) > width * 2 // 3:

@@ -51,6 +51,8 @@ class Table:
     """Printed in the terminal and open on the page; the others wait to be opened."""
     name: str = ""
     """By which a report asks for it."""
+    first_rows: int | None = None
+    """How many rows to show, if fewer than usual. A page still sorts, searches and downloads them all."""
 
     def rows(self) -> pl.DataFrame:
         return as_read(self.build())

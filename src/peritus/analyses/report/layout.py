@@ -112,13 +112,12 @@ def _entries(part: Result, view: View, wanted: Wanted) -> Iterator[_Entry]:
             continue
         is_wanted = block.name in wanted.blocks or (block.headline and HEADLINE in wanted.blocks)
         if is_wanted and (rows := len(block.build())):
-            yield _Entry(name, block, block if rows <= MOST_ROWS else _first_rows(block, rows), tables)
+            yield _Entry(name, block, block if rows <= MOST_ROWS else _first_rows(block), tables)
             tables += 1
 
 
-def _first_rows(table: Table, rows: int) -> Table:
-    caption = f"{table.caption} These are the first {FIRST_ROWS} of {rows:,} rows; the appendix has them all."
-    return replace(table, caption=caption, build=lambda: table.build().head(FIRST_ROWS))
+def _first_rows(table: Table) -> Table:
+    return replace(table, caption=f"{table.caption} The appendix has more rows.", first_rows=FIRST_ROWS)
 
 
 def _cautions(report: Result, in_body: Collection[str]) -> list[Caution]:

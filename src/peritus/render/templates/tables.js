@@ -1,5 +1,5 @@
 // Sorting, searching and downloading work on the rows that grid.py wrote out, and not on those shown.
-const MOST_SHOWN = 1000;
+const MOST_FOUND = 1000;
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 const folded = (text) => (text ?? "").normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
 const counted = (count) => count.toLocaleString("en");
@@ -15,6 +15,7 @@ class Table {
     this.table = grid.querySelector("table");
     this.data = grid.querySelector("script");
     this.headings = [...this.table.tHead.rows[0].cells];
+    this.shown = this.table.tBodies[0].rows.length;
     this.classes = [...this.table.tBodies[0].rows[0].cells].map((cell) => cell.className);
     const tools = element("div", { className: "tools" });
     if (!grid.matches(".short")) {
@@ -83,12 +84,13 @@ class Table {
 
   show() {
     const rows = this.query ? this.matching(this.query) : this.order;
+    const most = this.query ? MOST_FOUND : this.shown;
     const cell = (row, { text }, at) => element("td", { className: this.classes[at] }, text[row] ?? "–");
     const line = (row) => element("tr", {}, ...this.columns.map((column, at) => cell(row, column, at)));
-    this.table.tBodies[0].replaceChildren(...rows.slice(0, MOST_SHOWN).map(line));
+    this.table.tBodies[0].replaceChildren(...rows.slice(0, most).map(line));
     this.table.parentNode.scrollTop = 0;
     const total = Number(this.data.dataset.total);
-    const first = rows.length > MOST_SHOWN ? `These are the first ${counted(MOST_SHOWN)}` : "";
+    const first = rows.length > most ? `These are the first ${counted(most)}` : "";
     this.grid.querySelector(".showing").textContent = this.query
       ? `“${this.query}” is in ${counted(rows.length)} of ${counted(this.order.length)} rows. ${first && `${first}.`}`
       : first && `${first} of ${counted(total)} rows.`;
