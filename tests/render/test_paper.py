@@ -134,3 +134,20 @@ def test_pdflatex_sets_every_character_within_the_margins(wide, tmp_path):
     )
     text = subprocess.check_output(["pdftotext", "-layout", "a.pdf", "-"], cwd=tmp_path, text=True)
     assert "E99" in text and "U+9451" in text and "Table 1 (continued)" in text
+
+
+def test_every_slice_of_a_table_says_whose_each_row_is():
+    twice = pl.concat(
+        WIDE.head(3).select("Examiner", pl.lit(size).alias("Size"), pl.exclude("Examiner")) for size in (2, 3)
+    )
+    for rows, naming in ((twice, ["Examiner", "Size"]), (twice.drop("Size"), ["Row"])):
+        for part in slices_of(grid_of(Table("", "", rows.clone))):
+            assert [each.heading for each in part.columns[: len(naming)]] == naming
+
+
+def test_a_few_tall_rows_may_go_on_over_the_page():
+    tall, low = (
+        slices_of(grid_of(Table("", "", pl.DataFrame({"a": [text] * 8}).clone)))
+        for text in ("word " * 200, "word")
+    )
+    assert low[0].is_short and not tall[0].is_short

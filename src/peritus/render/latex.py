@@ -10,7 +10,7 @@ from importlib.resources import files
 
 from peritus.render.italics import Span, as_cell, as_heading
 from peritus.render.paper import Paper, PaperTable
-from peritus.render.paper_tables import MOST_ROWS_UNBROKEN, PADDING
+from peritus.render.paper_tables import PADDING
 
 _FORMS = {
     "title": r"\section*{%s}",
@@ -44,10 +44,16 @@ _LONGEST_WORD_IN_TEXT, _LONGEST_WORD_IN_CELL = 30, 12
 def latex_of(paper: Paper) -> bytes:
     preamble = files("peritus.render").joinpath("templates/preamble.tex").read_text(encoding="utf-8")
     blocks = [preamble + rf"\markright{{{paper.running_head}}}", r"\begin{document}"]
-    for part in paper.parts:
-        blocks.append(
-            "\n".join(_table(part)) if isinstance(part, PaperTable) else _FORMS[part.kind] % _set(part.spans)
-        )
+    above = ""
+    for part, following in zip(paper.parts, [*paper.parts[1:], None], strict=True):
+        if isinstance(part, PaperTable):
+            blocks.append("\n".join(_table(part, above)))
+            above = ""
+        elif part.kind == "subheading" and isinstance(following, PaperTable):
+            # A page may end before any longtable, and would leave the heading behind.
+            above = _set(part.spans)
+        else:
+            blocks.append(_FORMS[part.kind] % _set(part.spans))
     return "\n\n".join([*blocks, "\\end{document}\n"]).encode()
 
 
@@ -83,7 +89,7 @@ def _set(spans: Iterable[Span], longest: int = _LONGEST_WORD_IN_TEXT) -> str:
     return text
 
 
-def _table(table: PaperTable) -> Iterator[str]:
+def _table(table: PaperTable, above: str) -> Iterator[str]:
     if table.label == "Table A1":
         yield r"\setcounter{table}{0}\renewcommand{\thetable}{A\arabic{table}}"
     for at, part in enumerate(table.slices):
@@ -97,11 +103,13 @@ def _table(table: PaperTable) -> Iterator[str]:
         rows = [_row(map(as_cell, cells)) for cells in part.rows]
         yield r"\addtocounter{table}{-1}" * bool(at) + rf"\begin{{apatable}}{{{part.size}}}"
         yield rf"\begin{{longtable}}{{{''.join(kinds)}}}"
+        if above and not at:
+            yield rf"{across}{{\normalsize\textbf{{{above}}}}}\\*[6pt]"
         yield continued if at else rf"\caption{{{_set(table.title)}}}\\"
         yield from (rf"{headings} \endfirsthead", continued, rf"{headings} \endhead")
         yield r"\bottomrule \endfoot \endlastfoot"
         # A star forbids the page to end after a row.
-        yield from (row + "*" * (len(rows) <= MOST_ROWS_UNBROKEN) for row in rows[:-1])
+        yield from (row + "*" * part.is_short for row in rows[:-1])
         yield rf"{rows[-1]}* \lastrule"
         if table.note and part is table.slices[-1]:
             yield rf"{across}{{{_set(table.note)}}}\\"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import takewhile
+from itertools import accumulate
 
 from peritus.render.grid import Grid
 from peritus.render.labels import width_of
@@ -14,8 +15,7 @@ TEXT_POINTS = 451
 """The width of A4 between margins of an inch."""
 PADDING = 4
 """Points on each side of a cell's text."""
-MOST_ROWS_UNBROKEN = 20
-"""A longer table may go on over the page."""
+_MOST_LINES_UNBROKEN = 26
 _WIDEST_WORD, _WIDEST_CELL = 8, 24
 """In ems. A longer word may be broken, and a longer cell is wrapped."""
 # About those of DejaVu Serif, the widest font that stands in for Times. So no number is ever broken.
@@ -61,6 +61,19 @@ class Slice:
     def rows(self) -> Iterator[tuple[str, ...]]:
         return zip(*(each.cells for each in self.columns), strict=True)
 
+    @cached_property
+    def is_short(self) -> bool:
+        """Whether to keep it on one page."""
+        ems = [(width - 2 * PADDING) / self.size for width in self.widths]
+        lines = (
+            max(
+                sum(math.ceil(_ems(line) / room - 1e-6) for line in cell.split("\n"))
+                for cell, room in zip(row, ems, strict=True)
+            )
+            for row in self.rows
+        )
+        return all(total <= _MOST_LINES_UNBROKEN for total in accumulate(lines))
+
     @property
     def spare(self) -> float:
         """Points that are left when each column has its least."""
@@ -93,15 +106,20 @@ def slices_of(grid: Grid) -> list[Slice]:
     ):
         if whole.spare >= 0:
             return [whole]
-    naming = list(takewhile(lambda each: not each.numbers, stacked[:3])) or stacked[:1]
-    while naming[1:] and Slice(9, naming).spare < TEXT_POINTS / 2:
-        naming.pop()
+    naming = next((stacked[:count] for count in (1, 2, 3, 4) if _tell_rows_apart(stacked[:count])), [])
+    rest = stacked[len(naming) :]
+    if not naming or Slice(9, naming).spare < TEXT_POINTS / 3:
+        naming, rest = [Column("Row", [str(at + 1) for at in range(len(grid.rows))], numbers=True)], stacked
     parts: list[list[Column]] = []
-    for column in stacked[len(naming) :]:
+    for column in rest:
         if not parts or Slice(9, [*parts[-1], column]).spare < 0:
             parts.append(list(naming))
         parts[-1].append(column)
     return [Slice(9, part) for part in parts]
+
+
+def _tell_rows_apart(columns: Sequence[Column]) -> bool:
+    return len(set(Slice(9, columns).rows)) == len(columns[0].cells)
 
 
 def _widest_word(texts: Sequence[str]) -> float:

@@ -19,7 +19,7 @@ from docx.shared import Inches, Mm, Pt
 
 from peritus.render.italics import Span, as_cell, as_heading
 from peritus.render.paper import Paper, PaperTable
-from peritus.render.paper_tables import MOST_ROWS_UNBROKEN, PADDING, Slice
+from peritus.render.paper_tables import PADDING, Slice
 
 _FONT = "Times New Roman"
 _TWIPS = 20
@@ -134,8 +134,7 @@ def _table(part: Slice) -> str:
         return xml + "</w:tr>"
 
     body = (
-        row([*map(as_cell, cells)], kept=len(rows) <= MOST_ROWS_UNBROKEN or at == len(rows))
-        for at, cells in enumerate(rows, 1)
+        row([*map(as_cell, cells)], kept=part.is_short or at == len(rows)) for at, cells in enumerate(rows, 1)
     )
     grid = "".join(f'<w:gridCol w:w="{width}"/>' for width in widths)
     return (
