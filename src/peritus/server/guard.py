@@ -98,6 +98,9 @@ class Guard:
         return f"The request is larger than the limit of {limit}."
 
 
+_WHOLE_ADDRESS = "Open the whole address that Peritus printed. It changes each time that Peritus starts."
+
+
 class BehindSecret:
     """Serves only below /SECRET/, since loopback is open to everyone who can use this computer."""
 
@@ -111,7 +114,7 @@ class BehindSecret:
             if secrets.compare_digest(given.encode(errors="replace"), self.secret.encode()):
                 scope["root_path"] = f"/{self.secret}"
             else:
-                app = Guard(PlainTextResponse("Open the whole address that Peritus printed.", 404))
+                app = Guard(PlainTextResponse(_WHOLE_ADDRESS, 404))
         await app(scope, receive, send)
 
 

@@ -197,6 +197,22 @@ def test_a_second_file_that_is_dropped_is_asked_about(page, address):
     expect(page.locator("#file-error")).to_contain_text("pilot.csv was not opened")
 
 
+def test_a_double_click_does_not_answer_for_the_next_file(page, address):
+    page.goto(address)
+    drop(page, "key.csv", "item,truth\n1,same\n2,different\n")
+    answers = b"examiner,item,response\nA,1,match\nA,2,match\n"
+    page.set_input_files("#keyed", {"name": "answers.csv", "mimeType": "text/csv", "buffer": answers})
+    expect(page.locator("#status")).to_contain_text("of answers.csv, with the key key.csv.")
+    for name, text in (("a.csv", "examiner,years\nA,1\n"), ("b.csv", "item,engine\n1,1\n")):
+        drop(page, name, text)
+        expect(page.locator("#new")).to_contain_text(name)
+    page.get_by_role("button", name="Discard it").evaluate("button => { button.click(); button.click() }")
+    expect(page.locator("#new")).to_contain_text("a.csv")
+    page.get_by_role("button", name="Discard it").dispatch_event("click", {"detail": 2})
+    settle(page)
+    expect(page.locator("#new")).to_contain_text("a.csv")
+
+
 def false_positives(routes):
     (form,) = routes.files.held.values()
     rates = peritus.errors(form.saved_study()).tables["rates"]

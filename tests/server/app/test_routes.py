@@ -183,3 +183,71 @@ def test_nothing_is_run_on_files_that_another_tab_has_changed(client, routes):
     client.post(f"{path}/key", params={"name": "key.csv"}, content=KEY)
     assert "changed in another tab" in client.post(path, data={"files": seen, "action": "run"}).text
     assert not routes.jobs.held
+
+
+def person(number, response="match"):
+    return f"item,truth,response\n1,same,{response}\n{number + 1},different,non-match\n".encode()
+
+
+def sent(client, path, *files):
+    return client.post(path, files=[("file", each) for each in files]).text
+
+
+def stack_at(routes, path):
+    return {each.name: each.content for each in routes.files[path.rpartition("/")[2]].files.answers}
+
+
+def test_more_answers_that_are_laid_out_otherwise_are_asked_about(client, routes):
+    path = upload(client)
+    sent(client, f"{path}/answers", ("more.csv", TRIALS.replace(b"A", b"B")))
+    sent(client, f"{path}/answers", ("key.csv", KEY))
+    assert files_at(routes, client.get(path)) == ["trials.csv", "more.csv", None, "key.csv"]
+
+
+@pytest.mark.parametrize("part", ["answers", "new"])
+def test_a_corrected_file_does_not_become_another_person(client, routes, part):
+    path = sent(client, "/files", ("p1.csv", person(1)), ("p2.csv", person(2)))
+    later = {"p1.csv": person(1, "non-match"), "p3.csv": person(3)}
+    sent(client, f"{path}/{part}", *later.items())
+    assert "In place of the earlier p1.csv." in client.get(path).text
+    assert errors(client.post(path, data={"action": "correct", "examiner": "file"})) == {}
+    assert stack_at(routes, path) == {"p2.csv": person(2)} | later
+
+
+def test_a_file_of_a_stack_keeps_its_name_when_another_is_left_out(client, routes):
+    path = sent(client, "/files", *(("data.csv", person(number)) for number in (1, 2, 3)))
+    client.post(path, data={"action": "unstack data (2).csv"})
+    assert stack_at(routes, path) == {"data.csv": person(1), "data (3).csv": person(3)}
+    sent(client, f"{path}/answers", ("data.csv", person(4)))
+    assert 'data-action="correct"' not in client.get(path).text
+
+
+@pytest.mark.parametrize("part", ["answers", "key", "new"])
+def test_the_key_may_come_first(client, routes, part):
+    path = upload(client, b"item,truth\nQ1,same\nQ2,different\n", "key.csv")
+    assert "If this file is the key" in client.get(path).text
+    sent(client, f"{path}/{part}", ("wide.csv", b"examiner,Q1,Q2\nA,match,match\n"))
+    reply = client.post(path, data={"action": "analyse-with-key"})
+    assert files_at(routes, reply) == ["wide.csv", "key.csv", None]
+
+
+def test_a_wide_file_keeps_its_list_of_responses_once_it_can_be_read(client):
+    path = upload(client, b"examiner,Q1,Q2\nA,match,non-match\nB,match,match\n")
+    sent(client, f"{path}/key", ("key.csv", b"item,truth\nQ1,same\nQ2,different\n"))
+    reply = client.post(path, data={"wide": "Q*"})
+    assert errors(reply) == {}
+    assert re.findall('name="listed" value="(.*?)"', reply.text) == ["non-match", "match"]
+
+
+def test_advice_to_use_another_command_leads_to_its_question(client):
+    page = client.get(upload(client, TRIALS + b"B,1,match\nB,2,match\n"))
+    assert '. The question <a href="#analysis-teams">teams</a> gives' in errors(page)["truth"]
+
+
+def test_the_front_page_leads_only_its_own_browser_to_a_finished_run(client, address):
+    path = upload(client, b"examiner,truth,response\nA,same,match\nB,different,match\n")
+    reply = client.post(path, data={"analysis": "errors", "action": "run"})
+    assert outcome(client, reply) == "done"
+    job = re.search('data-job="(.*?)"', reply.text)[1]
+    assert f'<a href="{job}">Errors' in client.get("/").text
+    assert job not in httpx.get(address, trust_env=False).text

@@ -49,6 +49,7 @@ def test_files_and_results_are_there_after_a_restart_until_they_are_removed(open
         assert f'href="{path}">← Back' in client.get(result).text
         send(client, path, analysis="teams")
         assert "has changed since" not in client.get(result).text
+        assert f"has your data in files/{kept.name}" in client.get(result).text
         send(client, path, analysis="errors")
 
         (kept / "50% #1.csv").write_bytes(ANSWERS + b"C,1,Red\n")
@@ -63,6 +64,7 @@ def test_files_and_results_are_there_after_a_restart_until_they_are_removed(open
         assert [client.post(f"{path}/remove").status_code for _ in "12"] == [303, 303]
         assert client.get(path).status_code == 410 and not any((folder / "files").iterdir())
         assert client.get(f"{result}/page").status_code == 200
+        assert "has your data" not in client.get(result).text
 
 
 def test_a_list_of_responses_that_is_half_made_is_kept(opened):

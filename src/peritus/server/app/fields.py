@@ -122,7 +122,11 @@ def on_form(message: str, fields: Mapping[str, Field], empty: Container[str] = (
 def _spelled(mention: Mention, fields: Mapping[str, Field], before: str, empty: Container[str]) -> str:
     name, value = mention.name, None if mention.is_placeholder else mention.value
     if mention.is_command:
-        return f"the command “{as_flag(mention)}”"
+        the = "The" if before.endswith(". ") else "the"
+        if "analysis" in fields and name in fields["analysis"].choices:
+            link = Markup('{} question <a href="#analysis-{}">{}</a>')
+            return link.format(the, name, name.replace("_", "-"))
+        return f"{the} command “{as_flag(mention)}”"
     if name in fields:
         label = Markup('<a href="#{}">{}</a>').format(name, fields[name].label)
         value = fields[name].choices.get(value, value) if isinstance(value, str) else value

@@ -72,7 +72,7 @@ class FilePages:
             form, come = self.drafts[name], Files.dropped(uploads)
             files = replace(form.files, refused=(*form.files.refused, *refused))
             if part == "answers":
-                files = replace(files, answers=(*files.answers, *come.answers), new=(*files.new, *come.new))
+                files = files.with_answers(come)
             else:
                 files = replace(files, new=(*come.answers, *come.new, *files.new))
                 if len(uploads) == 1 and not files.may_be_answers(uploads[0], form.values):

@@ -28,6 +28,7 @@ _OTHERS = {
     "key": Field("Key file", "Only if the truth for each item is in a second file."),
     "background": Field("Background file", "A row for each examiner, with such things as their experience."),
     "algorithm": Field("Algorithms' file", "A row for each item, and a column of scores for each algorithm."),
+    "analysis": Field("The question", choices=QUESTIONS),
     "new": Field("The new file"),
     "order": Field("The list of responses"),
 }
@@ -48,14 +49,16 @@ def shown(form: FileForm, error: InputError | None) -> dict[str, Any]:
     bare = files.answers[0].table(values)
     # Where the options cannot be applied, the bare sheet is shown, so that they can be mended.
     table = _table(form) or bare
-    settled = {**table.reading.options, **table.guess_roles()} if table else {}
-    settled = dict(study.reading.options) if study else settled
+    guessed = {**table.reading.options, **table.guess_roles()} if table else {}
+    settled = dict(study.reading.options) if study else guessed
     columns = list({name: None for each in (bare, table) if each for name in each.cells.columns})
     columns += ["file"] * (len(files.answers) > 1 and "file" not in columns)
     fields = dict(reading_fields(values, settled, files, columns, _column(table, settled.get("truth"))))
     own = form.asked.fields(study, columns)
     fields |= own | _OTHERS
-    column, entries = _column(table, settled.get("response")), list(form.edited)
+    # No option names the responses of a wide file.
+    response = (guessed if "wide" in settled else settled).get("response")
+    column, entries = _column(table, response), list(form.edited)
     second_answer = any(settled.get(role, NONE) != NONE for role in ("confidence", "sufficient"))
     # Files that are read apart may each have a scale of their own.
     apart = reading and not study and len(files.answers) > 1

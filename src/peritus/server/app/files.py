@@ -1,18 +1,17 @@
 """The files of one form, and the part that each has."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from itertools import count
-from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from peritus.phrases import counted
 from peritus.reading.options import JOINED
 from peritus.reading.spelling import natural
-from peritus.server.app.uploads import Upload
+from peritus.server.app.uploads import Upload, written
 from peritus.server.app.work import OPTIONS_FILE
 
 T = TypeVar("T")
@@ -68,6 +67,20 @@ class Files:
         """The new files that one answer will settle."""
         return tuple(each for each in self.new if each is self.new[0] or self.new[0].is_like(each))
 
+    @property
+    def corrected(self) -> dict[Upload, Upload]:
+        """Those of a stack that have the name of a file that is asked about, each with that file."""
+        pairs = [(old, new) for new in self.asked for old in self.answers if old.sent_as == new.sent_as]
+        is_clear = len(dict(pairs)) == len({new for _, new in pairs}) == len(pairs)
+        return dict(pairs) if is_clear and len(self.answers) > 1 else {}
+
+    def with_answers(self, come: "Files") -> "Files":
+        """A file with another layout may be a key, and one with a name that is here may be a correction."""
+        names, layouts = {each.sent_as for each in self.answers}, (self.answers[0], self.answers[-1])
+        plain = [e for e in come.answers if e.sent_as not in names and any(k.is_like(e) for k in layouts)]
+        asked = (each for each in (*come.answers, *come.new) if each not in plain)
+        return replace(self, answers=(*self.answers, *plain), new=(*self.new, *asked))
+
     def after(self, action: str) -> "Files":
         """The files once a button has been pressed."""
         verb, _, target = action.partition(" ")
@@ -86,6 +99,9 @@ class Files:
             changed = replace(self, joined=joined | {target: asked[0]}, new=self.new[1:])
         elif asked and verb == "analyse-with-key" and len(self.answers) == 1:
             changed = replace(rest, answers=asked, joined=joined | {"key": self.answers[0]})
+        elif verb == "correct" and (corrected := self.corrected):
+            stack = [replace(corrected[e], name=e.name) if e in corrected else e for e in self.answers]
+            changed = replace(rest, answers=(*stack, *(e for e in asked if e not in corrected.values())))
         elif asked:
             apart = {part: each for part, each in joined.items() if each not in self.answers}
             changed = {
@@ -105,7 +121,9 @@ class Files:
                 own = PurePath(upload.sent_as)
                 tags = (f"{part} {n}".strip() if n > 1 else part for n in count(1 if part else 2))
                 names = (f"{own.stem} ({tag}){own.suffix}" for tag in tags)
-                name = own.name
+                # A name may stand for an examiner or a round, so it does not pass to another of a stack.
+                is_numbered = not part and re.search(r" \(\d+\)$", PurePath(upload.name).stem)
+                name = upload.name if is_numbered else own.name
                 while name.casefold() in taken:
                     name = next(names)
                 taken.add(name.casefold())
@@ -117,20 +135,22 @@ class Files:
         return replace(self, answers=answers, joined=joined, new=tuple(apart(e, "new") for e in self.new))
 
     def may_be_answers(self, upload: Upload, values: Mapping[str, str]) -> bool:
-        """Whether a file that is offered as the key has the columns of another version of the answers."""
+        """Whether a file that is offered as the key has the columns of answers."""
         old, new = self.answers[0].table(values), upload.table({})
         if old is None or new is None:
             return False
-        response = values.get("response") or old.guess_roles().get("response")
+        had, has = old.guess_roles(), new.guess_roles()
+        response = values.get("response") or had.get("response")
         return (
             bool(response and new.lookup(response))
             or all(map(new.lookup, old.cells.columns))
-            or {"examiner", "response"} <= new.guess_roles().keys()
+            or {"examiner", "response"} <= has.keys()
+            or ("examiner" in has and "examiner" not in had and not response and not values.get("wide"))
         )
 
     def read(self, reader: Callable[..., T], options: Mapping[str, Any]) -> T:
         """What `load`, or a function with its parameters, makes of them."""
-        with self._on_disk() as folder:
+        with written({*self.answers, *self.joined.values()}) as folder:
             paths = [folder / each.name for each in self.answers]
             joined = {part: folder / each.name for part, each in self.joined.items()}
             return reader(paths if len(paths) > 1 else paths[0], **options, **joined)
@@ -145,13 +165,6 @@ class Files:
             else value
             for name, value in options.items()
         }
-
-    @contextmanager
-    def _on_disk(self) -> Iterator[Path]:
-        with TemporaryDirectory(prefix="peritus-") as folder:
-            for each in {*self.answers, *self.joined.values()}:
-                Path(folder, each.name).write_bytes(each.content)
-            yield Path(folder)
 
 
 def _cells(uploads: Sequence[Upload]) -> int:

@@ -31,6 +31,7 @@ class Front:
 
     def show(self, request: Request, note: str = "", status: int = 200) -> Response:
         sections = sorted(self.sections, key=lambda each: each.place)
+        own = [each for each in self.jobs.done() if self.results.is_own(request, each)]
         return page(
             request,
             "app/templates/front.html",
@@ -40,6 +41,6 @@ class Front:
             keeps=self.jobs.shelf is not None,
             running=[self.results.listed(request, each) for each in self.jobs.running()],
             files=self.drafts.listed(),
-            results=[(e.path, e.about.title, e.about.started) for e in self.jobs.done() if self.jobs.shelf],
+            results=[(each.path, each.about.title, each.about.started) for each in own],
             sections=[rendered(request, each.template, **each.values()) for each in sections],
         )

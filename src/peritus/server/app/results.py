@@ -79,9 +79,12 @@ class ResultPages:
             reply.set_cookie(_COOKIE, browser, max_age=7 * 86400, httponly=True)
         return reply
 
-    def listed(self, request: Request, job: Job) -> dict[str, str | None]:
+    def is_own(self, request: Request, job: Job) -> bool:
         """With no workspace there is no secret, so others on this computer are not led to a result."""
-        if self.jobs.shelf or request.cookies.get(_COOKIE) in job.browsers:
+        return self.jobs.shelf is not None or request.cookies.get(_COOKIE) in job.browsers
+
+    def listed(self, request: Request, job: Job) -> dict[str, str | None]:
+        if self.is_own(request, job):
             path = base_of(request) + job.path
             return {"title": job.about.title, "path": path, "cancel": path}
         return {"title": "Work from another browser", "path": None, "cancel": f"/running/{job.handle}"}
@@ -101,8 +104,13 @@ class ResultPages:
             downloads=downloads,
             sheets=sheets,
             outdated=outdated,
-            data=self.jobs.shelf and job.about.back.startswith("/files/") and unquote(job.about.back[1:]),
+            data=None if outdated else self._data_of(job),
         )
+
+    def _data_of(self, job: Job) -> str | None:
+        """The folder in the workspace that still holds what it was made from."""
+        shelf, data = self.jobs.shelf, unquote(job.about.back[1:])
+        return data if shelf and data.startswith("files/") and (shelf.path.parent / data).is_dir() else None
 
     def progress(self, request: Request) -> Response:
         job = self._job(request)

@@ -1,7 +1,7 @@
 """Files that the browser sent. With no workspace, they are on disk only while they are being read."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -89,13 +89,20 @@ class Upload:
 
     @contextmanager
     def on_disk(self) -> Iterator[Path]:
-        with TemporaryDirectory(prefix="peritus-") as folder:
-            path = Path(folder, self.name)
-            path.write_bytes(self.content)
-            yield path
+        with written([self]) as folder:
+            yield folder / self.name
 
     def table(self, values: Mapping[str, str]) -> Table | None:
         """The bare cells, by those of a form's values that say how to get at them."""
         with suppress(InputError), self.on_disk() as path:
             return read_table(path, sheet=values.get("sheet"), encoding=values.get("encoding"))
         return None
+
+
+@contextmanager
+def written(uploads: Iterable[Upload]) -> Iterator[Path]:
+    """A private folder that holds them for the moment."""
+    with TemporaryDirectory(prefix="peritus-") as folder:
+        for each in uploads:
+            Path(folder, each.name).write_bytes(each.content)
+        yield Path(folder)

@@ -137,6 +137,12 @@ function fill({ dataset, value }) {
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+// A second press must not answer the next question, which is about another file and has the same buttons.
+function press(action) {
+  const seen = find("[name=files]")?.value;
+  inTurn(async () => seen === find("[name=files]")?.value && send(action));
+}
+
 function move(button) {
   const row = button.closest("li");
   // The neighbour moves, so that the button keeps the focus.
@@ -175,7 +181,7 @@ addEventListener("click", (event) => {
     goTo(control);
   } else if (control?.dataset.move) move(control);
   else if (control?.dataset.fills) fill(control);
-  else if (control?.dataset.action) inTurn(() => send(control.dataset.action));
+  else if (control?.dataset.action && event.detail < 2) press(control.dataset.action);
 });
 
 addEventListener("submit", (event) => event.target.dataset.path && event.preventDefault());
