@@ -10,6 +10,7 @@ from peritus.analyses.shared_options import (
     Marked,
     Sampled,
 )
+from peritus.analyses.workload import too_slow_to_sample
 from peritus.options import described
 
 if TYPE_CHECKING:
@@ -23,9 +24,7 @@ class AbilityOptions(Level, Marked, Sampled):
 
 
 def _too_slow(study: Study) -> bool:
-    """An examiner costs the sampler about as much as 50 trials, and an item as much as 6."""
-    examiners, items = (0 if factor is None else len(factor) for factor in (study.examiner, study.item))
-    return len(study) + 50 * examiners + 6 * items * len(study.group) > 150_000
+    return too_slow_to_sample(study, examiner=50, item=6)
 
 
 ANALYSIS = Analysis(

@@ -10,6 +10,7 @@ from peritus.analyses.shared_options import (
     Priors,
     Sampled,
 )
+from peritus.analyses.workload import too_slow_to_sample
 from peritus.options import Names, described
 
 if TYPE_CHECKING:
@@ -22,8 +23,10 @@ class CalibrateOptions(Priors, Level, Sampled):
     )
 
 
-def _too_slow(study: EstimationStudy) -> bool:
-    return len(study) > 100_000 and not study.has_outcomes
+def too_slow(study: EstimationStudy) -> bool:
+    return not study.has_outcomes and (
+        len(study) > 100_000 or too_slow_to_sample(study, examiner=20, cell=400)
+    )
 
 
 ANALYSIS = Analysis(
@@ -42,5 +45,5 @@ ANALYSIS = Analysis(
     },
     figures=("curves", "split", "examples", "accuracy", "error_by_truth", "check", "reliability"),
     samples=True,
-    in_report=InReport("estimation", _too_slow),
+    in_report=InReport("estimation", too_slow),
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from peritus.analyses import Analysis, InReport
+from peritus.analyses.calibrate import too_slow
 from peritus.analyses.shared_options import (
     Level,
     Priors,
@@ -32,7 +33,7 @@ class PoolOptions(Level, Priors, Sampled):
 
 def _quick_options(study: EstimationStudy) -> dict[str, Any]:
     """The hierarchical model is never the headline, and takes minutes on outcomes or a large study."""
-    return {"methods": QUICK} if study.has_outcomes or len(study) > 20_000 else {}
+    return {"methods": QUICK} if study.has_outcomes or len(study) > 20_000 or too_slow(study) else {}
 
 
 ANALYSIS = Analysis(
