@@ -26,7 +26,7 @@ COUNTS = {"firearms_counts.csv": {"where": "Type=Observed", "group": "Study"}}
 METHOD = (
     f"The usual comparison study has {COMPARISON[0]} examiners with {COMPARISON[1]} trials each, and the "
     f"usual estimation study {ESTIMATION[0]} with {ESTIMATION[1]}. The larger size has ten times the "
-    "examiners, or ten times the experiments. Each figure is one run by the clock, in a new process, with "
+    "examiners, studies or experiments. Each figure is one run by the clock, in a new process, with "
     "default options. *Python* is the call alone, after importing it and loading the study. *Command line* "
     "is the whole process. *Browser* is Chromium, from the first action to the finished page, on a newly "
     "started server. *HTTP* asks what the page asks, over loopback. Memory is the peak of the largest "

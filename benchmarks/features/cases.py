@@ -1,16 +1,28 @@
 """What is timed: each feature's jobs, and the interfaces and peers that can do them."""
 
+import shlex
 import sys
 from dataclasses import dataclass
 
 from benchmarks.features import servers
-from benchmarks.features.servers import STUDY, after_sitting, in_app, opening, planning, reporting, start
+from benchmarks.features.servers import (
+    STUDY,
+    after_sitting,
+    analysing,
+    in_app,
+    opening,
+    planning,
+    reporting,
+    start,
+)
 from benchmarks.features.timers import command, proc, python, script
 from benchmarks.measures import PEER
 from benchmarks.process import PERITUS
 
 COMPARISON, ESTIMATION = (40, 24), (40, 60)
 """Examiners, as in the demo, and trials for each, as in the two papers."""
+LABORATORY, STUDIES = 14, 10
+"""The examiners who sit the rounds, and the studies that are combined."""
 PYTHON, COMMAND, BROWSER, HTTP = "Python", "Command line", "Browser", "HTTP"
 
 
@@ -50,6 +62,19 @@ def both(feature, job, call, line, *, others=None, grows=True, study=None, usual
     return Case(feature, job, timers | (others or {}), grows)
 
 
+def everywhere(feature, job, file, *, options=None, reading=None):
+    """One call through all three interfaces."""
+    options, reading = options or {}, reading or {}
+    flags = shlex.join(f"--{name.replace('_', '-')}={value}" for name, value in (options | reading).items())
+    setup = f"from peritus import {feature}, load; study = load({file!r}, **{reading!r})"
+    timers = {
+        PYTHON: python(f"{feature}(study, **{options!r})", setup=setup),
+        COMMAND: command(f"{feature} {file} {flags}"),
+        BROWSER: in_app(analysing(file, feature, options | reading)),
+    }
+    return Case(feature, job, timers)
+
+
 def starting(call, *words):
     return {
         PYTHON: start(sys.executable, "-c", f"import peritus; peritus.{call}"),
@@ -71,6 +96,27 @@ CASES = [
     analysis("calibrate", "estimation"),
     analysis("pool", "estimation"),
     analysis("bayes-factor", "estimation"),
+    everywhere("pool", "comparison", "comparison.csv"),
+    everywhere("explain", "comparison, by group", "comparison.csv", options={"terms": "group"}),
+    everywhere("explain", "estimation, by group", "estimation.csv", options={"terms": "group"}),
+    everywhere("teams", "comparison", "comparison.csv"),
+    everywhere(
+        "measures",
+        "comparison, with an algorithm",
+        "comparison.csv",
+        reading={"algorithm": "scores.csv", "algorithm_scale": "log10"},
+    ),
+    everywhere("combine", f"counts of {STUDIES} studies", "counts.csv", reading={"count": "count"}),
+    *(
+        everywhere(
+            feature,
+            f"{LABORATORY} examiners, 10 rounds",
+            "rounds.csv",
+            options={"pass_mark": 0.7},
+            reading={"round": "round"},
+        )
+        for feature in ("track", "assemble", "record")
+    ),
     report("comparison"),
     report("estimation"),
     both("sheets", "comparison", "sheets(study, 'mine')", "sheets comparison.csv", study="comparison.csv"),

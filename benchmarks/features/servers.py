@@ -111,6 +111,35 @@ def reporting(name):
     return steps
 
 
+def analysing(name, analysis, options):
+    """Choose the analysis on the file's form, and set each option in the field of its name."""
+
+    def steps(page, address, size):
+        def settled():
+            page.wait_for_selector("body:not(.busy)")
+            page.locator("details").evaluate_all("all => all.forEach(each => { each.open = true })")
+
+        opening(name)(page, address, size)
+        settled()
+        page.check(f"#analysis-{analysis}")
+        for option, value in options.items():
+            settled()
+            field = page.locator(f"#{option}")
+            match field.evaluate("field => field.type"):
+                case "file":
+                    field.set_input_files(size.folder / value)
+                    page.wait_for_selector(f"text={value}")
+                case "select-one":
+                    field.select_option(value)
+                case _:
+                    field.fill(str(value))
+                    field.blur()
+        settled()
+        _finish(page, re.compile("^Make the"))
+
+    return steps
+
+
 def planning(experiments):
     def steps(page, address, size):
         page.goto(f"{address}/plans")
