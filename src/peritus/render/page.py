@@ -49,7 +49,12 @@ def templates() -> Environment:
 
 
 def picture_of(plot: Plot) -> Picture:
-    document = drawn(plot.draw).as_bytes("svg").decode()
+    figure = drawn(plot.draw)
+    for axis in (each for axes in figure.axes for each in (axes.xaxis, axes.yaxis)):
+        if not axis.get_label_text():
+            # Otherwise matplotlib measures every tick, three times over, to place a label that is empty.
+            axis.set_label_coords(0.5, 0.5)
+    document = figure.as_bytes("svg").decode()
     # The names of groups would repeat from one figure to the next, and nothing refers to them.
     svg = re.sub(r'<g id="[^"]*"', "<g", document[document.index("<svg") :])
     svg = re.sub(r">\n\s*<", "><", svg)
