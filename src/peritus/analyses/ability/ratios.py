@@ -31,7 +31,7 @@ def with_ratios(result: Result, study: ComparisonStudy) -> Result:
         return result
     items = items.with_columns(pl.lit(None, kind).alias(name) for name, kind in _COLUMNS.items())
     try:
-        cases = cases_of(replace(study, algorithms={}))
+        cases = cases_of(replace(study, algorithms={}), ratios_only=True)
     except InputError as error:
         why = Caution("no_ratios", f"The items have no likelihood ratios. {tokens(error.message)}")
         return replace(result, tables={**result.tables, "items": items}, cautions=(*result.cautions, why))

@@ -17,6 +17,7 @@ from peritus.comparison.ability.expected import common_counts
 from peritus.comparison.ability.fitting import Fit, Sample
 from peritus.comparison.counts import DECISIONS
 from peritus.comparison.measures import RATES, Scores
+from peritus.draws import equal_tailed
 from peritus.study import TRUTHS, Scale
 
 _DRAWS_FOR_RATES = 2000
@@ -38,7 +39,7 @@ def _can_expect(key: str, modelled: Scale, declared: Scale) -> bool:
 
 def _summary(values: Floats, level: float) -> Floats:
     """The mean and the equal-tailed interval of draws: (3, ...)."""
-    return np.stack([values.mean(axis=0), *np.quantile(values, [(1 - level) / 2, (1 + level) / 2], axis=0)])
+    return np.stack([values.mean(axis=0), *equal_tailed(values, level)])
 
 
 def _columns(name: str, summary: Floats) -> dict[str, Floats]:
@@ -67,7 +68,8 @@ def examiner_tables(
             if mark and name == mark.measure.key and np.isfinite(values).all():
                 short[some] = _short(values, mark)
         correct[:, some] = scores.proportion_correct
-        shares[:, cell] += (counts / counts.sum(axis=-1, keepdims=True)).sum(axis=1) / sizes[cell]
+        shares[:, cell] += counts.sum(axis=1)
+    shares /= shares.sum(axis=-1, keepdims=True)
     for trait in (trait for trait in TRAITS if trait in sample.draws):
         summaries[trait] = _summary(fitted.sample()[trait], level)
     discrimination = sample.traits[0]

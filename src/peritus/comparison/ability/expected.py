@@ -14,7 +14,7 @@ from peritus.inference.layout import totals
 # At these spacings a probability is within 0.2% of its value by a sum over the items.
 _BIN, _NODE = 0.1, 0.25
 _MARGIN = 12.0
-_VALUES_AT_ONCE = 2_000_000
+_VALUES_AT_ONCE = 750_000
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,13 @@ def common_counts(sample: Sample, rng: np.random.Generator) -> Iterator[tuple[sl
         for start in range(first, last, at_once):
             units = slice(start, min(start + at_once, last))
             cuts = sample.cuts(units=units)
-            below = expit(
-                np.stack([curves[truth].log_odds_at(cuts[:, :, truth]) for truth in range(2)], axis=2)
-            )
-            yield units, np.diff(below, prepend=0, append=1) * sizes[:, None]
+            below = np.zeros((*cuts.shape[:-1], len(arranged.sides) + 1))
+            below[..., -1] = sizes
+            for truth, size in enumerate(sizes):
+                # NumPy's exp is several times as fast as SciPy's expit.
+                odds_against = np.exp(np.minimum(-curves[truth].log_odds_at(cuts[:, :, truth]), 700))
+                below[:, :, truth, 1:-1] = size / (1 + odds_against)
+            yield units, np.diff(below)
 
 
 def _effects_in(sample: Sample, cell: int, rng: np.random.Generator) -> Floats:

@@ -57,8 +57,9 @@ class Sample:
     def cuts(self, units: slice = slice(None)) -> Floats:
         """What an item's effect plus noise must pass to reach each step: (draw, unit, truth, threshold)."""
         discrimination, caution, willingness = self.traits[:, :, units, None, None]
-        thresholds = self.thresholds[:, self.arranged.unit_cell[units]]
-        return caution + np.exp(-willingness) * thresholds + discrimination * np.array([[0.5], [-0.5]])
+        cuts = np.exp(-willingness) * self.thresholds.take(self.arranged.unit_cell[units], axis=1)
+        cuts += caution + discrimination * np.array([[0.5], [-0.5]])
+        return cuts
 
     @cached_property
     def effects(self) -> Floats:

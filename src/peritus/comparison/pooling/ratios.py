@@ -132,10 +132,11 @@ def _scaled(
     return whole, standing, thinned
 
 
-def pooled(panels: Panels, same: Bools, scores: Floats) -> Pool:
+def pooled(panels: Panels, same: Bools, scores: Floats, *, ratios_only: bool = False) -> Pool:
     """`same` is read only where a case is known. `scores` is (algorithm, case), with NaN for none.
 
-    Everything is learnt again for each fold of the known cases, with its truths hidden.
+    Everything is learnt again for each fold of the known cases, with its truths hidden. With `ratios_only`,
+    only the whole panels' sizes are calibrated, so `thinned`, `shares` and `of_stand_ins` have gaps.
     """
     cases, known, evidence, stand_ins = len(same), panels.known, Evidence(panels), StandIns.of(panels)
     pool = Pool(
@@ -167,6 +168,8 @@ def pooled(panels: Panels, same: Bools, scores: Floats) -> Pool:
         joint = taught & scored if _has_both(same[taught & scored]) else None
         for at, means in enumerate(thinned):
             here, held = asked & (calibrated_for == at), means[..., asked[known]]
+            if ratios_only and not here.any():
+                continue
             blend = _Blend.of(means[..., taught[known]], scores[:0, taught], same[taught])
             pool.shares[at] = blend.shares()
             of_whole = whole[:, here], scores[:0, here]

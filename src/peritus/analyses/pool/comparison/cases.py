@@ -61,7 +61,7 @@ def names_of(study: ComparisonStudy) -> tuple[Ints, pl.DataFrame]:
     )
 
 
-def cases_of(whole: ComparisonStudy) -> Cases:
+def cases_of(whole: ComparisonStudy, *, ratios_only: bool = False) -> Cases:
     """Refuses a study with too few known items. It must name its items and examiners."""
     study = whole.scored()
     assert study.item is not None and study.examiner is not None
@@ -88,7 +88,7 @@ def cases_of(whole: ComparisonStudy) -> Cases:
     )
     scores = _joining({name: each[first] for name, each in study.algorithms.items()}, same, known)
     scaled = [_scaled(each, study.algorithm_scale) for each in scores.values()]
-    pool = pooled(panels, same, np.reshape(scaled, (len(scores), len(same))))
+    pool = pooled(panels, same, np.reshape(scaled, (len(scores), len(same))), ratios_only=ratios_only)
     return Cases(study, panels, names, same, scores, pool)
 
 
