@@ -6,7 +6,6 @@ import sqlite3
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -205,7 +204,7 @@ def test_behind_a_proxy_links_have_its_address_and_its_requests_are_admitted(app
         assert app.client.post(f"{examiner.path}/state", headers=headers).status_code == status
 
 
-def test_the_port_is_open_to_the_network_only_while_a_test_needs_that(app, monkeypatch):
+def test_the_port_is_open_to_the_network_only_while_a_test_needs_that(app):
     local, shared = app.test("Local").folder, app.test("Shared").folder
     app.stop()
     with closing(Loop()) as loop:
@@ -213,7 +212,6 @@ def test_the_port_is_open_to_the_network_only_while_a_test_needs_that(app, monke
         for folder, reach in ((local, "computer"), (shared, "network")):
             tests.open(folder, reach, None, None).wait()
             hosts.append(tests.port.at)
-        monkeypatch.setattr(opening, "NOTICE_LASTS", timedelta(0))
         tests.close(shared, None)
         hosts.append(tests.port.at)
         tests.stop()

@@ -26,7 +26,7 @@ from peritus.server.workspace.history.rounds import (
     plain_text,
     trials_of,
 )
-from peritus.server.workspace.running.state import status_of
+from peritus.server.workspace.running.state import name_in_history, status_of
 
 
 def add_round(workspace: Workspace, test_folder: Path, day: date) -> Round | None:
@@ -59,7 +59,7 @@ def remove_round(workspace: Workspace, test_folder: Path) -> None:
 
 
 def place_of(workspace: Workspace, test_folder: Path) -> Literal["in", "taken out", "missing"]:
-    """Where a closed test's round is. It is missing if its file was removed, or the folder was renamed."""
+    """Where a closed test's round is. It is missing if its file was removed."""
     with suppress(InputError, OSError):
         if _is_in(workspace.rounds, name := round_id(test_folder)):
             return "in"
@@ -83,7 +83,7 @@ def round_id(test_folder: Path) -> str:
     if not (path := database_at(test_folder / STUDY_FILE)).is_file():
         return ""
     with reading_database(path) as database:
-        return digest(test_folder.name, study_values(database).get("seed"))
+        return digest(name_in_history(test_folder), study_values(database).get("seed"))
 
 
 def shown_digest(images: list[str], description: str) -> str:

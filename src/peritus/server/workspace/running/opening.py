@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import ExitStack, suppress
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from peritus.problems import InputError
@@ -17,10 +17,7 @@ from peritus.server.workspace.making.saving import EDITING, finish_saving
 from peritus.server.workspace.running.listener import CLOSED, NOT_READY, ExaminerSite, Loop, Notice, Served
 from peritus.server.workspace.running.port import Port
 from peritus.server.workspace.running.preparing import Preparing, unspelled
-from peritus.server.workspace.running.state import Reach, Status, save_status, status_of
-
-NOTICE_LASTS = timedelta(days=14)
-"""How long the port stays open to the network only to say that a test is closed."""
+from peritus.server.workspace.running.state import Reach, Status, name_in_history, save_status, status_of
 
 
 def progress_of(folder: Path) -> Progress:
@@ -125,9 +122,8 @@ class OpenTests:
                 except InputError as error:  # That is no reason to leave examiners able to answer.
                     added, problem = None, str(error)
                 closing = {"state": "closed", "closed_at": datetime.now(UTC), "version": version}
-                save_status(
-                    folder, status.model_copy(update=closing | {"is_round": bool(added), "problem": problem})
-                )
+                closing |= {"is_round": bool(added), "problem": problem, "known_as": name_in_history(folder)}
+                save_status(folder, status.model_copy(update=closing))
             self._settle()
 
     def _release(self, folder: Path) -> None:
@@ -170,8 +166,4 @@ class OpenTests:
 
 
 def _needs_network(statuses: dict[Path, Status]) -> bool:
-    lately = datetime.now(UTC) - NOTICE_LASTS
-    return any(
-        each.reach == "network" and (each.state == "open" or (each.closed_at or lately) > lately)
-        for each in statuses.values()
-    )
+    return any(each.reach == "network" and each.state == "open" for each in statuses.values())

@@ -29,8 +29,10 @@ class Status(BaseModel):
     marks: dict[str, str] = {}
     """The pass mark and its measure, as they were last typed."""
     is_round: bool = False
+    known_as: str | None = None
+    """The name of its folder when it first became one."""
     problem: str | None = None
-    """Why it could not be made one."""
+    """Why it could not be made a round."""
     closed_at: AwareDatetime | None = None
     version: str | None = None
     """That of its answers when it was closed."""
@@ -72,6 +74,12 @@ def status_of(folder: Path) -> Status:
 def state_of(folder: Path) -> State:
     """A draft may have answers, if `peritus serve` ran it."""
     return status_of(folder).state
+
+
+def name_in_history(folder: Path) -> str:
+    """A folder that was renamed keeps its round. A copy beside the original is another test."""
+    first = status_of(folder).known_as
+    return first if first and all(each.name != first for each in folder.parent.iterdir()) else folder.name
 
 
 def save_status(folder: Path, status: Status) -> None:
