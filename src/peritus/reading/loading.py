@@ -35,7 +35,7 @@ from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.stacking import members_of, stack, without_partial_options
 from peritus.reading.tables.counts import lengthen_counts
 from peritus.reading.tables.earlier import with_earlier_readings
-from peritus.reading.tables.exported import with_discarded_noted, without_unstarted
+from peritus.reading.tables.exported import with_corrections_noted, with_discarded_noted, without_unstarted
 from peritus.reading.tables.filters import apply_filters, parse_filter
 from peritus.reading.tables.identifiers import with_joint_name, with_one_spelling
 from peritus.reading.tables.joining import check_join, join, joining, split_key_row
@@ -86,7 +86,7 @@ def _studied(table: Table, settled: FileOptions) -> tuple[Table, Study]:
     """The study, and the table that has a row for each of its trials."""
     table, roles = assign_roles(table)
     table.prepare(roles)
-    table = with_discarded_noted(without_unstarted(table, roles))
+    table = with_corrections_noted(with_discarded_noted(without_unstarted(table, roles)))
     for tidy in (without_absent, without_empty_trials, without_copies, without_unshown, without_totals):
         table = tidy(table, roles)
     table = with_one_spelling(table, roles)

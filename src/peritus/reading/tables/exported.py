@@ -1,16 +1,19 @@
-"""What a test's export says of links that were never started, or were discarded."""
+"""What a test's export says of links that were never started or were discarded, and of corrected truths."""
 
 from collections.abc import Mapping
 
 from peritus.mentions import add
 from peritus.phrases import counted
 from peritus.reading.described import PREFIX, describes_itself
+from peritus.reading.spelling import quoted
 from peritus.reading.tables.table import Table
 from peritus.study import Doubt
 
 DISCARDED = PREFIX + "discarded"
 """How many examiners' answers the organiser has left out."""
 DISCARDED_NOTE = "The organiser discarded the answers of "
+CORRECTED = PREFIX + "corrected"
+"""On an item's rows, how its truth was changed after it had been answered."""
 
 
 def without_unstarted(table: Table, roles: Mapping[str, str]) -> Table:
@@ -45,3 +48,18 @@ def with_discarded_noted(table: Table) -> Table:
     is_count = table.source_of is None and given[0].isdecimal()
     whose = counted(float(given[0]), "examiner") if is_count else "some examiners"
     return table.noted(f"{DISCARDED_NOTE}{whose}, as for a link that was only tried.")
+
+
+def with_corrections_noted(table: Table) -> Table:
+    """A truth that was changed after the answers were seen can turn an error into a right answer."""
+    if not {CORRECTED, "item"} <= set(table.cells.columns):
+        return table
+    corrected = table.cells.select("item", CORRECTED).drop_nulls().unique().sort("item", CORRECTED)
+    if corrected.is_empty():
+        return table
+    each = "; ".join(f"item {quoted(item)} {how}" for item, how in corrected.rows())
+    message = (
+        f"The organiser corrected {counted(len(corrected), 'truth')} after answers had been given: {each}. "
+        "Every figure here uses the corrected truth."
+    )
+    return table.with_reading(doubts=(*table.reading.doubts, Doubt("corrected", message, (), urgent=False)))

@@ -39,8 +39,11 @@ class Discarded:
             rows[table] = [dict(zip(columns, row, strict=True)) for row in found]
         return cls(secrets.token_hex(8), examiner, time(), fingerprint(database), rows)
 
+    def keeping(self) -> Statement:
+        return SET, (PREFIX + self.key, json.dumps(asdict(self)))
+
     def setting_aside(self) -> Iterator[Statement]:
-        yield SET, (PREFIX + self.key, json.dumps(asdict(self)))
+        yield self.keeping()
         for table in reversed(TABLES):
             yield f"DELETE FROM {table} {THEIRS}", (self.examiner,)
 

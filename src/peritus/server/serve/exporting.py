@@ -15,8 +15,9 @@ from peritus.mentions import FILE, add
 from peritus.output import csv_bytes, writing
 from peritus.problems import InputError
 from peritus.reading.described import PREFIX, describe
-from peritus.reading.tables.exported import DISCARDED
+from peritus.reading.tables.exported import CORRECTED, DISCARDED
 from peritus.render.spreadsheets import as_plain_text
+from peritus.server.serve.corrections import corrections_in
 from peritus.server.serve.database import reading_database, study_values
 from peritus.server.serve.discarding import discarded_in
 from peritus.server.serve.settings import beside, database_of, read_settings
@@ -145,6 +146,12 @@ def _trials(database: sqlite3.Connection, started_only: bool) -> pl.DataFrame:
         unused.append("session")
     if discarded := sum(bool(each.rows["answers"]) for each in discarded_in(database)):
         trials = trials.with_columns(pl.lit(discarded, pl.Int64).alias(DISCARDED))
+    if corrections := corrections_in(database):
+        said = {
+            item: ", then ".join(str(each) for each in corrections if each.item == item)
+            for item in {each.item for each in corrections}
+        }
+        trials = trials.with_columns(pl.col("item").replace_strict(said, default=None).alias(CORRECTED))
     return described(trials.drop(set(unused)), reading)
 
 

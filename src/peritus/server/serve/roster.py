@@ -18,6 +18,7 @@ from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.server.serve.assignment import Person, assign
 from peritus.server.serve.blindness import image_notes
 from peritus.server.serve.changes import has_changed, item_row
+from peritus.server.serve.corrections import FORGET
 from peritus.server.serve.database import (
     SET,
     Statement,
@@ -59,7 +60,7 @@ def open_roster(
 
 
 def unsaved_roster(path: Path, spelling: Spelling = as_setting) -> "Roster":
-    """For trying a study out. Its database is neither made nor read."""
+    """For trying a study out. Its database is neither made nor changed."""
     study = read_study(path, spelling)
     with memory_database() as database:
         roster = Roster(study, database, Unsaved(), new_secret=False)
@@ -100,7 +101,7 @@ class Roster:
             # A link that was restored may share its place with the one that was made in its stead.
             places[group][next(free for free in count(place) if free not in places[group])] = examiner
         declined = database.execute("SELECT consent_at, token FROM links WHERE consent = 0").fetchall()
-        yield from (("DELETE FROM links", ()), ("DELETE FROM items", ()))
+        yield from (("DELETE FROM links", ()), ("DELETE FROM items", ()), FORGET)
         yield SET, ("design", json.dumps(self.study.fixed_settings()))
         yield SET, ("reading", json.dumps(kind_of(self.study.settings).reading()))
         for item in self.study.items:
@@ -112,7 +113,7 @@ class Roster:
         yield from (("UPDATE links SET consent = 0, consent_at = ? WHERE token = ?", row) for row in declined)
 
     def _assign(self, group: str, places: dict[int, str]) -> Iterator[Person]:
-        return assign(self.study.settings, self.study.items, self.seed, group, places)
+        return assign(self.study.settings, self.study.planned, self.seed, group, places)
 
     def _links_for(self, people: Iterable[Person], tokens: Mapping[tuple[str, int], str]) -> Iterator[Link]:
         practice = [item for item in self.study.items if item.practice]
@@ -190,7 +191,7 @@ class Roster:
         else:
             group = self.study.settings.groups[0]
             lists = next(
-                assign(self.study.settings, self.study.items, secrets.randbits(128), group, {0: ""})
+                assign(self.study.settings, self.study.planned, secrets.randbits(128), group, {0: ""})
             ).lists
         link = next(self._links_for([Person("", "", 0, lists)], {("", 1): TRY_OUT + _secret()}))
         settings = self.study.settings.model_copy(update={"title": f"Try-out: {self.study.settings.title}"})

@@ -13,6 +13,7 @@ from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.loading import load
 from peritus.server.serve.assignment import Person, plan_of, read_lists
+from peritus.server.serve.corrections import uncorrected
 from peritus.server.serve.exporting import described
 from peritus.server.serve.items import Item, read_items
 from peritus.server.serve.kinds import kind_of
@@ -32,6 +33,8 @@ class StudyFile:
     path: Path
     settings: Settings
     items: list[Item]
+    planned: list[Item]
+    """The items as lists are drawn from them. A corrected truth changes no list, so all sit one test."""
     questions: tuple[Question, ...]
     listed: list[Person] | None
     """The examiners in its file of lists, if it has one."""
@@ -65,12 +68,15 @@ def read_study(path: Path, spelling: Spelling = as_setting) -> StudyFile:
     try:
         notes = _scale_notes(settings, path) if questions[0].choices else []
         items = read_items(path, settings)
+        planned = uncorrected(items, beside(path, settings.database))
         listed = read_lists(beside(path, settings.lists), items) if settings.lists else None
         if listed is None:
-            notes += _list_notes(settings, items)
+            notes += _list_notes(settings, planned)
     except InputError as error:
         raise InputError(spelled(error.message, spelling), option=error.option) from None
-    return StudyFile(path, settings, items, questions, listed, [spelled(note, spelling) for note in notes])
+    return StudyFile(
+        path, settings, items, planned, questions, listed, [spelled(note, spelling) for note in notes]
+    )
 
 
 def every_answer(settings: Settings) -> ComparisonStudy:

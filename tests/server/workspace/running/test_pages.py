@@ -57,6 +57,7 @@ def test_sheets_have_the_latest_answers_and_the_pass_mark(app):
     assert str(test.send("sheets", pass_mark="80%").url) == results[1] != results[0]
     assert ["Make it again</a>" in test.client.get(each).text for each in results] == [True, False]
     assert "(1 of 3 finished)" in test.ready() and "(2 of 3 finished)" in test.ready()
+    assert test.ready().count("out of date</span>") == 1
     sheets = zipfile.ZipFile(io.BytesIO(test.client.get(f"{results[1]}/files/sheets.zip").content))
     assert sorted(sheets.namelist()) == ["examiner-Ann.html", "examiner-Bo.html"]
     assert b"at least 80" in sheets.read("examiner-Bo.html")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from peritus.server.serve.corrections import Correction, corrections_in
 from peritus.server.serve.database import reading_database, study_values
 from peritus.server.serve.discarding import Discarded, discarded_in
 
@@ -36,6 +37,7 @@ class LinkProgress:
 class Progress:
     links: list[LinkProgress] = field(default_factory=list)
     discarded: list[Discarded] = field(default_factory=list)
+    corrections: list[Correction] = field(default_factory=list)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -59,7 +61,8 @@ class Progress:
     @property
     def version(self) -> str:
         """It changes whenever a report would."""
-        return hashlib.sha256(repr((self.links, len(self.discarded))).encode()).hexdigest()[:16]
+        state = self.links, len(self.discarded), *self.corrections
+        return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
 
 
 def progress_in(path: Path) -> Progress:
@@ -79,4 +82,4 @@ def progress_in(path: Path) -> Progress:
                 status = UNDER_WAY if consent or told or started else NOT_STARTED
             row: list[Any] = [*who, status, max(done - practices, 0), trials - practices, answers, last]
             links.append(LinkProgress(*row))
-        return Progress(links, discarded_in(database))
+        return Progress(links, discarded_in(database), corrections_in(database))

@@ -82,10 +82,10 @@ def _summary(study: StudyFile) -> str:
     practice = sum(item.practice for item in study.items)
     if study.listed is not None:
         return f"Its file of lists gives the trials of {counted(len(study.listed), 'examiner')}."
-    plan = plan_of(study.settings, study.items, 0)
+    plan = plan_of(study.settings, study.planned, 0)
     pool, used = len(study.items) - practice, plan.trials * plan.sessions
     text = f"Each examiner meets {'all' if used == pool else f'{used:,} of the'} {counted(pool, 'item')}"
-    if len(plan.quotas) == 2:
+    if len(plan.quotas) == 2 and study.planned == study.items:
         same, different = (quota * plan.sessions for quota in plan.quotas)
         text += f": {same:,} same source and {different:,} different source"
     text += f", over {plan.sessions:,} sessions" * (plan.sessions > 1)

@@ -89,11 +89,16 @@ def _edited(row: Row, sent: Mapping[str, str], kind: str, others: list[Row]) -> 
     if description == " ".join(row.description.split()) or kind == "comparison":
         description = row.description
     if truth is not None and truth != row.truth:
-        choices = ("same", "different") if kind == "comparison" else ()
-        if (truth := Question("truth", "", choices).accepted(truth)) is None:
-            wanted = "same or different" if choices else "a number from 0 to 100"
-            raise InputError(f"The truth must be {wanted}.", option="truth")
+        truth = accepted_truth(truth, kind)
     return replace(row, name=name, truth=truth, description=description, practice="practice" in sent)
+
+
+def accepted_truth(typed: str, kind: str) -> str:
+    choices = ("same", "different") if kind == "comparison" else ()
+    if (truth := Question("truth", "", choices).accepted(typed)) is None:
+        wanted = "same or different" if choices else "a number from 0 to 100"
+        raise InputError(f"The truth must be {wanted}.", option="truth")
+    return truth
 
 
 def _line(text: str, field: str) -> str:

@@ -18,11 +18,12 @@ FIXED_NOW = "so its items, scale and questions are fixed."
 class Lock(NamedTuple):
     reason: str
     whole: bool = False
+    is_open: bool = False
 
 
 def lock_of(folder: Path, database: Path) -> Lock | None:
     if (state := state_of(folder)) == "open":
-        return Lock("This test is open, so nothing can be changed.", whole=True)
+        return Lock("This test is open, so nothing can be changed.", whole=True, is_open=True)
     if not database.exists():
         return None
     try:

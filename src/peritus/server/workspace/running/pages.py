@@ -21,12 +21,18 @@ from peritus.server.app.jobs import About
 from peritus.server.app.routes import Routes
 from peritus.server.pages import base_of, page, redirect
 from peritus.server.serve import organiser
+from peritus.server.serve.corrections import truth_in_words, truths_in
+from peritus.server.serve.database import reading_database
 from peritus.server.serve.exporting import export
 from peritus.server.serve.organiser.links import LinkList, change_links, csv_download, sent_form
+from peritus.server.serve.settings import beside
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
 from peritus.server.workspace.history.closed_tests import place_of
 from peritus.server.workspace.history.next_test import marking_of
+from peritus.server.workspace.making.checks import plainly
 from peritus.server.workspace.making.fields import in_words
+from peritus.server.workspace.making.locks import lock_of
+from peritus.server.workspace.running.correcting import LONGEST_REASON, correct_truth
 from peritus.server.workspace.running.listener import Loop
 from peritus.server.workspace.running.opening import OpenTests
 from peritus.server.workspace.running.overview import Overview, known_names, path_of, why_not
@@ -58,6 +64,7 @@ class RunningPages:
         app.add_route("/tests/{name}", self.show)
         app.add_route("/tests/{name}/try", self.try_out, ["GET", "POST"])
         app.add_route("/tests/{name}/close", self.ask_to_close)
+        app.add_route("/tests/{name}/correct", self.correct, ["GET", "POST"])
         app.add_route("/tests/{name}/links.csv", self.links)
         app.add_route("/tests/{name}/answers.csv", self.trials)
         # Each form is sent to the page itself, so that one which is refused is shown at the page's address.
@@ -165,6 +172,31 @@ class RunningPages:
 
     def ask_to_close(self, request: Request) -> Response:
         return page(request, f"{TEMPLATES}/close.html", test=self._test(request))
+
+    async def correct(self, request: Request) -> Response:
+        sent = {name: str(value) for name, value in (await sent_form(request)).items()}
+        return await run_in_threadpool(self._correct, request, sent)
+
+    def _correct(self, request: Request, sent: dict[str, str]) -> Response:
+        test, errors = self._test(request), {}
+        path = test.settings and beside(test.folder / STUDY_FILE, test.settings.database)
+        if not (path and test.progress.links and lock_of(test.folder, path)):
+            return redirect(request, f"{test.path}/edit")
+        if request.method == "POST":
+            try:
+                correct_truth(test.folder, sent)
+                if test.stage == "closed":  # Its round is written again.
+                    self.tests.close(test.folder, test.last_answered)
+                return redirect(request, test.path)
+            except (InputError, OSError) as error:
+                field = getattr(error, "option", None)
+                errors[field if field in ("item", "truth", "reason") else "page"] = _said(
+                    request, test, plainly(error, test.folder)
+                )
+        with reading_database(path) as database:
+            truths = {item: truth_in_words(truth) for item, truth in truths_in(database).items()}
+        values = {"test": test, "truths": truths, "given": sent, "errors": errors, "longest": LONGEST_REASON}
+        return page(request, f"{TEMPLATES}/correct.html", status=422 if errors else 200, **values)
 
     def links(self, request: Request) -> Response:
         return self._links(request, self._test(request)).download()
