@@ -45,6 +45,12 @@ def whole_percent(share: float | None) -> str:
     return percent(share, 0)
 
 
+def times(ratio: float | None) -> str:
+    """A ratio, to three figures from 1 to 1,000."""
+    size = float(f"{ratio or 0:.3g}")
+    return number(ratio, 0 if size >= 100 else 1 if size >= 10 else 2)
+
+
 def degrees_of_freedom(value: float | None) -> str:
     return number(value, 1).replace(",", "").removesuffix(".0")
 

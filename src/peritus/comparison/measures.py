@@ -18,7 +18,7 @@ from peritus.comparison.jackknife import by_ranks, in_a_fixed_mix
 from peritus.comparison.predictive import complement, probability_of_same
 from peritus.comparison.single import FROM_RANKS, FROM_RATES, RATIO_OF_RATES
 from peritus.measure import UNBOUNDED, listing, two_places
-from peritus.phrases import percent
+from peritus.phrases import percent, times
 
 MEASURES: dict[str, ComparisonMeasure] = {}
 """In the order of the tables."""
@@ -102,7 +102,7 @@ class Scores(Counts):
         "diagnosticity",
         "diagnosticity ratio",
         "How many times likelier an identification is for a same-source pair.",
-        two_places,
+        times,
         limits=(0, math.inf),
         reference=1,
         interval=RATIO_OF_RATES,

@@ -7,7 +7,7 @@ import polars as pl
 from peritus.analyses.errors.headline import MOST_GROUPS, NAMES, PAIRS, Row, Tables, headline, observed
 from peritus.analyses.errors.tally import Tally
 from peritus.comparison.error_rates import ERRORS
-from peritus.phrases import counted, listed, number, percent
+from peritus.phrases import counted, listed, percent, times
 from peritus.reading.spelling import quoted
 
 
@@ -139,19 +139,15 @@ def _ratio(row: Row, side: list[Row], level: float) -> str:
     if value < 1:
         value, lower, upper = (1 / each if each else float("inf") for each in (value, upper, lower))
     if value == float("inf"):
-        size = f"at least {_times(lower)} times as likely for a {truth}-source one"
+        size = f"at least {times(lower)} times as likely for a {truth}-source one"
         limit = f"; with {sure} confidence it is {size}" if lower > 1 else ""
         though = ", though less sure answers on that side were" * any(each[f"rate_{other}"] for each in side)
         return f'"{row["conclusion"]}" was never given to a {other}-source pair{though}{limit}.'
-    reach = f"{sure} interval {_times(lower)} {f'to {_times(upper)}' if upper < float('inf') else 'or more'}"
+    reach = f"{sure} interval {times(lower)} {f'to {times(upper)}' if upper < float('inf') else 'or more'}"
     return (
-        f'"{row["conclusion"]}" was {_times(value)} times as likely for a {truth}-source pair as for a '
+        f'"{row["conclusion"]}" was {times(value)} times as likely for a {truth}-source pair as for a '
         f"{other}-source one{f' ({reach})' if lower >= 0 else ''}."
     )
-
-
-def _times(value: float) -> str:
-    return number(value, 0 if value >= 100 else 1 if value >= 10 else 2)
 
 
 def _repeats(tally: Tally, agreement: pl.DataFrame) -> str:

@@ -133,7 +133,7 @@ def _formatted() -> pl.Expr:
         )
         .when(measure == "auc")
         .then(with_interval())
-        .when(measure.is_in(list(_RATES)))
+        .when(measure.is_in([*_RATES, "inconclusives_added"]))
         .then(with_interval(form=percent))
         .when(pl.col("lower") < pl.col("upper"))
         .then(with_interval(form=whole_percent))

@@ -87,14 +87,14 @@ def _capped_d_prime(cells: Cells, ratings: Ratings) -> Iterator[Caution]:
     caps = ratings.cell_means(np.where(defined, greatest_d_prime(scores), np.nan))
     low, high = np.nanmin(caps), np.nanmax(caps)
     if ratings.unevenly_capped(cells.contrast_weights).any():
-        cap = f"{number(low, 1)}{cells.where(caps == low)} but {number(high, 1)}{cells.where(caps == high)}"
+        cap = f"{number(low, 2)}{cells.where(caps == low)} but {number(high, 2)}{cells.where(caps == high)}"
         doubt = "a difference in d′ may be only a difference in the number of trials, and is not tested"
     elif (
         scores.at_extreme[defined].mean() > 0.25
         and np.median(scores.trials.min(axis=0)[defined]) < _SHORT_OF_ONE_TRUTH
     ):
         pooled = listed(list(dict.fromkeys(number(each, 2) for each in ratings.pooled.d_prime)))
-        cap, doubt = number(high, 1), f"d′ understates skill (the pooled rates give {pooled})"
+        cap, doubt = number(high, 2), f"d′ understates skill (the pooled rates give {pooled})"
     else:
         return
     yield Caution(

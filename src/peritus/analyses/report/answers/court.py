@@ -101,7 +101,7 @@ def inconclusives(parts: Parts) -> Iterator[Draft]:
         yield Draft(
             question,
             f"Those rates leave out {many}. Counting these as correct, as some published rates do, {moved}",
-            f"Counting them as correct {moved}",
+            f"They are left out. Counting them as correct {moved}",
         )
 
 
