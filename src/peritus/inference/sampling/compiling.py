@@ -38,7 +38,7 @@ def merged(function: Function) -> Function:
     return njit(function, inline="always", **_OPTIONS)
 
 
-def entry(function: Callable[..., None]) -> Callable[..., None]:
+def entry(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel that Python calls. It is compiled on the first call, cached, and runs without the GIL."""
     # numba watches only the function's own file. Under a new name, it has no old code to find.
     function.__qualname__ += "_" + _fingerprint(function.__module__)[:16]
@@ -49,8 +49,8 @@ def entry(function: Callable[..., None]) -> Callable[..., None]:
         compiled = kernel(function)
 
     @wraps(compiled, updated=())
-    def call(*values: Any) -> None:
-        compiled(*lent(*values))
+    def call(*values: Any) -> Any:
+        return compiled(*lent(*values))
 
     return call
 
