@@ -87,5 +87,5 @@ def test_no_table_replaces_an_input(result, tmp_path):
 
 
 def test_an_unknown_ending_lists_the_known_ones(result, tmp_path):
-    with refused(r"\.docx.*\.html"):
-        result.save(tmp_path / "r.docx")
+    with refused(r"\.odt.*\.html"):
+        result.save(tmp_path / "r.odt")
