@@ -191,3 +191,34 @@ def test_a_connection_lost_between_two_questions_stops_the_clock_and_hides_the_i
     type_answer(page, "Trial 1 of 4", "2", "sufficient")
     at(page, "Trial 2 of 4")
     assert lab.export()["status", "response_ms", "sufficient_ms"].row(0) == ("answered", 200_000, 399_000)
+
+
+@pytest.mark.parametrize(("elsewhere", "clock", "ms"), [(False, "1:00", 10_000), (True, "0:15", 55_000)])
+def test_a_connection_lost_as_a_trial_starts_takes_no_time_unless_it_was_seen(
+    lab, page, wait, elsewhere, clock, ms
+):
+    page.clock.set_fixed_time(0)
+    opened(lab.write(time_limit=60).start(), page)
+    page.route("**/show", lambda route: (route.fetch(), route.abort()))
+    carry_on(page, "The clock starts")
+    expect(page.locator("#notice")).to_contain_text("The connection is lost")
+    if elsewhere:
+        lab.examiners()[0].show(0)
+    wait(45 if elsewhere else 1000)
+    page.unroute_all(behavior="wait")
+    at(page, "Trial 1 of 4")
+    expect(page.locator("#clock")).to_have_text(clock)
+    wait(10)
+    page.clock.set_fixed_time(10)
+    type_answer(page, "Trial 1 of 4", "8")
+    at(page, "Trial 2 of 4")
+    status, taken = lab.export()["status", "response_ms"].row(0)
+    # On a slow machine, more than ten seconds really pass.
+    assert status == "answered" and ms <= taken < ms + 30_000
+
+
+def test_a_link_that_the_server_no_longer_knows_says_so(lab, page):
+    at(opened(lab.write().start(), page), "Trial 1 of 4")
+    page.route("**/answer", lambda route: route.fulfill(status=404))
+    type_answer(page, "Trial 1 of 4", "8")
+    expect(page.locator("#notice")).to_contain_text("This link is no longer in use")

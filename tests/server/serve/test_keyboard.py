@@ -236,4 +236,5 @@ def test_the_second_half_of_a_double_click_chooses_nothing(lab, page):
     second.get_by_label("Inconclusive").hover()
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
+    assert second.locator(".meaning").text_content() == ""
     assert_refused(page, lab, "", "Choose an answer")

@@ -134,7 +134,8 @@ class ExaminerPages:
             spent = await link.show(showing.position, showing.visit)
         except OutOfTurnError:
             return JSONResponse(link.state(), 409)
-        return JSONResponse(link.state() | {"seconds_spent": spent})
+        kept = link.seconds_kept(showing.position, showing.visit)
+        return JSONResponse(link.state() | {"seconds_spent": spent, "seconds_kept": kept})
 
     async def answer(self, request: Request) -> Response:
         link, answer = self._link(request), await _sent(request, Answer)

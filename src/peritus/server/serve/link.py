@@ -128,7 +128,7 @@ class Link:
         return None if limit is None else limit - trial.used - (when - (trial.asked_at or when))
 
     def seconds_kept(self, position: int, visit: str | None) -> float | None:
-        """The time for a trial's second question, in a window that hid the images until it heard from here.
+        """The time for the open question, in a window that showed no images until it heard from here.
 
         A reply can be lost too, so the window may start that time later than the clock here does.
         """

@@ -2,6 +2,7 @@
 
 const LINK = location.pathname;
 const PATIENCE = 15_000;
+const UNKNOWN = "This link is no longer in use: tell the organiser.";
 const notice = document.getElementById("notice");
 const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
@@ -35,7 +36,8 @@ export async function post(step, body) {
     signal: patience.signal,
   });
   if (!reply.ok && reply.status !== 409) {
-    throw new Error(reply.statusText, { cause: `The server has a problem (${reply.status}).` });
+    const cause = reply.status === 404 ? UNKNOWN : `The server has a problem (${reply.status}).`;
+    throw new Error(reply.statusText, { cause });
   }
   return { ...(await reply.json()), refused: !reply.ok };
 }

@@ -13,6 +13,7 @@ const element = (id) => document.getElementById(id);
 const viewers = [...document.querySelectorAll(".viewer")].map((section) => new Viewer(section));
 const visit = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const forms = [...element("questions").children];
+const carryOn = element("pause").querySelector("button");
 const entries = new Map(forms.filter((form) => form.id !== "pause").map((form) => [form.id, new Entry(form)]));
 // Deadlines go by the calendar's clock, since the page's own stops while a tablet sleeps.
 const clock = Date.now;
@@ -43,14 +44,13 @@ function count(state) {
 }
 
 async function pause(message, milliseconds = 0) {
-  const button = element("pause").querySelector("button");
   let timer;
   holdMessage = () => {
     clearTimeout(timer);
-    button.disabled = true;
+    carryOn.disabled = true;
     timer = setTimeout(() => {
-      button.disabled = false;
-      button.focus();
+      carryOn.disabled = false;
+      carryOn.focus();
     }, milliseconds);
   };
   element("message").textContent = message;
@@ -131,7 +131,10 @@ const isOver = (state) => state.seconds_left !== null && state.seconds_left <= 0
 async function runTrial(before) {
   if (isOver(before)) return { ...(await save(before, null, 0)), timedOut: true };
   let [state, images] = await begin(before);
-  if (state.refused || isOver(state)) return state;
+  if (state.refused) return state;
+  // No window has shown this trial, so the time that the reply took to come is not taken from it.
+  if (!before.shown && !state.seconds_spent) state.seconds_left = state.seconds_kept;
+  if (isOver(state)) return state;
   const { position, ahead } = state;
   let seconds = state.seconds_left;
   element("stage").hidden = images.length === 0;
@@ -215,6 +218,7 @@ function press(event) {
     event.preventDefault();
     action();
   } else if (entry) entry.press(event);
+  else if (key === "Enter" && holdMessage && !target.closest("button")) carryOn.click();
   else if (isTyping(event)) {
     early += key;
     holdMessage?.();
@@ -225,7 +229,15 @@ function press(event) {
 function leaveButton({ target, detail }) {
   if (!detail || !target.closest(".tools button, .tools input, .bar button")) return;
   const image = target.closest(".viewer")?.querySelector(".window");
-  (image ?? entry ?? element("pause").querySelector("button")).focus();
+  (image ?? entry ?? carryOn).focus();
+}
+
+// The second half of a double click must not land on what comes after the first.
+function ignoreSecondClick(event) {
+  clicked ||= event.detail <= 1;
+  if (clicked) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 addEventListener("keydown", press);
@@ -233,8 +245,7 @@ addEventListener("keydown", press);
 addEventListener("click", leaveButton, { capture: true });
 for (const each of viewers) each.section.addEventListener("focusin", () => (viewer = each));
 element("questions").addEventListener("submit", (event) => event.preventDefault());
-// The second half of a double click must not land on what comes after the first.
-element("questions").addEventListener("click", (event) => (event.detail > 1 && !clicked ? event.preventDefault() : (clicked = true)));
+element("questions").addEventListener("click", ignoreSecondClick, { capture: true });
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 element("rest")?.addEventListener("click", ({ target }) => toggle(target));
 element("link")?.addEventListener("click", toggleLink);
