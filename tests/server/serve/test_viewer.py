@@ -120,3 +120,30 @@ def test_a_pinch_zooms_both_linked_images_and_twists_only_its_own(grey, new_page
     expect(page.locator("output").first).to_contain_text("90°")
     expect(page.locator("output").last).not_to_contain_text("°")
     assert places(page)[1][0] == pytest.approx(2 * before, rel=0.001)
+
+
+def test_linked_images_stay_lined_up_past_the_smaller_ones_edge_and_when_the_window_turns(grey, page):
+    at(opened(grey.write().start(), page), "Trial 1 of 2")
+    page.get_by_role("button", name="Zoom in").last.click()
+    page.get_by_role("button", name="Link zoom").click()
+    page.set_viewport_size({"width": 800, "height": 1280})
+    at(page, "Trial 1 of 2")
+    (left, _), (right, _) = places(page)
+    assert right / left == pytest.approx(1.25)
+
+    page.get_by_role("button", name="Fit").first.click()
+    page.get_by_role("button", name="Adjust").first.click()
+    page.get_by_role("button", name="1:1").first.click()
+    for _ in range(20):
+        page.keyboard.press("ArrowLeft")
+    (_, left), (_, right) = places(page)
+    assert left == pytest.approx(right, abs=0.1)
+    assert 400 < right < 20 * 40, "they stop when the larger has gone by"
+
+
+def test_enter_carries_on_after_another_look_at_a_practice_trial(grey, page):
+    type_answer(opened(grey.write(practice=grey.pairs("practice", 2)).start(), page), "Practice 1 of 2", "3")
+    expect(page.get_by_role("button", name="Continue")).to_be_focused()
+    page.get_by_role("button", name="Zoom in").first.click()
+    page.keyboard.press("Enter")
+    assert at(page, "Practice 2 of 2").locator(".error").text_content() == ""

@@ -23,7 +23,10 @@ export class Viewer {
       out: () => this.zoom(0.8),
       left: () => this.turn(1, -5 * DEGREE),
       right: () => this.turn(1, 5 * DEGREE),
-      actual: () => this.linked.forEach((each) => each.turn(1 / devicePixelRatio / each.scale, 0)),
+      actual: () => {
+        for (const each of this.linked) each.turn(1 / devicePixelRatio / each.scale, 0);
+        this.keepNear();
+      },
       fit: () => this.linked.forEach((each) => each.fit()),
       invert: () => this.levels.invert(),
       reset: () => this.levels.reset(),
@@ -49,7 +52,7 @@ export class Viewer {
     for (const name of ["pointerup", "pointercancel"]) {
       this.window.addEventListener(name, (event) => this.pointers.delete(event.pointerId));
     }
-    new ResizeObserver(() => this.fitted && this.fit()).observe(this.window);
+    new ResizeObserver(() => this.linked.every((each) => each.fitted) && this.fit()).observe(this.window);
   }
 
   // What a key does here, if it is one of the viewer's.
@@ -89,10 +92,25 @@ export class Viewer {
   zoom(wanted, pivot) {
     const factor = this.linked.reduce((rest, each) => each.allowed(rest), wanted);
     for (const each of this.linked) each.turn(factor, 0, pivot);
+    this.keepNear();
   }
 
   pan(dx, dy) {
     for (const each of this.linked) each.move(dx, dy);
+    this.keepNear();
+  }
+
+  // Linked images are drawn back together, and only when all have strayed, so that they stay lined up.
+  keepNear() {
+    const shown = this.linked.filter((each) => each.image);
+    const back = (place, size) => shown
+      .map((each) => {
+        const reach = (Math.hypot(each.image.naturalWidth, each.image.naturalHeight) * each.scale) / 2 + each.window[size] / 4;
+        return within(each[place], -reach, reach) - each[place];
+      })
+      .sort((a, b) => Math.abs(a) - Math.abs(b))[0];
+    const [dx, dy] = [back("x", "clientWidth"), back("y", "clientHeight")];
+    if (dx || dy) for (const each of shown) each.move(dx, dy);
   }
 
   // Scale by a factor and rotate by an angle, about a point measured from the middle of the window.
@@ -106,11 +124,7 @@ export class Viewer {
 
   move(dx, dy) {
     if (!this.image) return;
-    const reach = (Math.hypot(this.image.naturalWidth, this.image.naturalHeight) * this.scale) / 2;
-    const near = (value, size) => within(value, -reach - size / 4, reach + size / 4);
-    this.x = near(this.x + dx, this.window.clientWidth);
-    this.y = near(this.y + dy, this.window.clientHeight);
-    this.fitted = false;
+    Object.assign(this, { x: this.x + dx, y: this.y + dy, fitted: false });
     const place = `translate(calc(${this.x}px - 50%), calc(${this.y}px - 50%))`;
     this.image.style.transform = `${place} rotate(${this.angle}rad) scale(${this.scale})`;
     // At one to one, smoothing across half a pixel would blur the finest detail.
