@@ -86,7 +86,7 @@ def test_values_may_start_with_a_minus(trials, capsys):
     [
         ("-o trials.csv", "is an input"),
         ("--key key.csv -o key.csv", "is an input"),
-        ("-o r.docx", ".html"),
+        ("-o r.odt", ".html"),
         ("-o trials.csv/r.html", "is a file"),
         ("--figures trials.csv", "is a file"),
         ("--format png", "--figures"),
