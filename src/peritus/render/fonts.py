@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from matplotlib import get_data_path
-from matplotlib.font_manager import FontEntry, findfont, findSystemFonts, fontManager, get_font
+from matplotlib.font_manager import FontEntry, findfont, findSystemFonts, fontManager, get_font, weight_dict
 from matplotlib.text import Text
 
 from peritus.render.figure import HouseFigure
@@ -24,10 +24,17 @@ def add_fallbacks(figure: HouseFigure) -> str:
     texts = [each for each in figure.findobj(Text) if _lacking(own, each.get_text())]
     fonts, left = _fonts_for("".join(sorted({c for each in texts for c in _lacking(own, each.get_text())})))
     for text in texts if fonts else ():
-        text.set(fontfamily=["DejaVu Sans", *(each.name for each in fonts)], fontweight=fonts[0].weight)
+        text.set(fontfamily=["DejaVu Sans", *(each.name for each in fonts)], fontweight=_weight(fonts[0]))
     if any(not each.fname.lower().endswith(".ttf") for each in fonts):
         figure.pdf_font_type = 3
     return left
+
+
+def _weight(font: FontEntry) -> str:
+    """By its nearest name, because matplotlib 3.10 cannot write a number to SVG."""
+    if isinstance(weight := font.weight, str):
+        return weight
+    return min(weight_dict, key=lambda name: abs(weight_dict[name] - weight))
 
 
 def _lacking(path: str, text: str) -> str:
