@@ -167,6 +167,11 @@ def test_no_grave_doubt_and_nobody_left_out_is_hidden_below(audience):
     assert set(grave) <= {*first, *(each.text for each in outline_of(result).cautions)}
 
 
+def test_a_model_that_has_not_settled_casts_no_doubt_on_the_answers():
+    result = peritus.report(peritus.load(conclusions()), only="measures,ability", draws=10, jobs=1)
+    assert [each.question for each in result.answers if each.urgent] == ["Ability, not the answers below"]
+
+
 def test_doubts_are_given_room_before_answers():
     doubt, answer = Draft("", *shortenings("One two three. " * 5)), Draft("Q?", "A long answer.", "Short.")
     scope = [Draft("", "Everybody.")]

@@ -48,5 +48,11 @@ def answers_of(report: Result, study: Study) -> tuple[Answer, ...]:
     chart = chart_of(report)
     around = [TITLE, study.reading.source, SIMULATED * is_simulated(report), heading(report)]
     room = MOST_WORDS - _OF_THE_PAGE - sum(map(words, around)) - (chart.words if chart else 0)
-    doubts = [Draft(lead, *shortenings(text)) for lead, text in cautions_of(report, urgent=True)]
+    # With `measures` at hand, no answer comes from these models, so a doubt about one must say so.
+    models = [parts[name] for name in ("ability", "bayes_factor") if name in parts and "measures" in parts]
+    theirs = {each.message for part in models for each in part.cautions}
+    doubts = [
+        Draft(lead + ", not the answers below" * (bool(lead) and text in theirs), *shortenings(text))
+        for lead, text in cautions_of(report, urgent=True)
+    ]
     return fitted(room, doubts, main, further, [scope(study), *lesser_doubts(report)])
