@@ -35,7 +35,7 @@ class Notice:
 
 
 INVITATION = Notice(200, "This test is by invitation", "To take it, open the link that you were sent.")
-CLOSED = Notice(410, "This test is closed", "Any answers that you gave are saved. You can close this page.")
+CLOSED = Notice(410, "This test is closed", "The answers that you gave before it closed are saved.")
 NOT_READY = Notice(503, "This test is not ready", "Try again in a minute. If this stays, tell the organiser.")
 ENDED = Notice(410, "This try-out has ended", "Start another from the test’s page in Peritus.")
 
