@@ -37,3 +37,8 @@ def test_a_report_leaves_out_a_model_by_the_shape_of_the_study(kind, model, shap
     assert PARTS[model].in_report.too_slow(shaped) == left_out
     if kind == "estimation" and left_out:
         assert PARTS["pool"].in_report.quick_options(shaped) == {"methods": "quick"}
+
+
+@pytest.mark.parametrize(("groups", "left_out"), [(8, False), (200, True)])
+def test_a_report_leaves_out_bayes_factors_for_hundreds_of_groups(groups, left_out):
+    assert PARTS["bayes_factor"].in_report.too_slow(study("estimation", 400, 24, groups)) == left_out

@@ -35,13 +35,14 @@ class BayesFactorOptions(FileOptions):
 def _too_slow(study: Study) -> bool:
     """A model costs about (fewer effects)² × (more effects) × cells², counting the cells of one group.
 
-    Each covariate doubles the number of models, and four factors make 166 of them.
+    Each covariate doubles the number of models, and four factors make 166 of them. Past eight groups,
+    each item's own effects, one to a group, add to the cost.
     """
     cells = math.prod(map(len, study.factors[1:]))
     examiners, items = (0 if factor is None else len(factor) for factor in (study.examiner, study.item))
     effects = examiners * cells, items * len(study.group) * cells
     cost = min(effects) ** 2 * max(effects) * cells**2 * 2 ** len(study.covariates)
-    return len(study.design.varying) > 3 or cost > 2.5e9
+    return len(study.design.varying) > 3 or cost * max(1, len(study.group) / 8) > 2.5e9
 
 
 ANALYSIS = Analysis(
