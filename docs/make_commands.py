@@ -36,7 +36,7 @@ def reference():
     # What `measures` shares with `errors`, from the option that starts each set, is told once.
     flags = list(options["measures"])
     output, reading = flags.index("`--json`"), flags.index("`--examiner`")
-    sets = {"Output options": flags[output:reading], "File options": flags[reading:]}
+    sets = {"Output options": flags[output:], "File options": flags[reading:output]}
     common = {title: {flag: options["measures"][flag] for flag in names} for title, names in sets.items()}
     parts = [
         "# Commands",
