@@ -64,6 +64,12 @@ def clustered_bound(errors: Floats, counted: Floats, factors: Sequence[Ints], le
     Each entry stands for `counted` trials (0 leaves it out), each of which is `errors` of an error, from 0 to
     1. `factors` are the entries' examiners and, if known, their items. It is NaN if a factor has one level.
 
+    For k errors in n trials it is the binomial bound on k/D and n/D. With X the `seen` excess of each
+    factor's variance over the binomial one, A the `unseen` allowance, and N the fewest effective
+    clusters:
+
+        D = 1 + ΣX + min(A, 17(k + 1)(1/N − 1/n))
+
     The result is the greatest of the bounds that the study would have given had some of its errors not been
     made, so that a further error does not lower it by making the others look less clustered.
     """

@@ -52,9 +52,14 @@ def symmetric(estimate: Estimate, level: float = 0.95) -> Inference:
 def bounded(estimate: Estimate, limits: Limits, level: float = 0.95) -> Inference:
     """An interval for a mean score that must lie within `limits`.
 
-    It is the t interval on the logit scale, with the limit that faces the middle of the range stretched for
-    skewness, but by no more than one further item at the middle of the range would move the score. Where no
-    variance is seen at all, the trials are taken as binomial; the width is never zero.
+    On a range of 0 to 1, for a score at g from its nearer end, the limits lie this far from that end:
+
+        outer = expit(logit g − k)
+        inner = min(expit(logit g + k + 0.75 k² (1 − 2g)), expit(logit g + k) + u)
+
+    k = t·se / (g(1 − g)), so it is the t interval in log odds, stretched for skewness by no more than u, the
+    move from one further item at the middle of the range. Where no variance is seen, the trials are taken as
+    binomial; the width is never zero.
     """
     low, high = limits
     span = np.where(high > low, high - low, np.nan)
@@ -95,9 +100,14 @@ def unit_interval(
 def contrast(means: CellMeans, weights: Floats, limits: Limits, level: float = 0.95) -> Contrast:
     """Each row of `weights` (contrasts, cells) applied to the cell means, with its interval and test.
 
-    It is the t interval, lengthened on one side where the cells' own intervals are lopsided. Hard items that
-    the test missed would multiply every cell's distance from the ceiling, and so the contrast; and a cell
-    nearer the ceiling than the others has a skew that they do not cancel.
+    It is the t interval, lengthened where the cells' own intervals are lopsided:
+
+        lower = c − t(se − min(A, B, 0) / t₉₅),    upper = c + t(se + max(A, B, 0) / t₉₅)
+        A = min(o/q) Σ w·a·q,    B = ½ Σ w·a·o
+
+    A cell has the weight w, the `overshoot` o of its inner 95% limit beyond its t limit, the `room` q, and
+    the `inward` direction a. A allows for hard items that the test missed, which would multiply every cell's
+    distance from the ceiling. B allows for one cell's being nearer the ceiling than the others.
     """
     cells = bounded(means.estimate(), limits)
     low, high = limits

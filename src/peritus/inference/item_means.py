@@ -87,6 +87,10 @@ class Means:
         """For each limit, add one item at that end of the range, and take the quantile of the beta
         distribution that has the mean and variance which then result.
 
+        For the upper limit of a share θ with variance V, where the added item has the weight w:
+
+            mean = (θ + w) / (1 + w),    variance = (V + w²(1 − θ)² / (1 + w)) / ((1 + w)(1 + 2w))
+
         A study may have missed the rare item on which everyone errs, and this allows for one. With
         independent trials it is the interval of Clopper and Pearson, so a count of 0 has an upper bound.
         The examiners' part of the variance is widened by t/z.

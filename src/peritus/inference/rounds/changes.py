@@ -125,7 +125,11 @@ class Departures:
         )
 
     def evidence(self, sign: int) -> Evidence:
-        """Of a rise in the loss if `sign` is 1, and of a fall if it is -1."""
+        """Of a rise in the loss if `sign` is 1, and of a fall if it is -1.
+
+        alone = min(p(trend) / 0.6, p(any step) / 0.4), and over R rounds, with each person's share of the
+        level, p = alone / (1.45 × share × min(R/8, 1)²).
+        """
         tempering = 1 / (self.dispersion[:, None] + self.day_variance * self.room)
         score, weight = self.excess * tempering, self.room * tempering
         third = self.skew[:, None] * self.room * tempering**3

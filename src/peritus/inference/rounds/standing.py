@@ -110,9 +110,12 @@ class Standings:
         return Interval(found.estimate, np.minimum(found.lower, lately.lower), found.upper)
 
     def _since(self, since: Ints, level: float) -> Interval:
-        """The variance has three parts: chance, in which a person's answers to one item are worth one trial;
-        good days and bad; and how usual the usual test is. The limits are Jeffreys's, on as many trials as
-        would have that variance, with Satterthwaite's allowance for the last part's being estimated.
+        """The limits of a mean loss L are Jeffreys's: quantiles of Beta(NL + ½, N(1 − L) + ½), where
+
+            1/N = (t/z)² (max(chance + usual, chance / slope) + days).
+
+        The parts are variances over L(1 − L): of luck, in which a person's answers to one item are worth one
+        trial; of how usual the usual test is, for which t has Satterthwaite's df; and of good days and bad.
         """
         record, rounds = self.record, np.arange(self.record.shape[1])
         weights = (rounds >= since[:, None]) * 0.5 ** (np.abs(self.last[:, None] - rounds) / self.half_life)
