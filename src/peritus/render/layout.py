@@ -18,10 +18,20 @@ class FittedLayout(ConstrainedLayoutEngine):
     """matplotlib makes room for the height of a title and of the names along an axis, but not their width."""
 
     def execute(self, fig: Figure) -> None:
-        super().execute(fig)
+        self._arrange(fig)
         changed = [fit(axes) for axes in fig.axes for fit in (_wrap_title, _slant_names)]
         if any(changed):
-            super().execute(fig)
+            self._arrange(fig)
+
+    def _arrange(self, fig: Figure) -> None:
+        """matplotlib 3.10 makes room for a tick's label even when it is left out of the layout."""
+        labels = (each for axes in fig.axes for each in axes.get_xticklabels())
+        left_out = [each for each in labels if not each.get_in_layout()]
+        for each in left_out:
+            each.set_visible(False)
+        super().execute(fig)
+        for each in left_out:
+            each.set_visible(True)
 
 
 def _wrap_title(axes: Axes) -> bool:
