@@ -137,7 +137,7 @@ class Workers:
         return size, future.result()
 
     def _start_processes(self) -> None:
-        from joblib.externals.loky import ProcessPoolExecutor, cpu_count
+        from loky import ProcessPoolExecutor, cpu_count
 
         if others := min(self._jobs or cpu_count(), cpu_count()) - 1:
             executor = ProcessPoolExecutor(others, env=_ONE_THREAD)
