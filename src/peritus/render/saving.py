@@ -75,16 +75,8 @@ def save(result: Result, path: Path, inputs: Iterable[Path] = ()) -> list[Path]:
             from peritus.render.spreadsheets import write_workbook
 
             write_workbook(result, file)
-        elif ending == ".docx":
-            from peritus.render.paper import paper_of
-            from peritus.render.word import docx_of
-
-            file.write(docx_of(paper_of(result)))
-        elif ending == ".tex":
-            from peritus.render.latex import latex_of
-            from peritus.render.paper import paper_of
-
-            file.write(latex_of(paper_of(result)))
+        elif ending in (".docx", ".tex"):
+            file.write(paper_as(ending, result))
         elif ending in (".html", ".htm"):
             from peritus.render.page import page_html
 
@@ -94,6 +86,18 @@ def save(result: Result, path: Path, inputs: Iterable[Path] = ()) -> list[Path]:
 
             file.write(draw_figure(result, ending=ending[1:]).as_bytes(ending[1:]))
     return [path]
+
+
+def paper_as(ending: str, result: Result) -> bytes:
+    from peritus.render.paper import paper_of
+
+    if ending == ".tex":
+        from peritus.render.latex import latex_of
+
+        return latex_of(paper_of(result))
+    from peritus.render.word import docx_of
+
+    return docx_of(paper_of(result))
 
 
 def write_json(result: Result, file: BinaryIO) -> None:

@@ -16,6 +16,7 @@ from peritus.analyses.demo import simulated_comparison
 from peritus.cli.main import run
 from peritus.problems import InputError
 from peritus.progress import report_progress
+from peritus.server.app.jobs import Jobs
 from peritus.server.app.routes import Routes
 from peritus.server.app.work import Made, Work, work_of
 from peritus.server.workspace.folder import Workspace
@@ -86,3 +87,36 @@ def test_sheets_come_as_a_zip_of_what_their_command_writes(tmp_path, monkeypatch
     assert run(shlex.split(work.command)[1:]) == 0
     written = {each.name: each.read_bytes() for each in (tmp_path / "sheets").glob("*.html")}
     assert written and {name: archive.read(name) for name in archive.namelist()} == written
+
+
+def test_a_page_does_not_wait_for_its_papers_and_a_download_does(opened, folder):
+    go = threading.Event()
+    files = {
+        "report.html": b"Made",
+        "paper.docx": lambda: go.wait(60) and b"Word",
+        "paper.tex": lambda: 1 / 0,
+    }
+    with opened() as (routes, client):
+        path = routes.start(Work("Report", lambda: Made(files)), back="/")
+        assert ended(client, path) == "done" and client.get(f"{path}/page").text == "Made"
+        assert "paper.docx" in client.get(path).text
+        # As it would be found if the app were stopped now.
+        (kept,) = Jobs(Workspace(folder).reports).done()
+        assert kept.about.downloads == ["report.html"]
+        threading.Timer(0.05, go.set).start()
+        assert client.get(f"{path}/files/paper.docx").text == "Word"
+        assert client.get(f"{path}/files/paper.tex").status_code == 404
+    with opened() as (routes, client):
+        assert client.get(f"{path}/files/paper.docx").text == "Word"
+        assert "paper.tex" not in client.get(path).text
+
+
+def test_a_paper_does_not_bring_back_a_result_that_was_removed(opened, folder):
+    go = threading.Event()
+    files = {"report.html": b"Made", "paper.docx": lambda: go.wait(60) and b"Word"}
+    with opened() as (routes, client):
+        path = routes.start(Work("Report", lambda: Made(files)), back="/")
+        assert ended(client, path) == "done" and client.post(f"{path}/remove").status_code == 303
+        go.set()
+        assert ended(client, routes.start(Work("Next", lambda: Made({})), back="/")) == "done"
+        assert len(list((folder / "reports").iterdir())) == 1

@@ -4,7 +4,7 @@ import secrets
 import threading
 import tomllib
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -14,6 +14,7 @@ import tomli_w
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
+from peritus.output import writing
 from peritus.problems import InputError
 from peritus.progress import watched_by
 from peritus.server.app.keeping import GONE, MOST_OPEN, dated_name, remove_folder, write_folder
@@ -57,10 +58,14 @@ class Job:
         """Those that started it."""
         self.handle = secrets.token_urlsafe(8)
         """By which it can be cancelled, and not read."""
-        self._files: Mapping[str, bytes] = {}
+        self._files: dict[str, bytes] = {}
+        self.to_come: dict[str, threading.Event] = {}
+        """The downloads that are still being made, although it is done."""
         self._ending = threading.Lock()
 
     def read(self, name: str) -> bytes:
+        if ready := self.to_come.get(name):
+            ready.wait()
         if self.state == "done" and name in self.about.downloads:
             if self.folder is None:
                 return self._files[name]
@@ -84,12 +89,17 @@ class Job:
             with self._ending:
                 self._watch("Saving", 0, 0)
                 self.about.downloads, self.about.notes = list(made.files), list(made.notes)
+                files = {name: each for name, each in made.files.items() if isinstance(each, bytes)}
+                later = {name: each for name, each in made.files.items() if not isinstance(each, bytes)}
                 if self.folder:
                     about = tomli_w.dumps(self.about.model_dump()).encode()
-                    write_folder(self.folder, {**made.files, ABOUT_FILE: about})
+                    write_folder(self.folder, {**files, ABOUT_FILE: about})
                 else:
-                    self._files = made.files
+                    self._files = files
+                self.to_come = {name: threading.Event() for name in later}
                 self.state = "done"
+            for name, make in later.items():
+                self._add(name, make)
         except _Cancelled:
             pass
         except InputError as error:
@@ -99,6 +109,27 @@ class Job:
             self.error = InputError(f"Peritus failed ({type(error).__name__}). Its window has the details.")
         if self.state == "running":
             self.state = "failed"
+
+    def _add(self, name: str, make: Callable[[], bytes]) -> None:
+        """If this download fails, the result stands without it."""
+        try:
+            content = make()
+            with self._ending:
+                if self.folder is None:
+                    self._files[name] = content
+                elif self.folder.is_dir():
+                    with writing(self.folder / name) as draft:
+                        draft.write_bytes(content)
+        except BaseException:
+            traceback.print_exc()
+            self.about.downloads = [each for each in self.about.downloads if each != name]
+        self.to_come.pop(name).set()
+
+    def remove(self) -> None:
+        self.cancel()
+        with self._ending:
+            if self.folder and self.state == "done":
+                remove_folder(self.folder)
 
     def _watch(self, task: str, done: float, total: float) -> None:
         if self.state == "cancelled":
@@ -141,7 +172,7 @@ class Jobs:
 
     def get(self, name: str | None) -> Job | None:
         job = self.held.get(name or "")
-        if self.shelf is None or (job and job.state != "done"):
+        if self.shelf is None or (job and (job.state != "done" or job.to_come)):
             return job
         return next((_kept(each) for each in self.shelf.all() if each.name == name), None)
 
@@ -167,14 +198,15 @@ class Jobs:
 
     def remove(self, name: str) -> None:
         if job := self.get(name):
-            job.cancel()
             self.held.pop(name, None)
-            if job.folder and job.state == "done":
-                remove_folder(job.folder)
+            job.remove()
 
 
 def _kept(folder: Path) -> Job | None:
     with suppress(OSError, ValueError):
         about = About.model_validate(tomllib.loads((folder / ABOUT_FILE).read_text(encoding="utf-8")))
+        # The app may have been stopped before the last of them were written.
+        there = {each.name for each in folder.iterdir()}
+        about.downloads = [name for name in about.downloads if name in there]
         return Job(folder.name, about, folder, "done")
     return None

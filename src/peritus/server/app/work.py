@@ -5,6 +5,7 @@ import shlex
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ import tomli_w
 from peritus.commands import function_of
 from peritus.mentions import as_flag, flag, spelled
 from peritus.progress import report_progress
+from peritus.render.saving import paper_as
 from peritus.result import Result
 from peritus.study import Study
 
@@ -25,8 +27,8 @@ _OUTPUTS = {"power": "plan.html", "sheets": "sheets"}
 
 
 class Made(NamedTuple):
-    files: Mapping[str, bytes]
-    """The downloads. The first is shown, if it is a page."""
+    files: Mapping[str, bytes | Callable[[], bytes]]
+    """The downloads. The first is shown, if it is a page. Functions are called once the rest can be read."""
     notes: Sequence[str] = ()
     """Cautions that no page among them holds."""
 
@@ -87,17 +89,13 @@ def work_of(
 
 
 def _of_result(result: Result, page_name: str) -> Made:
-    from peritus.render.latex import latex_of
     from peritus.render.page import page_html
-    from peritus.render.paper import paper_of
     from peritus.render.spreadsheets import write_workbook
-    from peritus.render.word import docx_of
 
     page = page_html(result).encode()
     report_progress("Writing the tables", 0, 0)
     write_workbook(result, workbook := BytesIO())
-    paper = paper_of(result)
-    papers = {WORD_FILE: docx_of(paper), LATEX_FILE: latex_of(paper)}
+    papers = {name: partial(paper_as, Path(name).suffix, result) for name in (WORD_FILE, LATEX_FILE)}
     return Made({page_name: page, TABLES_FILE: workbook.getvalue(), **papers})
 
 
