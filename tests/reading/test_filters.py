@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from peritus import load
+from peritus.render.preface import left_out
 from tests.reading.samples import labels, one_examiner, refusal
 
 TIMES = one_examiner(["ID"] * 6, rt=["150", "200", "200,5", "1e3", None, "slow"], age=[">60", "<=30"] * 3)
@@ -57,3 +60,11 @@ def test_what_is_compared_is_the_number_that_was_meant(write, cells, options, ke
     rows = (f"A;{at};{('same', 'different')[at % 2]};ID;{cell}\n" for at, cell in enumerate(cells))
     study = load(write("examiner;item;truth;response;x\n" + "".join(rows)), **options)
     assert "".join(labels(study.item)) == kept
+
+
+def test_the_sentence_says_that_the_rows_left_out_fail_the_rule():
+    reading = load(TIMES, where="age=>60").reading
+    assert list(reading.left_out) == ["where age=>60"]
+    assert left_out(reading).startswith("Rows left out: those that fail the rule age=>60 (3)")
+    combined = replace(reading, left_out={"a.csv, where rt>200, blank": 1})
+    assert left_out(combined) == "Rows left out: a.csv, those that fail the rule rt>200, blank (1)."

@@ -1,5 +1,7 @@
 """What every output says before its results."""
 
+import re
+
 from peritus.phrases import counted
 from peritus.result import Result
 from peritus.study import Reading
@@ -13,9 +15,14 @@ def is_simulated(result: Result) -> bool:
 
 def left_out(reading: Reading) -> str:
     """The rows that are not in the study, with counts."""
-    reasons = [f"{reason} ({rows:,})" for reason, rows in reading.left_out.items() if rows]
+    reasons = [f"{_reworded(reason)} ({rows:,})" for reason, rows in reading.left_out.items() if rows]
     repeats = f", apart from {counted(reading.repeats, 'repeat')}" if reading.repeats else ""
     return f"Rows left out: {'; '.join(reasons)}." if reasons else f"No rows were left out{repeats}."
+
+
+def _reworded(reason: str) -> str:
+    """A filter's key names the rows that it keeps: "where Type=Observed". A file's name may come first."""
+    return re.sub(r"(^|, )where (?=[^,]*[=<>])", r"\1those that fail the rule ", reason, count=1)
 
 
 def how_read(reading: Reading | None) -> list[str]:
