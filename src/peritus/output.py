@@ -51,7 +51,12 @@ def writing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         yield draft
         if path.exists():
             copy_access(path, draft)
-        draft.replace(path)
+        try:
+            draft.replace(path)
+        except PermissionError as error:
+            # As on Windows, where Word or Excel has it open. The system's message would name the draft.
+            advice = f"Cannot replace {path.name}. If it is open in another program, close it and try again"
+            raise PermissionError(error.errno, advice) from None
 
 
 @contextmanager

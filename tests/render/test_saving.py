@@ -89,3 +89,21 @@ def test_no_table_replaces_an_input(result, tmp_path):
 def test_an_unknown_ending_lists_the_known_ones(result, tmp_path):
     with refused(r"\.odt.*\.html"):
         result.save(tmp_path / "r.odt")
+
+
+def test_a_read_only_file_is_not_replaced(result, tmp_path):
+    (path := tmp_path / "paper.docx").write_text("submitted")
+    path.chmod(0o444)
+    with refused(r"paper\.docx is read-only"):
+        result.save(path)
+    assert path.read_text() == "submitted"
+
+
+def test_a_file_that_is_open_on_windows_is_named_with_what_to_do(result, tmp_path, monkeypatch):
+    def denied(draft, path):
+        raise PermissionError(13, "Access is denied", str(draft))
+
+    monkeypatch.setattr(type(tmp_path), "replace", denied)
+    with pytest.raises(PermissionError, match=r"paper\.json\. If it is open in another program, close it"):
+        result.save(tmp_path / "paper.json")
+    assert not any(tmp_path.iterdir())

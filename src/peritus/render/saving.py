@@ -53,6 +53,10 @@ def _check_file(path: Path, inputs: Sequence[Path]) -> None:
         )
     check_folder(path.parent)
     check_destination(path, inputs)
+    if path.exists() and not path.stat().st_mode & 0o222:
+        raise InputError(
+            f"{path} is read-only. Allow writing to it, or choose another name.", option="output"
+        )
 
 
 def inputs_of(result: Result, inputs: Iterable[Path] = ()) -> tuple[Path, ...]:
