@@ -11,10 +11,15 @@ def points(axes, marker=None):
     return np.vstack([line.get_xydata() for line in lines if marker in (None, line.get_marker())])
 
 
+def unordered(rows):
+    rows = np.asarray(rows, dtype=float)
+    return rows[np.lexsort(rows.round(9).T)]
+
+
 def same_points(drawn, expected):
     """Whether two arrays hold the same rows, in any order."""
-    a, b = (np.asarray(each, dtype=float) for each in (drawn, expected))
-    return a.shape == b.shape and np.allclose(*(x[np.lexsort(x.round(9).T)] for x in (a, b)), equal_nan=True)
+    a, b = unordered(drawn), unordered(expected)
+    return a.shape == b.shape and np.allclose(a, b, equal_nan=True)
 
 
 def forest_rows(axes):

@@ -6,7 +6,7 @@ from scipy.stats import norm
 
 from peritus.analyses.errors.view.counted import TREATMENTS
 from peritus.comparison.measures import MEASURES
-from tests.drawn import bars, coloured, forest_rows, key_colours, points, row_names
+from tests.drawn import bars, coloured, forest_rows, key_colours, points, row_names, unordered
 
 CHECKS = {}
 LIMITS = ("estimate", "lower", "upper")
@@ -37,19 +37,17 @@ def named_forest(axes, table, names, columns=LIMITS):
     yield forest_rows(axes), pl.concat(table.filter(**{names: name}) for name in row_names(axes))[columns]
 
 
-def unordered(rows):
-    rows = np.asarray(rows, dtype=float)
-    return rows[np.lexsort(rows.round(9).T)]
+def raincloud(axes, groups, tables, key):
+    for at, group in enumerate(groups):
+        drops, bar, mean = (line.get_xdata() for line in axes.lines[3 * at : 3 * at + 3])
+        yield drops, tables["examiners"].filter(group=group)[key].sort()
+        yield [[*mean, *bar]], tables["groups"].filter(group=group, measure=key)[LIMITS]
 
 
 @check("measures/raincloud", "measures of estimates/raincloud")
 def _(figure, tables):
     for axes in figure.axes:
-        key = KEYS[axes.get_title("left")]
-        for at, group in enumerate(row_names(figure.axes[0])):
-            drops, bar, mean = (line.get_xdata() for line in axes.lines[3 * at : 3 * at + 3])
-            yield drops, tables["examiners"].filter(group=group)[key].sort()
-            yield [[*mean, *bar]], tables["groups"].filter(group=group, measure=key)[LIMITS]
+        yield from raincloud(axes, row_names(figure.axes[0]), tables, KEYS[axes.get_title("left")])
 
 
 @check("measures of levels/interaction")
@@ -483,10 +481,7 @@ def _(figure, tables):
 @check("report for researcher/answers")
 def _(figure, tables):
     (axes,) = figure.axes
-    for at, group in enumerate(row_names(axes)):
-        drops, bar, mean = (line.get_xdata() for line in axes.lines[3 * at : 3 * at + 3])
-        yield drops, tables["examiners"].filter(group=group)["auc"].sort()
-        yield [[*mean, *bar]], tables["groups"].filter(group=group, measure="auc")[LIMITS]
+    yield from raincloud(axes, row_names(axes), tables, "auc")
 
 
 @check("report for laboratory/answers")
