@@ -56,7 +56,7 @@ _WORKS = {
     "obuchowski1995": "Obuchowski, N. A., & Rockette, H. E. (1995). Hypothesis testing of diagnostic "
     "accuracy for multiple readers and multiple tests: An ANOVA approach with dependent observations. "
     "Communications in Statistics: Simulation and Computation, 24, 285–308.",
-    "pcast2016": "PCAST (2016). Forensic science in criminal courts: Ensuring scientific validity of "
+    "pcast2016": "PCAST. (2016). Forensic science in criminal courts: Ensuring scientific validity of "
     "feature-comparison methods. President's Council of Advisors on Science and Technology.",
     "pollack1964": "Pollack, I., & Norman, D. A. (1964). A non-parametric analysis of recognition "
     "experiments. Psychonomic Science, 1, 125–126.",

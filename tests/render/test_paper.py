@@ -17,6 +17,7 @@ from peritus.references import cited
 from peritus.render.grid import grid_of
 from peritus.render.italics import as_reference, with_symbols
 from peritus.render.latex import escaped
+from peritus.render.leading_zeros import LeadingZeros
 from peritus.render.paper_tables import TEXT_POINTS, slices_of
 from peritus.render.view import Table, View
 from tests.printed import rows_of, text_of
@@ -46,6 +47,10 @@ def cells_of(table):
     return [[cell.text.replace("\n", " ") for cell in row.cells] for row in table.rows]
 
 
+def with_zeros(text):
+    return re.sub(r"(?<![^\s(−])(?=\.\d)", "0", text)
+
+
 def italics(spans):
     return [each.text for each in spans if each.italic]
 
@@ -55,7 +60,7 @@ def test_a_document_has_the_pages_sentences_and_cells(name, tmp_path):
     study = peritus.load(comparison_trials(4, 16), scale="1..12")
     result = peritus.report(study, only="measures,errors") if name == "report" else result_of(name)
     document, page = docx.Document(written(result, tmp_path / "a.docx")), written(result, tmp_path / "a.html")
-    text, on_page = " ".join(each.text for each in document.paragraphs), text_of(page)
+    text, on_page = with_zeros(" ".join(each.text for each in document.paragraphs)), text_of(page)
     said = [
         *result.findings,
         *result.methods,
@@ -66,7 +71,7 @@ def test_a_document_has_the_pages_sentences_and_cells(name, tmp_path):
     rows = [set(row) for row in rows_of(page)]
     assert document.tables
     for table in document.tables:
-        assert all(any(set(row) <= each for each in rows) for row in cells_of(table)[1:])
+        assert all(any(set(map(with_zeros, row)) <= each for each in rows) for row in cells_of(table)[1:])
     numbers = re.findall(r"^Table (\d+)$", "\n".join(each.text for each in document.paragraphs), re.MULTILINE)
     assert numbers == [str(at + 1) for at in range(len(numbers))] != []
     source = written(result, tmp_path / "a.tex").read_text(encoding="utf-8").replace(r"\linebreak{}", " ")
@@ -151,3 +156,37 @@ def test_a_few_tall_rows_may_go_on_over_the_page():
         for text in ("word " * 200, "word")
     )
     assert low[0].is_short and not tall[0].is_short
+
+
+@pytest.mark.parametrize(
+    "apa",
+    [
+        "AUC was .789 (95% interval −.026 to .839) for dose 0.50 and 1.000 for B. Here .5 is guessing.",
+        "A lost .118 more. Those gaps in AUC differ by .155, or 0.51 SDs, at 0.25 (adjusted p < .0001).",
+        "A d′ higher by 0.90 (0.22 to 1.58; p = .009), an AUC of .8 and 0.15% more, F(1, 9) = 0.19.",
+        'Reliability was .43 in Peritus 0.1.0, without "0.4" and `auc < 0.6`.',
+        "The slope was 0.85, and 0.3 were missed.",
+    ],
+)
+def test_only_what_cannot_pass_1_loses_its_zero(apa):
+    assert LeadingZeros(["dose 0.50", "B"]).in_text(with_zeros(apa)) == apa
+
+
+def test_a_report_drops_zeros_in_tables_keeps_labels_and_has_the_rows_it_promises(tmp_path):
+    trials = comparison_trials(16, 8).with_columns(group="dose 0." + pl.col("group").rank("dense").cast(str))
+    study = peritus.load(trials, scale="1..12")
+    result = peritus.report(study, only="measures", audience="laboratory")
+    document = docx.Document(written(result, tmp_path / "a.docx"))
+    text = " ".join(each.text for each in document.paragraphs)
+    assert re.search(r"AUC, was \.\d+ .*? for dose 0\.\d", text) and "dose ." not in text
+    tables = [cells_of(each) for each in document.tables]
+    cells = {row[0]: row[1] for table in tables if table[0][0] == "Measure" for row in table}
+    assert cells["AUC"].startswith(".") and re.match(r"−?0\.", cells["Criterion"])
+    (first, second) = next(table for table in tables if table[0][0] == "First")
+    differences = dict(zip(first, second, strict=True))
+    assert re.match(r"(< )?\.", differences["p"]) and re.match(r"−?\.", differences["Difference"])
+    totals = re.findall(r"appendix has more rows. These are the first \d+ of (\d+)", text)
+    lengths = [len(each) - 1 for each in tables]
+    assert totals and all(lengths.count(int(each)) >= totals.count(each) for each in totals)
+    starts = [each.text for each in document.paragraphs if each.paragraph_format.page_break_before]
+    assert starts == ["References", "Appendix"]

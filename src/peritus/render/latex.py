@@ -16,6 +16,7 @@ _FORMS = {
     "title": r"\section*{%s}",
     "subtitle": r"{\centering %s\par}",
     "heading": r"\section*{%s}",
+    "new page": r"\clearpage\section*{%s}",
     "subheading": r"\subsection*{%s}",
     "text": "%s",
     "reference": r"\reference{%s}",

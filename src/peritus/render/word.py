@@ -87,7 +87,8 @@ def _set_up(document: Document, paper: Paper) -> None:
 
 
 def _add(document: Document, kind: str, spans: Iterable[Span]) -> None:
-    _append(document, _paragraph(_STYLES[kind][0], spans))
+    style, form = ("heading", "<w:pageBreakBefore/>") if kind == "new page" else (kind, "")
+    _append(document, _paragraph(_STYLES[style][0], spans, form))
 
 
 def _append(document: Document, xml: str) -> None:

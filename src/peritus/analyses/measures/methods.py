@@ -47,7 +47,7 @@ def of_intervals(cells: Cells, confidence: float, *, one_trial_each: bool) -> li
             if study.item is None
             else (
                 f"The {level} intervals treat both examiners and items as samples, with a two-way jackknife "
-                "variance (Obuchowski & Rockette, 1995; Cameron, Gelbach & Miller, 2011). They are for the "
+                "variance (Cameron et al., 2011; Obuchowski & Rockette, 1995). They are for the "
                 "expected score of a new examiner on a new test of the same length.",
                 ("obuchowski1995", "cameron2011"),
             )

@@ -15,7 +15,7 @@ def methods(study: EstimationStudy, least_probability: float) -> list[Statement]
     stated: list[Statement] = [
         (
             f"Estimates were scored with Peritus {__version__} by their absolute error on the scale of 0 to "
-            f"{study.top:g}, following Martire, Growns and Navarro (2018). A group's score is the mean over "
+            f"{study.top:g}, following Martire et al. (2018). A group's score is the mean over "
             "its examiners. The best constant guess is the median truth, chosen in hindsight.",
             ("martire2018",),
         )
