@@ -59,13 +59,9 @@ def parser() -> App:
 
 
 def _shown_default(value: object) -> str | None:
-    return (
-        None
-        if value is None or value is False or value == ()
-        else f"{value:.4g}"
-        if isinstance(value, float)
-        else str(value)
-    )
+    if value is None or value is False or value == ():
+        return None
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def _dispatch(arguments: list[str]) -> None:

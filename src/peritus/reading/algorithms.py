@@ -10,8 +10,7 @@ from peritus.mentions import COLUMN, FILE, add, command, option
 from peritus.phrases import counted
 from peritus.problems import InputError, refusal
 from peritus.reading.described import PREFIX
-from peritus.reading.doubts import Draft, settle
-from peritus.reading.doubts.algorithms import OF_ALGORITHMS
+from peritus.reading.doubts import OF_ALGORITHMS, Draft, settle
 from peritus.reading.meaning.scores import Columns, columns_in, scores_in
 from peritus.reading.options import FileOptions
 from peritus.reading.spelling import fold, letters, quoted, quoted_list

@@ -5,7 +5,8 @@ from typing import Any
 import polars as pl
 
 from peritus.problems import InputError
-from peritus.reading.options import NONE, ROLES, FileOptions
+from peritus.reading.options import MAIN_ROLES, NONE, ROLES, FileOptions
+from peritus.reading.spelling import fold
 
 PREFIX = "peritus_"
 SIDES = PREFIX + "sides"
@@ -44,6 +45,11 @@ def _is_carried(name: str, value: str) -> bool:
     return name in CARRIED and HARMLESS.get(name, value) == value
 
 
+def is_ours(name: str) -> bool:
+    """Whether a column is one that Peritus writes to describe the others."""
+    return fold(name).startswith(PREFIX)
+
+
 def is_option_column(name: str) -> bool:
     return name.casefold().startswith(PREFIX) and name.casefold().removeprefix(PREFIX) in CARRIED
 
@@ -51,7 +57,7 @@ def is_option_column(name: str) -> bool:
 def is_usual(name: str, value: str) -> bool:
     """Whether a file that did not carry this would be read as it says, or be asked about."""
     if name in ROLES:
-        return value == NONE or value == name in ("examiner", "item", "truth", "response", "group")
+        return value == NONE or (value == name and name in MAIN_ROLES)
     return name in ("kind", "confirm") or _USUAL.get(name) == value
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import singledispatch
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -77,13 +76,11 @@ def without_excluded(table: Table, study: Study, rules: Sequence[str]) -> Table:
                 f"{np.nanmin(values):g} to {np.nanmax(values):g}. A rule says whom to leave out.",
                 option="exclude",
             )
-        reading, doubts = table.reading, [_bias(rule, logged)] * bool(quantity.is_performance and logged)
+        if quantity.is_performance and logged:
+            table = table.doubted(_bias(rule, logged))
         if quantity.unit == "time" and (apart := met & in_another_unit(values)).any():
-            doubts.append(two_units([names[at] for at in np.flatnonzero(apart)]))
-        table = table.with_reading(
-            excluded=(*reading.excluded, *logged),
-            doubts=(*reading.doubts, *doubts),
-        )
+            table = table.doubted(two_units([names[at] for at in np.flatnonzero(apart)]))
+        table = table.with_reading(excluded=(*table.reading.excluded, *logged))
         table = table.without(int(np.count_nonzero(met[examiner])), f"exclude {rule.text}")
         table = table.noted(_note(rule, logged, [names[at] for at in np.flatnonzero(unknown)]))
     return table.keep(kept[examiner], None)
@@ -162,26 +159,26 @@ class _Examiners:
 
 def _quantities(study: Study) -> dict[str, Quantity]:
     people = _Examiners(study)
-    found = {"trials": Quantity(lambda: people.total(study.answered), "plain")} | _of_kind(study, people)
+    if isinstance(study, ComparisonStudy):
+        unanswered, own = study.response == UNANSWERED, _of_comparisons(study, people)
+    else:
+        assert isinstance(study, EstimationStudy)
+        unanswered, own = ~study.answered, _of_estimates(study, people)
+    found = {"trials": Quantity(lambda: people.total(study.answered), "plain")}
+    found["unanswered"] = Quantity(lambda: people.mean(unanswered, np.ones(len(study), bool)))
+    found |= own
     if study.response_time is not None:
         times = np.where(study.answered & (study.presentation == 0), study.response_time, np.nan)
         found["median_time"] = Quantity(lambda: medians(times, people.codes, people.size), "time")
     return found
 
 
-@singledispatch
-def _of_kind(study: Study, people: _Examiners) -> dict[str, Quantity]:
-    raise NotImplementedError
-
-
-@_of_kind.register
 def _of_comparisons(study: ComparisonStudy, people: _Examiners) -> dict[str, Quantity]:
     side, answered = study.sides, study.answered
     undecided = side == 0 if study.insufficient is None else (side == 0) | study.insufficient
     judged = answered & study.has_truth
     credit = 0.5 + np.where(study.same, side, -side) / 2
     return {
-        "unanswered": Quantity(lambda: people.mean(study.response == UNANSWERED, np.ones(len(study), bool))),
         "inconclusive": Quantity(lambda: people.mean(undecided, answered)),
         "accuracy": Quantity(lambda: people.mean(credit, judged), is_performance=True),
         "sensitivity": Quantity(lambda: people.mean(side > 0, judged & study.same), is_performance=True),
@@ -189,12 +186,7 @@ def _of_comparisons(study: ComparisonStudy, people: _Examiners) -> dict[str, Qua
     }
 
 
-@_of_kind.register
 def _of_estimates(study: EstimationStudy, people: _Examiners) -> dict[str, Quantity]:
     error = np.abs(study.response - study.truth)
-    return {
-        "unanswered": Quantity(lambda: people.mean(~study.answered, np.ones(len(study), bool))),
-        "absolute_error": Quantity(
-            lambda: people.mean(error, ~np.isnan(error)), "plain", is_performance=True
-        ),
-    }
+    quantity = Quantity(lambda: people.mean(error, ~np.isnan(error)), "plain", is_performance=True)
+    return {"absolute_error": quantity}

@@ -216,7 +216,7 @@ def _has_sheets(source: Any) -> bool:
 
 def _named_alike(other: Table, table: Table, name: str) -> Table:
     """A second table, with the columns by which the trials name their rounds, items or examiners."""
-    role, rounds = JOINED[name], round_column(table)[0]
+    role, rounds = JOINED[name], round_column(table)
     if rounds and role == "item":
         other = with_rounds_named(other, table, rounds)
     return with_joint_name(other.noted(**{role: table.reading.options.get(role)}), role)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+from peritus.reading.options import MAIN_ROLES
 from peritus.reading.spelling import letters
 
 
@@ -94,5 +95,4 @@ def header_score(cells: Iterable[str], declared: Collection[str]) -> int:
     cells = {cell for cell in cells if cell and not cell[0].isdigit()}
     wanted = {letters(name) for name in declared}
     named = {cell for cell in cells if letters(cell) in wanted} if wanted else set()
-    roles = ("examiner", "item", "truth", "response", "group")
-    return len(named) + sum(bool(customary(role, cells - named)) for role in roles)
+    return len(named) + sum(bool(customary(role, cells - named)) for role in MAIN_ROLES)

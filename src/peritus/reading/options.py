@@ -19,7 +19,8 @@ from peritus.options import Options, described
 from peritus.problems import InputError, refusal
 from peritus.reading.spelling import fold, quoted
 
-ROLES = ("examiner", "item", "truth", "response", "group", "condition", "confidence", "sufficient", "count")
+MAIN_ROLES = ("examiner", "item", "truth", "response", "group")
+ROLES = (*MAIN_ROLES, "condition", "confidence", "sufficient", "count")
 """The options that name a column."""
 FACTORS = ("group", "condition", *(f"factor_{place}" for place in range(3, 17)))
 """The roles of the design's factors. Those after the second are filled from the option `factors`."""
@@ -75,8 +76,8 @@ def _text(value: Any) -> Any:
 
 def _rules(value: Any) -> Any:
     if isinstance(value, Mapping):
-        quoted = {name: [kept] if isinstance(kept, str) else kept for name, kept in value.items()}
-        return tuple(f"{name}={_as_text(kept)}" for name, kept in quoted.items())
+        lists = {name: [kept] if isinstance(kept, str) else kept for name, kept in value.items()}
+        return tuple(f"{name}={_as_text(kept)}" for name, kept in lists.items())
     return ((value,) if value.strip() else ()) if isinstance(value, str) else value
 
 

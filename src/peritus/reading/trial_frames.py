@@ -1,6 +1,6 @@
 """A study as a data frame that describes itself, so that `load` gives the same study again."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from itertools import count
 from typing import Any
 
@@ -9,7 +9,7 @@ import polars as pl
 
 from peritus.arrays import Floats
 from peritus.reading.algorithms import score_columns
-from peritus.reading.described import HARMLESS, PREFIX, SIDES, describe
+from peritus.reading.described import HARMLESS, SIDES, describe, is_ours
 from peritus.reading.meaning.continuous import range_of
 from peritus.reading.meaning.response_times import named_as_times
 from peritus.reading.options import NONE, ROLES, join_values, split_values
@@ -56,13 +56,16 @@ def frame_of(study: Study) -> pl.DataFrame:
     if study.columns is not None and study.row is not None:
         read = {study.reading.options.get(role, role) for role in ROLES}
         taken = set(map(fold, [*columns, *read]))
-        others = [n for n in study.columns.columns if fold(n) not in taken and not fold(n).startswith(PREFIX)]
+        others = [n for n in study.columns.columns if fold(n) not in taken and not is_ours(n)]
         frame = frame.hstack(study.columns[others][study.row]) if others else frame
     return describe(frame.with_columns(*sides, *score_columns(study)), kind=study.kind, **options)
 
 
 def answers_of(study: Study) -> Answers:
-    return _ANSWERS[study.kind](study)
+    if isinstance(study, ComparisonStudy):
+        return _comparisons(study)
+    assert isinstance(study, EstimationStudy)
+    return _estimates(study)
 
 
 def _labels(factor: Factor) -> pl.Series:
@@ -116,9 +119,3 @@ def _estimates(study: EstimationStudy) -> Answers:
         truth = truth.cast(pl.String) + "%"  # Bare, they would be codes for events.
     columns = columns if truth.is_null().all() else {"truth": truth} | columns
     return columns, {"scale": f"0..{study.top:g}"}
-
-
-_ANSWERS: dict[str, Callable[[Any], Answers]] = {
-    ComparisonStudy.kind: _comparisons,
-    EstimationStudy.kind: _estimates,
-}

@@ -129,7 +129,7 @@ class Design:
     @property
     def naming(self) -> tuple[DesignFactor, ...]:
         """The factors that say which cell is which: all, but for a group that holds everybody."""
-        return self.factors[1:] or self.factors if self.factors[0].levels == EVERYBODY else self.factors
+        return self.factors[1:] if self.factors[1:] and self.factors[0].levels == EVERYBODY else self.factors
 
     @cached_property
     def table(self) -> pl.DataFrame:

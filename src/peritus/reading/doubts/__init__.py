@@ -14,6 +14,7 @@ from peritus.mentions import add, option, tokens
 from peritus.problems import InputError
 from peritus.reading.described import describes_itself
 from peritus.reading.doubts import (
+    algorithms,
     blanks,
     cells,
     columns,
@@ -103,6 +104,7 @@ OF_ANY_TABLE: Sequence[Check] = (
     stacks.shared_names,
 )
 """Those that need no truth and no scale."""
+OF_ALGORITHMS: Sequence[Check] = (algorithms.scores,)
 _OF_TRUTHS = frozenset(
     {
         steps.range_and_use,

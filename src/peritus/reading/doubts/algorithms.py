@@ -85,6 +85,3 @@ def _backwards(name: str, values: Floats, same: Bools) -> Iterator[Doubt]:
             "reverse that column in the file.",
             (),
         )
-
-
-OF_ALGORITHMS = (scores,)

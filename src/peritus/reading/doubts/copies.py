@@ -28,15 +28,11 @@ def pasted(draft: Draft) -> Iterator[Question | Doubt]:
         return
     if len(copied := _pasted_rows(draft)):
         repeats = "count" not in draft.roles and "item" in draft.roles
+        mend = add("duplicates", "drop") if repeats or "count" in draft.roles else "delete the second copy"
         yield Question(
             f"{draft.table.place(int(copied.min()))} is like an earlier row in every column, and so are "
-            f"{counted(len(copied) - 1, 'other')}. If they were pasted twice, "
-            + (
-                f"{add('duplicates', 'drop')}"
-                if repeats or "count" in draft.roles
-                else "delete the second copy"
-            )
-            + f"; if they are real {'repeats' if repeats else 'trials'}, {add('duplicates', 'keep')}",
+            f"{counted(len(copied) - 1, 'other')}. If they were pasted twice, {mend}; "
+            f"if they are real {'repeats' if repeats else 'trials'}, {add('duplicates', 'keep')}",
             "duplicates",
         )
     earlier, later = draft.pairs
@@ -71,7 +67,7 @@ def without_copies(table: Table, roles: Mapping[str, str]) -> Table:
         )
     copied = is_copy(table)
     if "count" not in roles:
-        trials = distinct(*(table.column(roles[role]).codes for role in (*NAMED, "truth") if role in roles))
+        trials = distinct(*table.codes_of(roles, (*NAMED, "truth")))
         if (
             trials < np.count_nonzero(~copied)
             and (whole := copies_among_repeats(table, table.column(roles["examiner"]))).any()
@@ -119,11 +115,8 @@ def _evidence(draft: Draft) -> Floats:
 
     That chance is taken as half-way between 1 and the share of other examiners who gave the answer.
     """
-    later, response, items = (
-        draft.pairs[1],
-        draft.response.codes,
-        draft.table.column(draft.roles["item"]).codes,
-    )
+    later, response = draft.pairs[1], draft.response.codes
+    items = draft.table.column(draft.roles["item"]).codes
     first = np.ones(len(items), bool)
     first[later] = False
     answer = combined([items, response])

@@ -114,11 +114,13 @@ def _guessed(draft: Draft, r: float, z: float) -> Iterator[Question]:
     buttons = worded and study.scale.labels == ("0", "1") and (r < 0 or (z < 2 and len(study) >= 40))
     if not draft.options.scale and not said and (against or buttons):
         low, high = study.scale.labels[0], study.scale.labels[-1]
-        both = (f"{a}..{b}" if number(a) is not None else f"{a},{b}" for a, b in ((low, high), (high, low)))
+        up, down = (
+            f"{a}..{b}" if number(a) is not None else f"{a},{b}" for a, b in ((low, high), (high, low))
+        )
         yield Question(
             f"Column {quoted(response.name)} does not say which end means same source, and the answers do "
-            f"not bear out {quoted(high)}. If it does mean so, {add('scale', next(both))}; if {quoted(low)} "
-            f"does, {option('scale', next(both))}",
+            f"not bear out {quoted(high)}. If it does mean so, {add('scale', up)}; if {quoted(low)} "
+            f"does, {option('scale', down)}",
             "scale",
         )
     elif not draft.options.same and not worded and against:

@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from peritus.arrays import Bools, Ints
-from peritus.reading.described import PREFIX
+from peritus.reading.described import is_ours
 from peritus.reading.meaning.roles import Roles
 from peritus.reading.meaning.sequence import sequence_column
 from peritus.reading.options import FACTORS, FileOptions, join_values
-from peritus.reading.spelling import fold
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import combine
 from peritus.reading.tables.identifiers import NAMED
@@ -56,8 +55,9 @@ class Draft:
         return self.table.column(self.roles[role]) if role in self.roles else None
 
     @property
-    def factor_roles(self) -> list[str]:
-        return [role for role in FACTORS if role in self.roles]
+    def factors(self) -> list[str]:
+        """The columns of the design's factors."""
+        return [self.roles[role] for role in FACTORS if role in self.roles]
 
     def joint(self, name: str, column: Column) -> str:
         """The option's value that names examiners or items by one more column."""
@@ -79,8 +79,9 @@ class Draft:
     def unused(self) -> list[str]:
         """The columns that have no role."""
         used = {part for name in self.roles.values() for part in (name, *self.table.parts(name))}
-        names = [name for name in self.table.cells.columns if not fold(name).startswith(PREFIX)]
-        return [name for name in names if name not in used][:MOST_COLUMNS]
+        return [name for name in self.table.cells.columns if not (name in used or is_ours(name))][
+            :MOST_COLUMNS
+        ]
 
     @cached_property
     def sides(self) -> Ints:
@@ -105,7 +106,7 @@ class Draft:
         study, none = self.study, np.empty(0, np.intp)
         if not {"examiner", "item"} <= self.roles.keys() or (study and not study.presentation.any()):
             return none, none
-        codes = [self.table.column(self.roles[role]).codes for role in NAMED if role in self.roles]
+        codes = self.table.codes_of(self.roles, NAMED)
         trial = combine([*codes, self.comparison.same] if self.comparison else codes)
         order = np.argsort(trial, kind="stable")
         ordered = trial.take(order)
@@ -115,7 +116,7 @@ class Draft:
     @cached_property
     def sequenced(self) -> bool:
         """Whether `sequence` vouches for the repeats. A column in which they tie says nothing of them."""
-        column, (earlier, later) = sequence_column(self.table)[0], self.pairs
+        column, (earlier, later) = sequence_column(self.table), self.pairs
         if column is None:
             return bool(self.options.sequence)
         return bool(np.count_nonzero(column.codes[earlier] == column.codes[later]) <= len(later) / 2)

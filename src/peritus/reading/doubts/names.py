@@ -79,7 +79,7 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
     people = draft.column("examiner")
     if people is None:
         return
-    factors = [draft.roles[role] for role in draft.factor_roles]
+    factors = draft.factors
     for name in (*factors, *filter(is_affiliation, draft.unused)):
         if name not in factors and not _may_vary(draft.table.cells[name], people):
             continue
@@ -95,9 +95,7 @@ def shared_by_people(draft: Draft) -> Iterator[Question | Doubt]:
             and mixed.mean() <= 0.5
         ):
             yield from _stray_row(people, column, np.flatnonzero(mixed))
-        if name in factors and (
-            name == round_column(draft.table)[0] or time_order(column.values[:200], name)
-        ):
+        if name in factors and (name == round_column(draft.table) or time_order(column.values[:200], name)):
             continue
         example = people.values[mixed.argmax()]
         found = np.unique(column.codes[stated][holders == mixed.argmax()])
@@ -139,8 +137,8 @@ def _stray_row(people: Column, group: Column, mixed: np.ndarray) -> Iterator[Que
     )
     for row in rows[first[sizes == 1]][:1]:
         yield Question(
-            f"{group.place(row)}: examiner {quoted(people.values[people.codes[row]])} is in group "
-            f"{quoted(group.values[group.codes[row]])} in this row alone. That looks like a typing mistake: "
+            f"{group.place(row)}: examiner {quoted(people.cell(row))} is in group "
+            f"{quoted(group.cell(row))} in this row alone. That looks like a typing mistake: "
             "correct the group, or remove the row.",
             "group",
             "within",
@@ -156,7 +154,7 @@ def which_items(draft: Draft) -> Iterator[Question]:
         return
     name, source, repeats = quoted(items.name), draft.table.reading.source, len(draft.pairs[1])
     truth = draft.column("truth")
-    trial = [draft.table.column(draft.roles[r]).codes for r in NAMED if r in draft.roles and r != "item"]
+    trial = draft.table.codes_of(draft.roles, (role for role in NAMED if role != "item"))
     for other in (draft.table.column(each) for each in draft.unused if ends_like("item", each)):
         if not len(items.values) / 2 <= len(other.values) <= len(study) / 2 or "" in other.values:
             continue

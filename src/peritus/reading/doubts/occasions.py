@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from peritus.arrays import Ints
+from peritus.arrays import Ints, combined
 from peritus.mentions import add, option
-from peritus.reading.described import PREFIX
+from peritus.reading.described import is_ours
 from peritus.reading.doubts.draft import MOST_COLUMNS, Draft, Question
 from peritus.reading.doubts.rounds import rounds_of
 from peritus.reading.rounds.labels import days_of, name_of, orders_of
-from peritus.reading.rounds.order import MOST_ROUNDS, round_column
-from peritus.reading.spelling import fold, quoted
+from peritus.reading.rounds.order import MOST_ROUNDS
+from peritus.reading.spelling import quoted
 from peritus.reading.tables.column import Column
-from peritus.reading.tables.combinations import combine, distinct, varies_within
+from peritus.reading.tables.combinations import distinct, varies_within
 from peritus.reading.times import time_keys, words_of
 
 _CALENDAR = re.compile(r"\b(year|yr|fy|date|\w*stamp)\b")
@@ -42,7 +42,7 @@ def cutting_across(draft: Draft) -> Iterator[Question]:
         return
     people = np.zeros_like(rounds.codes) if (who := draft.column("examiner")) is None else who.codes
     taken = {*draft.roles.values(), *table.parts(rounds.name)}
-    free = [name for name in table.cells.columns if name not in taken and not fold(name).startswith(PREFIX)]
+    free = [name for name in table.cells.columns if name not in taken and not is_ours(name)]
     for name in dict.fromkeys([*free[:MOST_COLUMNS], *(name for name in table.stacked_by if name in free)]):
         words, stacked = words_of(name), name in table.stacked_by
         named = bool(_CALENDAR.search(words))
@@ -56,7 +56,7 @@ def cutting_across(draft: Draft) -> Iterator[Question]:
             continue
         dated = named or all(name_of(value).of("year") for value in values[:20])
         if dated and (keys := _times(other)):
-            order = None if round_column(table)[1] else orders_of(rounds.values)
+            order = None if table.ordering("round")[1] else orders_of(rounds.values)
             cuts = all(_goes_back(people, rounds, each[other.codes], order) for each in keys)
         else:
             counts = stacked or dated or all(name_of(value).fields for value in values[:20])
@@ -109,6 +109,6 @@ def _divides(people: Ints, holder: Ints, column: Column) -> bool:
     """Whether many people have several of the column's values under one of the holder's."""
     filled = ~column.rows_of([""])
     who = people[filled]
-    cell = np.unique(combine([who, holder[filled]]), return_inverse=True)[1]
+    cell = combined([who, holder[filled]])
     divided = varies_within(column.codes[filled], cell)[cell]
     return len(np.unique(who[divided])) > _MANY_PEOPLE * len(np.unique(who))

@@ -85,7 +85,7 @@ def order(draft: Draft) -> Iterator[Question | Doubt]:
         times = times_of(column, repeated)
         if not times and _is_time(column) and len(column.values) <= _FEW_LABELS:
             # The labels do not say which is first, but the file must at least agree with itself.
-            times = [np.unique(column.codes, return_index=True)[1].astype(float)[column.codes]]
+            times = [column.first_rows.astype(float)[column.codes]]
         if not times:
             continue
         late = min((changed & (time[earlier] > time[later]) for time in times), key=np.count_nonzero)
@@ -94,8 +94,8 @@ def order(draft: Draft) -> Iterator[Question | Doubt]:
             yield Question(
                 f"{draft.table.place(row)} would be scored and {draft.table.row_beside(other, row)} "
                 f"taken as its repeat, but column {quoted(column.name)} "
-                f"({quoted(column.values[column.codes[row]])}, "
-                f"{quoted(column.values[column.codes[other]])}) suggests the other order. "
+                f"({quoted(column.cell(row))}, "
+                f"{quoted(column.cell(other))}) suggests the other order. "
                 f"{add('sequence', column.name, opening=True)}; or to keep the file's order, "
                 f"{option('sequence', 'none')}",
                 "sequence",
@@ -136,7 +136,7 @@ def unexplained(draft: Draft) -> Iterator[Question | Doubt]:
         return
     row = int(later[whole[people.codes[later]]].min())
     message = (
-        f"{draft.table.place(row)}: examiner {quoted(people.values[people.codes[row]])} answers the items "
+        f"{draft.table.place(row)}: examiner {quoted(people.cell(row))} answers the items "
         "again, and those answers are not scored. If this is another person, give them a name of their "
         f"own; if the rows were pasted twice, {add('duplicates', 'drop')}; if they are repeats, "
         f"{option('sequence', 'none')}"

@@ -24,7 +24,7 @@ _SAME_LIST = 0.85
 
 
 def rounds_of(draft: Draft) -> Column | None:
-    name = round_column(draft.table)[0]
+    name = round_column(draft.table)
     column = draft.table.column(name) if name else None
     return column if column and 1 < len(column.values) <= MOST_ROUNDS else None
 
@@ -32,7 +32,7 @@ def rounds_of(draft: Draft) -> Column | None:
 def sittings(draft: Draft) -> Iterator[Question]:
     """People who sat one test on different days would each have a round to themselves."""
     rounds, people = rounds_of(draft), draft.column("examiner")
-    if rounds is None or people is None or len(people.values) < 3 or round_column(draft.table)[1]:
+    if rounds is None or people is None or len(people.values) < 3 or draft.table.ordering("round")[1]:
         return
     if all(re.fullmatch(r"[34]\d{4}(\.\d+)?", value) for value in rounds.values):
         order = np.argsort(rounds.values)  # As a spreadsheet counts days.
@@ -82,7 +82,7 @@ def recurring_items(draft: Draft) -> Iterator[Question]:
     rounds, items = rounds_of(draft), draft.column("item")
     if rounds is None or items is None or not (again := varies_within(rounds.codes, items.codes)).any():
         return
-    if (sequence := sequence_column(draft.table)[0]) and sequence.name == rounds.name:
+    if (sequence := sequence_column(draft.table)) and sequence.name == rounds.name:
         return
     changing = again & _truth_changes(draft, rounds, items)
     if not changing.any() and not _lists_recur(rounds, items):

@@ -118,7 +118,7 @@ def averages(draft: Draft) -> Iterator[Question]:
     plain = {*_called(people.values, "[^0-9]+"), *_odd(people)}
     if not plain:
         return
-    order = np.argsort(np.unique(people.codes, return_index=True)[1])
+    order = np.argsort(people.first_rows)
     for at in range(1, min(4, len(order) - 3)):
         if people.values[order[-at]] not in plain:
             continue
@@ -127,9 +127,8 @@ def averages(draft: Draft) -> Iterator[Question]:
             for rows in (people.codes == order[-at], ~np.isin(people.codes, order[-at:]))
         )
         items = study.item.codes[others]
-        mean = np.bincount(items, study.response[others], len(study.item)) / np.bincount(
-            items, None, len(study.item)
-        ).clip(1)
+        answers = np.bincount(items, minlength=len(study.item)).clip(1)
+        mean = np.bincount(items, study.response[others], len(study.item)) / answers
         far = np.abs(study.response - mean[study.item.codes]) > study.top / 200 + 1e-9
         if own.sum() >= 6 and not far[own].any() and far[others].mean() > 0.7:
             yield _leave_out(people, people.values[order[-at]], "has the mean of the others' estimates")
@@ -138,7 +137,7 @@ def averages(draft: Draft) -> Iterator[Question]:
 def rehearsals(draft: Draft) -> Iterator[Question]:
     """Practice trials that a column marks, and the organiser's own try."""
     cells, people = draft.table.cells, draft.column("examiner")
-    factors = [draft.roles[role] for role in draft.factor_roles]
+    factors = draft.factors
     for name in (*draft.unused, *factors):
         sample = cells[name].head(_SAMPLED).drop_nulls().unique()
         texts = sorted(sample) if len(sample) <= 60 else []

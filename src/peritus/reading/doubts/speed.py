@@ -32,9 +32,8 @@ def guessing(draft: Draft) -> Iterator[Doubt]:
     units, unit = np.unique(study.cell.codes[timed].astype(np.int64) * people + examiner, return_inverse=True)
     cell, person = np.divmod(units, people)
     own = np.log(medians(times, unit, len(units)))
-    typical = np.where(np.bincount(cell) >= _FEWEST_PEERS, medians(own, cell, cell[-1] + 1), np.median(own))[
-        cell
-    ]
+    has_peers = np.bincount(cell) >= _FEWEST_PEERS
+    typical = np.where(has_peers, medians(own, cell, cell[-1] + 1), np.median(own))[cell]
     lead = typical - own
     fast = lead > np.clip(_OUTLYING * np.median(np.abs(lead)), *_FASTER)
     if study.time_unit:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from peritus.arrays import combined
 from peritus.mentions import add, option
 from peritus.phrases import counted, listed
 from peritus.reading.doubts.draft import Draft, Question
 from peritus.reading.doubts.steps import declared_range
 from peritus.reading.spelling import quoted
-from peritus.reading.tables.combinations import combine, varies_within
+from peritus.reading.tables.combinations import varies_within
 from peritus.reading.tables.tidying import copied_sources
 from peritus.reading.times import time_order
 from peritus.study import Doubt
@@ -122,7 +123,7 @@ def shared_names(draft: Draft) -> Iterator[Question | Doubt]:
     if not free or (draft.options.sequence and len(draft.pairs[1])):
         return
     named = [table.column(name).codes for name in table.stacked_by if name not in free]
-    person = np.unique(combine([people.codes, *named]), return_inverse=True)[1] if named else people.codes
+    person = combined([people.codes, *named])
     if not (shared := varies_within(table.source_of, person)).any():
         return
     rows = np.flatnonzero(person == shared.argmax())
@@ -130,15 +131,15 @@ def shared_names(draft: Draft) -> Iterator[Question | Doubt]:
     column = table.column(free[-1] if table.cells[free[-1]].gather(rows).n_unique() > 1 else free[0])
     more = f" (like {counted(shared.sum() - 1, 'other name')})" * bool(shared.sum() > 1)
     message = (
-        f"Examiner {quoted(people.values[people.codes[rows[0]]])} is in both {table.reading.sources[a]} and "
+        f"Examiner {quoted(people.cell(rows[0]))} is in both {table.reading.sources[a]} and "
         f"{table.reading.sources[b]}{more}, and is taken as one person. If they are different people, "
         f"{add('examiner', draft.joint(column.name, people))}; if the {column.name}s are conditions, "
         f"{option('group', column.name)}."
     )
     one_each = not varies_within(people.codes, table.source_of).any()
-    factors = [table.column(draft.roles[role]).codes for role in draft.factor_roles]
+    factors = [table.column(name).codes for name in draft.factors]
     # A factor of the files' own, such as the session, accounts for a person's several files.
-    trial = np.unique(combine([person, *factors]), return_inverse=True)[1]
+    trial = combined([person, *factors])
     if len(people.values) > 1 and not varies_within(table.source_of, trial).any():
         return
     if one_each and (len(people.values) == 1 or shared.mean() < 0.5):

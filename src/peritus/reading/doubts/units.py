@@ -39,10 +39,10 @@ def mixed(draft: Draft) -> Iterator[Question | Doubt]:
     small = common & (response > 0) & (response < 1) & (np.abs(100 * response - expected) < expected)
     slips = each(small)
     always = (top <= 1) & (slips > 1)
-    misses = (
+    error_out_of_ten, error_as_given = (
         np.bincount(people, np.where(common, np.abs(times * response - expected), 0)) for times in (10, 1)
     )
-    tenths = (top <= 10) & (each(common) >= 4) & (next(misses) < 0.4 * next(misses))
+    tenths = (top <= 10) & (each(common) >= 4) & (error_out_of_ten < 0.4 * error_as_given)
     # Of 0.1 or 0.5 here and there, it may be meant.
     often = (slips > 0) & (slips >= 0.6 * each((response > 0) & (response < 1)))
     if not (marked := always | tenths | often).any():
@@ -51,7 +51,7 @@ def mixed(draft: Draft) -> Iterator[Question | Doubt]:
     row = int(rows.argmax())
     by = listed([names[at] for at in np.flatnonzero(marked)])
     message = (
-        f"{draft.response.place(row)}: estimate {quoted(draft.response.values[draft.response.codes[row]])} "
+        f"{draft.response.place(row)}: estimate {quoted(draft.response.cell(row))} "
         f"is read as a percentage, like the rest, but seems to be out of {1 if small[row] else 10}. The "
         f"file has {counted(rows.sum(), 'such estimate')}, by {by}. {_MEND}"
     )
@@ -70,9 +70,8 @@ def code_for_no_answer(draft: Draft) -> Iterator[Question]:
     for code in (0, 99):
         far = np.flatnonzero(study.truth < 50 if code else study.truth > 50)
         distance = np.abs(study.response[far] - code)
-        if (coded := np.count_nonzero(distance == 0)) >= max(
-            5, 0.03 * len(far), 0.75 * (distance <= 20).sum()
-        ):
+        coded = np.count_nonzero(distance == 0)
+        if coded >= max(5, 0.03 * len(far), 0.75 * (distance <= 20).sum()):
             yield Question(
                 f"{draft.response.place(int(far[(distance == 0).argmax()]))}: estimate {code} is given "
                 f"{coded:,} times where the truth is far from it. If it means no answer, "
@@ -119,7 +118,7 @@ def _truths(draft: Draft, study: EstimationStudy, crowd: Floats) -> Iterator[Que
     if fits.any() and fits.sum() >= 0.7 * small.sum():
         row = int(fits.argmax())
         yield Question(
-            f"{column.place(row)}: truth {quoted(column.values[column.codes[row]])} is read as a "
+            f"{column.place(row)}: truth {quoted(column.cell(row))} is read as a "
             f"percentage, like the rest, but the estimates of it average {crowd[row]:.0f}, so it may be a "
             f"proportion. {_MEND}",
             "truth",

@@ -70,7 +70,7 @@ class Numerals:
     @cached_property
     def special(self) -> Column:
         """Those values alone, for matching names against. It has no rows."""
-        values = [self.column.values[at] for at in np.flatnonzero(self.is_special)]
+        values = self.column.marked(self.is_special)
         return replace(self.column, values=values, codes=self.column.codes[:0])
 
     def without(self, values: Collection[str]) -> Self:

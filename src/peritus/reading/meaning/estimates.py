@@ -95,7 +95,7 @@ def _check_not_codes(column: Column, truths: Numbers, options: FileOptions) -> N
         and column.sizes[outcome].sum() > 0.8 * column.sizes[known].sum()
     ):
         raise column.refuse(
-            [column.values[at] for at in np.flatnonzero(known & ~outcome)],
+            column.marked(known & ~outcome),
             "truth {value} stands among truths of 0 and 1. Correct it, or if the truths are frequencies, "
             f"{add('kind', 'estimation')}",
             "kind",
@@ -131,7 +131,7 @@ def _top(column: Column, estimates: Numbers, frequencies: Numbers | None, scale:
         doubt = "some estimates look like percentages and others like proportions"
     else:
         return 100.0 if high.any() else 1.0
-    odd = [column.values[at] for at in np.flatnonzero(high)] or column.values
+    odd = column.marked(high) or column.values
     place, value = column.first(odd)
     raise InputError(
         f"{place} (estimate {quoted(value)}): {doubt}. A file has one scale: put all its numbers on that "
@@ -145,7 +145,7 @@ def _on_scale(column: Column, numbers: Numbers, top: float, what: str) -> Floats
     value = np.where(numbers.percent & (top == 1), numbers.value / 100, numbers.value)
     if (outside := (value < 0) | (value > top)).any():
         raise column.refuse(
-            [column.values[at] for at in np.flatnonzero(outside)],
+            column.marked(outside),
             f"{what} {{value}} is outside the scale, 0 to {top:g}. If it means no answer, "
             f"{add('missing', '{value}')}; if these are ratings of same or different source, "
             f"give their {option('scale')}",

@@ -144,7 +144,7 @@ def _continuous(
     step[numerals.is_special] = np.where(
         [value in undecided for value in few.values], -1, step[numerals.is_special]
     )
-    off = [column.values[at] for at in np.flatnonzero(step < 0)]
+    off = column.marked(step < 0)
     if unknown := [value for value in off if value not in codes and value not in undecided]:
         raise _not_on_scale(column, unknown, labels, continuous=True)
     outline = [labels[at] for at in np.flatnonzero(deciding)]
@@ -218,23 +218,17 @@ def _not_on_scale(
     column: Column, unknown: list[str], labels: Sequence[str], *, continuous: bool = False
 ) -> InputError:
     place, value = column.first(unknown)
-    near = None if number(value) is not None else nearest(value, labels)
+    if number(value) is None:
+        near = nearest(value, labels)
+        hint = f"Is it a slip for {quoted(near)}? " if near else ""
+        respell = f'; if it is another spelling of a step, write "STEP|{value[:60]}" in {option("scale")}'
+    else:
+        hint, respell = "If some answers were given on another scale, put them all on one. ", ""
     shown = quoted_list(labels) if len(labels) <= 8 and not continuous else f"{labels[0]} to {labels[-1]}"
     return InputError(
-        f"{place}: response {quoted(value)} is not on the scale ({shown}). "
-        + (
-            "If some answers were given on another scale, put them all on one. "
-            if number(value) is not None
-            else ""
-        )
-        + (f"Is it a slip for {quoted(near)}? " if near else "")
-        + f"If it means inconclusive, {add('inconclusive', value)}; if it means no answer, "
-        f"{option('missing', value)}; if it means unsuitable evidence, {option('no_value', value)}"
-        + (
-            ""
-            if number(value) is not None
-            else f'; if it is another spelling of a step, write "STEP|{value[:60]}" in {option("scale")}'
-        ),
+        f"{place}: response {quoted(value)} is not on the scale ({shown}). {hint}"
+        f"If it means inconclusive, {add('inconclusive', value)}; if it means no answer, "
+        f"{option('missing', value)}; if it means unsuitable evidence, {option('no_value', value)}{respell}",
         option="scale",
     )
 

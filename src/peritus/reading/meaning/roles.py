@@ -1,16 +1,15 @@
 """Which column plays which role."""
 
-from peritus.arrays import Ints
 from peritus.mentions import COLUMN, FILE, Placeholder, add, option
 from peritus.problems import InputError, refusal
 from peritus.reading.names import customary
-from peritus.reading.options import FACTORS, ROLES, join_values
+from peritus.reading.options import FACTORS, MAIN_ROLES, ROLES, join_values
 from peritus.reading.rounds.grids import items_are_rows
 from peritus.reading.rounds.order import round_column
 from peritus.reading.spelling import fold, quoted, quoted_list
 from peritus.reading.tables.combinations import distinct
 from peritus.reading.tables.spread import ask_if_wide
-from peritus.reading.tables.table import MAIN_ROLES, Table
+from peritus.reading.tables.table import Table
 from peritus.reading.times import may_order_trials
 from peritus.reading.words import source_side
 
@@ -22,22 +21,16 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
     roles = {role: name for role in ROLES if (name := table.declared(role))}
     roles |= table.further_factors()
     for role, name in roles.items():
-        if (other := next(r for r in roles if roles[r] == name)) != role and {role, other} != {
-            "examiner",
-            "group",
-        }:
+        other = next(each for each in roles if roles[each] == name)
+        if other != role and {role, other} != {"examiner", "group"}:
             raise InputError(
                 f"{option(option_of(other))} and {option(option_of(role))} are both column {quoted(name)}.",
                 option=option_of(role),
             )
     undeclared = [role for role in ROLES if role not in roles and role not in table.reading.options]
     covariates = table.listed("covariates")
-    for role in (*MAIN_ROLES, "sufficient"):
-        found = (
-            table.candidates(role, [*roles.values(), *covariates * (role == "group")])
-            if role in undeclared
-            else []
-        )
+    for role in (role for role in (*MAIN_ROLES, "sufficient") if role in undeclared):
+        found = table.candidates(role, [*roles.values(), *(covariates if role == "group" else ())])
         if len(found) > 1:
             # Where no source has two of them, they are one column under several names.
             as_one = role == "response" and all(name in table.lacking for name in found)
@@ -47,20 +40,20 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
                 f"{add(role, join_values(found) if as_one else COLUMN, opening=True)}",
                 option=role,
             )
-        roles |= dict.fromkeys([role], found[0]) if found else {}
-    if table.cells[response := require(table, roles, "response")].is_null().all():
+        if found:
+            roles[role] = found[0]
+    if table.cells[response := _require(table, roles, "response")].is_null().all():
         raise InputError(
             f"{table.reading.source}: column {quoted(response)} has no answers.", option="response"
         )
     if "count" in undeclared:
         roles |= _count(table, roles)
     if "count" not in roles and "examiner" in undeclared:
-        require(table, roles, "examiner")
+        _require(table, roles, "examiner")
     rounds = _round(table, roles)
     if "condition" in undeclared:
-        roles |= _condition(
-            table, roles | dict.fromkeys(FACTORS[-1:], rounds) if rounds else roles, "group" in undeclared
-        )
+        with_rounds = roles | {FACTORS[-1]: rounds} if rounds else roles
+        roles |= _condition(table, with_rounds, "group" in undeclared)
     if rounds:
         roles[next(role for role in FACTORS[1:] if role not in roles)] = rounds
     table.check_complete(roles.values())
@@ -76,21 +69,18 @@ def assign_roles(table: Table) -> tuple[Table, Roles]:
         for role, name in roles.items()
         if role in ROLES and name != rounds and not (table.origin is not None and role in table.made)
     }
-    unused = (
-        [] if "group" in roles or "group" not in undeclared else table.candidates("condition", roles.values())
-    )
+    ungrouped = "group" in undeclared and "group" not in roles
+    unused = table.candidates("condition", roles.values()) if ungrouped else []
     hint = (
         f"All examiners are one group. To compare by {quoted_list(unused)}, name it with {option('group')}."
-        if unused
-        else None
     )
     table = table.with_reading(group_guessed="group" in roles and "group" in undeclared)
-    return table.noted(f"Columns: {said}.{absent}", hint, **again), roles
+    return table.noted(f"Columns: {said}.{absent}", hint if unused else None, **again), roles
 
 
 def _round(table: Table, roles: Roles) -> str | None:
     """The column of rounds, unless it is a factor already."""
-    name = round_column(table)[0]
+    name = round_column(table)
     role = next((role for role in roles if roles[role] == name), None)
     if name and role not in (None, *FACTORS):
         raise refusal("round", f"names column {quoted(name)}, which is the {role}. It cannot be both.")
@@ -103,7 +93,7 @@ def option_of(role: str) -> str:
     return role if role in ROLES else "factors"
 
 
-def require(table: Table, roles: Roles, role: str) -> str:
+def _require(table: Table, roles: Roles, role: str) -> str:
     if role not in roles:
         if role == "response":
             ask_if_wide(table, role)
@@ -131,11 +121,6 @@ def lacking_role(table: Table, role: str) -> str:
         f"{add(role, COLUMN, opening=True)}{other_way}. The columns are "
         f"{quoted_list(table.cells.columns, 20)}."
     )
-
-
-def _trial_codes(table: Table, roles: Roles) -> list[Ints]:
-    parts = ("examiner", "item", "truth", *FACTORS)
-    return [table.column(roles[role]).codes for role in parts if role in roles]
 
 
 def _count(table: Table, roles: Roles) -> Roles:
@@ -192,7 +177,7 @@ def _condition(table: Table, roles: Roles, may_be_group: bool) -> Roles:
         if distinct(group.codes, column.codes) == len(group.values) * len(column.values):
             return {role: column.name}
     if "examiner" in roles and "item" in roles:
-        trial = _trial_codes(table, roles)
+        trial = table.codes_of(roles, ("examiner", "item", "truth", *FACTORS))
         if distinct(*trial, column.codes) > distinct(*trial):
             return {role: column.name}
     return {}

@@ -8,7 +8,7 @@ import numpy as np
 from peritus.arrays import Floats, Ints
 from peritus.mentions import add
 from peritus.problems import InputError, refusal
-from peritus.reading.described import PREFIX
+from peritus.reading.described import is_ours
 from peritus.reading.meaning.truths import same_values
 from peritus.reading.names import CUSTOMARY, customary
 from peritus.reading.spelling import canonical, fold, letters, quoted
@@ -36,11 +36,7 @@ class Columns:
 def columns_in(other: Table, item: str, trials: Table, factors: Sequence[str]) -> Columns:
     """Every column of numbers is an algorithm, unless it is plainly something else."""
     found, settled = Columns(), trials.reading.options
-    names = [
-        n
-        for n in other.cells.columns
-        if n not in (item, *other.parts(item)) and not fold(n).startswith(PREFIX)
-    ]
+    names = [n for n in other.cells.columns if n not in (item, *other.parts(item)) and not is_ours(n)]
     roles = {role: other.lookup(settled.get(role) or "") for role in ("truth", "examiner")}
     for name in names:
         column = other.column(name)
@@ -111,7 +107,7 @@ def scores_in(other: Table, name: str, scale: str) -> Floats:
             f"{add('algorithm_scale', 'log10')}; divide natural logarithms by 2.302585 first."
         )
     if impossible.any():
-        wrong = [column.values[at] for at in np.flatnonzero(impossible)]
+        wrong = column.marked(impossible)
         raise column.refuse(wrong, f"{where} {problem}", "algorithm_scale")
     with np.errstate(divide="ignore"):
         return (np.log10(values) if scale == "ratio" else values)[column.codes]

@@ -152,15 +152,14 @@ def _check_top(column: Column, ranks: dict[str, float]) -> None:
 
 def with_sufficiency(choice: Responses, column: Column, options: FileOptions) -> tuple[Responses, Bools]:
     """The forced choices, and for each whether the separate answer was inconclusive."""
-    gaps = column.gaps(named_values(options.missing, column))
+    missing = named_values(options.missing, column)
+    gaps = column.gaps(missing)
     codes = {v: code for v, code in off_scale(column, options, []).items() if code == NO_VALUE or v in gaps}
     values = [value for value in column.values if value not in codes]
     undecided = _undecided(column, values, named_values(options.inconclusive, column))
-    lacking = column.rows_of(value for value, code in codes.items() if code == UNANSWERED) & (
-        choice.steps >= 0
-    )
-    unexplained = lacking & ~column.rows_of(column.match(named_values(options.missing, column)))
-    if unexplained.any():
+    unanswered = column.rows_of(value for value, code in codes.items() if code == UNANSWERED)
+    lacking = unanswered & (choice.steps >= 0)
+    if (unexplained := lacking & ~column.rows_of(column.match(missing))).any():
         row = int(unexplained.argmax())
         raise InputError(
             f"{column.place(row)}: the forced choice has no answer beside it in column "
@@ -240,4 +239,4 @@ def _all_decide(values: list[str], named: list[str]) -> bool:
 
 
 def _without(column: Column, row: int) -> str:
-    return option("where", f"{column.name}!={column.values[column.codes[row]]}")
+    return option("where", f"{column.name}!={column.cell(row)}")

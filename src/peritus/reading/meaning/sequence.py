@@ -5,7 +5,7 @@ import numpy as np
 from peritus.arrays import Bools, Floats, Ints
 from peritus.mentions import option
 from peritus.problems import InputError
-from peritus.reading.options import NONE, join_values, split_values
+from peritus.reading.options import join_values
 from peritus.reading.spelling import canonical, fold, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.combinations import presentations
@@ -14,19 +14,15 @@ from peritus.reading.times import time_keys
 from peritus.reading.words import paired
 
 
-def sequence_column(table: Table) -> tuple[Column | None, list[str]]:
-    """The column that the option `sequence` names, and the labels that it lists."""
-    text = table.reading.options.get("sequence")
-    if text is None or (fold(text) == NONE and not table.lookup(text)):
-        return None, []
-    name, _, labels = (text, "", "") if text in table.cells.columns else text.partition("=")
-    return table.column(table.find(name.strip(), "sequence")), split_values(labels)
+def sequence_column(table: Table) -> Column | None:
+    name = table.ordering("sequence")[0]
+    return None if name is None else table.column(name)
 
 
 def in_sequence(table: Table, trial: Ints) -> Ints:
     """For each row, how many times its trial had been presented before."""
     earlier = presentations(trial)
-    column, listed = sequence_column(table)
+    column, listed = sequence_column(table), table.ordering("sequence")[1]
     if column is None or not earlier.any():
         return earlier
     repeated = np.isin(trial, trial[earlier > 0])
@@ -43,7 +39,7 @@ def in_sequence(table: Table, trial: Ints) -> Ints:
         cause = (
             "dates that can be put in order in two ways. Write them as 2024-01-31, or list"
             if orders
-            else (f"{quoted_list(labels)}, which do not say which came first. List")
+            else f"{quoted_list(labels)}, which do not say which came first. List"
         )
         raise InputError(
             f"Column {quoted(column.name)} holds {cause} them from the earliest, as in "
@@ -75,7 +71,7 @@ def times_of(column: Column, repeated: Bools) -> list[Floats]:
 def _as_listed(column: Column, repeated: Bools, listed: list[str]) -> list[Floats]:
     found = column.match(listed)
     if (lacking := repeated & ~column.rows_of(found)).any():
-        value = column.values[column.codes[lacking.argmax()]]
+        value = column.cell(lacking.argmax())
         raise column.refuse(
             [value], f"{option('sequence')} does not list {{value}}. Add it in its place.", "sequence"
         )

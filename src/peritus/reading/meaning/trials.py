@@ -1,4 +1,4 @@
-"""What every kind of study has: who answered which item, and for the how-manyth time."""
+"""What every kind of study has: who answered which item, and whether they had met it before."""
 
 import re
 from collections.abc import Mapping
@@ -53,17 +53,20 @@ def identify(
         table = table.with_reading(repeats=repeats).noted(_repeat_note(table, roles, cell, repeats))
     if count is not None and "count" in roles:
         table = table.noted(*_count_notes(table, roles, count))
-    row = np.arange(len(table), dtype=np.int32)
-    shared = {"presentation": presentation, "count": count, "columns": table.cells, "row": row}
     table, covariates = _covariates(table, roles)
-    design = {
+    return table, {
         "examiner": examiner,
         "item": item,
         "factors": factors,
         "covariates": covariates,
         "round": rounds,
+        "presentation": presentation,
+        "count": count,
+        "columns": table.cells,
+        "row": np.arange(len(table), dtype=np.int32),
+        "file_row": table.rows,
+        "source_of": table.source_of,
     }
-    return table, shared | design | {"file_row": table.rows, "source_of": table.source_of}
 
 
 def _named_by_round(item: Factor, parts: list[str], rounds: Factor) -> Factor:
@@ -123,7 +126,7 @@ def _counts(table: Table, name: str) -> Floats:
     column = table.column(name)
     numbers = parse_numbers(column, impossible(table.missing), "whole")
     faulty = (numbers.value < 0) | (numbers.value % 1 > 0) | (numbers.value > 2**53) | numbers.percent
-    if wrong := numbers.unreadable + [column.values[at] for at in np.flatnonzero(faulty)]:
+    if wrong := numbers.unreadable + column.marked(faulty):
         raise column.refuse(
             wrong,
             "count {value} is not a whole number of trials. Leave an unknown count empty, and leave out "
@@ -159,7 +162,7 @@ def _repeat_note(table: Table, roles: Mapping[str, str], cell: Ints, repeats: in
         if apart
         else ""
     )
-    column = sequence_column(table)[0]
+    column = sequence_column(table)
     first = "in the file" if column is None else f"by {quoted(column.name)}"
     return (
         f"{REPEATS}: {counted(repeats, 'trial')}. The first "

@@ -38,7 +38,7 @@ def with_truths(table: Table, roles: Roles, options: FileOptions) -> Table:
     home = key.source if name in key.columns else f"column {quoted(name)}"
     refusal = (
         f"{table.place(row)}: {item} has no truth in {home}. Supply it, or leave such rows out with "
-        f"{option('where', f'{name}!={column.values[column.codes[row]]}')}"
+        f"{option('where', f'{name}!={column.cell(row)}')}"
     )
     # Beside one truth alone, an empty cell may stand for the other.
     one_sided = len({_meaning(column, value) for value in column.values if value not in gaps}) == 1

@@ -10,7 +10,7 @@ import polars as pl
 
 from peritus.mentions import add, option
 from peritus.problems import InputError
-from peritus.reading.described import PREFIX
+from peritus.reading.described import is_ours
 from peritus.reading.options import FileOptions, join_values, split_values
 from peritus.reading.rounds.order import round_column
 from peritus.reading.spelling import fold, number, quoted_list
@@ -54,10 +54,10 @@ def examiners_columns(table: Table, options: FileOptions) -> tuple[Table, list[s
     """
     if options.response or options.count or table.candidates("response", [table.guess("truth") or ""]):
         return table, []
-    said = [table.guess("item"), table.guess("truth"), round_column(table)[0], *options.columns()]
+    said = [table.guess("item"), table.guess("truth"), round_column(table), *options.columns()]
     taken = {fold(part) for name in said if name for part in (name, *table.parts(name))}
     free = [name for name in table.cells.columns if fold(name) not in taken and name not in table.stacked_by]
-    free = [name for name in free if not fold(name).startswith(PREFIX)]
+    free = [name for name in free if not is_ours(name)]
     held = {name: set(table.cells[name].drop_nulls().unique()) for name in free}
     plain = [name for name in free if not _NO_PERSON.search(words_of(name)) and not _is_unnamed(name)]
     uses = Counter(value for name in plain for value in held[name])
@@ -106,7 +106,7 @@ def _numbers(table: Table, names: list[str]) -> Any:
 
 def _unlike_answers(table: Table, people: list[str]) -> list[str]:
     """Columns of numbers that are named as a measure, stay the same in each round, or follow nobody."""
-    numbers, rounds = _numbers(table, people), round_column(table)[0]
+    numbers, rounds = _numbers(table, people), round_column(table)
     sitting = table.column(rounds).codes if rounds else np.zeros(len(table), np.int32)
     usual, stems = np.ma.median(numbers, axis=0), Counter(re.sub(r"\d+", "", name) for name in people)
     found, follows = [], {}
@@ -140,7 +140,7 @@ def _ask_about(table: Table, doubtful: list[str], people: list[str]) -> None:
 
 def without_absent(table: Table, roles: Mapping[str, str]) -> Table:
     """In a grid, somebody who has left or has yet to join may still have a column."""
-    if table.origin is None or (name := round_column(table)[0]) is None or "examiner" not in roles:
+    if table.origin is None or (name := round_column(table)) is None or "examiner" not in roles:
         return table
     sitting = combine([table.column(roles["examiner"]).codes, table.column(name).codes])
     sat = np.bincount(sitting, table.cells[roles["response"]].is_not_null().to_numpy()) > 0

@@ -9,9 +9,9 @@ import numpy as np
 
 from peritus.mentions import option
 from peritus.phrases import counted
-from peritus.problems import InputError
+from peritus.problems import InputError, refusal
 from peritus.reading.described import WHEN
-from peritus.reading.options import NONE, join_values, split_values
+from peritus.reading.options import join_values
 from peritus.reading.rounds.labels import Order, days_of, name_of, orders_of, southern_order, within_a_year
 from peritus.reading.spelling import fold, natural, quoted, quoted_list
 from peritus.reading.tables.column import Column
@@ -24,18 +24,13 @@ MIDNIGHT = " 00:00:00"
 _MOST_SHOWN = 40
 
 
-def round_column(table: Table) -> tuple[str | None, list[str]]:
-    """The column that the option `round` names, and the labels that it lists."""
-    text = table.reading.options.get("round")
-    if text is None or (fold(text) == NONE and not table.lookup(text)):
-        return None, []
-    name, _, labels = (text, "", "") if text in table.cells.columns else text.partition("=")
-    return table.find(name.strip(), "round"), split_values(labels)
+def round_column(table: Table) -> str | None:
+    return table.ordering("round")[0]
 
 
 def rounds_in(table: Table, examiner: Factor | None) -> tuple[Table, Factor | None]:
     """The rounds in order of time, and the table with a note of that order."""
-    name, listed = round_column(table)
+    name, listed = table.ordering("round")
     if name is None:
         return table, None
     table.factor(name)
@@ -58,7 +53,7 @@ def rounds_in(table: Table, examiner: Factor | None) -> tuple[Table, Factor | No
             "another order a decline may be an improvement. Confirm or correct the order with "
             f"{_listing(column, order)}"
         )
-        table = table.with_reading(doubts=(*table.reading.doubts, Doubt("round", message, ())))
+        table = table.doubted(Doubt("round", message, ()))
     return table, Factor(np.argsort(order).astype(np.int32)[column.codes], labels, name, labels)
 
 
@@ -70,7 +65,7 @@ def _as_listed(column: Column, listed: list[str]) -> Order:
     exact = {label + end: at for at, label in enumerate(listed) for end in ("", MIDNIGHT)}
     found = column.match(listed) | {value: exact[value] for value in column.values if value in exact}
     if twice := [label for label, times in Counter(listed).items() if times > 1]:
-        raise InputError(f"{option('round')} lists {quoted(twice[0])} twice.", option="round")
+        raise refusal("round", f"lists {quoted(twice[0])} twice.")
     if lacking := set(column.values) - found.keys():
         raise column.refuse(
             lacking, f"{option('round')} does not list {{value}}. Add it in its place.", "round"
@@ -91,7 +86,7 @@ def _found(table: Table, column: Column, examiner: Factor | None) -> tuple[Order
     if len(labels) == 1:
         return (0,), ""
     if WHEN in table.cells and not (when := table.cells[WHEN]).has_nulls():
-        times = when.gather(np.unique(column.codes, return_index=True)[1])
+        times = when.gather(column.first_rows)
         if times.n_unique() == when.n_unique() == len(labels):
             return tuple(times.arg_sort()), ""
     orders, given = orders_of(labels), _as_given(table, column, examiner)
@@ -124,7 +119,7 @@ def _found(table: Table, column: Column, examiner: Factor | None) -> tuple[Order
             return calendar, "within one year, since they name none"
     elif given and not _contradicts(labels, given):
         return given, "as the file gives them, since their names do not say which came first"
-    met = tuple(np.argsort(np.unique(column.codes, return_index=True)[1]).tolist())
+    met = tuple(np.argsort(column.first_rows).tolist())
     raise InputError(
         f"Column {quoted(column.name)} holds the rounds {quoted_list(labels)}, and neither their names nor "
         "the file's order says which came first. List them from the earliest, changing the order if need "

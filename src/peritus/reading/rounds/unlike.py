@@ -66,7 +66,7 @@ def made_alike(table: Table, options: FileOptions, load: Callable[[pl.DataFrame]
     )
     lacking = {name: each for name, each in table.lacking.items() if name in cells and name not in common}
     if "sufficient" in table.cells and table.cells["sufficient"].is_not_null().any():
-        table = table.with_reading(doubts=(*table.reading.doubts, _FORCED))
+        table = table.doubted(_FORCED)
     return replace(table, cells=cells, lacking=lacking).noted(
         "The rounds have different scales. So each answer is read as the side that it takes on its own "
         "scale, and as weaker unless it is at an end."

@@ -67,6 +67,18 @@ class Column:
     def in_natural_order(self) -> list[str]:
         return sorted(self.values, key=natural)
 
+    @property
+    def first_rows(self) -> Ints:
+        """The first row that holds each value."""
+        return np.unique(self.codes, return_index=True)[1]
+
+    def cell(self, row: int | np.integer) -> str:
+        return self.values[self.codes[row]]
+
+    def marked(self, marks: Bools) -> list[str]:
+        """The values that are marked, with a mark for each of `values`."""
+        return [self.values[at] for at in np.flatnonzero(marks)]
+
     def rows_of(self, values: Iterable[str]) -> Bools:
         """The rows that hold any of these values."""
         wanted = set(values)
@@ -75,7 +87,7 @@ class Column:
     def first(self, values: Iterable[str]) -> tuple[str, str]:
         """The place and value of the first row that holds any of these values."""
         row = int(self.rows_of(values).argmax())
-        return self.place(row), self.values[self.codes[row]]
+        return self.place(row), self.cell(row)
 
     def refuse(self, values: Iterable[str], problem: str, option: str | None = None) -> InputError:
         """An error at the first of these values. In the problem, `{value}` stands for it."""

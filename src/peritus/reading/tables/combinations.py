@@ -8,7 +8,10 @@ from peritus.arrays import Bools, Floats, Ints
 
 
 def combine(codes: Sequence[Ints | Bools]) -> Ints:
-    """One code for each combination of several columns' codes."""
+    """One code for each combination of several columns' codes.
+
+    It sorts nothing, and so leaves gaps among the codes. `arrays.combined` leaves none.
+    """
     combined, span = codes[0].astype(np.int64), int(codes[0].max(initial=0)) + 1
     for each in codes[1:]:
         size = int(each.max(initial=0)) + 1

@@ -228,22 +228,16 @@ def _meanings(headers: Sequence[str], same: str | None, *, declared: bool) -> Me
 def _split(bare: Mapping[str, str], same: str | None, *, last: bool) -> Meanings:
     """Each name that starts with a truth, or ends in one, parted after the longest such."""
     found = {}
+    # A word of the study's own is a truth if it is declared, and the other truth stands in its place.
+    own_word = fold(same) if same and "*" not in same and not _is_truth(same) else None
     for header, name in bare.items():
         cuts = [(name[: cut.start()], name[cut.end() :].rstrip(")")) for cut in _BREAK.finditer(name)]
         cuts = [cut[::-1] if last else cut for cut in cuts if all(cut)]
-        known = [cut for cut in cuts if _is_truth(cut[0])]
-        # A word of the study's own is a truth if it is declared, and the other truth stands in its place.
-        own = cuts if same and "*" not in same and not _is_truth(same) else []
-        if cut := max(
-            known, key=lambda cut: len(cut[0]), default=min(own, key=lambda c: len(c[0]), default=None)
-        ):
-            found[header] = cut
-    if (
-        same
-        and "*" not in same
-        and not _is_truth(same)
-        and fold(same) not in (fold(t) for t, _ in found.values())
-    ):
+        if known := [cut for cut in cuts if _is_truth(cut[0])]:
+            found[header] = max(known, key=lambda cut: len(cut[0]))
+        elif cuts and own_word is not None:
+            found[header] = min(cuts, key=lambda cut: len(cut[0]))
+    if own_word is not None and own_word not in (fold(truth) for truth, _ in found.values()):
         return {}
     return {header: cut for header, cut in found.items() if not _TOTAL.fullmatch(fold(cut[1]))}
 

@@ -50,4 +50,4 @@ def with_earlier_readings(table: Table) -> Table:
         for (code, text, urgent), names in people.items()
     ]
     table = table.noted(*dict.fromkeys(note for each in said for note in each.notes))
-    return table.with_reading(left_out=dict(left_out), doubts=(*table.reading.doubts, *doubts))
+    return table.with_reading(left_out=dict(left_out)).doubted(*doubts)

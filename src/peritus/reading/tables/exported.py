@@ -38,7 +38,7 @@ def without_unstarted(table: Table, roles: Mapping[str, str]) -> Table:
         f"results speak only for those who began. To count them as unanswered, {add('blanks', 'unanswered')}"
     )
     doubt = Doubt("not_started", message, (), urgent=False)
-    return table.noted(f"{cause}.").with_reading(doubts=(*table.reading.doubts, doubt))
+    return table.noted(f"{cause}.").doubted(doubt)
 
 
 def with_discarded_noted(table: Table) -> Table:
@@ -62,4 +62,4 @@ def with_corrections_noted(table: Table) -> Table:
         f"The organiser corrected {counted(len(corrected), 'truth')} after answers had been given: {each}. "
         "Every figure here uses the corrected truth."
     )
-    return table.with_reading(doubts=(*table.reading.doubts, Doubt("corrected", message, (), urgent=False)))
+    return table.doubted(Doubt("corrected", message, (), urgent=False))

@@ -114,7 +114,7 @@ def look_alikes(table: Table, roles: Mapping[str, str], role: str) -> dict[str, 
 
 def _renamed(table: Table, people: Column, written: dict[int, int]) -> dict[int, int]:
     """Names that are close and never in one round, as one person's in two years may be."""
-    name = round_column(table)[0]
+    name = round_column(table)
     if name is None or len((rounds := table.column(name)).values) > MOST_ROUNDS:
         return {}
     sat = np.zeros((len(people.values), len(rounds.values)), bool)

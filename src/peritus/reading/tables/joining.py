@@ -11,11 +11,11 @@ from peritus.arrays import Ints
 from peritus.mentions import COLUMN, Placeholder, add, option
 from peritus.phrases import counted
 from peritus.problems import InputError
-from peritus.reading.described import PREFIX
+from peritus.reading.described import is_ours
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.names import customary
 from peritus.reading.options import JOINED, join_values
-from peritus.reading.spelling import canonical, fold, loosely, nearest, quoted, quoted_list
+from peritus.reading.spelling import canonical, loosely, nearest, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.identifiers import is_float_of, respelt
 from peritus.reading.tables.spread import ask_if_wide
@@ -154,7 +154,7 @@ def join(table: Table, how: Joining, used: Sequence[str]) -> Table:
     at = _rows_of(table, other, on, how)
     columns, labels = [], dict(table.labels)
     for name in other.cells.columns:
-        if name in on or name in other.parts(how.theirs) or fold(name).startswith(PREFIX):
+        if name in on or name in other.parts(how.theirs) or is_ours(name):
             continue
         values, own = other.cells[name].gather(pl.Series(at).set(pl.Series(at < 0), None)), table.lookup(name)
         if own and name in agreeing:

@@ -135,7 +135,7 @@ def _in_thousands(
         rows = unsettled[column.codes]
         row = int((rows * (1 + ~decimals[files] + (~thousands & ~decimals)[files])).argmax())
         raise InputError(
-            f"{column.place(row)}: {quoted(column.values[column.codes[row]])} in column "
+            f"{column.place(row)}: {quoted(column.cell(row))} in column "
             f"{quoted(column.name)} could have a decimal mark or a thousands mark. Write the column without "
             "thousands marks, and with a point for decimals."
         )

@@ -17,13 +17,11 @@ from peritus.phrases import listed
 from peritus.problems import InputError
 from peritus.reading.formats.sheet import Labels
 from peritus.reading.names import customary
-from peritus.reading.options import FACTORS, NONE, ROLES, join_values, split_values
+from peritus.reading.options import FACTORS, MAIN_ROLES, NONE, ROLES, join_values, split_values
 from peritus.reading.spelling import fold, letters, nearest, number, quoted, quoted_list
 from peritus.reading.tables.column import Column
 from peritus.reading.tables.numbers import parse_numbers, read_numbers
-from peritus.study import Factor, Reading, Study
-
-MAIN_ROLES = ("examiner", "item", "truth", "response", "group")
+from peritus.study import Doubt, Factor, Reading, Study
 
 
 class Join(NamedTuple):
@@ -177,6 +175,14 @@ class Table:
             dict.fromkeys(self.find(name, named_by) for name in names if fold(name) not in ("", NONE))
         )
 
+    def ordering(self, named_by: str) -> tuple[str | None, list[str]]:
+        """The column that `round` or `sequence` names, and the labels that it lists, as in `COLUMN=A,B`."""
+        text = self.reading.options.get(named_by)
+        if text is None or (fold(text) == NONE and not self.lookup(text)):
+            return None, []
+        name, _, labels = (text, "", "") if text in self.cells.columns else text.partition("=")
+        return self.find(name.strip(), named_by), split_values(labels)
+
     def unnamed_sources(self) -> list[str]:
         """Of `file` and `sheet`, those that no option gives a meaning."""
         said = (self.reading.options.get(name) or "" for name in (*ROLES, "factors", "sequence", "round"))
@@ -243,6 +249,10 @@ class Table:
                 semicolons=(join or self.reading).semicolons,
             )
         return self._columns[name]
+
+    def codes_of(self, roles: Mapping[str, str], wanted: Iterable[str]) -> list[Ints]:
+        """The codes of each of the wanted roles that has a column."""
+        return [self.column(roles[role]).codes for role in wanted if role in roles]
 
     def prepare(self, roles: Mapping[str, str]) -> None:
         """Find the distinct values of the roles' columns side by side, as polars releases the GIL."""
@@ -328,6 +338,9 @@ class Table:
         return self.with_reading(
             notes=(*self.reading.notes, *filter(None, notes)), options={**self.reading.options, **settled}
         )
+
+    def doubted(self, *doubts: Doubt) -> Table:
+        return self.with_reading(doubts=(*self.reading.doubts, *doubts))
 
     def with_reading(self, **changes: Any) -> Table:
         table = replace(self, reading=replace(self.reading, **changes))

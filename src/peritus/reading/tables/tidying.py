@@ -125,7 +125,7 @@ def _sums_of_neighbours(column: Column, kind: Ints, count: Floats) -> set[int]:
     weights = np.random.default_rng(0).integers(2**63, size=kind.max() + 1, dtype=np.uint64)
     hashes = np.zeros(len(column.values), np.uint64)
     np.add.at(hashes, column.codes, weights[kind] * count.astype(np.uint64))
-    order = np.argsort(np.unique(column.codes, return_index=True)[1])
+    order = np.argsort(column.first_rows)
     order = order[hashes[order] > 0]
     found = set(order[2 * hashes[order] == hashes.sum()].tolist()) if len(order) > 2 else set()
     for way in (order, order[::-1]):
