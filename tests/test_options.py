@@ -74,7 +74,8 @@ def test_every_flag_reaches_its_analysis(name, monkeypatch):
 
 @pytest.mark.parametrize("command", ["measures", "sheets", "power --pilot"])
 def test_every_flag_for_the_file_reaches_the_reader(command, monkeypatch):
-    stop_at(monkeypatch, loading, "load", FileOptions)
+    for module in (module_of("sheets", "run"), loading):
+        stop_at(monkeypatch, module, "load", FileOptions)
     for option in FILE.values():
         typed, value = unusual(option)
         with pytest.raises(Reached) as caught:
