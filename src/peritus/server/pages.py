@@ -1,6 +1,6 @@
 """A guarded web application, and its pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
@@ -20,6 +22,8 @@ from peritus.server.guard import MAX_BODY, Guard
 HERE = Path(__file__).parent
 # Named here because Windows takes them from its registry, where .js is sometimes text/plain.
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript"}
+MOST_FIELDS = 20_000
+Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 def new_app(
@@ -73,6 +77,30 @@ class _Shortcut:
         await self.app(scope, receive, send)
 
 
+async def sent_form(request: Request) -> FormData:
+    """One that holds no files. It is empty if none was sent."""
+    return await request.form(max_files=0, max_fields=MOST_FIELDS)
+
+
+def with_form(handler: Callable[[Request, FormData], Response]) -> Endpoint:
+    """An endpoint that reads the form, and then runs the handler on a thread."""
+
+    async def endpoint(request: Request) -> Response:
+        return await run_in_threadpool(handler, request, await sent_form(request))
+
+    return endpoint
+
+
+def texts_in(form: FormData) -> dict[str, str]:
+    """The last value of each field."""
+    return {name: str(value) for name, value in form.items()}
+
+
+def wants_page(request: Request) -> bool:
+    """Or else a script asked, and will show the reply's text."""
+    return "text/html" in request.headers.get("accept", "")
+
+
 def page(request: Request, template: str, /, *, status: int = 200, **values: Any) -> HTMLResponse:
     """A template, named by its path below this package, such as "templates/notice.html".
 
@@ -122,7 +150,7 @@ def _templates() -> Environment:
 async def _problem(request: Request, error: Exception) -> Response:
     if not isinstance(error, HTTPException):  # The browser has gone.
         return Response(status_code=400)
-    if "text/html" not in request.headers.get("accept", ""):
+    if not wants_page(request):
         return PlainTextResponse(error.detail, error.status_code, error.headers)
     heading, text = "That did not work", error.detail
     if error.status_code == 404:

@@ -2,7 +2,6 @@
 
 import secrets
 import threading
-import tomllib
 from collections import OrderedDict
 from contextlib import suppress
 from datetime import datetime
@@ -22,6 +21,7 @@ from peritus.server.app.files import FORM_FILE, Files
 from peritus.server.app.keeping import GONE, MOST_OPEN, dated_name, explained, remove_folder, write_folder
 from peritus.server.app.ordering import Entry
 from peritus.server.app.uploads import Upload
+from peritus.server.toml_files import toml_in
 from peritus.server.workspace.folder import Shelf
 
 
@@ -100,9 +100,8 @@ class Drafts:
             remove_folder(self._folder(name))
 
     def _folder(self, name: str) -> Path:
-        for each in self.shelf.all() if self.shelf else ():
-            if each.name == name and (each / FORM_FILE).exists():
-                return each
+        if self.shelf and (folder := self.shelf.get(name)) and (folder / FORM_FILE).exists():
+            return folder
         raise HTTPException(410, "That file has been removed from the workspace.")
 
     def _hold(self, name: str, form: FileForm) -> None:
@@ -119,7 +118,7 @@ def _stamp(folder: Path) -> object:
 
 
 def _said(folder: Path) -> _Said:
-    return _Said.model_validate(tomllib.loads((folder / FORM_FILE).read_text(encoding="utf-8")))
+    return _Said.model_validate(toml_in(folder / FORM_FILE))
 
 
 def _text(form: FileForm, added: datetime) -> bytes:

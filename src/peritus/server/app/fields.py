@@ -119,6 +119,11 @@ def on_form(message: str, fields: Mapping[str, Field], empty: Container[str] = (
     return shown
 
 
+def off_form(message: str) -> str:
+    """A message as plain text, for where there is no form."""
+    return on_form(message, {}).striptags()
+
+
 def _spelled(mention: Mention, fields: Mapping[str, Field], before: str, empty: Container[str]) -> str:
     name, value = mention.name, None if mention.is_placeholder else mention.value
     if mention.is_command:

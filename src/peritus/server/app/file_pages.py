@@ -17,14 +17,14 @@ from peritus.reading.options import JOINED
 from peritus.reading.paths import MAX_FILES
 from peritus.server.app import ordering
 from peritus.server.app.drafts import Drafts, path_of
-from peritus.server.app.fields import on_form, values_in
+from peritus.server.app.fields import off_form, values_in
 from peritus.server.app.file_form import FileForm
 from peritus.server.app.file_view import shown, with_order_confirmed
 from peritus.server.app.files import Files
 from peritus.server.app.jobs import About
 from peritus.server.app.results import ResultPages
 from peritus.server.app.uploads import Upload
-from peritus.server.pages import base_of, redirect
+from peritus.server.pages import base_of, redirect, with_form
 
 _CHANGED = "The files were changed in another tab. Check them, and press the button again."
 _REPLACING = ("analyse-instead", "analyse-with-key")
@@ -39,7 +39,7 @@ class FilePages:
     def add_to(self, app: Starlette) -> None:
         self.results.jobs.outdated.append(self._has_changed)
         app.add_route("/files", self.add, ["POST"])
-        app.add_route("/files/{name}", self.form, ["GET", "POST"])
+        app.add_route("/files/{name}", with_form(self.form), ["GET", "POST"])
         app.add_route("/files/{name}/remove", self.remove, ["POST"])
         app.add_route("/files/{name}/{part}", self.add_further, ["POST"])
 
@@ -83,11 +83,7 @@ class FilePages:
         self.drafts.remove(request.path_params["name"])
         return redirect(request, "/")
 
-    async def form(self, request: Request) -> Response:
-        async with request.form(max_files=0) as sent:
-            return await run_in_threadpool(self._form, request, sent)
-
-    def _form(self, request: Request, sent: FormData) -> Response:
+    def form(self, request: Request, sent: FormData) -> Response:
         name, action, error = request.path_params["name"], str(sent.get("action", "")), None
         with self.drafts.changing:
             form = self.drafts[name]
@@ -144,7 +140,7 @@ async def _uploads(request: Request) -> tuple[list[Upload], tuple[str, ...]]:
         try:
             uploads.append(await run_in_threadpool(Upload.of, name, content))
         except InputError as error:
-            refused.append(on_form(error.message, {}).striptags())
+            refused.append(off_form(error.message))
     if not uploads:
         raise InputError(" ".join(refused[:5]) or "No file was sent.")
     return uploads, tuple(refused)

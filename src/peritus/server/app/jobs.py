@@ -2,7 +2,6 @@
 
 import secrets
 import threading
-import tomllib
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +18,7 @@ from peritus.problems import InputError
 from peritus.progress import watched_by
 from peritus.server.app.keeping import GONE, MOST_OPEN, dated_name, remove_folder, write_folder
 from peritus.server.app.work import Work
+from peritus.server.toml_files import toml_in
 from peritus.server.workspace.folder import Shelf
 
 ABOUT_FILE = "about.toml"
@@ -204,7 +204,7 @@ class Jobs:
 
 def _kept(folder: Path) -> Job | None:
     with suppress(OSError, ValueError):
-        about = About.model_validate(tomllib.loads((folder / ABOUT_FILE).read_text(encoding="utf-8")))
+        about = About.model_validate(toml_in(folder / ABOUT_FILE))
         # The app may have been stopped before the last of them were written.
         there = {each.name for each in folder.iterdir()}
         about.downloads = [name for name in about.downloads if name in there]

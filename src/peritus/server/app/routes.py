@@ -5,13 +5,13 @@ from typing import Any
 from urllib.parse import urlencode
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
 from peritus.problems import InputError
 from peritus.server.app.drafts import Drafts
-from peritus.server.app.fields import on_form, values_in
+from peritus.server.app.fields import off_form, values_in
 from peritus.server.app.file_pages import FilePages
 from peritus.server.app.front import Front
 from peritus.server.app.jobs import Jobs
@@ -19,7 +19,7 @@ from peritus.server.app.plan_form import PlanForm
 from peritus.server.app.results import ResultPages
 from peritus.server.app.uploads import MAX_MEGABYTES
 from peritus.server.app.work import Work
-from peritus.server.pages import new_app, page
+from peritus.server.pages import new_app, page, wants_page, with_form
 from peritus.server.workspace.folder import Workspace
 
 
@@ -43,7 +43,7 @@ class Routes:
         app.add_exception_handler(410, self._gone)
         app.state.links = self.links
         app.add_route("/", self.front.show)
-        app.add_route("/plans", self.plan, ["GET", "POST"])
+        app.add_route("/plans", with_form(self.plan), ["GET", "POST"])
         self.file_pages.add_to(app)
         self.results.add_to(app)
         return app
@@ -52,26 +52,23 @@ class Routes:
         for job in self.jobs.running():
             job.cancel()
 
-    async def plan(self, request: Request) -> Response:
+    def plan(self, request: Request, sent: FormData) -> Response:
         """All that was entered is in the address, so each tab has its own, and it outlasts a restart."""
-        async with request.form(max_files=0) as sent:
-            values = values_in(sent if request.method == "POST" else request.query_params)
+        values = values_in(sent if request.method == "POST" else request.query_params)
         start = values.pop("action", None) == "run" and request.method == "POST"
         pilot = values.get("from")
-        form = PlanForm(values, await run_in_threadpool(self.files.__getitem__, pilot) if pilot else None)
+        form = PlanForm(values, self.files[pilot] if pilot else None)
         path = f"/plans?{urlencode(form.entered)}".removesuffix("?")
-        return await run_in_threadpool(
-            self.results.form_page, request, "app/templates/plan.html", path, form, form.shown, start=start
-        )
+        return self.results.form_page(request, "app/templates/plan.html", path, form, form.shown, start=start)
 
     def _gone(self, request: Request, error: Any) -> Response:
-        if "text/html" not in request.headers.get("accept", ""):
+        if not wants_page(request):
             return PlainTextResponse(error.detail, 410)
         return self.front.show(request, error.detail, 410)
 
 
 async def _refused(request: Request, error: Exception) -> Response:
-    text = on_form(error.args[0], {}).striptags()
-    if "text/html" not in request.headers.get("accept", ""):
+    text = off_form(error.args[0])
+    if not wants_page(request):
         return PlainTextResponse(text, 422)
     return page(request, "app/templates/refused.html", status=422, text=text)

@@ -13,6 +13,7 @@ from peritus.planning.lists import Order
 from peritus.problems import InputError
 from peritus.reading.options import split_values
 from peritus.reading.spelling import canonical, quoted
+from peritus.server.toml_files import toml_in
 
 DATABASE = "answers.sqlite"
 MAX_BYTES = 1024**2
@@ -223,7 +224,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is over 1 MB, so it is not a study file such as study.toml.")
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = toml_in(path)
     except UnicodeDecodeError:
         raise InputError(f"{path.name} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
 
@@ -19,6 +20,11 @@ ASSEMBLED_FILE = "assembled.toml"
 """In a test whose items were chosen from the bank, and so have their own pass mark."""
 
 
+def page_of(test: Path) -> str:
+    """The path of a test's own page, without the base."""
+    return f"/tests/{quote(test.name, safe='')}"
+
+
 @dataclass(frozen=True)
 class Shelf:
     """A folder that holds a folder for each thing of one kind."""
@@ -28,12 +34,14 @@ class Shelf:
     def all(self) -> list[Path]:
         return sorted(each for each in self.path.glob("[!.]*") if each.is_dir())
 
-    def __getitem__(self, name: str) -> Path:
+    def get(self, name: str) -> Path | None:
         """A name from a request is only ever compared, so it cannot lead elsewhere."""
-        for each in self.all():
-            if each.name == name:
-                return each
-        raise HTTPException(404)
+        return next((each for each in self.all() if each.name == name), None)
+
+    def __getitem__(self, name: str) -> Path:
+        if (folder := self.get(name)) is None:
+            raise HTTPException(404)
+        return folder
 
     def new(self, title: str) -> Path:
         """An empty folder named after the title, with a number if that name is taken."""

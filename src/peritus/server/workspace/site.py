@@ -22,9 +22,7 @@ def workspace_site(folder: Path, secret: str) -> Iterator[ASGIApp]:
         closing(Routes(workspace)) as routes,
         closing(RunningPages(workspace, routes)) as running,
     ):
-        app = routes.application(
-            Path(__file__).parent, *map(Path(__file__).with_name, ("making", "history")), *running.STATIC
-        )
+        app = routes.application(*map(Path(__file__).with_name, ("making", "history")), *running.STATIC)
         add_making(app, workspace)
         add_history(app, routes, workspace)
         running.add_to(app)

@@ -1,7 +1,6 @@
 // The server draws each form. This sends the form when it changes, and shows the page that comes back.
-import { ask, complain, follow, pause } from "./frame.js";
+import { ask, complain, find, follow, onDrop, pause } from "./frame.js";
 
-const find = (selector) => document.querySelector(selector);
 const contents = () => new URLSearchParams(new FormData(find("form[data-path]")));
 
 // Requests go one at a time, so that the page never ends on an older answer.
@@ -185,11 +184,4 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("submit", (event) => event.target.dataset.path && event.preventDefault());
-for (const name of ["dragover", "dragleave", "drop"]) {
-  addEventListener(name, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("dragging", name === "dragover");
-    if (name === "drop") upload([...event.dataTransfer.files], find("[data-drop]")?.dataset.drop);
-  });
-}
+onDrop(({ files }) => upload([...files], find("[data-drop]")?.dataset.drop));

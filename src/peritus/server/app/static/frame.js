@@ -1,6 +1,7 @@
 // What every page of the app does: it follows running work, and asks before a form with data-confirm is sent.
 const POLL_MILLISECONDS = 300;
-const NO_ANSWER = "Peritus does not answer. It may have been stopped: start it again and open its address.";
+export const NO_ANSWER = "Peritus does not answer. It may have been stopped: start it again and open its address.";
+export const find = (selector) => document.querySelector(selector);
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export async function ask(path, options) {
@@ -16,10 +17,22 @@ export function complain(place, error) {
   place.scrollIntoView({ block: "nearest" });
 }
 
-function element(tag, properties, ...children) {
+export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+// `take` is given the DataTransfer of files that are dropped anywhere on the page.
+export function onDrop(take) {
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      document.body.classList.toggle("dragging", type === "dragover");
+      if (type === "drop") take(event.dataTransfer);
+    });
+  }
 }
 
 function listAhead(list, ahead) {

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
 import polars as pl
 from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -15,14 +17,9 @@ from peritus.problems import InputError
 from peritus.reading.spelling import fold
 from peritus.render.spreadsheets import as_plain_text
 from peritus.server.pages import page
+from peritus.server.serve.exporting import export
 from peritus.server.serve.organiser.progress import Progress
 from peritus.server.serve.roster import MOST_AT_ONCE, Roster
-
-MOST_FIELDS = 20_000
-
-
-async def sent_form(request: Request) -> FormData:
-    return await request.form(max_files=0, max_fields=MOST_FIELDS)
 
 
 async def change_links(roster: Roster, form: FormData) -> None:
@@ -89,9 +86,16 @@ class LinkList:
         columns = "examiner", "group", "session", "link", "status", "done", "trials"
         rows = [vars(link) | {"link": f"{self.address}/t/{link.token}"} for link in self.progress.links]
         table = pl.DataFrame({name: [row[name] for row in rows] for name in columns})
-        return csv_download(table.with_columns(as_plain_text(pl.col(pl.String))), "links.csv")
+        return _csv_download(table.with_columns(as_plain_text(pl.col(pl.String))), "links.csv")
 
 
-def csv_download(table: pl.DataFrame, name: str) -> Response:
+def trials_download(study: Path) -> Response:
+    try:
+        return _csv_download(export(study), "answers.csv")
+    except InputError as error:
+        raise HTTPException(409, str(error)) from None
+
+
+def _csv_download(table: pl.DataFrame, name: str) -> Response:
     headers = {"content-disposition": f'attachment; filename="{name}"'}
     return Response(csv_bytes(table), media_type="text/csv", headers=headers)

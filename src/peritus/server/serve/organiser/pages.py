@@ -11,9 +11,8 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from peritus.problems import InputError
 from peritus.server.guard import REPORT_HEADERS
-from peritus.server.pages import page
-from peritus.server.serve.exporting import export
-from peritus.server.serve.organiser.links import LinkList, change_links, csv_download, sent_form
+from peritus.server.pages import page, sent_form
+from peritus.server.serve.organiser.links import LinkList, change_links, trials_download
 from peritus.server.serve.organiser.progress import progress_in
 from peritus.server.serve.organiser.reporting import ReportJob
 from peritus.server.serve.roster import Roster
@@ -87,10 +86,7 @@ class OrganiserPages:
 
     def trials(self, request: Request) -> Response:
         self._admit(request)
-        try:
-            return csv_download(export(self.roster.study.database), "answers.csv")
-        except InputError as error:
-            raise HTTPException(409, str(error)) from None
+        return trials_download(self.roster.study.database)
 
     def analyse(self, request: Request) -> Response:
         self._admit(request)

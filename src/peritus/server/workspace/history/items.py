@@ -45,8 +45,8 @@ def correction_key(of: Round, name: str) -> str:
     return key_of("corrected", of.id, name)
 
 
-def truth_in_words(truth: str) -> str:
-    return f"{truth} source" if truth in TRUTHS else truth.removesuffix("%")
+def truth_in_words(truth: str | None) -> str:
+    return f"{truth} source" if truth in TRUTHS else (truth or "unknown").removesuffix("%")
 
 
 def items_in(rounds: list[Round], ask: Asking) -> list[Item]:

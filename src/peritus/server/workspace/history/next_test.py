@@ -1,17 +1,14 @@
 """The next test: items from the bank as a draft with their images, and the pass mark that goes with them."""
 
-import hashlib
 import shutil
 import threading
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import tomli_w
 from pydantic import BaseModel
 
 from peritus.analyses.assemble.run import assemble
@@ -19,10 +16,11 @@ from peritus.analyses.measure_list import measure
 from peritus.analyses.verdicts.marks import measure_named
 from peritus.comparison.inconclusives import usual_treatment
 from peritus.mentions import tokens
-from peritus.output import writing
 from peritus.problems import InputError
 from peritus.result import Result
-from peritus.server.app.fields import on_form
+from peritus.server.app.fields import off_form
+from peritus.server.serve.items import digest_of
+from peritus.server.toml_files import toml_in, write_toml
 from peritus.server.workspace.folder import ASSEMBLED_FILE, Workspace
 from peritus.server.workspace.history.closed_tests import shown_digest
 from peritus.server.workspace.history.folder import SAID_FILE
@@ -56,7 +54,7 @@ class Assembled(BaseModel):
 
 def assembled(folder: Path) -> Assembled | None:
     with suppress(OSError, ValueError):
-        return Assembled(**tomllib.loads((folder / ASSEMBLED_FILE).read_text(encoding="utf-8")))
+        return Assembled(**toml_in(folder / ASSEMBLED_FILE))
     return None
 
 
@@ -158,11 +156,10 @@ class Bank:
                     shown=_images_of(saved),
                     usual=_usual_marking(self.workspace, study.kind),
                     marking=_marking(result, study),
-                    findings=[on_form(each, {}).striptags() for each in result.findings],
-                    cautions=[on_form(each.message, {}).striptags() for each in result.cautions],
+                    findings=[off_form(each) for each in result.findings],
+                    cautions=[off_form(each.message) for each in result.cautions],
                 )
-                with writing(folder / ASSEMBLED_FILE) as draft:
-                    draft.write_text(tomli_w.dumps(about.model_dump()), encoding="utf-8")
+                write_toml(folder / ASSEMBLED_FILE, about.model_dump())
             except BaseException:
                 shutil.rmtree(folder, ignore_errors=True)
                 raise
@@ -189,15 +186,8 @@ class Bank:
 
 def _shown(files: tuple[Path | None, ...], description: str) -> str | None:
     with suppress(OSError):
-        hashes = [_hashed(each, (now := each.stat()).st_size, now.st_mtime_ns) for each in files if each]
-        return shown_digest(hashes, description)
+        return shown_digest([digest_of(each) for each in files if each], description)
     return None
-
-
-@lru_cache(10_000)
-def _hashed(path: Path, size: int, modified: int) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _marking(result: Result, study: Study) -> dict[str, str]:

@@ -95,7 +95,7 @@ def as_settled(
 
 def _corrections(label: str, truths: Mapping[tuple[str, str | None], str | None]) -> Iterator[Doubt]:
     changed = [
-        f"{name} from {truth_in_words(given or 'unknown')} to {truth_in_words(truth)}"
+        f"{name} from {truth_in_words(given)} to {truth_in_words(truth)}"
         for (name, given), truth in truths.items()
         if truth and truth != given
     ]

@@ -1,13 +1,13 @@
 """The history's own page, its section of the front page, and the work that starts from them."""
 
 import secrets
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote
 
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -20,12 +20,12 @@ from peritus.server.app.fields import Field, Values, form_page, on_form, values_
 from peritus.server.app.front import Section
 from peritus.server.app.routes import Routes
 from peritus.server.app.uploads import MAX_MEGABYTES
-from peritus.server.pages import page, redirect
+from peritus.server.pages import Endpoint, page, redirect, with_form
 from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.history import changes
 from peritus.server.workspace.history.closed_tests import reopened_in
 from peritus.server.workspace.history.folder import History, Settled, history_of
-from peritus.server.workspace.history.items import correction_key
+from peritus.server.workspace.history.items import correction_key, truth_in_words
 from peritus.server.workspace.history.next_test import Bank, assembled, equivalent_marking
 from peritus.server.workspace.history.omissions import STATED, doubt_key, first_doubts
 from peritus.server.workspace.history.people import name_keys
@@ -62,21 +62,19 @@ def add_history(app: Starlette, routes: Routes, workspace: Workspace) -> None:
     app.add_route("/history/next/{test}", pages.next_test)
 
 
-def _form(show: Show, act: Act) -> Callable[[Request], Awaitable[Response]]:
+def _form(show: Show, act: Act) -> Endpoint:
     """`act` gives the path to go on to. If it refuses, the page is shown again as it was filled in."""
 
-    async def respond(request: Request) -> Response:
-        values, error = {}, None
-        if request.method == "POST":
-            async with request.form(max_files=0, max_fields=10_000) as form:
-                values = values_in(form)
-            try:
-                return redirect(request, await run_in_threadpool(act, request, values))
-            except InputError as refusal:
-                error = refusal
-        return await run_in_threadpool(show, request, values, error)
+    def respond(request: Request, form: FormData) -> Response:
+        if request.method != "POST":
+            return show(request, {}, None)
+        values = values_in(form)
+        try:
+            return redirect(request, act(request, values))
+        except InputError as refusal:
+            return show(request, values, refusal)
 
-    return respond
+    return with_form(respond)
 
 
 class HistoryPages:
@@ -171,6 +169,8 @@ class HistoryPages:
             settled = Settled([shown], history.said) if is_out else history.settled()
         typed = {key: answers.get(key, "") for key in name_keys(shown).values()}
         corrected = {name: answers.get(correction_key(shown, name)) for name in shown.names("item")}
+        others = [each for each in settled.rounds if each is not shown]
+        earlier = [each for each in others if each.date == shown.date and each.place < shown.place]
         return page(
             request,
             f"{TEMPLATES}/round.html",
@@ -181,20 +181,12 @@ class HistoryPages:
             values={"date": shown.date} | typed | dict(sent),
             keys=name_keys(shown),
             names=settled.names[shown.id],
-            people=sorted(
-                {
-                    name
-                    for each in settled.rounds
-                    if each is not shown
-                    for name in settled.names[each.id].values()
-                }
-            ),
+            people=sorted({name for each in others for name in settled.names[each.id].values()}),
             items=settled.items_of[shown.id],
             corrected=corrected,
-            earlier=[each for each in settled.rounds if each.date == shown.date and each.place < shown.place][
-                -1:
-            ],
-            has_test=shown.is_test and shown.source in [each.name for each in self.workspace.tests.all()],
+            earlier=earlier[-1:],
+            in_words=truth_in_words,
+            has_test=shown.is_test and self.workspace.tests.get(shown.source),
         )
 
     def change_round(self, request: Request, values: Values) -> str:

@@ -1,20 +1,18 @@
 """What the history cannot tell by itself, and what the laboratory has said."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-import tomli_w
 from pydantic import BaseModel
 
-from peritus.output import writing
 from peritus.phrases import counted
 from peritus.problems import InputError
 from peritus.reading.options import join_values
 from peritus.reading.spelling import quoted
+from peritus.server.toml_files import toml_in, write_toml
 from peritus.server.workspace.history.rounds import SHOWN, Round
 
 TAKE_OUT = "take out "
@@ -38,15 +36,14 @@ class Said(BaseModel):
     @classmethod
     def read(cls, path: Path) -> "Said":
         try:
-            return cls(**tomllib.loads(path.read_text(encoding="utf-8-sig"))) if path.exists() else cls()
+            return cls(**toml_in(path)) if path.exists() else cls()
         except (OSError, ValueError):
             raise InputError(
                 f"{path} cannot be read. Mend it, or delete it to be asked its questions again."
             ) from None
 
     def save(self, path: Path) -> None:
-        with writing(path) as draft:
-            draft.write_text(tomli_w.dumps(self.model_dump(exclude_defaults=True)), encoding="utf-8")
+        write_toml(path, self.model_dump(exclude_defaults=True))
 
 
 def key_of(*parts: str) -> str:

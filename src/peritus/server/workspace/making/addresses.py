@@ -1,7 +1,8 @@
 """Where the editor's pages and templates are."""
 
 from pathlib import Path
-from urllib.parse import quote
+
+from peritus.server.workspace.folder import page_of
 
 TEMPLATES = "workspace/making/templates"
 STEPS = {"": "Items", "/answers": "Scale and settings", "/words": "Words", "/check": "Check"}
@@ -9,4 +10,4 @@ STEPS = {"": "Items", "/answers": "Scale and settings", "/words": "Words", "/che
 
 def editor_of(folder: Path) -> str:
     """Without the base."""
-    return f"/tests/{quote(folder.name, safe='')}/edit"
+    return f"{page_of(folder)}/edit"

@@ -18,6 +18,7 @@ from peritus.server.serve.images import prepare_images
 from peritus.server.serve.study import StudyFile, read_study
 from peritus.server.workspace.folder import STUDY_FILE
 from peritus.server.workspace.making.draft import IMAGES, Draft
+from peritus.server.workspace.making.fields import unspelled
 from peritus.server.workspace.making.images import images_of
 from peritus.server.workspace.making.item_changes import unused_images
 from peritus.server.workspace.making.rows import Row
@@ -45,7 +46,7 @@ def findings_of(draft: Draft) -> Findings:
         return Findings(left)
     try:
         with _ONE_AT_A_TIME:
-            study = read_study(draft.study, lambda mention: mention.token)
+            study = read_study(draft.study, unspelled)
             if study.database.exists():
                 with reading_database(study.database) as database:
                     has_changed(study, database)

@@ -13,14 +13,14 @@ from starlette.responses import HTMLResponse, Response
 
 from peritus.problems import InputError
 from peritus.server.app.uploads import MAX_MEGABYTES
-from peritus.server.pages import base_of, page, rendered
+from peritus.server.pages import base_of, page, rendered, texts_in
 from peritus.server.serve.kinds import kind_of
 from peritus.server.serve.study import FIXED
 from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.making.addresses import STEPS, TEMPLATES, editor_of
 from peritus.server.workspace.making.checks import findings_of, plainly
 from peritus.server.workspace.making.draft import Draft
-from peritus.server.workspace.making.fields import WORDS, fields_of, in_words, with_background, with_fields
+from peritus.server.workspace.making.fields import WORDS, fields_of, with_background, with_fields, with_links
 from peritus.server.workspace.making.images import images_of, name_of
 from peritus.server.workspace.making.item_changes import change_items, unused_images
 from peritus.server.workspace.making.locks import check_items_free, check_settings_free, lock_of
@@ -50,7 +50,7 @@ class EditorPages:
 
     def items(self, request: Request, form: FormData) -> Response:
         with self.current(request) as draft:
-            sent, renamed = _texts(form), {}
+            sent, renamed = texts_in(form), {}
             if request.method == "POST" and sent.get("action") != "look":
                 check_items_free(draft)
                 change_items(draft, sent)
@@ -79,7 +79,7 @@ class EditorPages:
 
         shown = {
             "rows": keyed(rows),
-            "fault": in_words(fault, edit),
+            "fault": with_links(fault, edit),
             "images": images,
             "unused": unused,
             "picture": picture,
@@ -113,18 +113,14 @@ class EditorPages:
         return HTMLResponse(rendered(request, f"{TEMPLATES}/findings.html", **values))
 
 
-def _texts(form: FormData) -> dict[str, str]:
-    return {name: str(value) for name, value in form.items()}
-
-
 def _with_settings(request: Request, draft: Draft, form: FormData) -> Draft:
     if request.method != "POST":
         return draft
     match form.get("action"):
         case "scale":
-            values = with_scale(draft.values, _texts(form))
+            values = with_scale(draft.values, texts_in(form))
         case "background":
-            values = with_background(draft.values, _texts(form))
+            values = with_background(draft.values, texts_in(form))
         case _:
             sent = {name: list(map(str, form.getlist(name))) for name in form}
             values = with_fields(draft.values, draft.settings, sent.get("field", []), sent)
@@ -142,7 +138,7 @@ def _common(request: Request, draft: Draft) -> dict[str, Any]:
         "edit": edit,
         "home": edit.removesuffix("/edit"),
         "lock": lock_of(draft.folder, draft.database),
-        "in_words": lambda message: in_words(message, edit),
+        "with_links": lambda message: with_links(message, edit),
     }
 
 

@@ -142,7 +142,12 @@ def settings_of(values: Mapping[str, Any]) -> Settings:
     raise InputError(f"{LABELS.get(name, 'Questions')}: {fault['msg'].lower()}.", option=name)
 
 
-def in_words(message: str, edit: str) -> Markup:
+def unspelled(mention: Mention) -> str:
+    """A setting that a message mentions is left for `with_links`."""
+    return mention.token
+
+
+def with_links(message: str, edit: str) -> Markup:
     """A message with a link to the field of each setting that it mentions. `edit` is the editor's address."""
     parts = [part if isinstance(part, str) else _link(part, edit) for part in parts_of(message)]
     if isinstance(first := parts[0], str) and not re.match(r"\S*\w\.\w", first):

@@ -50,11 +50,11 @@ def _suffix(name: str) -> str:
 
 
 def check_name(name: str) -> None:
-    if _suffix(parts_of(name)[-1]) not in SUFFIXES:
+    if _suffix(path_parts(name)[-1]) not in SUFFIXES:
         raise InputError(f"{name} is not named as an image. Use TIFF, PNG, JPEG, BMP, WebP or GIF.")
 
 
-def parts_of(name: str) -> list[str]:
+def path_parts(name: str) -> list[str]:
     """The folders and file of a dropped path, each safe on any system."""
     parts = [plain_name(part) for part in name.replace("\\", "/").split("/") if part.strip(". ")]
     return parts[-MOST_FOLDERS - 1 :] or ["file"]
@@ -92,7 +92,7 @@ def thumbnail(draft: Draft, file: Path) -> Path:
 def place_for(draft: Draft, name: str, digest: str, clash: str) -> Path | None:
     """Where a new file goes, or None if it is there already. `clash` is replace, keep (both) or empty."""
     path = draft.folder / IMAGES
-    for part in parts_of(name):
+    for part in path_parts(name):
         if path.is_file():
             raise InputError(f"{name} is in a folder with the name of an image. Rename that folder.")
         # Windows and macOS take names that differ in letter case for one, so every system does here.

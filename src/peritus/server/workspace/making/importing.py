@@ -15,7 +15,7 @@ from peritus.server.app.uploads import Upload
 from peritus.server.serve.items import HEADERS, found_columns
 from peritus.server.serve.settings import Settings
 from peritus.server.workspace.making.draft import Draft
-from peritus.server.workspace.making.images import SUFFIXES, images_of, parts_of
+from peritus.server.workspace.making.images import SUFFIXES, images_of, path_parts
 from peritus.server.workspace.making.rows import SLOTS, Row, check_number, rows_in, unused_name
 
 Answers = Mapping[str, str]
@@ -151,7 +151,7 @@ class _Finder:
                 self.by_file[fold(spelling)].append(name)
 
     def locate(self, cell: str) -> Path:
-        *folders, file = map(fold, parts_of(cell))
+        *folders, file = map(fold, path_parts(cell))
         found = self.by_file.get(file, [])
         # Of the folders that both give, the innermost must agree: known/1.tif is never latent/1.tif.
         shared = {name: _shared_folders(folders, name) for name in found}

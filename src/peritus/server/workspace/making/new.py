@@ -9,19 +9,14 @@ from typing import Any
 
 from peritus.problems import InputError, check_choice
 from peritus.server.app.uploads import plain_name
-from peritus.server.serve.items import Item
 from peritus.server.serve.settings import beside
 from peritus.server.workspace.folder import ASSEMBLED_FILE, Workspace
 from peritus.server.workspace.making.draft import IMAGES, Draft, files_of
 from peritus.server.workspace.making.rows import SLOTS, Row, unused_name
 from peritus.server.workspace.making.saving import save_together
+from peritus.server.workspace.making.scales import CUSTOMARY
 
 LONGEST_TITLE = 200
-CONCLUSIONS = {
-    "scale": ["Exclusion", "Inconclusive", "Identification"],
-    "inconclusive": ["Inconclusive"],
-    "no_value": ["No value"],
-}
 NOT_COPIED = ("database", "seed")
 """A copy has its own answers, and an order of trials that nobody has seen."""
 
@@ -31,7 +26,7 @@ def new_test(
     title: str,
     *,
     kind: str = "comparison",
-    items: Iterable[Row | Item] = (),
+    items: Iterable[Row] = (),
     like: Path | None = None,
 ) -> Path:
     """Start a draft, and give its folder. Its editor is at /tests/FOLDER_NAME/edit.
@@ -40,11 +35,14 @@ def new_test(
     a test whose kind, scale, words and other settings are taken, but not its items or its file of lists.
     """
     check_choice(kind, SLOTS, "kind")
-    values: dict[str, Any] = {"kind": kind, **(CONCLUSIONS if kind == "comparison" else {}), "trials": "all"}
+    scale = CUSTOMARY["Three conclusions"].values if kind == "comparison" else {}
+    values = {"kind": kind, **scale, "trials": "all"}
     if like is not None:
-        values = {name: value for name, value in Draft(like).values.items() if name != "lists"}
+        values = {
+            name: value for name, value in Draft(like).values.items() if name not in ("lists", "prevalence")
+        }
         # The items were chosen to be shown, however the other test drew on its own.
-        values = {name: value for name, value in values.items() if name != "prevalence"} | {"trials": "all"}
+        values["trials"] = "all"
     return _made(workspace, title, values, items, {})
 
 
@@ -69,7 +67,7 @@ def _made(
     workspace: Workspace,
     title: str,
     values: dict[str, Any],
-    items: Iterable[Row | Item],
+    items: Iterable[Row],
     further: dict[str, bytes],
 ) -> Path:
     if not 0 < len(title := " ".join(title.split())) <= LONGEST_TITLE:
@@ -79,18 +77,12 @@ def _made(
     folder = workspace.tests.new(title)
     try:
         (images := folder / IMAGES).mkdir()
-        rows = _with_copied_images(map(_row, items), images)
+        rows = _with_copied_images(items, images)
         save_together(folder, files_of(values, rows, images) | further)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     return folder
-
-
-def _row(item: Row | Item) -> Row:
-    if isinstance(item, Row):
-        return item
-    return Row(item.name, item.truth, item.files, item.description, item.practice)
 
 
 def _with_copied_images(rows: Iterable[Row], folder: Path) -> list[Row]:

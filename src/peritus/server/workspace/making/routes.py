@@ -1,26 +1,20 @@
 """The addresses of making a test, and how a refusal reaches its page."""
 
-from collections.abc import Awaitable, Callable
-
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from peritus.problems import InputError
-from peritus.server.pages import base_of, page
+from peritus.server.pages import Endpoint, base_of, page, with_form
 from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.making.addresses import TEMPLATES, editor_of
 from peritus.server.workspace.making.checks import plainly
 from peritus.server.workspace.making.editor_pages import EditorPages
-from peritus.server.workspace.making.fields import in_words
+from peritus.server.workspace.making.fields import with_links
 from peritus.server.workspace.making.images import NameTaken
 from peritus.server.workspace.making.saving import finish_saving
 from peritus.server.workspace.making.shelf_pages import ShelfPages
 from peritus.server.workspace.making.uploading import Uploading
-
-Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 def add_making(app: Starlette, workspace: Workspace) -> None:
@@ -28,28 +22,20 @@ def add_making(app: Starlette, workspace: Workspace) -> None:
         finish_saving(folder)
     shelf, editor = ShelfPages(workspace), EditorPages(workspace)
     uploading, both = Uploading(editor), ["GET", "POST"]
-    app.add_route("/tests", _with_form(shelf.new), both)
+    app.add_route("/tests", with_form(shelf.new), both)
     for path, endpoint, methods in (
-        ("", _with_form(editor.items), both),
-        ("/answers", _with_form(editor.answers), both),
-        ("/words", _with_form(editor.words), both),
-        ("/check", _with_form(editor.check), ["GET"]),
-        ("/findings", _with_form(editor.findings), ["GET"]),
-        ("/image", _with_form(uploading.image), ["GET"]),
+        ("", with_form(editor.items), both),
+        ("/answers", with_form(editor.answers), both),
+        ("/words", with_form(editor.words), both),
+        ("/check", with_form(editor.check), ["GET"]),
+        ("/findings", with_form(editor.findings), ["GET"]),
+        ("/image", with_form(uploading.image), ["GET"]),
         ("/image", uploading.add_image, ["PUT"]),
         ("/table", uploading.add_table, ["POST"]),
-        ("/copy", _with_form(shelf.copy), both),
-        ("/delete", _with_form(shelf.delete), both),
+        ("/copy", with_form(shelf.copy), both),
+        ("/delete", with_form(shelf.delete), both),
     ):
         app.add_route(f"/tests/{{name}}/edit{path}", _explaining(endpoint, editor), methods)
-
-
-def _with_form(handler: Callable[[Request, FormData], Response]) -> Endpoint:
-    async def endpoint(request: Request) -> Response:
-        async with request.form(max_files=0) as form:
-            return await run_in_threadpool(handler, request, form)
-
-    return endpoint
 
 
 def _explaining(endpoint: Endpoint, editor: EditorPages) -> Endpoint:
@@ -61,7 +47,7 @@ def _explaining(endpoint: Endpoint, editor: EditorPages) -> Endpoint:
         except (InputError, OSError) as error:
             folder = editor.folder(request)
             edit = base_of(request) + editor_of(folder)
-            message = in_words(plainly(error, folder), edit)
+            message = with_links(plainly(error, folder), edit)
             if request.method == "GET":
                 return page(
                     request, f"{TEMPLATES}/broken.html", status=422, folder=folder, edit=edit, message=message

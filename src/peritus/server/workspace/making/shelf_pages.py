@@ -18,7 +18,7 @@ from peritus.server.serve.settings import DATABASE, database_of, read_toml
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
 from peritus.server.workspace.making.addresses import TEMPLATES, editor_of
 from peritus.server.workspace.making.checks import plainly
-from peritus.server.workspace.making.fields import in_words
+from peritus.server.workspace.making.fields import with_links
 from peritus.server.workspace.making.locks import lock_of
 from peritus.server.workspace.making.new import copy_test, new_test
 from peritus.server.workspace.making.saving import EDITING
@@ -51,7 +51,7 @@ class ShelfPages:
                         self._made[sent] = make(title)
                     return redirect(request, editor_of(self._made[sent]))
             except (InputError, OSError) as refusal:
-                error = in_words(plainly(refusal, old or self.workspace.path), "")
+                error = with_links(plainly(refusal, old or self.workspace.path), "")
         shown = {"title": title, "kind": form.get("kind"), "once": secrets.token_hex(8), "error": error}
         return page(
             request, f"{TEMPLATES}/new.html", status=422 if error else 200, copying=bool(old), **shown
@@ -60,9 +60,7 @@ class ShelfPages:
     def delete(self, request: Request, form: FormData) -> Response:
         tests = self.workspace.tests
         with EDITING:
-            if request.method == "POST" and request.path_params["name"] not in [
-                each.name for each in tests.all()
-            ]:
+            if request.method == "POST" and not tests.get(request.path_params["name"]):
                 return redirect(request, "/")
             folder = tests[request.path_params["name"]]
             refusal = "" if is_deletable(folder) else "Only a draft that has no answers can be deleted."

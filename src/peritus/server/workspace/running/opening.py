@@ -13,10 +13,11 @@ from peritus.server.serve.roster import Roster, open_roster
 from peritus.server.serve.settings import database_of
 from peritus.server.workspace.folder import STUDY_FILE, Workspace
 from peritus.server.workspace.history.closed_tests import add_round, place_of, remove_round
+from peritus.server.workspace.making.fields import unspelled
 from peritus.server.workspace.making.saving import EDITING, finish_saving
 from peritus.server.workspace.running.listener import CLOSED, NOT_READY, ExaminerSite, Loop, Notice, Served
 from peritus.server.workspace.running.port import Port
-from peritus.server.workspace.running.preparing import Preparing, unspelled
+from peritus.server.workspace.running.preparing import Preparing
 from peritus.server.workspace.running.state import Reach, Status, name_in_history, save_status, status_of
 
 

@@ -4,14 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from urllib.parse import quote
 
 from peritus.problems import InputError
 from peritus.reading.spelling import fold, natural
 from peritus.server.serve.organiser.progress import DECLINED, FINISHED, LinkProgress, Progress
 from peritus.server.serve.roster import NUMBERED
 from peritus.server.serve.settings import Settings, read_settings
-from peritus.server.workspace.folder import STUDY_FILE, Workspace
+from peritus.server.workspace.folder import STUDY_FILE, Workspace, page_of
 from peritus.server.workspace.history.folder import history_of
 from peritus.server.workspace.making.checks import plainly, unfinished
 from peritus.server.workspace.making.draft import Draft
@@ -60,7 +59,7 @@ class Overview:
 
     @property
     def path(self) -> str:
-        return path_of(self.folder)
+        return page_of(self.folder)
 
     @property
     def title(self) -> str:
@@ -93,10 +92,6 @@ def why_not(folder: Path, error: InputError) -> str:
         if left := " ".join(unfinished(draft.rows, draft.kind)):
             return left
     return plainly(error, folder)
-
-
-def path_of(folder: Path) -> str:
-    return f"/tests/{quote(folder.name, safe='')}"
 
 
 def known_names(workspace: Workspace) -> list[str]:

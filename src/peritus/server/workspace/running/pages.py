@@ -8,9 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
-from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -19,23 +17,22 @@ from peritus.server.app.fields import form_page
 from peritus.server.app.front import Section
 from peritus.server.app.jobs import About
 from peritus.server.app.routes import Routes
-from peritus.server.pages import base_of, page, redirect
+from peritus.server.pages import base_of, page, redirect, texts_in, with_form
 from peritus.server.serve import organiser
 from peritus.server.serve.corrections import truth_in_words, truths_in
 from peritus.server.serve.database import reading_database
-from peritus.server.serve.exporting import export
-from peritus.server.serve.organiser.links import LinkList, change_links, csv_download, sent_form
+from peritus.server.serve.organiser.links import LinkList, change_links, trials_download
 from peritus.server.serve.settings import beside
-from peritus.server.workspace.folder import STUDY_FILE, Workspace
+from peritus.server.workspace.folder import STUDY_FILE, Workspace, page_of
 from peritus.server.workspace.history.closed_tests import place_of
 from peritus.server.workspace.history.next_test import marking_of
 from peritus.server.workspace.making.checks import plainly
-from peritus.server.workspace.making.fields import in_words
+from peritus.server.workspace.making.fields import with_links
 from peritus.server.workspace.making.locks import lock_of
 from peritus.server.workspace.running.correcting import LONGEST_REASON, correct_truth
 from peritus.server.workspace.running.listener import Loop
 from peritus.server.workspace.running.opening import OpenTests
-from peritus.server.workspace.running.overview import Overview, known_names, path_of, why_not
+from peritus.server.workspace.running.overview import Overview, known_names, why_not
 from peritus.server.workspace.running.reports import ANALYSES, mark_fields, work_on
 from peritus.server.workspace.running.state import reach_in
 from peritus.server.workspace.running.trying import TryOuts
@@ -64,11 +61,11 @@ class RunningPages:
         app.add_route("/tests/{name}", self.show)
         app.add_route("/tests/{name}/try", self.try_out, ["GET", "POST"])
         app.add_route("/tests/{name}/close", self.ask_to_close)
-        app.add_route("/tests/{name}/correct", self.correct, ["GET", "POST"])
+        app.add_route("/tests/{name}/correct", with_form(self.correct), ["GET", "POST"])
         app.add_route("/tests/{name}/links.csv", self.links)
         app.add_route("/tests/{name}/answers.csv", self.trials)
         # Each form is sent to the page itself, so that one which is refused is shown at the page's address.
-        app.add_route("/tests/{name}", self.submit, ["POST"])
+        app.add_route("/tests/{name}", with_form(self.submit), ["POST"])
 
     def _listed(self) -> dict[str, Any]:
         tests = [Overview.of(folder, self.tests) for folder in self.workspace.tests.all()]
@@ -79,7 +76,7 @@ class RunningPages:
 
     def _is_outdated(self, about: About) -> bool:
         """Whether a result is of a test that has moved on."""
-        folders = (folder for folder in self.workspace.tests.all() if path_of(folder) == about.back)
+        folders = (folder for folder in self.workspace.tests.all() if page_of(folder) == about.back)
         return any(Overview.of(folder, self.tests).progress.version != about.version for folder in folders)
 
     def _test(self, request: Request) -> Overview:
@@ -95,7 +92,8 @@ class RunningPages:
         test, form = self._test(request), form or FormData()
         links, roster = replace(self._links(request, test), form=form), self.tests.rosters.get(test.folder)
         frame = f"{TEMPLATES}/frame.html"
-        if test.stage in ("draft", "closed") and "following" not in request.query_params:
+        is_whole = "following" not in request.query_params
+        if test.stage in ("draft", "closed") and is_whole:
             # Why it did not open is said once, since the test may be mended next.
             self.tests.forget_failure(test.folder)
         if roster and (question := links.question(request, frame, test=test, settings=test.settings)):
@@ -104,7 +102,6 @@ class RunningPages:
         fields = mark_fields(test.settings, whence)
         of_marks = error is not None and error.option in fields
         # These are slower to find, and are in no part of the page that follows the progress.
-        is_whole = "following" not in request.query_params
         known = known_names(self.workspace) if roster and is_whole else []
         made = [job for job in self.routes.jobs.done() if job.about.back == test.path] if is_whole else []
         return page(
@@ -123,12 +120,11 @@ class RunningPages:
             **replace(links, known=known, error=None if of_marks else error).values(),
         )
 
-    async def submit(self, request: Request) -> Response:
-        form = await sent_form(request)
+    def submit(self, request: Request, form: FormData) -> Response:
         try:
-            return redirect(request, await run_in_threadpool(self._act, request, form))
+            return redirect(request, self._act(request, form))
         except InputError as error:
-            return await run_in_threadpool(self.show, request, form, error)
+            return self.show(request, form, error)
 
     def _act(self, request: Request, form: FormData) -> str:
         """Gives the path to go on to."""
@@ -173,12 +169,8 @@ class RunningPages:
     def ask_to_close(self, request: Request) -> Response:
         return page(request, f"{TEMPLATES}/close.html", test=self._test(request))
 
-    async def correct(self, request: Request) -> Response:
-        sent = {name: str(value) for name, value in (await sent_form(request)).items()}
-        return await run_in_threadpool(self._correct, request, sent)
-
-    def _correct(self, request: Request, sent: dict[str, str]) -> Response:
-        test, errors = self._test(request), {}
+    def correct(self, request: Request, form: FormData) -> Response:
+        test, sent, errors = self._test(request), texts_in(form), {}
         path = test.settings and beside(test.folder / STUDY_FILE, test.settings.database)
         if not (path and test.progress.links and lock_of(test.folder, path)):
             return redirect(request, f"{test.path}/edit")
@@ -202,14 +194,11 @@ class RunningPages:
         return self._links(request, self._test(request)).download()
 
     def trials(self, request: Request) -> Response:
-        try:
-            return csv_download(export(self._test(request).folder / STUDY_FILE), "answers.csv")
-        except InputError as error:
-            raise HTTPException(409, str(error)) from None
+        return trials_download(self._test(request).folder / STUDY_FILE)
 
 
 def _said(request: Request, test: Overview, message: str) -> Markup:
-    return in_words(message, f"{base_of(request)}{test.path}/edit")
+    return with_links(message, f"{base_of(request)}{test.path}/edit")
 
 
 def _day(text: str | None) -> date | None:

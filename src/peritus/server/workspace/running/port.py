@@ -1,12 +1,11 @@
 """The one port of a workspace's examiners. It is remembered, so that links and a proxy go on working."""
 
 import socket
-import tomllib
 from contextlib import suppress
 
-from peritus.output import writing
 from peritus.problems import InputError
 from peritus.server.listening import LOOPBACK, listen
+from peritus.server.toml_files import toml_in, write_toml
 from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.running.listener import Listener, Loop
 
@@ -22,7 +21,7 @@ class Port(Listener):
         self._file = workspace.path / PORT_FILE
         self.number: int | None = None
         with suppress(OSError, ValueError, KeyError, TypeError):
-            self.number = int(tomllib.loads(self._file.read_text(encoding="utf-8-sig"))["port"])
+            self.number = int(toml_in(self._file)["port"])
 
     def open(self, *, to_network: bool, number: int | None = None) -> None:
         """If that is refused, it listens as it did before."""
@@ -39,8 +38,7 @@ class Port(Listener):
             raise
         if self.at and self.at[1] != self.number:
             self.number = self.at[1]
-            with writing(self._file) as draft:
-                draft.write_text(f"port = {self.number}\n", encoding="utf-8")
+            write_toml(self._file, {"port": self.number})
 
 
 def _socket(host: str, number: int | None) -> socket.socket:

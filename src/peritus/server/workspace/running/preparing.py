@@ -5,14 +5,8 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from peritus.mentions import Mention
 from peritus.problems import InputError
 from peritus.progress import watched_by
-
-
-def unspelled(mention: Mention) -> str:
-    """A setting that a message mentions is left for the page, which links to its field."""
-    return mention.token
 
 
 class _Stopped(Exception):

@@ -2,17 +2,15 @@
 
 import re
 import socket
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, cast, get_args
 
-import tomli_w
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from peritus.output import writing
 from peritus.problems import InputError
 from peritus.server.listening import LOOPBACK, URL
+from peritus.server.toml_files import toml_in, write_toml
 
 STATE_FILE = "state.toml"
 State = Literal["draft", "open", "closed"]
@@ -62,7 +60,7 @@ def reach_in(form: Mapping[str, str]) -> tuple[Reach, str | None, int | None]:
 def status_of(folder: Path) -> Status:
     """Without a file that can be read, a test is a draft, which lets nobody in."""
     try:
-        values = tomllib.loads((folder / STATE_FILE).read_text(encoding="utf-8-sig"))
+        values = toml_in(folder / STATE_FILE)
         status = Status(**values)
     except (OSError, ValueError):
         return Status()
@@ -83,6 +81,4 @@ def name_in_history(folder: Path) -> str:
 
 
 def save_status(folder: Path, status: Status) -> None:
-    values = {"folder": folder.name} | status.model_dump(exclude_none=True)
-    with writing(folder / STATE_FILE) as draft:
-        draft.write_text(tomli_w.dumps(values), encoding="utf-8")
+    write_toml(folder / STATE_FILE, {"folder": folder.name} | status.model_dump(exclude_none=True))

@@ -6,8 +6,9 @@ from pathlib import Path
 from peritus.server.listening import LOOPBACK, listen
 from peritus.server.serve.roster import Roster, unsaved_roster
 from peritus.server.workspace.folder import STUDY_FILE
+from peritus.server.workspace.making.fields import unspelled
 from peritus.server.workspace.running.listener import ExaminerSite, Listener, Loop, Served
-from peritus.server.workspace.running.preparing import Preparing, unspelled
+from peritus.server.workspace.running.preparing import Preparing
 
 MOST_AT_ONCE = 3
 """Each holds its test's images in memory."""

@@ -1,5 +1,6 @@
 // Pairing images and giving truths, by pointer or keyboard.
-import { changed, editor, find, send } from "./making.js";
+import { find } from "./frame.js";
+import { changed, editor, send } from "./making.js";
 import "./making-uploads.js";
 
 // What the next image that is clicked will go with: { image } as its left, or a row's { form, slot }.

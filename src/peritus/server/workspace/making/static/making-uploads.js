@@ -1,5 +1,6 @@
 // Sends dropped images two at a time, and then any table, asking what that leaves open.
-import { find, inTurn, post, request, say } from "./making.js";
+import { element, find, onDrop } from "./frame.js";
+import { inTurn, post, request, say } from "./making.js";
 
 const AT_ONCE = 2;
 const LOOK_MILLISECONDS = 2000;
@@ -11,12 +12,6 @@ let batch = null;
 let table = null;
 
 const counted = (n, noun) => `${n.toLocaleString("en-GB")} ${noun}${n === 1 ? "" : "s"}`;
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
 
 const button = (text, onclick) => element("button", { type: "button", className: "small", onclick }, text);
 
@@ -137,19 +132,14 @@ async function filesIn(entry) {
   }
 }
 
-for (const type of ["dragover", "dragleave", "drop"]) {
-  addEventListener(type, async (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    document.body.classList.toggle("dragging", type === "dragover");
-    if (type !== "drop" || !find("#dropping")) return;
-    const dropped = [...event.dataTransfer.items].filter(({ kind }) => kind === "file").map((item) => {
-      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
-      return entry?.isDirectory ? filesIn(entry) : [{ name: file.name, file }];
-    });
-    take((await Promise.all(dropped)).flat());
+onDrop(async ({ items }) => {
+  if (!find("#dropping")) return;
+  const dropped = [...items].filter(({ kind }) => kind === "file").map((item) => {
+    const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+    return entry?.isDirectory ? filesIn(entry) : [{ name: file.name, file }];
   });
-}
+  take((await Promise.all(dropped)).flat());
+});
 
 addEventListener("change", ({ target }) => {
   if (target.type !== "file") return;

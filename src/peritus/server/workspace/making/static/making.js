@@ -1,10 +1,8 @@
 // Saves each form of the editor as it is changed, and shows the page that comes back.
-import { ask, complain } from "./frame.js";
+import { NO_ANSWER, ask, complain, find } from "./frame.js";
 import { patch } from "./making-patch.js";
 
 const TYPING_MILLISECONDS = 600;
-const NO_ANSWER = "Peritus does not answer. It may have been stopped: start it again and open its address.";
-export const find = (selector) => document.querySelector(selector);
 export const editor = find("#editor");
 
 // For each form that holds more than is saved, a count of its changes.
