@@ -1,8 +1,10 @@
+import asyncio
 import threading
 import time
 from contextlib import contextmanager
 
 import pytest
+import uvicorn.server
 
 from peritus.server.listening import LOOPBACK, address_of, listen, server_for
 from tests.programs import chromium
@@ -55,9 +57,22 @@ def page(new_page):
     return new_page()
 
 
+class _Hurried:
+    """asyncio, with pauses a tenth as long."""
+
+    def __getattr__(self, name):
+        return getattr(asyncio, name)
+
+    def sleep(self, seconds):
+        return asyncio.sleep(seconds / 10)
+
+
 @pytest.fixture(scope="session")
 def running():
-    """`with running(app) as address:` serves an application on a free loopback port, from a thread."""
+    """`with running(app) as address:` serves an application on a free loopback port, from a thread.
+
+    uvicorn would idle for up to 0.2 seconds each time that a server stops, and the tests stop hundreds.
+    """
 
     @contextmanager
     def running(app, port=0):
@@ -73,4 +88,6 @@ def running():
                 server.should_exit = True
                 thread.join()
 
-    return running
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(uvicorn.server, "asyncio", _Hurried())
+        yield running
