@@ -79,7 +79,7 @@ class Workspace:
         in_use = f"{self.path} is open in another Peritus app. Use that one's address, or stop it first."
         with locked(self.path / ".peritus.lock", in_use):
             # What was being written or removed when an app was stopped.
-            for shelf in (self.files, self.reports):
+            for shelf in (self.tests, self.files, self.reports):
                 for draft in shelf.path.glob("." + "[0-9a-f]" * 12):
                     shutil.rmtree(draft, ignore_errors=True)
             yield

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import httpx
 import pytest
 
 import peritus
@@ -12,6 +13,7 @@ from peritus.server.workspace.folder import Workspace
 from peritus.server.workspace.making.draft import Draft
 from peritus.server.workspace.making.new import copy_test, new_test
 from peritus.server.workspace.making.rows import Row
+from peritus.server.workspace.site import workspace_site
 
 
 def shown(folder):
@@ -67,3 +69,12 @@ def test_a_change_to_three_files_is_whole_wherever_it_stops(folder, monkeypatch,
         patch.setattr(Path, "replace", stopping(Path.replace))
         Draft(test).save(rows=moved)
     assert Draft(test).rows == (moved if stop else rows)
+
+
+def test_a_draft_that_was_half_deleted_is_gone_at_the_next_start(folder, running, monkeypatch):
+    new_test(Workspace(folder), "Spring v1.2")
+    with workspace_site(folder, "secret") as site, running(site) as address, monkeypatch.context() as stopped:
+        stopped.setattr("shutil.rmtree", lambda *path, **options: None)
+        httpx.post(f"{address}/secret/tests/Spring v1.2/edit/delete", trust_env=False)
+    with Workspace(folder).opened():
+        assert list((folder / "tests").iterdir()) == []

@@ -68,7 +68,7 @@ class ShelfPages:
                 shown = {"title": _title(folder), "edit": editor_of(folder), "refusal": refusal}
                 return page(request, f"{TEMPLATES}/delete.html", status=409 if refusal else 200, **shown)
             # It leaves the list at once, and whole.
-            gone = folder.rename(hidden_beside(folder))
+            gone = folder.rename(hidden_beside(folder.with_name("removed")))
         if gone.is_symlink():
             gone.unlink()
         else:
