@@ -13,6 +13,9 @@ from peritus.reading.options import FileOptions
 from peritus.server.app.ordering import SETTLES
 from tests.server.app.test_routes import errors, upload
 
+# An option as a flag or a keyword, or one that was not spelt at all.
+SPELT = re.compile(r"[\s>(]--[a-z].*|`.*|\ufdd0.*")
+
 
 class Form(HTMLParser):
     """The values that a browser would send from a page, and the choices of its menus."""
@@ -66,12 +69,15 @@ def test_every_option_has_one_field(client):
         assert len(values.get(name, [])) == (option.typed_as is not Path), name
 
 
-def test_sending_the_form_back_answers_no_question(client, routes, shared):
+def test_a_page_spells_no_flag_and_sending_it_back_answers_no_question(client, routes, shared):
     for file in sorted(each for each in (shared / "mistakes").glob("*.*") if each.suffix != ".md"):
         path = upload(client, file.read_bytes(), file.name)
-        asked = errors(send(client, path))
-        if "listed" in Form(client.get(path)).values:
-            assert errors(send(client, path, action="order")).keys() == asked.keys(), file.name
+        page = client.get(path)
+        assert SPELT.findall(page.text) == [], file.name
+        asked = errors(page := client.post(path, data=Form(page).values))
+        if "listed" in (values := Form(page).values):
+            ordered = client.post(path, data=values | {"action": "order"})
+            assert errors(ordered).keys() == asked.keys(), file.name
         try:
             loaded = peritus.load(file)
         except InputError as question:
@@ -129,11 +135,8 @@ def test_factors_and_covariates_are_chosen_one_by_one(client, routes, shared):
     assert len(study.design.names) == 8 and list(study.covariates) == ["years"]
 
 
-def test_no_page_spells_an_option_as_a_flag_or_a_keyword(client, shared):
-    files = sorted(each for each in (shared / "mistakes").glob("*.*") if each.suffix != ".md")
-    for path in ["/plans", *files]:
-        page = client.get(path if path == "/plans" else upload(client, path.read_bytes(), path.name))
-        assert re.findall(r"[\s>(]--[a-z].*|`.*|.*[\ufdd0].*", page.text) == [], path
+def test_the_plans_page_spells_no_option_as_a_flag_or_a_keyword(client):
+    assert SPELT.findall(client.get("/plans").text) == []
 
 
 def test_a_wrong_encoding_can_be_mended(client, routes):
