@@ -194,10 +194,12 @@ def test_a_report_has_the_latest_answers_or_says_that_it_has_not(lab, monkeypatc
 def test_the_page_follows_progress_and_a_long_name_hides_no_button(lab, new_page, width):
     examiner = lab.write(groups=["qualified", "trainee"]).start().invite("trainee", names="W" * 100)
     page = new_page(width)
+    page.clock.install()
     page.goto(lab.address + lab.organiser)
     page.get_by_label("Names").fill("Half typed")
     page.get_by_role("button", name="Copy", exact=True).focus()
     examiner.start().answer("3")
+    page.clock.fast_forward(2000)
     expect(page.locator("tbody")).to_contain_text("1 of 4")
     expect(page.get_by_role("button", name="Copy", exact=True)).to_be_focused()
     expect(page.get_by_label("Names")).to_have_value("Half typed")
