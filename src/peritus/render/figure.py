@@ -72,8 +72,10 @@ _turn = RLock()
 @contextmanager
 def _house_style() -> Iterator[None]:
     with _turn, mpl.rc_context():
-        mpl.rcdefaults()
-        mpl.rcParams.update(STYLE)
+        # Saving enters this three times over, and matplotlib checks every setting that it is given.
+        if mpl.rcParams["svg.hashsalt"] != STYLE["svg.hashsalt"]:
+            mpl.rcdefaults()
+            mpl.rcParams.update(STYLE)
         yield
 
 
