@@ -37,6 +37,15 @@ def test_a_read_only_install_caches_and_never_goes_stale(package, tmp_path):
     assert run(package, tmp_path / "home") == ["2", "0"]
 
 
+def test_a_module_that_is_imported_whole_is_watched_too(package, tmp_path):
+    (package / "outer.py").write_text(
+        HEAD + "from toy import inner\n@entry\ndef outer():\n    return inner.inner()\n"
+    )
+    assert run(package, tmp_path / "home") == ["1", "0"]
+    (package / "inner.py").write_text(HEAD + "@kernel\ndef inner():\n    return 22\n")
+    assert run(package, tmp_path / "home") == ["22", "0"]
+
+
 def test_a_cache_that_names_a_class_which_is_gone_is_passed_over(package, tmp_path):
     for name in ("Old", "New"):
         pair = f"import collections\n{name} = collections.namedtuple('{name}', 'a')\n"

@@ -67,9 +67,13 @@ def keep_small(_: Any) -> Any:
 
 
 @cache
-def _fingerprint(module: str) -> str:
-    """A hash of a module's source and of all that it takes, by `from ... import`, from its own package."""
-    source = inspect.getsource(sys.modules[module])
-    package = module.partition(".")[0]
-    imported = re.findall(rf"^from ((?:{package}|peritus)\.[\w.]+) import", source, re.MULTILINE)
-    return hashlib.sha256("".join([source, *map(_fingerprint, imported)]).encode()).hexdigest()
+def _fingerprint(name: str) -> str:
+    """A hash of a module's source, and of every module of ours that it imports by an absolute name."""
+    module, ours = sys.modules[name], (name.partition(".")[0] + ".", "peritus.")
+    source = inspect.getsource(module)
+    imported = re.findall(r"^(?:from|import) ([\w.]+)", source, re.MULTILINE)
+    # For `from package import module`. A package's own attributes vary with what else has been imported.
+    if not hasattr(module, "__path__"):
+        imported += [each.__name__ for each in vars(module).values() if inspect.ismodule(each)]
+    hashes = [_fingerprint(each) for each in imported if each.startswith(ours)]
+    return hashlib.sha256("".join([source, *hashes]).encode()).hexdigest()
