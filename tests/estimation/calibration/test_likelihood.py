@@ -24,6 +24,12 @@ def test_each_trials_density_is_scipys():
     assert trials.log_density == pytest.approx(expected.ravel(), abs=3e-6)
 
 
+@pytest.mark.parametrize("tau", [0.0, 1e-40, 1e-30, 1e-10])
+def test_with_no_precision_every_response_is_as_likely(tau):
+    share = np.array([0.1, 0.5, 0.9])
+    assert response_quantile(share, np.array(0.3), np.array(tau)) == pytest.approx(share)
+
+
 def test_quantiles_of_a_response_are_scipys():
     share, mu = np.array([0.01, 0.5, 0.875]), np.array([[0.0], [0.2], [1.0]])
     expected = truncnorm.ppf(share, -mu * 3, (1 - mu) * 3, mu, 1 / 3)

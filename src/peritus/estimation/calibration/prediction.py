@@ -7,6 +7,8 @@ from peritus.arrays import Floats
 
 # Draws are kept in single precision, in which a criterion can round to 1.
 _NEAREST_ONE = 1 - 2.0**-25
+# The paper's priors let τ fall to 0. By this the answers are uniform, and below it rounding takes over.
+_LEAST_TAU = 1e-12
 
 
 def subjective_probability(truth: Floats, delta: Floats, criterion: Floats) -> Floats:
@@ -16,6 +18,6 @@ def subjective_probability(truth: Floats, delta: Floats, criterion: Floats) -> F
 
 def response_quantile(share: Floats, mu: Floats, tau: Floats) -> Floats:
     """The answer that `share` of answers fall below, for a normal about μ that is cut off at 0 and 1."""
-    root = np.sqrt(tau)
+    root = np.sqrt(np.maximum(tau, _LEAST_TAU))
     below, above = ndtr(-mu * root), ndtr((1 - mu) * root)
     return (mu + ndtri(below + share * (above - below)) / root).clip(0, 1)
