@@ -51,11 +51,9 @@ class ComparisonMeasure(Measure):
         return clopper_pearson(*self.tally(counts), level)
 
     def verdict_interval(self, counts: Counts, level: float) -> Interval:
-        return (
-            self.interval.judging(counts, self, level)
-            if self.interval
-            else self.usual_interval(counts, level)
-        )
+        if self.interval:
+            return self.interval.judging(counts, self, level)
+        return self.usual_interval(counts, level)
 
     @property
     def lengthened_for_verdicts(self) -> bool:

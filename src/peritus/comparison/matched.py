@@ -6,11 +6,10 @@ import numpy as np
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.comparison.versus import effective_items
+from peritus.inference.bisection import bisected
 from peritus.inference.crossed import Crossing
 from peritus.inference.intervals import Interval, bounded, clopper_pearson
 from peritus.inference.layout import Layout
-
-_HALVINGS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +73,7 @@ def at_false_positive_rate(
         return np.abs(shares - given) <= np.hypot(reach, allowed)
 
     unbounded = possible(outside)
-    for _ in range(_HALVINGS):
-        middle = (inside + outside) / 2
-        near = possible(middle)
-        inside, outside = np.where(near, middle, inside), np.where(near, outside, middle)
+    _, outside = bisected(possible, inside, outside)
     missed = missed_at(given)
     own = clopper_pearson(np.array([missed * alike]), np.array([alike]), level)
     lower = missed - np.hypot(missed - own.lower[0], missed - missed_at(outside[1]))

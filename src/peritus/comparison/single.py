@@ -14,6 +14,7 @@ from scipy.special import ndtr, ndtri
 
 from peritus.arrays import Floats
 from peritus.comparison.counts import Counts, ratio
+from peritus.inference.bisection import bisected
 from peritus.inference.intervals import Interval, clopper_pearson, ratio_interval, wilson
 from peritus.measure import Measure
 
@@ -67,20 +68,13 @@ def _newcombe(counts: Counts, measure: Measure, level: float) -> Interval:
     others = (different + same) / 2 - 1
 
     def variance(area: Floats) -> Floats:
-        return (
-            area
-            * (1 - area)
-            * (1 + others * ((1 - area) / (2 - area) + area / (1 + area)))
-            / (different * same)
-        )
+        shared = others * ((1 - area) / (2 - area) + area / (1 + area))
+        return area * (1 - area) * (1 + shared) / (different * same)
 
     excess = np.fmax(counts.ranks.variance / np.maximum(variance(auc), 1e-300), 1.0)
     allowed = ndtri((1 + level) / 2) ** 2 * np.where((auc > 0) & (auc < 1), excess, 1.0)
     inside, outside = np.stack([auc, auc]), np.stack([0 * auc, 0 * auc + 1])
-    for _ in range(30):
-        middle = (inside + outside) / 2
-        likely = (middle - auc) ** 2 <= allowed * variance(middle)
-        inside, outside = np.where(likely, middle, inside), np.where(likely, outside, middle)
+    inside, _ = bisected(lambda area: (area - auc) ** 2 <= allowed * variance(area), inside, outside)
     return Interval(auc, inside[0], inside[1])
 
 

@@ -7,7 +7,7 @@ candidates are averaged by how well they predicted each anchor without seeing it
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, softmax
 
 from peritus.arrays import Floats, Ints
 from peritus.estimation.examiner_weights import by_agreement, excess_error
@@ -68,7 +68,7 @@ class _Learner:
     def __init__(self, crowd: Crowd) -> None:
         self.crowd = crowd
         rescaled, self._agreement = by_agreement(crowd)
-        self._pools = {name: logit(crowd.off_the_ends(each)) for name, each in crowd.fixed_rules.items()}
+        self._pools = {name: crowd.log_odds_of(each) for name, each in crowd.fixed_rules.items()}
         self._pools["agreement"] = crowd.average(rescaled, self._agreement)
 
     def fit(self, truth: Floats) -> _Fit:

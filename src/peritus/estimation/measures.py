@@ -11,7 +11,8 @@ from peritus.measure import Measure, listing, one_place
 from peritus.study import EstimationStudy
 
 _COARSEST = 0.01
-_ROUNDING = 1e-12
+ROUNDING = 1e-12
+"""An answer this near to 0 or 1 is at that end."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +86,7 @@ class TrialScores:
         One wrong certainty would score infinity, so it counts as the probability `least`.
         """
         given = np.where(self.truth > self.top / 2, self.response / self.top, 1 - self.response / self.top)
-        return 0.0 - np.log(np.where(given > _ROUNDING, given, self.least))
+        return 0.0 - np.log(np.where(given > ROUNDING, given, self.least))
 
     @cached_property
     def least(self) -> float:
@@ -109,7 +110,7 @@ class TrialScores:
 def resolution(response: Floats) -> float:
     """How near to 0 or 1 examiners go without saying so: 0.01, unless one answer in twenty is nearer."""
     distance = np.minimum(response, 1 - response)
-    inside = distance[distance > _ROUNDING]
+    inside = distance[distance > ROUNDING]
     return min(_COARSEST, float(np.quantile(inside, 0.05, method="lower"))) if inside.size else _COARSEST
 
 

@@ -7,11 +7,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from peritus.arrays import Floats, Ints
-from peritus.estimation.measures import resolution
+from peritus.estimation.measures import ROUNDING, resolution
 
 FIXED_RULES = ("mean", "median", "geometric", "extremized")
-
-_ROUNDING = 1e-12
 
 
 def extremizing_factor(examiners: Floats) -> Floats:
@@ -67,7 +65,7 @@ class Crowd:
         """Only answers of 0 and 1 are moved: by the resolution, but never past another answer to the item."""
 
         def lifted(distance: Floats) -> Floats:
-            inside = distance > _ROUNDING
+            inside = distance > ROUNDING
             nearest = np.minimum.reduceat(np.where(inside, distance, 1), self._first)
             return np.where(inside, distance, np.minimum(nearest, self.resolution)[self.item])
 
@@ -78,6 +76,9 @@ class Crowd:
     def off_the_ends(self, shares: Floats) -> Floats:
         """Kept half a resolution from 0 and 1, so that the log odds are finite."""
         return np.clip(shares, self.resolution / 2, 1 - self.resolution / 2)
+
+    def log_odds_of(self, shares: Floats) -> Floats:
+        return np.asarray(logit(self.off_the_ends(shares)))
 
     @cached_property
     def fixed_rules(self) -> dict[str, Floats]:

@@ -15,10 +15,6 @@ _SCALES = (
 )
 
 
-def _log_odds(crowd: Crowd, shares: Floats) -> Floats:
-    return np.asarray(logit(crowd.off_the_ends(shares)))
-
-
 def shared_share(crowd: Crowd, estimate: Floats, truth: Floats) -> float:
     """1 − gain · within · mean(1/n) / error: the share of the error that more examiners would not remove.
 
@@ -27,11 +23,11 @@ def shared_share(crowd: Crowd, estimate: Floats, truth: Floats) -> float:
     """
     known, centre = ~np.isnan(truth), crowd.average(crowd.log_odds)
     spare = len(crowd.item) - len(crowd.size)
-    error = np.mean((_log_odds(crowd, estimate) - _log_odds(crowd, truth))[known] ** 2)
+    error = np.mean((crowd.log_odds_of(estimate) - crowd.log_odds_of(truth))[known] ** 2)
     if not spare or not error:
         return np.nan
     within = np.square(crowd.log_odds - centre[crowd.item]).sum() / spare
-    gain = _log_odds(crowd, estimate).var() / centre.var() if centre.var() > 1e-12 else 1.0
+    gain = crowd.log_odds_of(estimate).var() / centre.var() if centre.var() > 1e-12 else 1.0
     return float(max(0.0, 1 - gain * within * np.mean(1 / crowd.size[known]) / error))
 
 

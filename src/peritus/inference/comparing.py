@@ -96,9 +96,8 @@ class Sampled:
             hotelling = t_squared * (eta - q + 1) / (eta * q), np.full_like(eta, q), eta - q + 1
 
             size = _trace(total)
-            noise = (_by_block(weights, among, blocks)[1] / df).sum(axis=-1) + _trace(
-                shared @ shared
-            ) / df_items
+            _, squares = _by_block(weights, among, blocks)
+            noise = (squares / df).sum(axis=-1) + _trace(shared @ shared) / df_items
             box = (x**2).sum(axis=-1) / size, size**2 / _trace(total @ total), size**2 / noise
             f, df1, df2 = np.where(known, np.where(eta >= 2 * q - _NIL, hotelling, box), np.nan)
         return FTest(f, df1, df2, fdtrc(df1, df2, f))

@@ -162,9 +162,7 @@ class CellMeans:
         blocks = crossing.layout.blocks
         # Cells of different blocks share no examiner, so `among` is 0 between them.
         parts = np.maximum(((weights @ self.among) * weights) @ blocks.T, 0.0)
-        least = np.stack(
-            [examiners[..., block].min(axis=-1, initial=np.inf) for block in blocks > 0], axis=-1
-        )
+        least = np.stack([examiners[..., each].min(axis=-1, initial=np.inf) for each in blocks > 0], axis=-1)
         spread, looseness = parts.sum(axis=-1), _over(parts**2, least - 1).sum(axis=-1)
         fewest = examiners.min(axis=-1)
         df_examiners = np.where(looseness > 0, _over(spread**2, looseness), fewest - 1)

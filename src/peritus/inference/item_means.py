@@ -100,9 +100,8 @@ class Means:
         share = np.clip((self.value - low) / span, 0, 1)
         tail = (1 + level) / 2
         df, spread = self.examiners - 1, (self.by_examiner**2).sum(axis=0)
-        among = np.maximum(spread * (t_quantile(df, level) / ndtri(tail)) ** 2 - self.of_trials, 0) * (
-            1 + 1 / df
-        )
+        widening = (t_quantile(df, level) / ndtri(tail)) ** 2
+        among = np.maximum(spread * widening - self.of_trials, 0) * (1 + 1 / df)
         binomial = np.maximum(share * (1 - share), 1e-9)
         among = among / span**2 + self.one_team * (_UNSEEN_SD * binomial) ** 2
         # The study may as well have missed the rare examiner, who weighs as much as the examiners' spread.

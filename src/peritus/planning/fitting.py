@@ -12,8 +12,8 @@ from scipy.special import factorial
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.comparison.counts import ratio
+from peritus.inference.bisection import solve
 from peritus.inference.layout import Layout, totals
-from peritus.planning.ratings import solve
 from peritus.planning.variation import GRID, WEIGHTS, Variation
 
 _TERMS = 16
@@ -49,11 +49,8 @@ def fit_variation(
     own = (skill + bias) / total if np.isnan(own) else max(own, 0.0)
     lean = own * bias / (skill + bias) if np.isnan(opposite) else np.clip((own + opposite) / 2, 0.0, own)
     noise = max(1 - in_cell - own, _LEAST_NOISE)
-    sds = (
-        np.sqrt(np.array([(own - lean) / loading**2, lean, across, in_cell - across]) / noise)
-        .round(3)
-        .tolist()
-    )
+    variances = np.array([(own - lean) / loading**2, lean, across, in_cell - across]) / noise
+    sds = np.sqrt(variances).round(3).tolist()
     fitted = replace(usual, examiner_sd=sds[0], bias_sd=sds[1], item_sd=sds[2], interaction_sd=sds[3])
     return fitted, [name for name, value in unknown.items() if np.isnan(value)]
 

@@ -15,10 +15,11 @@ from peritus.comparison.definition import ComparisonMeasure
 from peritus.comparison.means import Ratings
 from peritus.comparison.measures import Scores
 from peritus.estimation.measures import MEASURES, EstimationMeasure
+from peritus.inference.bisection import solve
 from peritus.inference.crossed import CellMeans, Crossing
 from peritus.inference.intervals import Interval, Limits, unit_interval
 from peritus.inference.layout import Layout
-from peritus.planning.ratings import chances_of, even_sides, normal_nodes, solve
+from peritus.planning.ratings import chances_of, even_sides, normal_nodes
 from peritus.planning.variation import GRID, WEIGHTS, Variation, step_tables
 
 _LONG_TEST = 1e9

@@ -3,7 +3,6 @@
 A scale runs from 1 to its number of steps. Truth 0 is different source and 1 is same source.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Self
@@ -15,6 +14,7 @@ from scipy.special import betainc, expit, ndtr, ndtri
 
 from peritus.arrays import Bools, Floats, Ints
 from peritus.comparison.ability.population import Population, simulate_responses
+from peritus.inference.bisection import solve
 from peritus.inference.layout import Layout
 from peritus.planning.variation import Variation, step_tables
 
@@ -156,15 +156,6 @@ def cuts_of(chances: Floats) -> Floats:
 
 def chances_of(cuts: Floats) -> Floats:
     return np.diff(ndtr(cuts), prepend=0.0, append=1.0)
-
-
-def solve(rising: Callable[[Floats], Floats], target: Floats, low: float, high: float) -> Floats:
-    """Where a rising function meets each target, by bisection; or the end of the range nearest to that."""
-    below, above = np.full(np.shape(target), float(low)), np.full(np.shape(target), float(high))
-    for _ in range(40):
-        short = rising(middle := (below + above) / 2) < target
-        below, above = np.where(short, middle, below), np.where(short, above, middle)
-    return (below + above) / 2
 
 
 PRESET_GROUPS = ("expert", "novice")

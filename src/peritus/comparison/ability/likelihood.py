@@ -144,11 +144,8 @@ def evaluate(indices: Indices, state: State, work: Workspace, by_showing: bool |
         for j in range(2 * units):
             parts[j] = indices.counts[j] * log(cuts[j])
         for k in range(1, count):
-            counts, upper, lower = (
-                indices.counts[2 * k * units :],
-                cuts[2 * k * units :],
-                cuts[2 * (k - 1) * units :],
-            )
+            start = 2 * k * units
+            counts, upper, lower = indices.counts[start:], cuts[start:], cuts[start - 2 * units :]
             for j in range(2 * units):
                 parts[j] += counts[j] * log(abs(upper[j] - lower[j]) + 1e-300)
 

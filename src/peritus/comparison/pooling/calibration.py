@@ -78,10 +78,8 @@ def shared_share(opinions: Floats, case: Ints, same: Bools, taught: Bools) -> tu
     several = size[taught] > 1
     weights, n = balanced(same[taught])[several], size[taught][several]
     sums, squares = (np.bincount(case, each)[taught][several] for each in (off, off**2))
-    variance, covariance = (
-        float(weights @ (squares / n)),
-        float(weights @ ((sums**2 - squares) / (n * (n - 1)))),
-    )
+    variance = float(weights @ (squares / n))
+    covariance = float(weights @ ((sums**2 - squares) / (n * (n - 1))))
     rho = max(covariance / variance, 0) if variance > _NO_SPREAD else 1
     return float(centres.mean()), float(rho + (1 - rho) / np.sqrt(1 + (n - 1).sum()))
 

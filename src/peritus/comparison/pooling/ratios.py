@@ -119,12 +119,10 @@ def _scaled(
     """
     middle, rho = np.array([shared_share(each, panels.case_of_opinion, same, taught) for each in opinions]).T
     centred, size = opinions - middle[:, None], panels.size[panels.known]
-    whole = np.stack([panels.by_case(each) for each in centred]) * independent_opinions(
-        panels.size, rho[:, None]
-    )
-    standing = np.stack([stand_ins.means(each) for each in centred]) * independent_opinions(
-        stand_ins.size, rho[:, None]
-    )
+    whole = np.stack([panels.by_case(each) for each in centred])
+    whole *= independent_opinions(panels.size, rho[:, None])
+    standing = np.stack([stand_ins.means(each) for each in centred])
+    standing *= independent_opinions(stand_ins.size, rho[:, None])
     thinned = (
         np.stack(means) * independent_opinions(np.minimum(size, most), rho[:, None, None])
         for most, *means in zip(panels.sizes, *map(panels.thinned, centred), strict=True)

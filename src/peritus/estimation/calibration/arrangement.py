@@ -31,6 +31,10 @@ class ArrangedTrials:
     group_labels: tuple[str, ...]
     item_labels: tuple[str, ...]
 
+    @property
+    def item_means(self) -> Floats:
+        return np.bincount(self.item, self.response) / np.bincount(self.item)
+
     @classmethod
     def of(cls, study: EstimationStudy, *, truth_known: bool) -> "ArrangedTrials":
         """Arrange scored trials. Units are labelled in the order of `Layout`."""

@@ -68,8 +68,7 @@ def _starting_items(arranged: ArrangedTrials, rng: Generator) -> Floats:
     """The truths' log odds, or else the crowd's, spread as the uniform prior spreads them."""
     if arranged.truth is not None:
         return logit(arranged.truth)
-    crowd = np.bincount(arranged.item, arranged.response) / np.bincount(arranged.item)
-    ranks = crowd.argsort(kind="stable").argsort()
+    ranks = arranged.item_means.argsort(kind="stable").argsort()
     return logit((ranks + 1) / (len(ranks) + 1)) + rng.normal(0, 0.3, len(ranks))
 
 
@@ -82,10 +81,8 @@ def _starting_units(arranged: ArrangedTrials, log_odds: Floats, priors: Priors, 
         return np.add.reduceat(values, starts) / count
 
     inside = arranged.response[(arranged.response > 0) & (arranged.response < 1)]
-    x, y = (
-        log_odds[arranged.item],
-        logit(arranged.response.clip(inside.min(initial=0.02), inside.max(initial=0.98))),
-    )
+    x = log_odds[arranged.item]
+    y = logit(arranged.response.clip(inside.min(initial=0.02), inside.max(initial=0.98)))
     delta = (mean(x * y) - mean(x) * mean(y) + 2 / count) / (mean(x * x) - mean(x) ** 2 + 3 / count)
     delta += rng.normal(0, 0.1, len(count))
     if priors.limits[DELTA, 1] == 1:
@@ -105,10 +102,8 @@ def _starting_hierarchy(arranged: ArrangedTrials, priors: Priors, units: Floats,
     groups = np.empty((3, len(arranged.first_unit) - 1, 2))
     for g, members in enumerate(np.split(values, arranged.first_unit[1:-1])):
         log_sd = np.log(members.std(axis=0) + 0.1) + rng.normal(0, 0.2, 3)
-        groups[:, g, CENTRE], groups[:, g, SPREAD] = (
-            members.mean(axis=0),
-            log_sd * (-2 if priors.paper else 1),
-        )
+        groups[:, g, CENTRE] = members.mean(axis=0)
+        groups[:, g, SPREAD] = log_sd * (-2 if priors.paper else 1)
     top = np.tile([0.5, -3.0], (3, 2, 1)) if priors.paper else priors.top_mean.copy()
     top[TAU, CENTRE, CENTRE] = min(top[TAU, CENTRE, CENTRE], priors.limits[TAU, 1] - 1)
     return Hierarchy(priors, arranged.first_unit, groups, top)

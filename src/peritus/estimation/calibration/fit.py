@@ -36,10 +36,8 @@ def _highest_tau(arranged: ArrangedTrials) -> float:
     """
     if arranged.truth is not None:
         return HIGHEST_TAU
-    crowd = np.bincount(arranged.item, arranged.response) / np.bincount(arranged.item)
-    variance = ((arranged.response - crowd[arranged.item]) ** 2).sum() / max(
-        len(arranged.item) - len(crowd), 1
-    )
+    residuals = arranged.response - arranged.item_means[arranged.item]
+    variance = (residuals**2).sum() / max(len(residuals) - len(arranged.item_means), 1)
     return 1 / (variance / 25 + 1 / HIGHEST_TAU)
 
 

@@ -10,6 +10,7 @@ _SETTLED = 3e-7
 """Twice the gain in log likelihood that the next step is expected to bring."""
 _MOST_STEPS = 400
 _NUDGE = 1e-4
+_FLATTEST = 1e-9
 
 
 def highest(model: Model, start: Floats) -> tuple[Mode, bool]:
@@ -43,14 +44,13 @@ def curvature(mode: Mode, directions: Floats) -> Floats:
     rows = np.zeros_like(directions)
     for done, direction in enumerate(directions):
         report_progress("Finding standard errors", done, len(directions))
-        rows[done] = (
-            mode.gradient - mode.model.at(mode.parameters + _NUDGE * direction, mode).gradient
-        ) / _NUDGE
+        nudged = mode.parameters + _NUDGE * direction
+        rows[done] = (mode.gradient - mode.model.at(nudged, mode).gradient) / _NUDGE
     return rows
 
 
-def inverted(matrix: Floats, floor: float = 1e-9) -> Floats:
-    """The inverse of an information, in which no direction is taken to be flatter than `floor`."""
+def inverted(matrix: Floats) -> Floats:
+    """The inverse of an information, in which no direction is taken to be flatter than `_FLATTEST`."""
     size = np.sqrt(np.maximum(np.abs(np.diag(matrix)), 1e-12))
     values, vectors = np.linalg.eigh(matrix / np.outer(size, size))
-    return np.asarray((vectors / np.maximum(np.abs(values), floor)) @ vectors.T / np.outer(size, size))
+    return np.asarray((vectors / np.maximum(np.abs(values), _FLATTEST)) @ vectors.T / np.outer(size, size))

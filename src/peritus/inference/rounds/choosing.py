@@ -46,16 +46,8 @@ class Aim:
             weakness = optimize.brentq(gap, 0, beyond)
         on_grid = curves.loss(weakness)
         loss, square, signal = curves.means(np.column_stack([on_grid, on_grid**2, curves.slope(weakness)])).T
-        return cls(
-            curves,
-            weakness,
-            shares,
-            bank,
-            loss,
-            square - loss**2,
-            signal,
-            curves.dispersion * (loss - square),
-        )
+        doubt, noise = square - loss**2, curves.dispersion * (loss - square)
+        return cls(curves, weakness, shares, bank, loss, doubt, signal, noise)
 
     @property
     def on_bank(self) -> float:

@@ -151,9 +151,8 @@ class Curves:
 
         def priors(x: Floats) -> tuple[Floats, Floats]:
             prior = self.prior(start + sds * x)
-            return prior, np.array(
-                [self.prior(start + sds * (x + each)) - prior for each in 1e-6 * np.eye(len(x))]
-            ) * 1e6
+            nudged = np.array([self.prior(start + sds * (x + each)) for each in 1e-6 * np.eye(len(x))])
+            return prior, (nudged - prior) * 1e6
 
         def cost(x: Floats) -> tuple[float, Floats]:
             prior, changes = priors(x)
