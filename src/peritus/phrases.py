@@ -7,6 +7,8 @@ from typing import SupportsFloat
 UNDEFINED = "–"
 RARE = 20
 """An event is told as "1 in N" only from this N. Below it, a whole N is too coarse to match the per cent."""
+NEGLIGIBLE = 1e-6
+"""So near to none or all, as the limits from a tiny test can be, a share's digits mean nothing."""
 
 
 def number(value: float | None, decimals: int = 3) -> str:
@@ -16,10 +18,19 @@ def number(value: float | None, decimals: int = 3) -> str:
     return _written(value, decimals, two_figures_below=10**-decimals, top=1)
 
 
+def unitless(value: float | None, decimals: int = 3) -> str:
+    """A score or a ratio. With no unit to make it small, a negligible one is given as a bound."""
+    return "< 0.000001" if value and 0 < value < NEGLIGIBLE else number(value, decimals)
+
+
 def percent(share: float | None, decimals: int | None = None) -> str:
     """A share in per cent: unless told, to one decimal, and to two figures below 1%."""
     if share is None or not math.isfinite(share):
         return UNDEFINED
+    if 0 < share < NEGLIGIBLE:
+        return "< 0.0001%"
+    if 1 - NEGLIGIBLE < share < 1 - 1e-9:
+        return "> 99.9999%"
     if decimals is None:
         return _written(100 * share, 1, two_figures_below=1, top=100) + "%"
     return _written(100 * share, decimals, two_figures_below=10**-decimals, top=100) + "%"
@@ -48,7 +59,7 @@ def whole_percent(share: float | None) -> str:
 def times(ratio: float | None) -> str:
     """A ratio, to three figures from 1 to 1,000."""
     size = float(f"{ratio or 0:.3g}")
-    return number(ratio, 0 if size >= 100 else 1 if size >= 10 else 2)
+    return unitless(ratio, 0 if size >= 100 else 1 if size >= 10 else 2)
 
 
 def degrees_of_freedom(value: float | None) -> str:

@@ -125,12 +125,14 @@ def test_a_court_is_told_both_rates_their_bounds_and_what_inconclusives_do():
         }
     )
     result = peritus.report(peritus.load(counts, count="count"))
-    positives, negatives, inconclusives = (each.text for each in result.answers[:3])
+    positives, negatives, reach, inconclusives = (each.text for each in result.answers[:4])
     assert re.match(
-        r"6 false positives in 3,953 .*: 0.15%.* at most 1 in 334 \(0.30%\), if trials", positives
+        r"6 false positives in 3,953 .* \(0.15%\).* at most 1 in 334 \(0.30%\), if trials", positives
     )
-    assert re.match(r"611 false negatives in 4,314 .*: 14.2%.* at most 15.1%, if trials", negatives)
+    assert re.match(r"611 false negatives in 4,314 .* \(14.2%\).* at most 15.1%, if trials", negatives)
     assert re.findall(r"[\d.]+%", inconclusives) == ["0.12%", "7.5%", "20.8%", "54.8%"]
+    assert "611 of 8,189 (7.5%)" in inconclusives
+    assert re.search("items like these.* not casework's.* one case.$", reach)
     assert not re.search(r"1 in 1?\d\b(?!,)", page_html(result))
 
 

@@ -3,13 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peritus.phrases import number, p_value, percent
+from peritus.comparison.measures import MEASURES
+from peritus.phrases import number, p_value, percent, times
 from peritus.render.columns import column_text, holds_numbers, with_interval
 from peritus.render.exact import as_read
 
 
 def value_of(text):
-    return float(text.replace("−", "-").replace(",", "").rstrip("%"))
+    return float(text.replace("−", "-").replace(",", "").strip("<> %"))
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,11 @@ def test_numbers(value, text):
 def test_no_share_is_rounded_to_nothing_or_everything(share):
     assert 0 < value_of(number(share)) < 1
     assert 0 < value_of(percent(share)) < 100
+
+
+def test_the_limits_from_a_tiny_test_have_no_exponent():
+    assert [percent(each) for each in (1.5e-8, 2e-6, 1 - 3e-8)] == ["< 0.0001%", "0.00020%", "> 99.9999%"]
+    assert times(3.7e-11) == MEASURES["auc"].form(7.1e-8) == "< 0.000001"
 
 
 def test_a_tiny_p_is_a_bound():

@@ -10,7 +10,8 @@ from peritus.comparison.counts import Counts
 from peritus.comparison.jackknife import by_decisions
 from peritus.comparison.single import Method
 from peritus.inference.intervals import Interval, clopper_pearson
-from peritus.measure import Measure
+from peritus.measure import Form, Measure
+from peritus.phrases import unitless
 from peritus.study import ComparisonStudy
 
 
@@ -18,6 +19,7 @@ from peritus.study import ComparisonStudy
 class ComparisonMeasure(Measure):
     """It has a `tally` or an `interval`."""
 
+    form: Form = unitless
     tally: Callable[[Counts], tuple[Floats, Floats]] | None = None
     """For a share: its numerator and its denominator. Its interval is then exact."""
     interval: Method | None = None

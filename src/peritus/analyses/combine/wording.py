@@ -119,7 +119,7 @@ def methods(shown: Shown) -> tuple[tuple[str, ...], tuple[str, ...]]:
         (
             shown.has_inconclusives,
             "Inconclusives were left out for the headline, and also counted as correct, as errors, as "
-            "exclusions (Hofmann et al., 2020) and as half errors.",
+            "exclusions (Hofmann et al., 2020) and as half an error each.",
             ["hofmann2020"],
         ),
         (

@@ -98,7 +98,7 @@ def _non_response(tally: Tally, table: pl.DataFrame, threshold: float | None) ->
         missing = counted(row["unanswered"], f"unanswered {PAIRS[row['error']]} trial")
         yield (
             f"With the {missing}, the {NAMES[row['error']]} rate{_strength(tally)} could be anything from "
-            f"{percent(row['least'])} to {percent(row['most'])}. {verdict}"
+            f"{percent(row['least'])} to {percent(row['most'])}, before any allowance for sampling. {verdict}"
         )
 
 
@@ -114,8 +114,8 @@ def _concentration(tally: Tally, table: pl.DataFrame) -> Iterator[str]:
             )
             yield (
                 f"The {counted(rows[0]['k'], NAMES[error])}{_strength(tally)} came from "
-                f"{listed(list(whence))}. The rate of {percent(rows[0]['estimate'])} would be "
-                f"{listed(list(without))}."
+                f"{listed(list(whence))}, counting those with a decided {PAIRS[error]} trial. The rate of "
+                f"{percent(rows[0]['estimate'])} would be {listed(list(without))}."
             )
 
 

@@ -24,6 +24,10 @@ PAIRS = {error: f"{truth}-source" for error, truth in zip(ERRORS, TRUTHS, strict
 MOST_GROUPS = 3  # more are summed up as a range
 
 
+def rate_seen(share: float) -> str:
+    return percent(share) if share else "0%"
+
+
 def observed(row: Row) -> str:
     seen = f"{row['k']:,.0f} of {row['n']:,}"
     return f"{seen} ({percent(row['estimate'])})" if row["k"] else seen
@@ -35,7 +39,7 @@ def headline(tally: Tally, tables: Tables, error: str, level: float) -> str:
     rows = [row | {"definitive": end} for row, end in zip(every, ends, strict=True)]
     known = [row for row in rows if row["estimate"] is not None]
     if len(known) > MOST_GROUPS:
-        found = _range(tally, known)
+        found = _range(tally, known, level)
     elif len(rows) > 1 and known:
         each = (
             f"in {tally.cells.design.name(row)}, {_counts(tally, row)}, and at most {_bounds(tally, row)}"
@@ -91,13 +95,18 @@ def _confidence(tally: Tally, row: Row, level: float) -> str:
     )
 
 
-def _range(tally: Tally, rows: list[Row]) -> str:
+def _range(tally: Tally, rows: list[Row], level: float) -> str:
     low, high = (_extreme(tally, rows, pick(row["estimate"] for row in rows)) for pick in (min, max))
     every, ends = sum(row["k"] for row in rows), sum(row["definitive"]["k"] for row in rows)
     total = f" Together they had {every:,.0f} at any strength, with {ends:,.0f} definitive."
+    widest = max(rows, key=lambda row: row["upper"] or row["upper_binomial"])
+    bound = limit(widest, "upper" if widest["upper"] else "upper_binomial")
+    bound += " at any strength" * tally.has_qualified + " if every trial is independent" * (
+        not widest["upper"]
+    )
     return (
         f"of the {counted(len(rows), 'group')} with a known rate, the lowest was {low}; the highest was "
-        f"{high}.{total if tally.has_qualified else ''} Each has its own upper bound in the table."
+        f"{high}.{total if tally.has_qualified else ''} The highest {100 * level:g}% upper bound is {bound}."
     )
 
 

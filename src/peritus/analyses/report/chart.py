@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from peritus.analyses.errors.headline import NAMES
+from peritus.analyses.errors.headline import NAMES, rate_seen
 from peritus.analyses.errors.view.counted import TREATMENTS, Counted
+from peritus.analyses.errors.view.figures import note_rows
 from peritus.analyses.measures.view.scored import CELL, Scored
 from peritus.analyses.report import COURT, LABORATORY, RESEARCHER
 from peritus.analyses.report.people import LIMITS, group_scores, judged
 from peritus.analyses.track.view import STANDINGS
+from peritus.phrases import percent
 from peritus.render import marks
 from peritus.render.labels import shorten_all
 from peritus.render.style import as_percent, legend, look, looks_of, panels
@@ -37,7 +39,7 @@ class Chart:
     title: str
     caption: str
     panels: Mapping[str, pl.DataFrame]
-    """By the name of its axis. Each has the same `label`s, with `LIMITS`, and perhaps a `verdict`."""
+    """By the name of its axis. Each has the same `label`s, with `LIMITS`, and perhaps a `verdict` or `note`."""
     is_share: bool
     repeats: Sequence[str]
     """The report's figures that would show the same again."""
@@ -71,6 +73,7 @@ class Chart:
     @property
     def words(self) -> int:
         text = [self.title, self.plot.caption, *self.panels, *self.labels, *self.verdicts]
+        text += [note for rows in self.panels.values() for note in rows.get_column("note", default=())]
         return len(" ".join(text).split()) + MOST_TICKS * len(self.panels)
 
     def _draw(self, figure: Figure) -> None:
@@ -80,6 +83,8 @@ class Chart:
         for axes, (name, table) in zip(grid, self.panels.items(), strict=True):
             self._draw_rows(axes, table)
             axes.set_yticks(range(len(named)), named)
+            if "note" in table.columns:
+                note_rows(axes, table["note"].to_list())
             for value in self.references:
                 marks.reference_line(axes, value)
             if self.from_zero:
@@ -167,6 +172,14 @@ def _error_rates(parts: Parts, level: str) -> Chart | None:
         rates = rates.filter(inconclusives="dropped").with_columns(
             label="cell" if counts.cells > 1 else pl.lit("")
         )
+    if counts.cells == 1:
+        # A rare error and its bound are one dot on an axis that must hold the rate with inconclusives.
+        notes = [
+            "" if rate is None else f"{rate_seen(rate)} ({percent(upper)})"
+            for rate, upper in rates["estimate", "upper"].rows()
+        ]
+        rates = rates.with_columns(note=pl.Series(notes))
+        caption = f"Lines run from the rate seen to its {level} upper bound (bracketed)."
     drawn = {f"{name.capitalize()}s": rates.filter(error=error) for error, name in NAMES.items()}
     repeats = ["errors_forest" if counts.cells > 1 else "errors_rates"]
     return Chart(title, caption, drawn, is_share=True, repeats=repeats, from_zero=True)

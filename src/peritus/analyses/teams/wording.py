@@ -68,7 +68,7 @@ class Wording:
             if len(parts) > MOST_SAID:
                 yield from self._over_cells(table, f"{name} as {role}")
             for where, own in parts if len(parts) <= MOST_SAID else ():
-                opening = f"With {name} as {role}{where}, on held-out items"
+                opening = f"With {name} as {role}{where}, on items that were not used to set its threshold"
                 yield self._trade(opening, _team(own, "unanimous", size))
         yield from self._casework()
 
@@ -78,6 +78,7 @@ class Wording:
 
     def _trade(self, opening: str, team: Rows) -> str:
         errors, named, hedged = [], True, team["inconclusive"]["alone"] > 0
+        among = " on items with enough answers" * bool(self.tables["sizes"]["items_left_out"].sum())
         for measure, name in _ERRORS.items():
             if not (row := team.get(measure)):
                 continue
@@ -89,7 +90,7 @@ class Wording:
             left = percent(row["estimate"]) if row["estimate"] else f"none, though {bound}"
             errors.append(
                 f"{whole_percent(caught['estimate'])} of the "
-                f"{counted(round(row['alone'] * row['trials']), name[:-1])} would have been caught "
+                f"{counted(round(row['alone'] * row['trials']), name[:-1])}{among} would have been caught "
                 f"({self._span(caught, named=named)}), taking them from {percent(row['alone'])} of "
                 f"all {truth}-source comparisons to {left}"
             )
@@ -197,9 +198,9 @@ class Wording:
         if len(study.examiner) < _MANY_EXAMINERS:
             yield Caution(
                 "few_examiners",
-                f"The intervals hold for examiners like these {len(study.examiner)}. So few may include "
-                "nobody of a rare kind, such as a very weak examiner, with whom teams would disagree more "
-                "often.",
+                f"The intervals hold for examiners like the {len(study.examiner)} whose answers were used. "
+                "So few may include nobody of a rare kind, such as a very weak examiner, with whom teams "
+                "would disagree more often.",
             )
         if len(self.tables["agreement"]):
             yield from self._of_casework()

@@ -45,8 +45,10 @@ def comparison_study(table: Table, roles: Roles, options: FileOptions) -> Compar
             written = " and ".join(
                 filter(None, [quoted_list(list(filter(None, cells))), "empty cells" * ("" in cells)])
             )
+            repeats = weights[rows & (shared["presentation"] > 0)].sum()
+            again = f", including {counted(repeats, 'repeat')}" * bool(repeats)
             table = table.noted(
-                f"{what}, and not scored: {counted(weights[rows].sum(), 'trial')} ({written})."
+                f"{what}, and not scored: {counted(weights[rows].sum(), 'trial')} ({written}){again}."
             )
     study = ComparisonStudy(
         reading=table.reading,

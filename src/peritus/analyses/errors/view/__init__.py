@@ -10,7 +10,7 @@ import polars as pl
 
 from peritus.analyses.errors.view import figures
 from peritus.analyses.errors.view.counted import TREATMENTS, Counted, bound, fraction
-from peritus.phrases import number, percent
+from peritus.phrases import NEGLIGIBLE, UNDEFINED, number, percent, times, unitless
 from peritus.render.columns import out_of, shown, with_interval
 from peritus.render.view import Plot, Table, View
 from peritus.result import Result
@@ -64,8 +64,9 @@ def _captions(counted: Counted) -> tuple[str, str]:
     else:
         key += " The tick is the binomial bound, which takes every trial as independent."
         bounds = (
-            f"With {counted.level} confidence the true rate is no higher than the upper bound, which allows "
-            "for errors that cluster. The binomial bound does not, and is often too low."
+            f"With {counted.level} confidence the rate for examiners and items like these is no higher than "
+            "the upper bound, which allows for some of them having more errors than others. The binomial "
+            "bound takes every trial as independent, and is often too low."
         )
     strengths = " A definitive error is at the end of the scale; any strength is anywhere on that side."
     strengths = strengths if counted.has_qualified else ""
@@ -196,7 +197,7 @@ def _size(value: float | None) -> str:
     """Three figures above 1, and two below."""
     if not value:
         return number(value, 0)
-    return number(value, max((2 if value >= 1 else 1) - math.floor(math.log10(value)), 0))
+    return unitless(value, max((2 if value >= 1 else 1) - math.floor(math.log10(value)), 0))
 
 
 def _ratios(counted: Counted) -> pl.DataFrame:
@@ -207,14 +208,24 @@ def _ratios(counted: Counted) -> pl.DataFrame:
         .then("at least " + shown("lower", _size, "lower"))
         .when((value == 0) & upper.is_not_null())
         .then("at most " + shown("upper", _size, "upper"))
-        .when(value.is_not_null() & lower.is_not_null() & upper.is_null())
+        .when(value.is_not_null() & (lower >= NEGLIGIBLE) & upper.is_null())
         .then(pl.format("{} (at least {})", shown(value, _size), shown(lower, _size, "lower")))
         .when(value > 0)
         .then(with_interval("likelihood_ratio", form=_size))
     )
     return table.select(
-        *counted.naming(table), pl.col("conclusion").alias("Conclusion"), text.alias("Likelihood ratio")
+        *counted.naming(table),
+        pl.col("conclusion").alias("Conclusion"),
+        text.alias("Likelihood ratio"),
+        shown(value, _ratio_in_words, None).alias("That is"),
     )
+
+
+def _ratio_in_words(ratio: float | None) -> str:
+    """As the findings give it, which turn a ratio below 1 over."""
+    if not ratio:
+        return UNDEFINED
+    return f"{times(max(ratio, 1 / ratio))} times as likely if {'same' if ratio >= 1 else 'different'} source"
 
 
 def _predictive_values(counted: Counted) -> pl.DataFrame:

@@ -14,7 +14,7 @@ TREATMENTS = {
     "dropped": "left out",
     "correct": "as correct",
     "exclusion": "as exclusions",
-    "half": "as half errors",
+    "half": "as half an error",
     "error": "as errors",
 }
 STRENGTHS = {"definitive": "definitive", "any": "any strength"}

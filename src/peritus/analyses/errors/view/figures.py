@@ -73,6 +73,11 @@ def rate_axis(axes: Axes, least: float, notes: list[str]) -> None:
     axes.set_xticks([], minor=True)
     axes.set_xlim(-least / 4, 1.2)
     as_percent(axes.xaxis)
+    note_rows(axes, notes)
+
+
+def note_rows(axes: Axes, notes: list[str]) -> None:
+    """A few words to the right of each row."""
     if len(notes) <= marks.MOST_NAMED_ROWS:
         beside = axes.secondary_yaxis("right")
         # The layout leaves a secondary axis slightly too little room.

@@ -97,6 +97,7 @@ class Teller:
         test = p_is(row["p_adjusted"]) + f", allowing for {tested:,} comparisons" * (tested > 1)
         if self._clear(row):
             return f"{size}: {first if row['estimate'] > 0 else second} did better, beyond chance ({test})."
+        test += f"; a clear difference needs p below {1 - self.level:g}"
         return f"{size}. That could be chance ({test}), and does not show that the two are equal."
 
     def _errors(self) -> Iterator[str]:

@@ -30,8 +30,8 @@ _ASKED: Mapping[Audience, tuple[Sequence[Asked], Sequence[Asked]]] = {
         (laboratory.second_examiner, researcher.estimates),
     ),
     COURT: (
-        (court.error_rates, court.inconclusives, court.unanswered, laboratory.verdicts),
-        (researcher.algorithms, court.sources, laboratory.second_examiner, laboratory.agreement),
+        (court.error_rates, court.reach, court.inconclusives, court.unanswered, laboratory.verdicts),
+        (court.algorithms, court.sources, laboratory.second_examiner, laboratory.agreement),
     ),
 }
 """For each reader: what they must be told, and what is added while there is room."""

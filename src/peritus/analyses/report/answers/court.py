@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
-from peritus.analyses.errors.headline import MOST_GROUPS, NAMES, PAIRS, Row, limit, observed
+from peritus.analyses.errors.headline import MOST_GROUPS, NAMES, PAIRS, Row, limit, observed, rate_seen
 from peritus.analyses.errors.view.counted import Counted
+from peritus.analyses.report.answers import researcher
 from peritus.analyses.report.answers.fitting import Draft
+from peritus.comparison.bands import band_label
 from peritus.comparison.error_rates import ERRORS
 from peritus.phrases import counted, listed, percent
 from peritus.result import Result
@@ -15,15 +17,17 @@ Parts = Mapping[str, Result]
 _SAID = dict(zip(ERRORS, ("same source", "different source"), strict=True))
 
 
-def rates_of(counts: Counted, error: str, inconclusives: str = "dropped") -> pl.DataFrame:
-    """A row for each cell, with the errors of any strength."""
-    return counts.table("rates").filter(error=error, strength="any", inconclusives=inconclusives)
+def rates_of(
+    counts: Counted, error: str, inconclusives: str = "dropped", strength: str = "any"
+) -> pl.DataFrame:
+    """A row for each cell, with the `bound` to quote."""
+    rates = counts.table("rates").filter(error=error, strength=strength, inconclusives=inconclusives)
+    return rates.with_columns(bound=pl.coalesce("upper", "upper_binomial"))
 
 
 def span(shares: pl.Series) -> str:
     """One share, or the least to the greatest."""
-    known = shares.drop_nulls().sort()
-    return " to ".join(dict.fromkeys(percent(each) if each else "0%" for each in known[[0, -1]]))
+    return " to ".join(dict.fromkeys(map(rate_seen, shares.drop_nulls().sort()[[0, -1]])))
 
 
 def error_rates(parts: Parts) -> Iterator[Draft]:
@@ -32,8 +36,7 @@ def error_rates(parts: Parts) -> Iterator[Draft]:
     counts = Counted(parts["errors"])
     for error in ERRORS:
         question, rates = f"How often did examiners wrongly say {_SAID[error]}?", rates_of(counts, error)
-        known = rates.drop_nulls("estimate").with_columns(bound=pl.coalesce("upper", "upper_binomial"))
-        unknown = rates["n"].null_count()
+        known, unknown = rates.drop_nulls("estimate"), rates["n"].null_count()
         seen = float(rates.filter(pl.col("n").is_null())["k"].sum())
         reported = f", though {counted(seen, NAMES[error])} {'was' if seen == 1 else 'were'} reported" * bool(
             seen
@@ -42,7 +45,9 @@ def error_rates(parts: Parts) -> Iterator[Draft]:
             why = "a count is unknown" if unknown else f"no {PAIRS[error]} pair was decided"
             yield Draft(question, f"No {NAMES[error]} rate can be given, as {why}{reported}.")
             continue
-        end = ", if trials are independent" * known["upper"].has_nulls() + "."
+        end = (
+            ", if trials are independent" * known["upper"].has_nulls() + "." + _ratings_counted(counts, error)
+        )
         end += f" An unknown count leaves {counted(unknown, 'group')} with no rate{reported}." * bool(unknown)
         forced = counts.table("forced_rates").filter(error=error, strength="any", inconclusives="dropped")
         if len(forced := forced.drop_nulls("estimate")):
@@ -51,39 +56,92 @@ def error_rates(parts: Parts) -> Iterator[Draft]:
         yield Draft(question, *(each + end for each in wordings if each))
 
 
+def _ratings_counted(counts: Counted, error: str) -> str:
+    """Where the responses are numbers, the count of errors depends on where they were cut."""
+    scale = counts.result.scale
+    assert scale is not None
+    steps = [at for at, side in enumerate(scale.sides) if side == (1 if error == ERRORS[0] else -1)]
+    if len(steps) < 2 or all(any(map(str.isalpha, label)) for label in scale.labels):
+        return ""
+    return f" Ratings {band_label(scale.labels, steps[0], steps[-1])} count as {_SAID[error]}."
+
+
 def _bound(row: Row) -> str:
     return limit(row, "upper_binomial" if row["upper"] is None else "upper")
 
 
+def _highest_bound(rates: pl.DataFrame) -> str:
+    return _bound(rates.sort("bound").row(-1, named=True))
+
+
+def _share(row: Row) -> str:
+    return f" ({percent(row['estimate'])})" * bool(row["k"])
+
+
 def _of_one(counts: Counted, row: Row) -> list[str]:
-    error, ends = row["error"], ""
-    if counts.has_qualified:
-        sure = counts.table("rates").filter(error=error, strength="definitive", inconclusives="dropped")
-        ends = f", {sure['k'][0]:,.0f} of them definitive" * bool(row["k"])
-    rate = f": {percent(row['estimate'])}" * bool(row["k"])
-    errors, pairs = counted(row["k"], NAMES[error]) + ends, f" on {PAIRS[error]} pairs"
-    bound = f"With {counts.level} confidence the true rate is at most {_bound(row)}"
-    return [f"{errors}{',' * bool(ends)} in {row['n']:,} decisions{on}{rate}. {bound}" for on in (pairs, "")]
-
-
-def _of_many(counts: Counted, known: pl.DataFrame) -> list[str]:
-    name = f"{NAMES[known['error'][0]].capitalize()}s" + ", sure or not," * counts.has_qualified
-    ranked = known.sort("estimate", maintain_order=True)
-    low, high = (f"{observed(row)} for {row['cell']}" for row in ranked[[0, -1]].to_dicts())
-    bound = f"The highest {counts.level} upper bound is {_bound(known.sort('bound').row(-1, named=True))}"
-    each = "; ".join(f"{row['cell']}, {observed(row)}, at most {_bound(row)}" for row in known.to_dicts())
+    error, decided = row["error"], "decided " * counts.has_inconclusives
+    ends, bound = "", f"rate is at most {_bound(row)}"
+    if counts.has_qualified and row["k"]:
+        sure = rates_of(counts, error, strength="definitive").row(0, named=True)
+        ends = f", including {sure['k']:,.0f} definitive{_share(sure)}"
+        bound = f"rates are at most {_bound(row)} and {_bound(sure)}"
     return [
-        f"{name.removesuffix(',')}: {each}. Bounds have {counts.level} confidence"
-        * (len(known) <= MOST_GROUPS),
-        f"{name} ran from {low} to {high.removesuffix('.')}. {bound}" * (len(known) > 1),
-        f"{name} were {span(known['estimate'])}, by group. {bound}",
+        f"{counted(row['k'], NAMES[error])} in {counted(row['n'], f'{decided}{pairs}trial')}{_share(row)}"
+        f"{ends}. With {counts.level} confidence the true {bound}"
+        for pairs in (f"{PAIRS[error]} ", "")
     ]
 
 
-def _under(counts: Counted, inconclusives: str) -> str:
+def _of_many(counts: Counted, known: pl.DataFrame) -> list[str]:
+    error = known["error"][0]
+    name = f"{NAMES[error].capitalize()}s" + ", sure or not," * counts.has_qualified
+    ranked = known.sort("estimate", maintain_order=True)
+    low, high = (f"{observed(row)} for {row['cell']}" for row in ranked[[0, -1]].to_dicts())
+    each = "; ".join(f"{row['cell']}, {observed(row)}, at most {_bound(row)}" for row in known.to_dicts())
+    ends, highest = "", f"bound is {_highest_bound(known)}"
+    ends_bounded = ""
+    if counts.has_qualified:
+        sure = rates_of(counts, error, strength="definitive").drop_nulls("estimate")
+        ends = f" Definitive: {sure['k'].sum():,.0f} in all ({span(sure['estimate'])} by group)"
+        ends, ends_bounded = f"{ends}.", f"{ends}, at most {_highest_bound(sure)}."
+        highest = f"bounds are {_highest_bound(known)} and {_highest_bound(sure)}"
+    bound = f"The highest {counts.level} upper {highest}"
+    return [
+        f"{name.removesuffix(',')}: {each}.{ends_bounded} Bounds have {counts.level} confidence"
+        * (len(known) <= MOST_GROUPS),
+        f"{name} ran from {low} to {high.removesuffix('.')}.{ends} {bound}" * (len(known) > 1),
+        f"{name} were {span(known['estimate'])}, by group.{ends} {bound}",
+    ]
+
+
+def reach(parts: Parts) -> Iterator[Draft]:
+    """What the bounds are bounds on, and each caution that makes them less sure than they state."""
+    if "errors" not in parts or parts["errors"].tables["rates"]["estimate"].is_null().all():
+        return
+    codes, totals = {each.code for each in parts["errors"].cautions}, parts["errors"].tables["concentration"]
+    few = [
+        counted(min(totals.filter(source=source)["total"]), source)
+        for source in ("examiner", "item")
+        if f"few_{source}s" in codes
+    ]
+    reasons = [f"some rest on only {listed(few)}"] * bool(few)
+    reasons += ["the file names no items"] * ("no_items" in codes)
+    doubt = f" The bounds may be too low, as {listed(reasons)}." * bool(reasons)
+    yield Draft(
+        "Where do those rates apply?",
+        "To examiners and items like these. They are not casework's rates, nor the chance of error in one "
+        f"case.{doubt}",
+    )
+
+
+def _under(counts: Counted, inconclusives: str, *, with_counts: bool = False) -> str:
     """Both rates, under one way of counting."""
-    shares = {error: rates_of(counts, error, inconclusives)["estimate"].drop_nulls() for error in ERRORS}
-    return listed([f"{NAMES[error]}s {span(each)}" for error, each in shares.items() if len(each)])
+    told = []
+    for error in ERRORS:
+        if len(rates := rates_of(counts, error, inconclusives).drop_nulls("estimate")):
+            seen = observed(rates.row(0, named=True)) if with_counts else span(rates["estimate"])
+            told.append(f"{NAMES[error]}s {seen}")
+    return listed(told)
 
 
 def inconclusives(parts: Parts) -> Iterator[Draft]:
@@ -96,22 +154,39 @@ def inconclusives(parts: Parts) -> Iterator[Draft]:
     elif not undecided.sum():
         yield Draft(question, "There were none.")
     elif least := _under(counts, "correct"):
-        moved = f"gives {least}. Counting them as errors gives {_under(counts, 'error')}."
+        most = f"Counting them as errors gives {_under(counts, 'error')}."
         many = "at least " * undecided.has_nulls() + counted(float(undecided.sum()), "inconclusive")
+        start = f"Those rates leave out {many}. Counting these as correct, as some published rates do, gives"
         yield Draft(
             question,
-            f"Those rates leave out {many}. Counting these as correct, as some published rates do, {moved}",
-            f"They are left out. Counting them as correct {moved}",
+            # The counts show that the lower rates are the same errors among more trials.
+            f"{start} {_under(counts, 'correct', with_counts=True)}. {most}" * (counts.cells == 1),
+            f"{start} {least}. {most}",
+            f"They are left out. Counting them as correct gives {least}. {most}",
         )
 
 
 def unanswered(parts: Parts) -> Iterator[Draft]:
     if "errors" not in parts or parts["errors"].tables["non_response"].is_empty():
         return
-    table = parts["errors"].tables["non_response"].filter(strength="any", inconclusives="dropped")
-    most = table.drop_nulls("most").group_by("error", maintain_order=True).agg(pl.max("most"))
-    if reach := [f"{NAMES[error]}s could reach {percent(share)}" for error, share in most.rows()]:
-        yield Draft("What if the unanswered trials were errors?", f"Then {listed(reach)}.")
+    counts = Counted(parts["errors"])
+    table = counts.table("non_response").filter(strength="any", inconclusives="dropped").drop_nulls("most")
+    table = table.with_columns(pl.col("k", "n") + pl.col("unanswered"), estimate="most").sort("most")
+    if worst := [row for error in ERRORS for row in table.filter(error=error).tail(1).to_dicts()]:
+        full = listed([f"{NAMES[row['error']]}s {observed(row)}" for row in worst])
+        brief = listed([f"{NAMES[row['error']]}s {percent(row['most'])}" for row in worst])
+        where = ", in the worst group" * (counts.cells > 1)
+        yield Draft(
+            "What if the unanswered trials were errors?",
+            *(f"That gives {each}{where}. The true rates could be higher." for each in (full, brief)),
+        )
+
+
+def algorithms(parts: Parts) -> Iterator[Draft]:
+    """The researcher's answer, with its term explained."""
+    for each in researcher.algorithms(parts):
+        gloss = "AUC scores accuracy from 0.5 (guessing) to 1."
+        yield Draft(each.question, *(f"{text} {gloss}" for text in each.wordings))
 
 
 def sources(parts: Parts) -> Iterator[Draft]:
@@ -121,10 +196,9 @@ def sources(parts: Parts) -> Iterator[Draft]:
         pl.col("k") > 0, pl.col("total") > 1, strength="any", source="examiner"
     )
     if whence := [
-        f"{row['with_errors']:,} of {counted(row['total'], 'examiner')} made a {NAMES[row['error']]}"
-        for row in rows.to_dicts()
+        f"{row['with_errors']:,} of {row['total']:,} made a {NAMES[row['error']]}" for row in rows.to_dicts()
     ]:
-        yield Draft("Who erred?", *(f"{listed(whence[:most])}." for most in (2, 1)))
+        yield Draft("Who erred?", f"Of those deciding, {listed(whence)}.")
 
 
 def in_brief(parts: Parts) -> Iterator[Draft]:
