@@ -23,7 +23,9 @@ def headline_rates(result, strength):
 
 @pytest.fixture(scope="module")
 def rated():
-    return for_a_court(comparison_trials(skill=(0.5,)), scale="1..12")
+    return for_a_court(
+        comparison_trials(skill=(0.5,)).with_columns(pl.col("response").clip(4, 9)), scale="4..9"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +47,8 @@ def test_each_strength_has_its_own_count_rate_and_bound(rated):
 
 
 def test_where_ratings_were_cut_is_said(rated, with_gaps):
-    assert rated.answers[0].text.endswith("Ratings 7 to 12 count as same source.")
-    assert rated.answers[1].text.endswith("Ratings 1 to 6 count as different source.")
+    assert rated.answers[0].text.endswith("Ratings 7 to 9 count as same source.")
+    assert rated.answers[1].text.endswith("Ratings 4 to 6 count as different source.")
     assert "Ratings" not in told(with_gaps)
 
 
@@ -62,7 +64,7 @@ def test_groups_have_definitive_errors_and_what_weakens_their_bounds():
 def test_a_crowded_page_gives_no_bound_without_its_scope():
     said = told(report_of("crowded", "court"))
     assert said.count("upper bound") == 2
-    assert "not casework's rates" in said
+    assert "not casework rates" in said
 
 
 def test_unanswered_trials_give_a_count_and_no_ceiling(with_gaps):

@@ -132,7 +132,7 @@ def test_a_court_is_told_both_rates_their_bounds_and_what_inconclusives_do():
     assert re.match(r"611 false negatives in 4,314 .* \(14.2%\).* at most 15.1%, if trials", negatives)
     assert re.findall(r"[\d.]+%", inconclusives) == ["0.12%", "7.5%", "20.8%", "54.8%"]
     assert "611 of 8,189 (7.5%)" in inconclusives
-    assert re.search("items like these.* not casework's.* one case.$", reach)
+    assert re.search("items like these.* not casework rates.* one case.$", reach)
     assert not re.search(r"1 in 1?\d\b(?!,)", page_html(result))
 
 

@@ -1,7 +1,7 @@
 """What a measure of a comparison says about itself, beyond its name and range."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from peritus.arrays import Floats, Ints
@@ -19,7 +19,7 @@ from peritus.study import ComparisonStudy
 class ComparisonMeasure(Measure):
     """It has a `tally` or an `interval`."""
 
-    form: Form = unitless
+    form: Form = field(default=unitless, kw_only=False)
     tally: Callable[[Counts], tuple[Floats, Floats]] | None = None
     """For a share: its numerator and its denominator. Its interval is then exact."""
     interval: Method | None = None

@@ -39,7 +39,7 @@ class Chart:
     title: str
     caption: str
     panels: Mapping[str, pl.DataFrame]
-    """By the name of its axis. Each has the same `label`s, with `LIMITS`, and perhaps a `verdict` or `note`."""
+    """By axis name. Each has the same `label`s, with `LIMITS`, and perhaps a `verdict` or `note`."""
     is_share: bool
     repeats: Sequence[str]
     """The report's figures that would show the same again."""

@@ -129,7 +129,7 @@ def reach(parts: Parts) -> Iterator[Draft]:
     doubt = f" The bounds may be too low, as {listed(reasons)}." * bool(reasons)
     yield Draft(
         "Where do those rates apply?",
-        "To examiners and items like these. They are not casework's rates, nor the chance of error in one "
+        "To examiners and items like these. They are not casework rates, nor the chance of error in one "
         f"case.{doubt}",
     )
 
