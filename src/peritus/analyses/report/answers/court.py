@@ -12,6 +12,7 @@ from peritus.comparison.bands import band_label
 from peritus.comparison.error_rates import ERRORS
 from peritus.phrases import counted, listed, percent
 from peritus.result import Result
+from peritus.study import Scale
 
 Parts = Mapping[str, Result]
 _SAID = dict(zip(ERRORS, ("same source", "different source"), strict=True))
@@ -59,7 +60,7 @@ def error_rates(parts: Parts) -> Iterator[Draft]:
 def _ratings_counted(counts: Counted, error: str) -> str:
     """Where the responses are numbers, the count of errors depends on where they were cut."""
     scale = counts.result.scale
-    assert scale is not None
+    assert isinstance(scale, Scale)
     steps = [at for at, side in enumerate(scale.sides) if side == (1 if error == ERRORS[0] else -1)]
     if len(steps) < 2 or all(any(map(str.isalpha, label)) for label in scale.labels):
         return ""
