@@ -131,3 +131,5 @@ def test_seconds_among_milliseconds_are_doubted():
 def test_the_planted_guesser_alone_is_found(shared, factors):
     (doubt,) = guessing(shared / "data" / "simulated_factorial.csv", scale="1..6", factors=factors)
     assert doubt.message.startswith("1 examiner") and "P49" in doubt.message
+    assert "of 122, where the typical examiner took 1," in doubt.message
+    assert "in an unstated unit)" in doubt.message

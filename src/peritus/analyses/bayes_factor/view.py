@@ -55,6 +55,7 @@ def view(result: Result) -> View:
                 "The models that hold a term, against the same models without it.",
                 partial(_evidence, tables["terms"], "term"),
                 headline=len(tables["terms"]) > 1,
+                name="terms" * (len(tables["terms"]) > 1),
             ),
             Table(
                 "Sensitivity to the prior",

@@ -16,7 +16,7 @@ from peritus.result import Caution
 Tables = Mapping[str, pl.DataFrame]
 
 _GRADES = ((100, "extreme"), (30, "very strong"), (10, "strong"), (3, "moderate"))
-_DECISIVE = math.log(3)
+DECISIVE = math.log(3)
 
 
 def written(log_value: float) -> str:
@@ -99,7 +99,7 @@ def _about_numbers(tables: Tables) -> Iterator[Caution]:
             "A Bayes factor is too large to be held as a number, and is left empty. Its logarithm is given."
         )
         yield Caution("overflow", message)
-    side = (log > _DECISIVE).cast(int) - (log < -_DECISIVE).cast(int)
+    side = (log > DECISIVE).cast(int) - (log < -DECISIVE).cast(int)
     unsteady = (
         tables["sensitivity"].filter(side.n_unique().over("model") > 1)["model"].unique(maintain_order=True)
     )

@@ -1,6 +1,7 @@
 """What the tables of `measures` show, in plain words."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 
 import polars as pl
 
@@ -8,14 +9,19 @@ from peritus.analyses import measure_list
 from peritus.analyses.measure_list import headline_measure
 from peritus.analyses.measures import retest
 from peritus.analyses.measures.common import EVERYONE
+from peritus.analyses.measures.differences import drop_outs
 from peritus.analyses.measures.differences.claims import CellScores, Claims
 from peritus.analyses.measures.differences.findings import MOST_TOLD, DifferenceTeller, Row, with_limits
 from peritus.analyses.measures.differences.pairing import Pairing
-from peritus.measure import Form
-from peritus.phrases import listed, number
+from peritus.measure import Form, Measure
+from peritus.mentions import option
+from peritus.phrases import counted, listed, number
+from peritus.result import Caution
 from peritus.study import Term
 
 Tables = Mapping[str, pl.DataFrame]
+_STANDING = r"\b((non|not|in|ex)\W?)?(expert|novice)s?\b"
+"""With any prefix that undoes it, so that a non-expert is not taken for an expert."""
 
 
 class Teller:
@@ -27,7 +33,8 @@ class Teller:
         self.measure = measure_list.measure(headline_measure(self.tables["groups"]), self.cells.study.scale)
 
     def findings(self) -> tuple[str, ...]:
-        told = (*self.scores(), *self.differences(), *self.particulars(), *self.spread(), *self.reliability())
+        told = (*self.scores(), *self.differences(), *self.experts_and_novices(), *self.particulars())
+        told += (*self.spread(), *self.reliability())
         return (*told, *retest.finding(self.tables["retest"], self.measure, self.level))
 
     def scores_were(self, each: str) -> str:
@@ -72,15 +79,52 @@ class Teller:
         if rows := sorted(self.rows("groups"), key=lambda row: row["estimate"], reverse=descending):
             yield self.scores_were(self.each(rows, lambda row: self.with_interval(row, self.measure.form)))
 
+    def differences_in(self, measure: Measure) -> DifferenceTeller:
+        groups, own = self.tables["groups"].filter(measure=measure.key), self.tables["examiners"]
+        means = CellScores(self.pairing, groups["estimate"].to_numpy(), own[measure.key].to_numpy())
+        contrasts = self.rows("contrasts", measure.key, self.cells.contrasts)
+        effects = self.rows("effects", measure.key, list(self.cells.design.effects()))
+        return DifferenceTeller(Claims(means, measure), contrasts, effects, self.level)
+
+    @cached_property
+    def main_differences(self) -> DifferenceTeller:
+        return self.differences_in(self.measure)
+
     def differences(self) -> Iterator[str]:
-        groups, own = self.tables["groups"].filter(measure=self.measure.key), self.tables["examiners"]
-        scores = own[self.measure.key].to_numpy()
-        means = CellScores(self.pairing, groups["estimate"].to_numpy(), scores)
-        contrasts = self.rows("contrasts", terms=self.cells.contrasts)
-        effects = self.rows("effects", terms=list(self.cells.design.effects()))
-        teller = DifferenceTeller(Claims(means, self.measure), contrasts, effects, self.level)
-        yield from teller.sentences()
-        yield from teller.left_out(scores)
+        yield from self.main_differences.sentences()
+        yield from self.main_differences.left_out()
+
+    def effects_in_words(self) -> pl.DataFrame:
+        """The table `effects`, with a sentence on each interaction in the main measure."""
+        words = pl.col("term").replace_strict(
+            self.main_differences.interactions(), default=None, return_dtype=pl.String
+        )
+        return self.tables["effects"].with_columns(in_words=pl.when(measure=self.measure.key).then(words))
+
+    def drop_outs(self) -> Iterator[Caution]:
+        scores = self.tables["examiners"][self.measure.key].to_numpy()
+        contrasts = self.tables["contrasts"].filter(measure=self.measure.key)
+        return drop_outs.caution(self.pairing, self.measure, scores, contrasts)
+
+    def experts_and_novices(self) -> Iterator[str]:
+        """Where several groups are each named as one or the other."""
+        people = self.tables["examiners"].drop_nulls(self.measure.key)
+        standing = people["group"].str.to_lowercase().str.extract(_STANDING, 0).str.strip_suffix("s")
+        if people["group"].n_unique() < 3 or set(standing) != {"expert", "novice"}:
+            return
+        if people["examiner"].is_unique().all():
+            scores = {
+                name: people[self.measure.key].filter(standing == name).to_numpy()
+                for name in ("expert", "novice")
+            }
+            told = [
+                f"{self.measure.form(each.mean())} for the {counted(len(each), name)}"
+                for name, each in scores.items()
+            ]
+            yield (
+                f"With their groups joined, the mean {self.measure.in_text} was {listed(told)}. To test that "
+                f"difference, name a column that tells only those two apart in {option('group')}."
+            )
 
     def spread(self) -> Iterator[str]:
         scores = self.tables["examiners"][self.measure.key].drop_nulls().to_numpy()

@@ -83,9 +83,10 @@ def of_differences(contrasts: pl.DataFrame, effects: pl.DataFrame) -> list[State
         stated.append(
             (
                 "Main effects and interactions are contrasts of the cells' means, in which every cell weighs "
-                "the same, and their p values are not adjusted for one another. A standardised size is the "
-                "estimate over the pooled SD of examiners' scores in those cells.",
-                (),
+                "the same. Their p values are given both as they are and adjusted over the effects on one "
+                "measure (Holm, 1979), and an effect is claimed outright only on the adjusted one. A "
+                "standardised size is the estimate over the pooled SD of examiners' scores in those cells.",
+                ("holm1979",),
             )
         )
     if (effects["df1"] > 1).any():

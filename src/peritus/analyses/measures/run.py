@@ -45,7 +45,8 @@ def measures(study: Study, options: MeasuresOptions) -> Result:
         with_repeats, tables["examiners"], found.scorer, found.retested, options.level
     )
     added = algorithms.added(pairing.cells, tables, found.options.get("inconclusives"), options.level)
-    findings = found.teller(pairing, tables, options.level).findings()
+    teller = found.teller(pairing, tables, options.level)
+    findings, tables["effects"] = teller.findings(), teller.effects_in_words()
     stated = [
         *found.methods,
         *methods.of_intervals(pairing.cells, options.level, one_trial_each=found.one_trial_each),
@@ -60,6 +61,7 @@ def measures(study: Study, options: MeasuresOptions) -> Result:
         findings=(*findings[:1], *added.findings, *findings[1:]),
         cautions=(
             *found.cautions,
+            *teller.drop_outs(),
             *audit_design(pairing.cells, pairing.counted, tables["groups"]),
             *added.cautions,
         ),

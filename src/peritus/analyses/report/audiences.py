@@ -46,13 +46,15 @@ def usual_audience(study: Study, options: ReportOptions) -> Audience:
 
 
 _RESEARCH = {
-    "measures": Wanted(16, {HEADLINE, "interaction", "roc", "algorithm_roc", "estimates"}),
+    "measures": Wanted(
+        18, {HEADLINE, "further_scores", "simple_effects", "interaction", "roc", "algorithm_roc", "estimates"}
+    ),
     "explain": Wanted(6, {HEADLINE, "predictions"}),
     "track": Wanted(4, {"history"}),
     "errors": Wanted(3),
     "calibrate": Wanted(3, {"curves", "reliability"}),
     "pool": Wanted(2, {HEADLINE}),
-    "bayes_factor": Wanted(2),
+    "bayes_factor": Wanted(3, {"terms"}),
 }
 _BODIES: Mapping[tuple[Audience, str], Mapping[str, Wanted]] = {
     (LABORATORY, "comparison"): {
@@ -82,6 +84,7 @@ _OF_SCORES = {
     "undefined_scores",
     "too_many_contrasts",
     "no_control_group",
+    "drop_outs",
 }
 """Cautions of `measures` that bear only on its scores and contrasts, and not on verdicts or error rates."""
 

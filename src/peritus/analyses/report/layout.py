@@ -10,6 +10,7 @@ from typing import NamedTuple
 from peritus.analyses.report import LABORATORY, in_report
 from peritus.analyses.report.audiences import HEADLINE, MAIN_RESULTS, Wanted, body_for, is_aside
 from peritus.analyses.report.people import error_tables
+from peritus.analyses.report.reconciling import reconciled
 from peritus.render import paging
 from peritus.render.view import Part, Plot, Table, View, views_of_parts
 from peritus.result import Caution, Result
@@ -50,7 +51,10 @@ def laid_out(report: Result, repeated: Collection[str]) -> tuple[list[Part], lis
     assert report.reading is not None
     views = {part.analysis: (part, view) for part, view in _views(report, repeated)}
     wanted = body_for(report.options["audience"], report.scale.kind, views)
-    entries = [entry for name, each in wanted.items() for entry in _entries(*views[name], each)]
+    beside = reconciled({name: part for name, (part, _) in views.items()})
+    entries = [
+        entry for name, each in wanted.items() for entry in _entries(*views[name], each, beside.get(name, ()))
+    ]
     entries = entries or [entry for each in views.values() for entry in _entries(*each, MAIN_RESULTS)]
     cautions = _cautions(report, {entry.analysis for entry in entries} | ({"measures"} & views.keys()))
     before = [paging.HEADING, paging.of_text(" ".join(report.reading.notes))]
@@ -70,7 +74,7 @@ def laid_out(report: Result, repeated: Collection[str]) -> tuple[list[Part], lis
         own = [entry for entry in entries if entry.analysis == name]
         body[name] = _part(name, view.title, [entry.shown for entry in own])
         whole = [entry.content for entry in own if entry.shown is entry.content]
-        rest = [each for each in (*part.findings, *view.blocks) if each not in whole]
+        rest = [each for each in (*part.findings, *beside.get(name, ()), *view.blocks) if each not in whole]
         appendix.append(_part(name, view.title, rest, [each for each in aside if each in part.cautions]))
         aside = [each for each in aside if each not in part.cautions]
     return [body[name] for name in dict.fromkeys(entry.analysis for entry in entries)], cautions, appendix
@@ -99,10 +103,12 @@ def _views(report: Result, repeated: Collection[str]) -> Iterator[tuple[Result, 
         )
 
 
-def _entries(part: Result, view: View, wanted: Wanted) -> Iterator[_Entry]:
+def _entries(part: Result, view: View, wanted: Wanted, beside: Sequence[str] = ()) -> Iterator[_Entry]:
+    """`beside` reconciles its findings with another analysis's, so it has room as soon as they do."""
     name = part.analysis
     findings = [each for each in part.findings if wanted.about in each][: wanted.findings]
     yield from (_Entry(name, each, each, rank // 3) for rank, each in enumerate(findings))
+    yield from (_Entry(name, each, each, 0) for each in beside)
     few = part.design is None or len(part.design.cells) <= MOST_CELLS_DRAWN or name == "track"
     plots, figures, tables = {in_report(name, each) for each in wanted.blocks}, 0, 0
     for block in view.blocks:

@@ -13,6 +13,7 @@ from peritus.analyses import Analysis
 from peritus.analyses.report import ANALYSIS, JUDGE_OF_ROUNDS, LABORATORY, PARTS, ReportOptions, in_report
 from peritus.analyses.report.answers import answers_of
 from peritus.analyses.report.audiences import usual_audience
+from peritus.analyses.report.reconciling import reconciled
 from peritus.analyses.shared_options import Marked
 from peritus.analyses.track import Trained
 from peritus.analyses.verdicts import standings_as_verdicts, without_verdicts
@@ -136,10 +137,12 @@ def _merged(outcomes: Mapping[str, Result | str], study: Study, options: Mapping
     )
     # A laboratory tests its own people, and is not designing an experiment.
     unwanted = ["no_control_group"] * (options["audience"] == LABORATORY)
+    beside = reconciled({part.analysis: part for part in parts})
+    findings = (each for part in parts for each in (*part.findings, *beside.get(part.analysis, ())))
     return Result(
         analysis="report",
         tables=tables,
-        findings=tuple(dict.fromkeys(finding for part in parts for finding in part.findings)),
+        findings=tuple(dict.fromkeys(findings)),
         cautions=tuple(each for each in _distinct_cautions(parts) if each.code not in unwanted),
         methods=tuple(sentence for part in parts for sentence in part.methods),
         references=_distinct_references(reference for part in parts for reference in part.references),

@@ -53,7 +53,8 @@ def guessing(draft: Draft) -> Iterator[Doubt]:
         yield Doubt(
             "guessing_speed",
             f"{counted(len(named), 'examiner')} answered at guessing speed{part}, and not clearly better "
-            f"than chance ({who}). The typical examiner took {usual}. "
+            f"than chance ({who}, where the typical examiner took {usual}"
+            f"{'' if study.time_unit else ', in an unstated unit'}). "
             f"They are counted in the results; leave them out with {option('exclude')} on median_time, or "
             f"with {option('where')}.",
             (),

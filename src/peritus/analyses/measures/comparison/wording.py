@@ -140,6 +140,7 @@ class ComparisonTeller(Teller):
                 yield f"The share of {what} ({measure}) was {each}." + (
                     f" That weighs examiners alike; of all the trials it was {pooled}." if apart else ""
                 )
+                yield from self.differences_in(MEASURES[measure]).beyond(self.main_differences)
 
     def inconclusives(self) -> Iterator[str]:
         table = (

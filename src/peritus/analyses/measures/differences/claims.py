@@ -1,5 +1,6 @@
 """What a difference or an interaction says, in the direction in which a reader would tell it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -148,7 +149,10 @@ class Claims:
         return self.in_points(self.measure.form(abs(change)))
 
     def in_points(self, text: str) -> str:
-        return text.replace("%", " percentage points", 1) if self.measure.is_share else text
+        """The unit of a difference of shares is named once, and its limits go without."""
+        if not self.measure.is_share:
+            return text
+        return re.sub("%(?! interval)", "", text.replace("%", " percentage points", 1))
 
 
 def roles_in(design: Design, compared: list[int]) -> list[int]:

@@ -8,7 +8,6 @@ import numpy as np
 from peritus.analyses.measures.differences.claims import SIZE, Claims
 from peritus.analyses.measures.differences.pairing import Pairing
 from peritus.analyses.measures.differences.testing import Row
-from peritus.arrays import Floats
 from peritus.measure import Form
 from peritus.phrases import counted, degrees_of_freedom, listed, number, p_is
 
@@ -106,18 +105,45 @@ class DifferenceTeller:
             return ""
         return f" It would not be, allowing for the {len(self.effects)} effects tested."
 
+    def _claim(self, row: Row) -> str:
+        opening, _, end = self.claims.about(row["term"], row["estimate"]).rpartition(SIZE)
+        return opening + self._size(turned(row) if row["estimate"] < 0 else row) + end
+
     def _told(self, row: Row, *, adjusted: bool) -> str:
         upright = turned(row) if row["estimate"] < 0 else row
-        opening, _, end = self.claims.about(row["term"], row["estimate"]).rpartition(SIZE)
         verdict = self._verdict(upright, adjusted=adjusted) + self._among_effects(row)
-        claim = opening + self._size(upright) + end
-        return " ".join([claim, verdict, *self._non_response(upright), *self._compared(row)])
+        return " ".join([self._claim(row), verdict, *self._non_response(upright), *self._compared(row)])
 
-    def left_out(self, scores: Floats) -> Iterator[str]:
+    def interactions(self) -> dict[str, str]:
+        """What each says, by its term's name. With many levels, that is what its surest contrast says."""
+        said = {}
+        for effect in (row for row in self.effects if row["p"] is not None and len(row["term"].compared) > 1):
+            name, factors = self.claims.design.term_name(effect["term"]), effect["term"].compared.keys()
+            if effect["term"].df == 1:
+                said[name] = self._claim(effect)
+            elif parts := [
+                row
+                for row in self.contrasts
+                if row["p"] is not None and row["term"].compared.keys() == factors
+            ]:
+                claim = self._claim(min(parts, key=lambda row: row["p"]))
+                said[name] = f"Most clearly, {claim[0].lower()}{claim[1:]}"
+        return said
+
+    def beyond(self, main: "DifferenceTeller") -> Iterator[str]:
+        """The surest difference in this measure that the main one does not show."""
+        shown = {row["term"] for row in main.contrasts if row["p"] is not None and main._clear(row)}
+        clear = [row for row in self.contrasts if row["p"] is not None and self._clear(row)]
+        if new := [row for row in clear if row["term"] not in shown]:
+            told = self._told(min(new, key=lambda row: row["p"]), adjusted=len(self.contrasts) > 1)
+            yield f"{told} That does not allow for there being several measures."
+
+    def left_out(self) -> Iterator[str]:
         """Who lacks a side of a contrast within examiners, and where a few are on both sides of another."""
         pairing, examiner = self.pairing, self.pairing.cells.study.examiner
         if examiner is None or not pairing.cells.contrasts:
             return
+        scores = self.claims.cell_scores.scores
         defined, missing, overlapping = ~np.isnan(pairing.spread(scores)), np.zeros(len(examiner), bool), []
         for sides in filter(None, map(pairing.sides, pairing.cells.contrasts)):
             if not sides.separate:
@@ -191,9 +217,8 @@ class DifferenceTeller:
     def _non_response(self, row: Row) -> Iterator[str]:
         if open_to_non_response(row):
             low, high = row["non_response_lower"], row["non_response_upper"]
-            reach = self.claims.in_points(
-                f"{self.claims.measure.form(low)} to {self.claims.measure.form(high)}"
-            )
+            form = self.claims.measure.form
+            reach = f"{form(low).rstrip('%')} to {self.claims.in_points(form(high))}"
             could = "explain it" if low <= 0 else "leave it within chance"
             yield (
                 f"{counted(row['unanswered'], 'trial')} went unanswered, and answers to them could have put "

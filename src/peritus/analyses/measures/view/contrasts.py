@@ -19,6 +19,13 @@ class _Qualifier:
     meaning: str
 
 
+SAME_START = _Qualifier(
+    "Same start",
+    pl.col("same_start_estimate").is_not_null(),
+    lambda measure: shown("same_start_estimate", measure.difference),
+    "Same start is the difference after allowing for unequal first scores. Difference is still the one seen; "
+    "if that alone has p < 0.1, the interval spans both, and the test is the less convincing of the two.",
+)
 _QUALIFIERS = (
     _Qualifier(
         "Examiners",
@@ -29,13 +36,7 @@ _QUALIFIERS = (
         "Those who lack a score on a side are left out, so a change within examiners may not be the gap "
         "between the averages.",
     ),
-    _Qualifier(
-        "Same start",
-        pl.col("same_start_estimate").is_not_null(),
-        lambda measure: shown("same_start_estimate", measure.difference),
-        "Same start is the difference after allowing for unequal first scores. An interval leaves out 0 only "
-        "if it does so both ways.",
-    ),
+    SAME_START,
     _Qualifier(
         "If all answered",
         pl.col("unanswered") > 0,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ import polars as pl
 
 from peritus.analyses.measures.view.contrasts import contrasts_table
 from peritus.analyses.measures.view.scored import CELL, Scored, by_measure, score_axis
+from peritus.measure import Measure
 from peritus.render.columns import interval, shown, with_interval
 from peritus.render.marks import forest, forest_height, raincloud, raincloud_height
 from peritus.render.style import panels
@@ -39,9 +40,17 @@ def blocks(scored: Scored) -> Iterator[Plot | Table]:
     yield Table(
         f"Performance{by_group}",
         f"Each estimate is followed by its {scored.interval}.{meanings}",
-        partial(_summary, scored),
+        partial(_summary, scored, scored.measures),
         headline=True,
     )
+    further = [each for each in scored.measures[MOST_SIDE_BY_SIDE:] if each.featured]
+    if further and len(scored.cells) > MOST_SIDE_BY_SIDE:
+        yield Table(
+            "Further measures by group",
+            f"Each estimate is followed by its {scored.interval}.",
+            partial(_summary, scored, further),
+            name="further_scores",
+        )
     if not few:
         yield Table("What the measures mean", "", partial(_meanings, scored))
     yield Table(
@@ -80,14 +89,14 @@ def _rainclouds(scored: Scored, figure: Figure) -> None:
             axes.tick_params(labelleft=False)
 
 
-def _summary(scored: Scored) -> pl.DataFrame:
+def _summary(scored: Scored, measures: Sequence[Measure]) -> pl.DataFrame:
     """A column for each group if they are few; otherwise a row for each, with the main measures."""
     cells = {
         each.name: rows.select(with_interval(form=each.form)).to_series()
-        for each, rows in by_measure(scored["groups"], scored.measures)
+        for each, rows in by_measure(scored["groups"], measures)
     }
     if len(scored.cells) > MOST_SIDE_BY_SIDE or (len(cells) == 1 and len(scored.cells) > 1):
-        return pl.DataFrame({"Group": scored.cells} | dict(list(cells.items())[:4]))
+        return pl.DataFrame({"Group": scored.cells} | dict(list(cells.items())[:MOST_SIDE_BY_SIDE]))
     columns = {
         "All examiners" if label == "all" else label: [column[position] for column in cells.values()]
         for position, label in enumerate(scored.cells)

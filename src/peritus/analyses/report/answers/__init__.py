@@ -22,8 +22,15 @@ Asked = Callable[[Mapping[str, Result]], Iterator[Draft]]
 
 _ASKED: Mapping[Audience, tuple[Sequence[Asked], Sequence[Asked]]] = {
     RESEARCHER: (
-        (researcher.scores, researcher.algorithms, researcher.differences, laboratory.verdicts),
-        (researcher.explained, court.in_brief, researcher.estimates, laboratory.agreement),
+        (
+            researcher.scores,
+            researcher.algorithms,
+            researcher.differences,
+            researcher.drop_outs,
+            researcher.explained,
+            laboratory.verdicts,
+        ),
+        (court.in_brief, researcher.estimates, laboratory.agreement),
     ),
     LABORATORY: (
         (laboratory.standing, laboratory.changes, laboratory.errors_made, laboratory.agreement),

@@ -205,6 +205,8 @@ def sources(parts: Parts) -> Iterator[Draft]:
 def in_brief(parts: Parts) -> Iterator[Draft]:
     """The error rates, for a reader whose main question is another."""
     if "errors" in parts and (rates := _under(counts := Counted(parts["errors"]), "dropped")):
-        basis = ["sure or not"] * counts.has_qualified + ["by group"] * (counts.cells > 1)
+        basis = ["depending on the group"] * (counts.cells > 1) + [
+            "counting less sure answers too"
+        ] * counts.has_qualified
         basis += ["with inconclusives left out"] * counts.has_inconclusives
         yield Draft("How often were they wrong?", f"{', '.join([rates.capitalize(), *basis])}.")

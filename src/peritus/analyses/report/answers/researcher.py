@@ -1,20 +1,24 @@
 """What a researcher asks: how well each group did, and what made a difference."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import polars as pl
 
+from peritus.analyses.measures.differences.drop_outs import DROP_OUTS
 from peritus.analyses.measures.differences.findings import Row, open_to_non_response, turned, with_limits
 from peritus.analyses.measures.view.scored import CELL, Scored
 from peritus.analyses.pool.estimation.wording import ERRORS, TYPICAL, error_to_judge_by
-from peritus.analyses.report.answers.fitting import Draft, sentences
+from peritus.analyses.report.answers.fitting import Draft, sentences, words
 from peritus.analyses.report.people import group_scores
+from peritus.analyses.report.reconciling import extrapolation, name_of, tests_of_measures, tests_of_model
 from peritus.phrases import counted, listed, number, p_is
 from peritus.result import Result
 from peritus.study import Term
 
 Parts = Mapping[str, Result]
-MOST_LISTED = 4
+MOST_LISTED, MOST_PAIRS = 4, 6
+_MOST_WORDS_OF_MODEL = 40
 _MEANS = {"auc": " (0.5 is guessing, 1 is perfect)"}
 
 
@@ -46,73 +50,110 @@ def differences(parts: Parts) -> Iterator[Draft]:
         return
     rows = scored.result.tables["effects"].filter(measure=scored.headline).to_dicts()
     effects: list[Row] = [row | {"of": term} for row, term in zip(rows, scored.design.effects(), strict=True)]
+    tested = sorted((row for row in effects if row["p"] is not None), key=lambda row: row["p"])
     question, alpha = "What made a difference?", 1 - scored.result.options["level"]
-    if not (tested := [row for row in effects if row["p"] is not None]):
-        yield Draft(question, "No factor could be tested as a whole." + _pairs(scored, alpha))
-        return
-    if len(tested) == 1:
-        row = tested[0]
-        shown = "is beyond chance" if row["p"] < alpha else "could be chance"
-        verdict = f"{shown} ({p_is(row['p'])}).{_caveats(tested)}"
-        plain = f"The effect of {row['term'].replace(':', ' × ')} {verdict}"
-        sized = f"{_size(scored, row, row['of'])}. That {verdict}" if _is_simple(row["of"]) else ""
-        yield Draft(question, sized or plain + _pairs(scored, alpha), plain, f"The effect {verdict}")
-        return
-    # As in the findings, an effect is claimed outright only if it survives the number of effects tested.
-    clear = sorted((row for row in tested if row["p_adjusted"] < alpha), key=lambda row: row["p"])
+    if not tested:
+        yield Draft(
+            question, *(f"No factor could be tested as a whole.{each}" for each in _pairs(scored, alpha))
+        )
+    elif len(tested) == 1:
+        yield Draft(question, *_one_effect(scored, tested[0], alpha))
+    else:
+        yield Draft(question, *_several_effects(scored, tested, alpha))
+
+
+def _one_effect(scored: Scored, row: Row, alpha: float) -> list[str]:
+    shown = "is beyond chance" if row["p"] < alpha else "could be chance"
+    verdict = f"{shown} ({p_is(row['p'])}).{_caveats(scored, [row])}"
+    plain = f"The effect of {name_of(row)} {verdict}"
+    if _is_simple(row["of"]):
+        return [f"{_size(scored, row)} That {verdict}", plain, f"The effect {verdict}"]
+    return [*(plain + each for each in _pairs(scored, alpha)), plain, f"The effect {verdict}"]
+
+
+def _several_effects(scored: Scored, tested: list[Row], alpha: float) -> list[str]:
+    """An interaction leads, and no size is given for a main effect that it qualifies.
+
+    As in the findings, an effect is claimed outright only if it survives the number of effects tested.
+    """
+    clear = [row for row in tested if row["p_adjusted"] < alpha]
     weaker = [row for row in tested if row["p"] < alpha and row not in clear]
-    rest = len(tested) - len(clear) - len(weaker)
+    rest = [row for row in tested if row["p"] >= alpha]
+    lead = next((row for row in clear + weaker if row["in_words"]), None)
+    qualified = lead["of"].compared.keys() if lead else set()
+    sizes = [
+        _size(scored, row)
+        for row in clear
+        if _is_simple(row["of"]) and qualified.isdisjoint(row["of"].compared)
+    ]
+    sizes = [lead["in_words"], *sizes] if lead else sizes
 
-    def told(most: int, *, sized: bool = False) -> str:
+    def told(most_sized: int, most_named: int, *, with_rest: bool = False) -> str:
         def names(rows: list[Row]) -> str:
-            terms = [row["term"].replace(":", " × ") for row in rows]
-            return listed(terms, most) if most else counted(len(rows), "effect")
+            return (
+                listed(list(map(name_of, rows)), most_named) if most_named else counted(len(rows), "effect")
+            )
 
-        sizes = [f" {_size(scored, row, row['of'])}." for row in clear if sized and _is_simple(row["of"])]
         return (
-            (f"Beyond chance: {names(clear)}." if clear else "No effect is clearly beyond chance.")
-            + "".join(sizes[:2])
+            "".join(f"{each} " for each in sizes[:most_sized])
+            + (f"Beyond chance: {names(clear)}." if clear else "No effect is clearly beyond chance.")
             + f" Only before allowing for the {len(tested)} tests: {names(weaker)}." * bool(weaker)
-            + f" Chance could explain the other{f' {rest:,}' * (rest > 1)}."
-            * bool(rest and (clear or weaker))
-            + _caveats(clear + weaker or tested)
+            + f" Could be chance: {names(rest)}." * bool(with_rest and rest and (clear or weaker))
+            + _caveats(scored, clear + weaker or tested)
         )
 
-    yield Draft(question, told(4, sized=True), told(4), told(0))
+    return [told(2, 4, with_rest=len(rest) <= 2), told(2, 4), told(1, 4), told(1, 0), told(0, 4), told(0, 0)]
+
+
+def drop_outs(parts: Parts) -> Iterator[Draft]:
+    if "measures" in parts and (caution := _drop_outs(parts["measures"])):
+        who, why, *_ = sentences(caution)
+        yield Draft("Who is missing?", f"{who} {why}", f"{who} So the averages do not show the change.")
+
+
+def _drop_outs(measures: Result) -> str | None:
+    return next((each.message for each in measures.cautions if each.code == DROP_OUTS), None)
 
 
 def _is_simple(term: Term) -> bool:
     return term.df == 1 and len(term.compared) == 1
 
 
-def _size(scored: Scored, row: Row, term: Term) -> str:
+def _size(scored: Scored, row: Row) -> str:
     measure = scored.measure(scored.headline)
-    ((at, levels),) = term.compared.items()
+    ((at, levels),) = row["of"].compared.items()
     first, second = (scored.design.factors[at].named(each) for each in levels)
     if row["estimate"] < 0:
         row, first, second = turned(row), second, first
     size = with_limits(row, measure.difference, scored.result.options["level"])
     if abs(row["estimate"]) < 1e-12:
-        return f"{first} and {second} differed by {size}"
-    return f"{measure.name} was higher for {first} than for {second} by {size}"
+        return f"{first} and {second} differed by {size}."
+    return f"{measure.name} was higher for {first} than for {second} by {size}."
 
 
-def _pairs(scored: Scored, alpha: float) -> str:
+def _pairs(scored: Scored, alpha: float) -> list[str]:
+    """The clear differences between two cells: by name if they are few and of one factor, then counted."""
     rows = scored["contrasts"].filter(measure=scored.headline).drop_nulls("p_adjusted")
-    clear = len(rows.filter(pl.col("p_adjusted") < alpha))
-    return f" Of {counted(len(rows), 'comparison')}, {clear or 'none'} showed a clear difference." * bool(
-        len(rows)
-    )
+    clear = rows.filter(pl.col("p_adjusted") < alpha).sort("p")
+    count = f" Of {counted(len(rows), 'comparison')}, {len(clear) or 'none'} showed a clear difference."
+    if not 0 < len(clear) <= MOST_PAIRS or len(scored.design.varying) > 1:
+        return [count * bool(len(rows))]
+    named, below = scored.design.factors[scored.design.varying[0]].named, defaultdict(list)
+    for first, second, estimate in clear["first", "second", "estimate"].rows():
+        high, low = (first, second) if estimate > 0 else (second, first)
+        below[named(high)].append(named(low))
+    pairs = ", and ".join(f"for {high} than for {listed(lows)}" for high, lows in below.items())
+    return [f" {scored.measure(scored.headline).name} was clearly higher {pairs}.", count]
 
 
-def _caveats(rows: list[Row]) -> str:
+def _caveats(scored: Scored, rows: list[Row]) -> str:
     """What, apart from chance, the findings say could lie behind these effects."""
-    allowed = all(row["plain_p"] is not None for row in rows if row["differed_at_start"])
-    start = f" People differed at the start, which the test {'allows' if allowed else 'does not allow'} for."
-    lost = max(row["left_out"] or 0 for row in rows)
+    unequal = [row for row in rows if row["differed_at_start"]]
+    allowed = all(row["plain_p"] is not None for row in unequal)
+    lost = 0 if _drop_outs(scored.result) else max(row["left_out"] or 0 for row in rows)
     unanswered = any(row["lower"] is not None and open_to_non_response(row) for row in rows)
     return (
-        start * any(row["differed_at_start"] for row in rows)
+        f" The test {'allows' if allowed else 'does not allow'} for unequal first scores." * bool(unequal)
         + " Unanswered trials could change that." * unanswered
         + f" That leaves out {counted(lost, 'examiner')} with a score missing." * bool(lost)
     )
@@ -149,8 +190,33 @@ def algorithms(parts: Parts) -> Iterator[Draft]:
 
 
 def explained(parts: Parts) -> Iterator[Draft]:
-    if "explain" in parts and parts["explain"].findings:
-        yield Draft("What does the model add?", parts["explain"].findings[0], "See the findings below.")
+    """The terms that only the model finds, and those that only the model does not."""
+    if "explain" not in parts:
+        return
+    question, model = "What does the model add?", parts["explain"]
+    if not (own := tests_of_model(model)):
+        yield Draft(question, *model.findings[:1], "See the findings below.")
+        return
+    alpha, seen = 1 - model.options["level"], tests_of_measures(parts)
+    claimed = {key for key, row in seen.items() if row["p_adjusted"] < alpha}
+    new = [row for key, row in own.items() if row["p"] < alpha and key not in claimed]
+    lost = [row for key, row in own.items() if key in seen and seen[key]["p"] < alpha <= row["p"]]
+    scale = "d′" if next(iter(own.values()))["on"] == "discrimination" else "absolute error"
+
+    opening = f"In {scale}, it finds no {'further ' * bool(claimed)}effect."
+    names = list(map(name_of, new))
+    missed = f" It shows no effect of {listed(list(map(name_of, lost)), MOST_LISTED)}"
+    missed += ", but has to extrapolate." if any(extrapolation(model, row) for row in lost) else "."
+
+    def told(terms: list[str]) -> str:
+        unadjusted = ", with p not adjusted" * (len(own) > 1)
+        found = f"In {scale}{unadjusted}, it {'also ' * bool(claimed)}finds {listed(terms, MOST_LISTED)}."
+        return (found if new else opening) + missed * bool(lost)
+
+    with_p = [f"{name} ({p_is(row['p'])})" for name, row in zip(names, new, strict=True)]
+    # The last wording is given room before other answers are told in full, so it is vague only if it must be.
+    too_long = words(told(names)) > _MOST_WORDS_OF_MODEL
+    yield Draft(question, told(with_p), told(names), "See the findings below." * too_long)
 
 
 def estimates(parts: Parts) -> Iterator[Draft]:
