@@ -64,7 +64,7 @@ def test_a_wrong_key_is_flagged_and_the_hardest_items_are_not():
     assert items.filter("flagged")["item"].to_list() == ["i010"]
     against, better = items.select("better_against", "better_examiners").row(10)
     assert 15 <= better < 20  # Half of the 30, with those who tie.
-    assert f"i010 ({against:.0f} of {better})" in bank_cautions(items)[0].message
+    assert f"i010 ({against:.0f} of the best {better})" in bank_cautions(items)[0].message
 
 
 def test_a_wrong_frequency_is_flagged():

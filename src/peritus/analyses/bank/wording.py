@@ -19,11 +19,11 @@ def bank_cautions(items: pl.DataFrame, fate: str = "They are scored as recorded.
     if flagged.is_empty():
         return ()
     names = [
-        f"{item} ({against:.0f} of {better:,})"
+        f"{item} ({against:.0f} of the best {better:,})"
         for item, against, better in flagged.select("item", "better_against", "better_examiners").rows()
     ]
     message = (
-        f"The better examiners answered against the recorded truth of {counted(len(names), 'item')}: "
+        f"Examiners who did best elsewhere contradicted the recorded truth of {counted(len(names), 'item')}: "
         f"{listed(names, 6)}. Such an item is wrongly keyed or else very misleading, so check its truth. "
         f"{fate if len(names) > 1 else fate.replace('They are', 'It is')}"
     )

@@ -74,7 +74,7 @@ def curves(result: Result, figure: Figure) -> None:
         axes.set_title(f"{title}\n{drawn}{counted(len(everyone), 'examiner')}", size="medium")
     more = f" (the first {MOST_PANELS} of {len(cells)} groups)" if len(cells) > MOST_PANELS else ""
     figure.supxlabel(f"Truth{more}", size="medium")
-    figure.supylabel("Typical answer, μ", size="medium")
+    figure.supylabel("Typical answer", size="medium")
 
 
 def split(result: Result, figure: Figure) -> None:

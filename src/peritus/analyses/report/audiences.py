@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from peritus.analyses.report import COURT, LABORATORY, RESEARCHER, Audience, ReportOptions
-from peritus.study import ComparisonStudy, Study
+from peritus.study import ComparisonStudy, EstimationStudy, Study
 
 MOST_IN_A_LABORATORY = 30
 HEADLINE = "headline"
@@ -34,7 +36,10 @@ def usual_audience(study: Study, options: ReportOptions) -> Audience:
     if study.round is not None or options.pass_mark is not None:
         return LABORATORY
     if not isinstance(study, ComparisonStudy):
-        return RESEARCHER
+        assert isinstance(study, EstimationStudy)
+        few = study.examiner is not None and len(study.examiner) <= MOST_IN_A_LABORATORY
+        is_a_test = few and not study.design.varying and not np.isnan(study.truth).any()
+        return LABORATORY if is_a_test else RESEARCHER
     if not study.has_truth.all():
         return LABORATORY
     if study.count is not None or study.examiner is None:
@@ -58,16 +63,15 @@ _RESEARCH = {
 }
 _BODIES: Mapping[tuple[Audience, str], Mapping[str, Wanted]] = {
     (LABORATORY, "comparison"): {
-        "track": Wanted(8, {HEADLINE, "history"}),
-        "measures": Wanted(blocks={"verdicts"}),
+        "track": Wanted(8, {HEADLINE, "history", "as_scored"}),
+        "measures": Wanted(blocks={"verdicts", "answers_given"}),
         "errors": Wanted(blocks={"who_erred", "where_they_erred"}),
         "teams": Wanted(3, {"disagreements"}),
     },
     (LABORATORY, "estimation"): {
-        "track": Wanted(8, {HEADLINE, "history"}),
+        "track": Wanted(8, {HEADLINE, "history", "as_scored"}),
         "measures": Wanted(blocks={"verdicts", "scores", "estimates"}),
         "calibrate": Wanted(1, {"curves", "reliability"}),
-        "pool": Wanted(1),
     },
     (COURT, "comparison"): {
         "errors": Wanted(12, {HEADLINE, "sources", "ratios"}),
@@ -93,7 +97,7 @@ def body_for(audience: Audience, kind: str, analyses: Collection[str]) -> dict[s
     """In the reader's order."""
     body = {name: each for name, each in _BODIES.get((audience, kind), _RESEARCH).items() if name in analyses}
     if (audience, kind) == (LABORATORY, "comparison") and "measures" in body and "errors" not in body:
-        body["measures"] = Wanted(blocks={"verdicts", "decisions"})
+        body["measures"] = Wanted(blocks={"verdicts", "answers_given", "decisions"})
     return body
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from peritus.analyses.report import LABORATORY, in_report
 from peritus.analyses.report.audiences import HEADLINE, MAIN_RESULTS, Wanted, body_for, is_aside
-from peritus.analyses.report.people import error_tables
+from peritus.analyses.report.people import laboratory_tables
 from peritus.analyses.report.reconciling import reconciled
 from peritus.render import paging
 from peritus.render.view import Part, Plot, Table, View, views_of_parts
@@ -84,16 +84,12 @@ def _views(report: Result, repeated: Collection[str]) -> Iterator[tuple[Result, 
     present = {part.analysis for part in report.parts}
     left_out = {*repeated, *(name for name, analysis in _REPEATS.items() if analysis in present)}
     for part, view in views_of_parts(report):
-        added = (
-            error_tables(part)
-            if (part.analysis, report.options["audience"]) == ("errors", LABORATORY)
-            else ()
-        )
+        added = laboratory_tables(part) if report.options["audience"] == LABORATORY else ()
         blocks = [
             replace(each, build=cache(each.build))
             if isinstance(each, Table)
             else replace(each, name=in_report(part.analysis, each.name))
-            for each in (*added, *view.blocks)
+            for each in (*view.blocks, *added)
         ]
         yield (
             part,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
+from peritus.analyses.teams.wording import with_outcomes
 from peritus.phrases import number, percent, whole_percent
 from peritus.render import marks
 from peritus.render.columns import cell_column, shown, with_interval
@@ -81,8 +82,7 @@ def _teams(tables: Mapping[str, pl.DataFrame], cell: list[pl.Expr], level: str) 
         "comparisons."
     )
     if "trade" in tables:
-        rows = pl.concat([rates, tables["trade"].rename({"outcome": "measure"})], how="diagonal")
-        rows = rows.filter(pl.col("size") > 1)
+        rows = with_outcomes(tables).filter(pl.col("size") > 1)
         first = rows.filter(pl.col("size") <= max(3, rows["size"].to_numpy().min()))
         yield Table(
             "What a team gains and loses", meaning, partial(_across, first, cell, _TRADE), headline=True
@@ -117,7 +117,9 @@ def _teams(tables: Mapping[str, pl.DataFrame], cell: list[pl.Expr], level: str) 
     caption = (
         "Inconclusives are in every denominator, and each trial weighs alike. AUC is of all the teams' mean "
         "ratings together. So at size 1 a figure can differ from the headline error rate, or from the mean "
-        "of the examiners' own. Examinations are for each item, in this study's mix."
+        "of the examiners' own. Examinations are for each item, in this study's mix. Intervals are "
+        "two-sided, so they reach above a one-sided bound. Where few erred, a team's upper limit can be "
+        "above one examiner's: the study cannot rule out that errors fall together, and carry a vote."
     )
     yield Table("Teams' rates", caption, partial(_listed, rates, cell), headline="trade" not in tables)
 

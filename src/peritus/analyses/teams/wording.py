@@ -19,6 +19,8 @@ from peritus.study.design import EVERYBODY
 MOST_SAID = 3
 """With more cells than this, a finding gives their range."""
 _ERRORS = {"false_positive": "false positives", "false_negative": "false negatives"}
+FEWEST_ERRORS = 10
+"""With fewer of a kind, the share that a team would catch is only in the tables."""
 _MANY_EXAMINERS = 30
 _FEW_ITEMS = 0.5  # of the trials, below which a size speaks for only part of the study
 Rows = Mapping[str, Mapping[str, Any]]
@@ -44,9 +46,7 @@ class Wording:
         return [(f" in {self.cells.design.name(part.row(0, named=True))}" * several, part) for part in parts]
 
     def findings(self) -> Iterator[str]:
-        rows = pl.concat(
-            [self.tables["rates"], self.tables["trade"].rename({"outcome": "measure"})], how="diagonal"
-        )
+        rows = with_outcomes(self.tables)
         cells = self._by_cell(rows.filter(pl.col("size") > 1))
         if len(cells) > MOST_SAID:
             yield from self._over_cells(rows)
@@ -77,20 +77,21 @@ class Wording:
         return f"{name}{whole_percent(row['lower'])} to {whole_percent(row['upper'])}"
 
     def _trade(self, opening: str, team: Rows) -> str:
-        errors, named, hedged = [], True, team["inconclusive"]["alone"] > 0
-        among = " on items with enough answers" * bool(self.tables["sizes"]["items_left_out"].sum())
+        errors, named = [], True
+        sizes = self.tables["sizes"].filter(size=team["inconclusive"]["size"])
+        among = " on items with enough answers" * bool(sizes["items_left_out"].sum())
         for measure, name in _ERRORS.items():
             if not (row := team.get(measure)):
                 continue
-            bound = f"the true rate may be up to {percent(row['upper'])}"
-            if not row["alone"]:
-                errors.append(f"there were no {name} to catch ({bound})")
+            if (made := _errors(row)) < FEWEST_ERRORS:
+                few = f"too few {name} ({made}) to tell what share would be caught"
+                errors.append(f"there were {few if made else f'no {name} to catch'}")
                 continue
+            bound = f"the true rate may be up to {percent(row['upper'])}"
             caught, truth = team[f"{measure}s_caught"], "same" if "neg" in measure else "different"
             left = percent(row["estimate"]) if row["estimate"] else f"none, though {bound}"
             errors.append(
-                f"{whole_percent(caught['estimate'])} of the "
-                f"{counted(round(row['alone'] * row['trials']), name[:-1])}{among} would have been caught "
+                f"{whole_percent(caught['estimate'])} of the {made:,} {name}{among} would have been caught "
                 f"({self._span(caught, named=named)}), taking them from {percent(row['alone'])} of "
                 f"all {truth}-source comparisons to {left}"
             )
@@ -104,20 +105,28 @@ class Wording:
         price = f" The price is {' and '.join(lost)}, which become inconclusive." * bool(lost)
         return (
             f"{opening}, {'; and '.join(errors)}.{price} In all, inconclusives go from "
-            f"{percent(undecided['alone'])} to {percent(undecided['estimate'])}.{self._basis(hedged)}"
+            f"{percent(undecided['alone'])} to {percent(undecided['estimate'])}.{self._basis(team)}"
         )
 
-    def _basis(self, hedged: bool) -> str:
-        """Why one examiner's rates here may not be the headline error rates."""
-        reasons = ["count inconclusives among the comparisons"] * hedged
-        reasons += ["leave out items with too few answers"] * bool(
-            self.tables["sizes"]["items_left_out"].sum()
-        )
-        return f" Unlike the headline error rates, these {listed(reasons)}." if reasons else ""
+    def _basis(self, team: Rows) -> str:
+        """Where the figures come from, and why one examiner's rates here may differ from those elsewhere."""
+        said = " These are estimates, from combining answers that were given independently."
+        decided = [
+            f"{name} were {percent(row['alone'] / (row['alone'] + team[right]['alone']))}"
+            for (wrong, name), right in zip(_ERRORS.items(), ("specificity", "sensitivity"), strict=True)
+            if (row := team.get(wrong)) and _errors(row) >= FEWEST_ERRORS
+        ]
+        if decided and team["inconclusive"]["alone"] > 0:
+            said += (
+                " The rates count inconclusives among the comparisons: of only those that one examiner "
+                f"decided, {listed(decided)}."
+            )
+        return said
 
     def _over_cells(self, rows: pl.DataFrame, who: str = "") -> Iterator[str]:
         size = rows.filter(pl.col("size") > 1)["size"].to_numpy().min()
         team = rows.filter(rule="unanimous", size=size).drop_nulls("estimate")
+        team = with_enough_errors(team, self.cells.design.keys)
 
         def ranges(outcomes: Mapping[str, str]) -> str:
             found = {name: team.filter(measure=each)["estimate"].sort() for each, name in outcomes.items()}
@@ -127,7 +136,8 @@ class Wording:
                 if len(each)
             )
 
-        caught = ranges({f"{measure}s_caught": name for measure, name in _ERRORS.items()}) or "no error"
+        caught = ranges({f"{measure}s_caught": name for measure, name in _ERRORS.items()})
+        caught = f"{caught} (where there were enough to tell)" if caught else "too few errors to give a share"
         lost = ranges({"identifications_lost": "correct same-source conclusions"}) or "nothing"
         yield (
             f"Depending on the group, {who or f'{size} examiners who had to agree'} would have caught "
@@ -247,6 +257,20 @@ class Wording:
         return tuple(stated), cited("korn1998", *["clopper1934"] * bool(len(self.tables["agreement"])))
 
 
+def with_enough_errors(team: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    """One team's rates and outcomes in each cell, less the shares caught of too few errors."""
+    made = (pl.col("alone") * pl.col("trials")).round()
+    enough = team.filter(made >= FEWEST_ERRORS).select(*keys, pl.col("measure") + "s_caught")
+    caught = pl.col("measure").str.ends_with("_caught")
+    kept = team.filter(caught).join(enough, [*keys, "measure"], "semi", nulls_equal=True)
+    return pl.concat([team.remove(caught), kept])
+
+
+def with_outcomes(tables: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """`rates` and `trade` as one table, in which an outcome is a `measure`."""
+    return pl.concat([tables["rates"], tables["trade"].rename({"outcome": "measure"})], how="diagonal")
+
+
 def across_cells(study: ComparisonStudy) -> str:
     varying = study.design.varying
     options = [option(("group", "condition")[at], "none") for at in varying if at < 2]
@@ -256,6 +280,11 @@ def across_cells(study: ComparisonStudy) -> str:
 
 def _team(rows: pl.DataFrame, rule: str, size: int) -> Rows:
     return {row["measure"]: row for row in rows.filter(rule=rule, size=size).iter_rows(named=True)}
+
+
+def _errors(row: Mapping[str, Any]) -> int:
+    """How many the examiners made alone."""
+    return round(row["alone"] * row["trials"])
 
 
 def _dependence(team: Rows) -> str | None:
@@ -284,9 +313,9 @@ def _other_rules(rows: pl.DataFrame) -> str:
             f"{name} are {percent(row['estimate']) if row['estimate'] else 'none'} (at most "
             f"{percent(row['upper'])})"
             for each, name in _ERRORS.items()
-            if (row := team.get(each))
+            if (row := team.get(each)) and _errors(row) >= FEWEST_ERRORS
         ]
-        undecided = f"inconclusives {percent(team['inconclusive']['estimate'])}"
+        undecided = f"inconclusives are {percent(team['inconclusive']['estimate'])}"
         said.append(
             f"If a third examiner settles each disagreement, {listed([*errors, undecided])}, for "
             f"{number(team['examinations']['estimate'], 2)} examinations."

@@ -12,11 +12,12 @@ from peritus.analyses.track.tables import Tracked
 from peritus.analyses.track.trained import since_training, trained_in
 from peritus.analyses.track.wording import Wording, unlinked
 from peritus.analyses.verdicts.marks import PassMark, measure_named, options_of
+from peritus.comparison.inconclusives import usual_treatment
 from peritus.mentions import option
 from peritus.options import with_options
 from peritus.reading.rounds.undeclared import with_rounds
 from peritus.result import Caution, Result
-from peritus.study import Study
+from peritus.study import ComparisonStudy, Study
 
 
 @with_options(TrackOptions, ANALYSIS.returns)
@@ -63,13 +64,14 @@ def track(study: Study, options: TrackOptions) -> Result:
         cautions.append(
             Caution("not_yet", "Nobody has sat a round since their training, so it cannot be judged.")
         )
+    usual = usual_treatment(study) if isinstance(study, ComparisonStudy) else None
     return Result(
         analysis="track",
         tables=tables,
         findings=tuple(words.findings(tables)),
         cautions=(*cautions, *bank_cautions(tables["items"]), *words.cautions(tables)),
         methods=tuple(words.methods(tables)),
-        options=options.model_dump(include={"level", "inconclusives"})
+        options={"level": options.level, "inconclusives": options.inconclusives or usual}
         | options_of(mark)
         | {"pass_measure": losses.measure.key, "trained": trained or None},
         reading=study.reading,

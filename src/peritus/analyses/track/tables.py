@@ -248,8 +248,9 @@ class Tracked:
         return table.fill_nan(None).head(int(sat.any()))
 
     def _as_gain(self, estimate: float, lower: float, upper: float) -> dict[str, float]:
-        """A rise in the loss, as a rise in the measure."""
+        """A rise in the loss, as a rise in the measure. Neither can be more than the whole range."""
         span = self.losses.span
+        estimate, lower, upper = np.clip([estimate, lower, upper], -1, 1).tolist()
         if self.losses.measure.lower_is_better:
             return {"estimate": span * estimate, "lower": span * lower, "upper": span * upper}
         return {"estimate": -span * estimate, "lower": -span * upper, "upper": -span * lower}

@@ -14,7 +14,7 @@ import polars as pl
 from peritus.analyses.bank.view import bank_blocks
 from peritus.analyses.measure_list import measure
 from peritus.analyses.track.tables import DECLINED, IMPROVED, LARGE_ERROR, NONE_SHOWN
-from peritus.analyses.verdicts.marks import read_mark
+from peritus.analyses.verdicts.marks import PassMark, read_mark
 from peritus.analyses.verdicts.wording import FALLS_SHORT, VERDICTS
 from peritus.render import marks
 from peritus.render.columns import out_of, shown, with_interval
@@ -41,6 +41,11 @@ class Followed:
         self.mark = None if given is None else read_mark(given, self.measure)[1]
         self.interval = f"{100 * result.options['level']:g}% interval"
         self.rounds: list[str] = self.tables["rounds"]["round"].to_list()
+
+    @property
+    def pass_mark(self) -> PassMark | None:
+        limits = (None, self.mark) if self.measure.lower_is_better else (self.mark, None)
+        return None if self.mark is None else PassMark(self.measure, *limits)
 
     @cached_property
     def people(self) -> pl.DataFrame:

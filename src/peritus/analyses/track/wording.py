@@ -59,6 +59,8 @@ class Wording:
         limits = (
             "" if row["lower"] is None else f" ({interval} −{bare(row['lower'])} to +{bare(row['upper'])})"
         )
+        if limits and row["upper"] - row["lower"] >= 2 * self.measure.limits[1]:
+            limits = " (on so short a record, the true change could be anything)"
         return f"changed by {'−' if value < 0 else '+'}{self._size(value)}{limits}"
 
     def _is_worse(self, change: float) -> bool:

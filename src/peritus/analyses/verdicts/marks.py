@@ -2,10 +2,14 @@
 
 import math
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from decimal import Decimal
 
+import numpy as np
+
 from peritus.analyses.measure_list import MODELLED, measures_of
+from peritus.inference.intervals import clopper_pearson
 from peritus.measure import Measure
 from peritus.mentions import add, option
 from peritus.problems import InputError, check_choice, refusal
@@ -68,6 +72,15 @@ class PassMark:
     def __str__(self) -> str:
         """For a sentence: "proportion correct at least 80%"."""
         return f"{self.measure.in_text} {self.wanted}{' of 0' * (len(self.limits) == 2)}"
+
+
+def trials_to_meet(mark: float, score: float, level: float) -> int:
+    """The shortest test on which a proportion correct above the mark has its whole interval above it."""
+
+    def meets(trials: int) -> bool:
+        return bool(clopper_pearson(np.array([score * trials]), np.array([trials]), level).lower[0] >= mark)
+
+    return bisect_left(range(10**9), True, lo=1, key=meets)
 
 
 def options_of(mark: PassMark | None) -> dict[str, float | str | None]:

@@ -34,8 +34,11 @@ def judged(study: Study, key: str, options: Mapping[str, Any]) -> Judged:
 
 
 def treatment_for(study: ComparisonStudy, key: str, given: Treatment | None) -> Treatment:
+    return treatment_in(key, given or usual_treatment(study))
+
+
+def treatment_in(key: str, treatment: Treatment) -> Treatment:
     """An error is a conclusion as it would be reported, which a forced choice is not."""
-    treatment = given or usual_treatment(study)
     reported = key in RATES and (treatment == "forced" or not MEASURES[key].counted_as_error)
     return "half" if reported else treatment
 
@@ -68,13 +71,19 @@ def counting(study: Study, key: str, given: Treatment | None) -> str:
     """What enters a score, in words."""
     if not isinstance(study, ComparisonStudy):
         return ""
-    measure, undecided = MEASURES[key], (study.answered & ~treat(study, "dropped").scored).any()
-    treatment = treatment_for(study, key, given) if undecided else None
-    if treatment == "forced":
-        return "The forced choice was scored."
-    error = f"An error is {measure.counted_as_error}." * bool(measure.counted_as_error)
-    others = {None: "", "dropped": "Inconclusives were left out.", "half": measure.inconclusives}[treatment]
+    undecided = (study.answered & ~treat(study, "dropped").scored).any()
+    error = f"An error is {wrong}." if (wrong := MEASURES[key].counted_as_error) else ""
+    others = inconclusives_in(key, given or usual_treatment(study)) if undecided else ""
     return f"{error} {others}".strip()
+
+
+def inconclusives_in(key: str, treatment: Treatment) -> str:
+    """How a measure scores an inconclusive, in words."""
+    return {
+        "forced": "The forced choice was scored.",
+        "dropped": "Inconclusives were left out.",
+        "half": MEASURES[key].inconclusives,
+    }[treatment_in(key, treatment)]
 
 
 def _by_person(layout: Layout, values: Floats) -> Floats:

@@ -31,6 +31,10 @@ def blocks(result: Result) -> Iterator[Table]:
 
 
 def _rows(verdicts: pl.DataFrame, score: Measure) -> pl.DataFrame:
+    def form(value: float | None) -> str:
+        all_but_perfect = score.is_share and value is not None and 0.9995 <= value < 1 - 1e-9
+        return "> 99.9%" if all_but_perfect else score.form(value)
+
     reason = pl.col("reason").replace(SPANS, "").fill_null("")
     worst_first = [False, score.lower_is_better]
     return verdicts.sort(
@@ -39,7 +43,7 @@ def _rows(verdicts: pl.DataFrame, score: Measure) -> pl.DataFrame:
         pl.col("examiner").alias("Examiner"),
         *[pl.col("group").alias("Group")] * (verdicts["group"].n_unique() > 1),
         pl.col("trials").alias("Trials"),
-        with_interval(form=score.form).alias(score.name),
+        with_interval(form=form).alias(score.name),
         pl.col("verdict").alias("Verdict"),
         *[reason.alias("Why")] * verdicts.select((reason != "").any()).item(),
     )

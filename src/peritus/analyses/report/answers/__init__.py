@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from peritus.analyses.report import COURT, LABORATORY, RESEARCHER, Audience
 from peritus.analyses.report.answers import court, laboratory, researcher
 from peritus.analyses.report.answers.fitting import Draft, fitted, shortenings, words
-from peritus.analyses.report.answers.scope import lesser_doubts, scope
+from peritus.analyses.report.answers.scope import lesser_doubts, scope, unfinished
 from peritus.analyses.report.chart import chart_of
 from peritus.analyses.report.view import TITLE, heading
 from peritus.render.outline import cautions_of
@@ -50,6 +50,8 @@ def answers_of(report: Result, study: Study) -> tuple[Answer, ...]:
     if audience == COURT and "errors" not in parts:
         main = [*researcher.scores(parts), *researcher.differences(parts), *main]
         further += researcher.estimates(parts)
+    if audience == LABORATORY:
+        main += unfinished(study)
     if not main and not further:
         main = [Draft("What was found?", *shortenings(each)) for each in report.findings[:1]]
     chart = chart_of(report)

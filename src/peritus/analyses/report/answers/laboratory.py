@@ -1,28 +1,35 @@
 """What a quality manager asks: who meets the mark, who is slipping, and what errors were made."""
 
+import math
 from collections.abc import Iterator, Mapping
 
 import polars as pl
+from scipy.special import bdtrc
 
 from peritus.analyses.errors.headline import NAMES
 from peritus.analyses.errors.view.counted import Counted
+from peritus.analyses.measures.view.scored import CELL, Scored
 from peritus.analyses.report.answers.fitting import Draft, sentences
 from peritus.analyses.report.answers.researcher import scores
-from peritus.analyses.report.people import errors_by, judged
+from peritus.analyses.report.people import answers_by_examiner, errors_by, judged, person, scoring_rule
+from peritus.analyses.teams.wording import with_enough_errors, with_outcomes
 from peritus.analyses.track.tables import DECLINED, IMPROVED, LARGE_ERROR
 from peritus.analyses.track.view import Followed
 from peritus.analyses.track.wording import Wording, absent
-from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, POOLED, WITHHELD
+from peritus.analyses.verdicts.marks import PassMark, trials_to_meet
+from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, POOLED, SPANS, WITHHELD
 from peritus.mentions import add
 from peritus.phrases import counted, listed, percent, whole_percent
 from peritus.result import Result
 
 Parts = Mapping[str, Result]
 _MOST_NAMES = (20, 8, 4, 0)
+_FAR_OUT = 1.5
+"""Times the median examiner's error."""
 _VERDICTS = {
     MEETS: "Meeting it",
     FALLS_SHORT: "Falling short",
-    CANNOT_TELL: "Cannot tell, which is neither a pass nor a fail",
+    CANNOT_TELL: "Cannot tell (neither pass nor fail)",
     WITHHELD: "Withheld, for a doubt about their answers",
 }
 
@@ -38,39 +45,72 @@ def _names(names: pl.Series, most: int) -> str:
 def verdicts(parts: Parts) -> Iterator[Draft]:
     if (people := judged(parts)) is None or people.mark is None:
         return
-    rows = people.rows.sort("label")
-    those = {verdict: rows.filter(verdict=verdict)["label"] for verdict in _VERDICTS}
+    rows = people.rows.sort("examiner")
+    those = {verdict: rows.filter(verdict=verdict)["examiner"] for verdict in _VERDICTS}
     pooled = any(each.code == POOLED for part in parts.values() for each in part.cautions)
-    notes = [" That is on all rounds together, and not their standing now." * pooled] * 2
+    full = brief = " That is on all rounds together, and not their standing now." * pooled
     if track := parts.get("track"):
         everyone = track.tables["examiners"]
         missed = absent(everyone.filter("current"), track.tables["rounds"])
         gone = len(everyone) - len(rows)
         left = f" That omits {gone:,}, absent from the last two rounds." * bool(gone)
-        notes = [missed + left, " Some missed the latest round." * bool(missed) + left]
+        full, brief = missed + left, " Some missed the latest round." * bool(missed) + left
+    rule = f" {scoring_rule(parts, people.measure.key)}".rstrip()
+    short, length = _too_short(parts, people.mark, rows)
 
-    def told(most: int) -> str:
+    def told(most: int, rule: str, notes: str) -> str:
         each = (
             f" {words}: {_names(those[verdict], most) if len(those[verdict]) else 'nobody'}."
             for verdict, words in _VERDICTS.items()
             if len(those[verdict]) or verdict in (MEETS, FALLS_SHORT)
         )
-        return f"The mark is {people.mark}.{''.join(each)}{notes[not most]}"
+        return f"The mark is {people.mark}.{rule}{''.join(each)}{notes}"
 
-    yield Draft(f"Who meets the mark{' now' * ('track' in parts)}?", *map(told, _MOST_NAMES))
+    yield Draft(
+        f"Who meets the mark{' now' * ('track' in parts)}?",
+        *(told(most, rule, short + length + full) for most in _MOST_NAMES[:-1]),
+        told(0, rule, short + brief),
+        told(0, "", brief),
+    )
+
+
+def _too_short(parts: Parts, mark: PassMark, rows: pl.DataFrame) -> tuple[str, str]:
+    """Why nobody meets the mark though some scored past it, and how long a test would do."""
+    least, most = mark.at_least, mark.at_most
+    past = pl.col("estimate").is_between(
+        -math.inf if least is None else least, math.inf if most is None else most, "none"
+    )
+    if MEETS in rows["verdict"] or rows.filter(past, reason=SPANS).is_empty():
+        return "", ""
+    if "track" in parts and len(parts["track"].tables["rounds"]) > 1:
+        return " The record is too short to show a pass at these scores.", ""
+    short = " The test is too short to show a pass at these scores."
+    if least is None or mark.measure.key != "proportion_correct":
+        return short, ""
+    level, halfway = next(iter(parts.values())).options["level"], (1 + least) / 2
+    perfect, good = (trials_to_meet(least, score, level) for score in (1, halfway))
+    return short, f" That takes {perfect:,} pairs if all are right, or {good:,} at {100 * halfway:.10g}%."
 
 
 def standing(parts: Parts) -> Iterator[Draft]:
     """The verdicts; or, with no mark, the range of the scores."""
     yield from verdicts(parts)
-    if (people := judged(parts)) and people.mark is None and len(known := people.rows.drop_nulls("estimate")):
-        low, high = map(people.measure.form, known["estimate"].sort()[[0, -1]])
+    if (people := judged(parts)) is None or people.mark is not None:
+        return
+    known = people.rows.drop_nulls("estimate")
+    if len(whole := known.remove("few")):
+        low, high = map(people.measure.form, whole["estimate"].sort()[[0, -1]])
         scores = f"ran from {low} to {high}" if low != high else f"was {low}"
         scores += ", taking each condition apart" * people.by_cell
-        yield Draft(
-            "Who meets the mark?",
-            f"None was given: {add('pass_mark')}. Examiners' {people.measure.in_text} {scores}.",
-        )
+        opening = f"No pass mark was set: {add('pass_mark')}."
+        few = known.filter("few")["examiner"].unique(maintain_order=True)
+
+        def told(most: int) -> str:
+            without = f", without {_names(few, most)}, who answered few trials" * bool(len(few))
+            return f"{opening} Examiners' {people.measure.in_text} {scores}{without}."
+
+        rule = scoring_rule(parts, people.measure.key)
+        yield Draft("Who meets the mark?", f"{told(4)} {rule}".strip(), told(0))
 
 
 def changes(parts: Parts) -> Iterator[Draft]:
@@ -97,67 +137,112 @@ def changes(parts: Parts) -> Iterator[Draft]:
 
 def errors_made(parts: Parts) -> Iterator[Draft]:
     question, rounds = "What errors were made?", parts["track"].tables["rounds"] if "track" in parts else ()
-    over = f" over {len(rounds):,} rounds" * (len(rounds) > 1)
+    over, undecided = f" over {len(rounds):,} rounds" * (len(rounds) > 1), ""
     own = parts["measures"].tables["examiners"] if "measures" in parts else pl.DataFrame()
     if "errors" in parts:
         counts = Counted(parts["errors"])
-        told, tally = _in_all(counts, over), errors_by(counts, "examiner")
+        told, undecided = _in_all(counts, over)
+        decided = pl.sum_horizontal(f"{error}_n" for error in NAMES)
+        tally = errors_by(counts, "examiner").with_columns(trials=decided)
     elif "track" in parts:
-        errors = parts["track"].tables["errors"]
+        errors, tally = parts["track"].tables["errors"], parts["track"].tables["examiners"]
         far = f", each an estimate off by over {LARGE_ERROR} times the mean error"
         told = f"{len(errors):,}{over}{far * errors['error'].dtype.is_numeric()}."
-        tally = errors.group_by("examiner").len("errors")
     elif "misses" in own.columns and len(own):
         wrong = own.select(pl.sum("false_alarms", "misses")).row(0)
         told = listed([counted(count, name) for count, name in zip(wrong, NAMES.values(), strict=True)]) + "."
-        tally = own.group_by("examiner").agg(errors=pl.sum("false_alarms") + pl.sum("misses"))
+        tally = answers_by_examiner(parts["measures"])
+        tally = tally.with_columns(errors="wrong", trials=pl.col("right") + pl.col("wrong"))
     else:
-        yield from (
-            Draft(question, *each.wordings) for each in scores(parts) if "absolute_error" in own.columns
-        )
+        for each in scores(parts) if "absolute_error" in own.columns else ():
+            yield Draft(question, each.wordings[0] + _far_out(Scored(parts["measures"])), *each.wordings)
         return
-    erring = tally.filter(pl.col("errors") > 0).sort("errors", "examiner", descending=[True, False])
-    # Of several with as many errors, all are named or none is.
-    worst = erring.filter(pl.col("errors").rank("max", descending=True) <= 3)
-    who = listed([f"{name} ({count:,.0f})" for name, count in worst["examiner", "errors"].rows()])
-    whose = f" {'They' if len(worst) == len(erring) else 'The most'} were by examiner{'s' * (len(worst) > 1)}"
-    yield Draft(question, told + f"{whose} {who}." * bool(who), told)
+    yield Draft(question, told + _erring_most(parts, tally) + undecided, told + undecided, told)
 
 
-def _in_all(counts: Counted, over: str) -> str:
+def _in_all(counts: Counted, over: str) -> tuple[str, str]:
+    """A sentence on the errors, and one on the inconclusives."""
     rates = counts.table("rates").filter(pl.col("n").ne_missing(0), strength="any", inconclusives="dropped")
     sums = rates.group_by("error", maintain_order=True).agg(pl.sum("k", "n"))
     made = listed([counted(k, NAMES[error]) for error, k, _ in sums.rows()]) or "None"
     if rates["n"].has_nulls():
-        return f"At least {made}; some counts are unknown."
+        return f"At least {made}; some counts are unknown.", ""
     undecided = float(counts.table("counts").filter(says="inconclusive")["trials"].sum())
     made += ", sure or not," * counts.has_qualified
     return (
-        f"{made} in {counted(float(sums['n'].sum()), 'decision')}{over}."
-        + f" Another {counted(undecided, 'answer was', 'answers were')} inconclusive." * bool(undecided)
+        f"{made} in {counted(float(sums['n'].sum()), 'decision')}{over}.",
+        f" In all, {counted(undecided, 'other answer was', 'other answers were')} inconclusive."
+        * bool(undecided),
     )
 
 
+def _erring_most(parts: Parts, tally: pl.DataFrame) -> str:
+    """Those with more of the `errors` than their share of the `trials` explains, unless they have improved.
+
+    The test is binomial and one-sided, with Bonferroni's allowance for the number of examiners.
+    """
+    tally = tally.filter(pl.col("trials") > 0)
+    if len(tally) < 2:
+        return ""
+    errors, trials = (tally[name].to_numpy().round().astype(int) for name in ("errors", "trials"))
+    p = bdtrc(errors - 1, errors.sum(), trials / trials.sum())
+    rows = tally.filter(p < (1 - next(iter(parts.values())).options["level"]) / len(tally))
+    if "track" in parts:
+        improved = parts["track"].tables["examiners"].filter(change=IMPROVED)
+        rows = rows.join(improved, "examiner", "anti")
+    rows = rows.sort("errors", "examiner", descending=[True, False])
+    each = [f"{person(name)} ({count:,.0f})" for name, count in rows["examiner", "errors"].rows()]
+    return f" Standing out for errors: {listed(each, 4)}." * bool(each)
+
+
+def _far_out(scored: Scored) -> str:
+    """Those whose whole interval is well above the median examiner's error, and which way they lean."""
+    own, form = scored["examiners"], scored.measure("absolute_error").form
+    if own["examiner"].is_duplicated().any():
+        return ""
+    error = pl.col("absolute_error")
+    rows = own.filter(pl.col("absolute_error_lower") > _FAR_OUT * error.median().over(CELL))
+    each = [
+        f"{person(name)} ({form(size)}"
+        + f", {'over' if bias > 0 else 'under'}estimating by {form(abs(bias))} on average"
+        * (abs(bias) > size / 2)
+        + ")"
+        for name, size, bias in rows.sort(error, descending=True)["examiner", "absolute_error", "bias"].rows()
+    ]
+    return f" Standing out for error: {listed(each, 3)}." * bool(each)
+
+
 def second_examiner(parts: Parts) -> Iterator[Draft]:
-    if "teams" not in parts or (trade := parts["teams"].tables["trade"]).is_empty():
+    if (teams := parts.get("teams")) is None or teams.tables["trade"].is_empty():
         return
-    pairs = trade.filter(rule="unanimous", size=2).drop_nulls("estimate")
+    assert teams.design is not None
+    pairs = with_outcomes(teams.tables).filter(rule="unanimous", size=2).drop_nulls("estimate")
+    if not pairs["measure"].str.ends_with("_caught").any():
+        return
+    question, enough = "What would a second examiner catch?", with_enough_errors(pairs, teams.design.keys)
+    found = {name: enough.filter(measure=f"{error}s_caught") for error, name in NAMES.items()}
+    caught = [
+        f"{_span(rows['estimate'])} of {name}s (perhaps only {whole_percent(rows['lower'].sort()[0])})"
+        for name, rows in found.items()
+        if len(rows)
+    ]
+    if not caught:
+        yield Draft(question, "There were too few errors to tell.")
+        return
+    lost = [
+        f"{_span(rows['estimate'])} of correct {kind}-source"
+        for kind, outcome in (("same", "identifications_lost"), ("different", "exclusions_lost"))
+        if len(rows := pairs.filter(measure=outcome))
+    ]
+    few = [f" There were too few {name}s to tell." for name, rows in found.items() if rows.is_empty()]
+    if not few and len(enough) < len(pairs):
+        few = [" Some groups made too few errors to tell."]
+    cost = f", losing {listed(lost)} conclusions" * bool(lost)
+    yield Draft(question, f"Estimated by pairing independent answers: {listed(caught)}{cost}.{''.join(few)}")
 
-    def shares(outcomes: Mapping[str, str]) -> str:
-        found = {name: pairs.filter(outcome=outcome) for outcome, name in outcomes.items()}
-        return listed([_share(rows, name) for name, rows in found.items() if len(rows)])
 
-    caught = shares({f"{error}s_caught": f"{name}s" for error, name in NAMES.items()})
-    if caught and (lost := shares({"identifications_lost": "correct same-source conclusions"})):
-        yield Draft("What would a second examiner catch?", f"{caught}, at the cost of {lost}.")
-
-
-def _share(rows: pl.DataFrame, name: str) -> str:
-    """With its lower limit where it rests on so few errors that the estimate alone would mislead."""
-    ends = " to ".join(dict.fromkeys(map(whole_percent, rows["estimate"].sort()[[0, -1]])))
-    least = rows["lower"][0] if len(rows) == 1 else None
-    unsure = least is not None and rows["estimate"][0] - least > 0.2
-    return f"{ends} of {name}" + f" (perhaps only {whole_percent(least)})" * unsure
+def _span(shares: pl.Series) -> str:
+    return " to ".join(dict.fromkeys(map(whole_percent, shares.sort()[[0, -1]])))
 
 
 def agreement(parts: Parts) -> Iterator[Draft]:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from peritus.analyses.report.answers.fitting import Draft, sentences
+from peritus.analyses.report.people import MOST_OF_A_TEST, person
 from peritus.phrases import counted, listed
 from peritus.render.preface import left_out
 from peritus.result import Result
-from peritus.study import NO_VALUE, ComparisonStudy, Study
+from peritus.study import NO_VALUE, UNANSWERED, ComparisonStudy, Study
 
 _ABOUT_THE_DATA = ("truth_contradicted", "constant_examiner")
 """Cautions of an analysis that are doubts about the file all the same."""
@@ -43,6 +44,23 @@ def scope(study: Study) -> Draft:
         f"{start}{who[1]} Rows left out: {rows:,}.",
         f"{start} Left out: {brief}.",
     )
+
+
+def unfinished(study: Study) -> Iterator[Draft]:
+    """Those who left much of their test unanswered. A judgement of no value is an answer."""
+    if study.examiner is None:
+        return
+    weights = np.nan_to_num(study.weights * (study.presentation == 0))
+    given = study.response != UNANSWERED if isinstance(study, ComparisonStudy) else study.answered
+    asked, answered = (np.bincount(study.examiner.codes, each) for each in (weights, weights * given))
+    who = [
+        f"{person(study.examiner.labels[at])} ({answered[at]:,.0f} of {asked[at]:,.0f})"
+        for at in np.flatnonzero(answered < MOST_OF_A_TEST * asked)
+    ]
+    if who:
+        yield Draft(
+            "Did everyone finish?", f"No: {listed(who, 4)}.", f"{counted(len(who), 'examiner')} did not."
+        )
 
 
 def lesser_doubts(report: Result) -> Iterator[Draft]:
