@@ -115,11 +115,24 @@ def test_drop_outs_are_named_with_the_two_figures_that_they_set_apart():
     everyone = scores_of(result, "trained")
     gap, change = (each["post"].mean() - each["pre"].mean() for each in (everyone, everyone.drop_nulls()))
     said = answers(result)["Who is missing?"]
-    assert said.startswith("4 in trained dropped out after pre.")
+    assert said.startswith("4 in trained dropped out before post.")
     assert said.endswith(f"moves by {number(gap)} but those with both scores changed by {number(change)}.")
     assert any(
         each.text.endswith("0, 1, 2 and 3.") for each in outline_of(result, with_appendix=False).cautions
     )
+
+
+@pytest.mark.parametrize(
+    ("times", "who"),
+    [
+        ({"pre": "pre", "post": "post"}, "4 examiners dropped out before post. They had scored"),
+        ({"pre": "post", "post": "pre"}, "4 examiners had a score for only one of pre and post. They had"),
+    ],
+)
+def test_those_who_join_are_not_said_to_have_dropped_out(times, who):
+    frame = training_trials(4).filter(arm="trained").drop("arm").with_columns(pl.col("time").replace(times))
+    result = peritus.measures(peritus.load(frame, scale="1..4", condition="time"))
+    assert any(each.message.startswith(who) for each in result.cautions)
 
 
 def test_the_lines_of_the_figure_show_the_change_of_those_who_stayed():

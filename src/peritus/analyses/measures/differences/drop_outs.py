@@ -50,7 +50,7 @@ def caution(pairing: Pairing, measure: Measure, scores: Floats, contrasts: pl.Da
     who = counted(len(names), "examiner")
     if worst.held and len(alike) <= _MOST_ARMS:
         who = listed([f"{each.sum():,}{arm(term)}" for term, each in lone.items() if each.any()])
-    left = bool(factor.in_time) and not any(
+    left = factor.in_time[-1:] in (levels[:1], levels[1:]) and not any(
         np.isnan(alike[term][0, each]).any() for term, each in lone.items()
     )
     first, second = changes[worst]
@@ -61,11 +61,11 @@ def caution(pairing: Pairing, measure: Measure, scores: Floats, contrasts: pl.Da
         for name, side in sides
         if (only := ~np.isnan(side) & ~both).any()
     ]
-    how = f"dropped out after {start}" if left else f"had a score for only one of {start} and {end}"
+    how = f"dropped out before {end}" if left else f"had a score for only one of {start} and {end}"
     yield Caution(
         DROP_OUTS,
-        f"{who} {how}. Those"
-        f"{arm(worst)} had scored {', and '.join(unlike)} for the rest, so the average "
+        f"{who} {how}. {'Those' + arm(worst) if worst.held else 'They'} "
+        f"had scored {', and '.join(unlike)} for the rest, so the average "
         f"{measure.in_text} moves by {measure.difference(np.nanmean(second) - np.nanmean(first))} but those "
         f"with both scores changed by {measure.difference((second - first)[both].mean())}. Quote the change, "
         f"and not the gap between the averages. Lacking a score: {listed(names, 12)}.",
