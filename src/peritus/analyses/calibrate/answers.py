@@ -1,6 +1,5 @@
 """The trials that are analysed, and the tables that describe them without any model."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -56,10 +55,7 @@ class Answers:
 
     def by_band(self, band: Ints, across: Floats, values: Floats, level: float) -> pl.DataFrame:
         """For each cell and band of trials: the mean of `across`, and of `values` with its interval."""
-        return self.cells.stack(list(self._bands(band, across, values, level)))
-
-    def _bands(self, band: Ints, across: Floats, values: Floats, level: float) -> Iterator[pl.DataFrame]:
-        layout, cell = self.layout, self.cell
+        layout, cell, tables = self.layout, self.cell, []
         for each in np.unique(band):
             inside = band == each
             present, code = np.unique(cell[inside], return_inverse=True)
@@ -68,13 +64,15 @@ class Answers:
                 Layout.of_trials(layout.examiner[layout.unit[inside]], item, code), pooled=True
             )
             interval = bounded(crossing.mean(values[inside]).estimate(), (0.0, 1.0), level)
-            yield self.cells.keys[present].with_columns(
+            table = self.cells.keys[present].with_columns(
                 across=np.bincount(code, across[inside]) / np.bincount(code),
                 trials=np.bincount(code),
                 estimate=interval.estimate,
                 lower=interval.lower,
                 upper=interval.upper,
             )
+            tables.append(table)
+        return self.cells.stack(tables)
 
 
 def _alphabetical(factor: Factor | None) -> Factor | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -61,7 +62,7 @@ def curves(result: Result, figure: Figure) -> None:
         sharey=True,
     )
     for axes, (name, everyone), title in zip(grid, cells.items(), shorten_all(cells), strict=False):
-        rows = everyone.sort("tau").gather_every(-(-len(everyone) // MOST_CURVES))
+        rows = everyone.sort("tau").gather_every(math.ceil(len(everyone) / MOST_CURVES))
         delta, criterion = (rows[column].to_numpy()[:, None] for column in ("delta", "criterion"))
         mu = top * subjective_probability(truth / top, delta, criterion)
         shade = (0.12 + 0.8 * taus.searchsorted(rows["tau"], "right") / len(taus)) * min(

@@ -66,7 +66,7 @@ class ExplainedComparisons(Explained):
         matrix = self.predictors.matrix()
         return np.hstack([matrix, matrix * (self.study.same - 0.5)[:, None]])
 
-    def _may_vary(self, role: str, owner: Ints) -> Bools:
+    def _may_vary(self, owner: Ints) -> Bools:
         """An item of one truth has no discrimination apart from its place on the scale."""
         both = Predictor("truth", self.study.same.astype(np.float64)).varies_within(owner)
         return np.repeat([True, both], len(self.predictors.term_of))
@@ -95,7 +95,8 @@ class ExplainedComparisons(Explained):
 
     def expected(self, rows: Floats, parameters: Floats) -> Floats:
         """On equally many pairs of each truth, with half credit for an inconclusive."""
-        above = self._above(rows, parameters)
+        mean, sd = self._pooled(rows, parameters)
+        above = ndtr((mean[..., None] - self.response.thresholds(parameters)) / sd[..., None])
         sides = np.array(self.steps[1].sides)
         called_same = (sides[0] + 1 + above @ np.diff(sides)) / 2
         return np.asarray((called_same[1] + 1 - called_same[0]) / 2)
@@ -146,11 +147,6 @@ class ExplainedComparisons(Explained):
                     "d_a": (mean[1] - mean[0]) / np.sqrt((sd**2).mean()),
                 }
             )
-
-    def _above(self, rows: Floats, parameters: Floats) -> Floats:
-        """(truth, rows, thresholds): the chance of a response above each."""
-        mean, sd = self._pooled(rows, parameters)
-        return np.asarray(ndtr((mean[..., None] - self.response.thresholds(parameters)) / sd[..., None]))
 
     def _pooled(self, rows: Floats, parameters: Floats) -> tuple[Floats, Floats]:
         """(truth, rows): the mean and SD of the evidence, over examiners, items and noise."""

@@ -109,12 +109,10 @@ class Explained:
                     at + 1 for at, term in enumerate(self.predictors.terms) if within.issuperset(term)
                 ]
                 varying = np.isin(self.term_of, terms if self.options.random == "full" else 0)
-                found.append(
-                    Random(role, owner.codes, np.flatnonzero(varying & self._may_vary(role, owner.codes)))
-                )
+                found.append(Random(role, owner.codes, np.flatnonzero(varying & self._may_vary(owner.codes))))
         return found
 
-    def _may_vary(self, role: str, owner: Ints) -> Bools:
+    def _may_vary(self, owner: Ints) -> Bools:
         return np.ones(len(self.term_of), bool)
 
     def random_sets(self) -> list[RandomSet]:
@@ -146,13 +144,9 @@ class Explained:
     def failure(self) -> str | None:
         """Why no estimate can be trusted: `not_converged` or `separation`."""
         spreads = [np.sqrt(np.diag(each)).max() for each in self.fit.variances]
-        return (
-            "separation"
-            if max(spreads, default=0) > _WILDEST_SD
-            else None
-            if self.fit.converged
-            else "not_converged"
-        )
+        if max(spreads, default=0) > _WILDEST_SD:
+            return "separation"
+        return None if self.fit.converged else "not_converged"
 
     def unbounded(self, weights: Floats) -> Bools:
         """Whether the trials set no limit to each estimate, as where a level has one answer throughout."""

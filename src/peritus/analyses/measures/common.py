@@ -9,12 +9,16 @@ import polars as pl
 
 from peritus.analyses.cells import Cells, columns_of, whole
 from peritus.arrays import Floats, Ints
+from peritus.comparison.counts import ratio
 from peritus.inference.crossed import CellMeans, Crossing
 from peritus.inference.intervals import Limits, bounded
 from peritus.inference.layout import Layout
 from peritus.inference.reliability import reliability
 
 EVERYONE = "(all groups)"
+MOST_NAMED = 50
+"""Examiners or items, in one cell of a table."""
+Row = dict[str, Any]
 
 
 def crossing_of(
@@ -29,6 +33,12 @@ def crossing_of(
 
 def scored_examiners(crossing: Crossing) -> pl.Series:
     return whole(crossing.layout.by_cell((crossing.trials > 0).astype(np.float64)))
+
+
+def pooled_mean(crossing: Crossing, values: Floats) -> Floats:
+    """Each cell's mean, with every trial weighing the same."""
+    layout = crossing.layout
+    return ratio(layout.by_cell(layout.by_unit(values * crossing.counted)), layout.by_cell(crossing.trials))
 
 
 def group_rows(

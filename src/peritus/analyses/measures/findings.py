@@ -8,10 +8,10 @@ import polars as pl
 from peritus.analyses import measure_list
 from peritus.analyses.measure_list import headline_measure
 from peritus.analyses.measures import retest
-from peritus.analyses.measures.common import EVERYONE
+from peritus.analyses.measures.common import EVERYONE, Row
 from peritus.analyses.measures.differences import drop_outs
 from peritus.analyses.measures.differences.claims import CellScores, Claims
-from peritus.analyses.measures.differences.findings import MOST_TOLD, DifferenceTeller, Row, with_limits
+from peritus.analyses.measures.differences.findings import MOST_TOLD, DifferenceTeller, with_limits
 from peritus.analyses.measures.differences.pairing import Pairing
 from peritus.measure import Form, Measure
 from peritus.mentions import option

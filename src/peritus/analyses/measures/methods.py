@@ -4,7 +4,6 @@ import polars as pl
 
 from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
-from peritus.references import cited
 
 Statement = tuple[str, tuple[str, ...]]
 """A sentence, and the keys of the works that it cites."""
@@ -121,7 +120,3 @@ def of_differences(contrasts: pl.DataFrame, effects: pl.DataFrame) -> list[State
             )
         )
     return stated
-
-
-def references(stated: list[Statement]) -> tuple[str, ...]:
-    return cited(*(key for _, keys in stated for key in keys))

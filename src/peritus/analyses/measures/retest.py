@@ -40,6 +40,7 @@ def retest_table(
     occasions = list(_in_time(design, examiners))
     if study.presentation.any() and (repeated := _repeated(study, scorer)):
         occasions.append((REPEATS, "1", "2", design.keys, *repeated))
+    shorter = pl.min_horizontal("trials", "trials_again")
     for over, first, second, keys, *scores in occasions:
         enough = (
             each.filter(pl.col("trials") >= _FEWEST).select("examiner", *keys, "trials", *measures)
@@ -47,16 +48,12 @@ def retest_table(
         )
         paired = next(enough).join(next(enough), ["examiner", *keys], suffix="_again", maintain_order="left")
         for measure in measures:
-            both = paired.select("examiner", *keys, a=measure, b=f"{measure}_again", n=_shorter())
+            both = paired.select("examiner", *keys, a=measure, b=f"{measure}_again", n=shorter)
             for cell, pairs in _sets(both.filter(pl.col("a", "b").is_finite().pipe(pl.all_horizontal)), keys):
                 if len(pairs) >= _FEWEST:
                     named = {"over": over, "first": first, "second": second, "measure": measure}
                     rows.append(cell | named | _figures(pairs, level))
     return pl.DataFrame(rows, {**design.table.schema, **_COLUMNS})
-
-
-def _shorter() -> pl.Expr:
-    return pl.min_horizontal("trials", "trials_again")
 
 
 def _in_time(design: Design, examiners: pl.DataFrame) -> Iterator[tuple[Any, ...]]:

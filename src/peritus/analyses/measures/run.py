@@ -18,6 +18,7 @@ from peritus.analyses.measures.analysed import Analysed
 from peritus.analyses.measures.audit import audit_design
 from peritus.options import with_options
 from peritus.problems import InputError
+from peritus.references import cited
 from peritus.result import Result
 from peritus.study import Study
 
@@ -66,7 +67,7 @@ def measures(study: Study, options: MeasuresOptions) -> Result:
             *added.cautions,
         ),
         methods=tuple(sentence for sentence, _ in stated),
-        references=methods.references(stated),
+        references=cited(*(key for _, keys in stated for key in keys)),
         options={"level": options.level, **found.options},
         reading=study.reading,
         design=study.design,

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from peritus.analyses.bayes_factor.wording import DECISIVE, written
+from peritus.analyses.measures.common import Row
 from peritus.analyses.measures.view.scored import Scored
 from peritus.measure import Measure, two_places
 from peritus.phrases import listed, p_is
 from peritus.result import Result
 
-Row = dict[str, Any]
 Tests = dict[frozenset[str], Row]
 """By the factors in each term."""
 _MOST_TOLD = 4

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import Cells, columns_of
-from peritus.analyses.measures.algorithms.alone import MOST_NAMED, pairs_of
+from peritus.analyses.measures.algorithms.alone import pairs_of
+from peritus.analyses.measures.common import MOST_NAMED, Row
 from peritus.arrays import Floats, Ints
 from peritus.comparison.counts import ratio
 from peritus.comparison.inconclusives import Treated, Treatment, treat
@@ -20,7 +21,6 @@ from peritus.phrases import listed
 from peritus.study import ComparisonStudy
 from peritus.study.design import written
 
-Row = dict[str, Any]
 _TEST = ("estimate", "lower", "upper", "se", "df", "p")
 _DIFFERENCES: dict[str, Any] = {
     **dict.fromkeys(("examiners_auc", "algorithm_auc", *_TEST), pl.Float64),

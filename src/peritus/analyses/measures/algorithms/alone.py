@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import columns_of
+from peritus.analyses.measures.common import MOST_NAMED
 from peritus.analyses.measures.comparison.curves import roc_points
 from peritus.arrays import Bools, Floats, Ints
 from peritus.comparison.cllr import best_ratios, cllr_min, cllr_of, cross_entropy
@@ -16,7 +17,6 @@ from peritus.inference.layout import Layout
 from peritus.phrases import listed
 from peritus.study import ComparisonStudy
 
-MOST_NAMED = 50
 _PRIORS = np.arange(-30, 31) / 10
 _MOST_POINTS = 2_000
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from peritus.analyses.measures.differences.findings import Row, with_limits
+from peritus.analyses.measures.common import Row
+from peritus.analyses.measures.differences.findings import with_limits
 from peritus.analyses.measures.methods import Statement
 from peritus.mentions import option
 from peritus.phrases import counted, listed, number, p_is, percent

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import columns_of, whole
-from peritus.analyses.measures.common import crossing_of, scored_examiners
+from peritus.analyses.measures.common import crossing_of, pooled_mean, scored_examiners
 from peritus.analyses.measures.comparison.scoring import Scoring
 from peritus.analyses.measures.methods import Statement
 from peritus.arrays import Bools, Floats, Ints
@@ -117,7 +117,7 @@ def _with_intervals(
         crossing = crossing_of(cells.layout, trials, counts, pooled=True)
         interval = _accuracy(scoring, crossing, right, trials)
         ends = own[given & (level == each)].min(), own[given & (level == each)].max()
-        mean = ends[0] if ends[0] == ends[1] else _pooled(crossing, own[ratings.response[trials]])
+        mean = ends[0] if ends[0] == ends[1] else pooled_mean(crossing, own[ratings.response[trials]])
         names = (words[int(end) - 1] if words else f"{end:.4g}" for end in ends)
         label = pl.lit(" to ".join(dict.fromkeys(names)))
         rows.append(
@@ -138,17 +138,12 @@ def _with_intervals(
     return cells.stack([empty, *rows]).filter(pl.col("trials") > 0).select(*cells.keys.columns, *order)
 
 
-def _pooled(crossing: Crossing, values: Floats) -> Floats:
-    layout = crossing.layout
-    return ratio(layout.by_cell(layout.by_unit(values * crossing.counted)), layout.by_cell(crossing.trials))
-
-
 def _accuracy(scoring: Scoring, crossing: Crossing, right: Bools, trials: Ints) -> Interval:
     values = right.take(trials).astype(np.float64)
     if not scoring.counts_alone:
         return bounded(crossing.mean(values).estimate(), (0.0, 1.0), scoring.level)
     size = crossing.layout.by_cell(crossing.trials)
-    exact = clopper_pearson(np.round(_pooled(crossing, values) * size), size, scoring.level)
+    exact = clopper_pearson(np.round(pooled_mean(crossing, values) * size), size, scoring.level)
     if scoring.added is None:
         return exact
     counted = np.zeros(len(right))

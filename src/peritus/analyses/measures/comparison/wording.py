@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
+from peritus.analyses.measures.common import Row
 from peritus.analyses.measures.comparison import confidence, curves
 from peritus.analyses.measures.comparison.scoring import Scoring
-from peritus.analyses.measures.differences.findings import MOST_TOLD, Row
+from peritus.analyses.measures.differences.findings import MOST_TOLD
 from peritus.analyses.measures.findings import Teller
 from peritus.analyses.measures.methods import Statement
 from peritus.comparison.counts import Correction

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from peritus.analyses.measures.common import Row
 from peritus.analyses.measures.differences.pairing import Pairing, Sides
-from peritus.analyses.measures.differences.testing import Measured, Retest, Row, Tester
+from peritus.analyses.measures.differences.testing import Measured, Retest, Tester
 from peritus.arrays import Floats
 from peritus.inference.comparing import FTest
 from peritus.inference.intervals import holm

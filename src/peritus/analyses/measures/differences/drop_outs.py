@@ -50,9 +50,8 @@ def caution(pairing: Pairing, measure: Measure, scores: Floats, contrasts: pl.Da
     who = counted(len(names), "examiner")
     if worst.held and len(alike) <= _MOST_ARMS:
         who = listed([f"{each.sum():,}{arm(term)}" for term, each in lone.items() if each.any()])
-    left = factor.in_time[-1:] in (levels[:1], levels[1:]) and not any(
-        np.isnan(alike[term][0, each]).any() for term, each in lone.items()
-    )
+    joined = any(np.isnan(alike[term][0, each]).any() for term, each in lone.items())
+    left = bool(factor.in_time) and factor.in_time[-1] in levels and not joined
     first, second = changes[worst]
     both = ~np.isnan(first + second)
     sides = [(start, first), (end, second)]

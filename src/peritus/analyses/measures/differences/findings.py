@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from peritus.analyses.measures.common import Row
 from peritus.analyses.measures.differences.claims import SIZE, Claims
 from peritus.analyses.measures.differences.pairing import Pairing
-from peritus.analyses.measures.differences.testing import Row
 from peritus.measure import Form
 from peritus.phrases import counted, degrees_of_freedom, listed, number, p_is
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
+from peritus.analyses.measures.common import MOST_NAMED, Row
 from peritus.analyses.measures.differences.pairing import Pairing, Sides
 from peritus.analyses.measures.differences.starts import Starts
 from peritus.arrays import Bools, Floats, Ints
@@ -16,16 +16,10 @@ from peritus.inference.intervals import Contrast
 from peritus.inference.layout import Layout
 from peritus.phrases import listed
 
-Row = dict[str, Any]
 Retest = Callable[[Layout, Ints], Callable[[str], Comparable]]
 """From a layout and its trials, to what gives a measure's cell means on those alone."""
 
-_MOST_NAMED = 50
 _UNDEFINED = Contrast(*(np.array(np.nan) for _ in fields(Contrast)))
-
-
-def _never(weights: Floats) -> bool:
-    return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +32,9 @@ class Measured:
     """Each unit's."""
     extremes: Floats | None = None
     """(2, units): the least and greatest score, had the unanswered trials been answered."""
-    untested: Callable[[Floats], bool] = _never
+    untested: Callable[[Floats], bool] = lambda _: False
     """From its weights on all the cells, whether a term gets no interval or p value."""
-    undefined: Callable[[Floats], bool] = _never
+    undefined: Callable[[Floats], bool] = lambda _: False
     """Whether it gets no estimate either."""
 
 
@@ -163,7 +157,7 @@ class Tester:
             missing = np.flatnonzero(self.pairing.left_out(sides, kept))
             names = [examiner.labels[each] for each in missing]
             who |= {"examiners": kept.any(axis=0).sum(), "left_out": len(names)}
-            who["missing"] = listed(names, _MOST_NAMED) or None
+            who["missing"] = listed(names, MOST_NAMED) or None
         return who
 
     def _tested(self, measure: str, sides: Sides, plain: Contrast, complete: bool) -> Row:

@@ -14,6 +14,7 @@ from peritus.analyses.measures.differences import difference_tables
 from peritus.analyses.measures.differences.pairing import Pairing
 from peritus.analyses.measures.differences.testing import Measured
 from peritus.arrays import Bools, Floats, Ints
+from peritus.comparison.counts import ratio
 from peritus.estimation.measures import TrialScores, best_constant
 from peritus.inference.comparing import Comparable, Sampled
 from peritus.inference.crossed import Crossing
@@ -41,7 +42,9 @@ class EstimationTables:
             means = crossing.average(*scored[measure][1:])
             columns |= columns_of(unit_interval(*scored[measure], limits, level), measure)
             groups.append(
-                common.group_rows(cells, measure, means, limits, level, pooled=self._pooled(values))
+                common.group_rows(
+                    cells, measure, means, limits, level, pooled=common.pooled_mean(crossing, values)
+                )
             )
             measured[measure] = Measured(Sampled(means, limits), scored[measure][1], self._extremes(measure))
         unanswered = cells.layout.by_unit(self._unanswered)
@@ -85,6 +88,7 @@ class EstimationTables:
     def unit_scores(self, study: EstimationStudy, layout: Layout) -> dict[str, Floats]:
         """Of other trials, scored in the same way."""
         other = replace(self, study=study, cells=Cells(study, layout))
+        # Both occasions share one floor for the log score, or their scores could not be compared.
         vars(other.scores)["least"] = self.scores.least
         scores = {key: other.crossing.unit_means(other.scores[key])[0] for key in self.measures}
         return {"trials": other.crossing.trials} | scores
@@ -109,10 +113,6 @@ class EstimationTables:
         return np.nan_to_num(self.study.truth)
 
     @cached_property
-    def _error(self) -> Floats:
-        return self.scores.absolute_error
-
-    @cached_property
     def scores(self) -> TrialScores:
         return TrialScores(self._response, self._truth, self.study.top)
 
@@ -121,23 +121,16 @@ class EstimationTables:
         """Each trial's score, and the range of a mean of them."""
         return {key: (self.scores[key], self.scores.limits(key)) for key in measures_of(self.study)}
 
-    def _pooled(self, values: Floats, crossing: Crossing | None = None) -> Floats:
-        layout, crossing = self.cells.layout, crossing or self.crossing
-        trials = layout.by_cell(crossing.trials)
-        return layout.by_cell(layout.by_unit(values * crossing.counted)) / np.where(
-            trials > 0, trials, np.nan
-        )
-
     def _constant_guess(self) -> pl.DataFrame:
         """Each cell against one answer to everything: `estimate` is how much less error it made."""
         crossing, top, rows = self.crossing, self.study.top, []
-        own_error = crossing.mean(self._error).means
+        own_error = crossing.mean(self.scores.absolute_error).means
         for rule, guess in (
             ("best", best_constant(self._truth, crossing.counted)),
             ("midpoint", top / 2),
         ):
             error = replace(self.scores, response=np.full_like(self._truth, guess)).absolute_error
-            gains, within = crossing.unit_means(error - self._error)
+            gains, within = crossing.unit_means(error - self.scores.absolute_error)
             gain = symmetric(crossing.average(gains, within).estimate(), self.level)
             better = gains > 1e-12 * top
             rows.append(
@@ -160,7 +153,7 @@ class EstimationTables:
             crossing = Crossing(self.cells.layout, self.crossing.counted * (band == index))
             low, high = (_BAND_EDGES[index : index + 2] * top).tolist()
             label = f"truth {round(low / top)}" if self.study.has_outcomes else f"{low:g} to {high:g}"
-            estimate = crossing.mean(self._error).estimate()
+            estimate = crossing.mean(self.scores.absolute_error).estimate()
             interval = bounded(estimate, (0.0, top), self.level)
             # One or two items say next to nothing about how items vary.
             enough = np.where(estimate.items > 2.5, 1.0, np.nan)
@@ -170,8 +163,8 @@ class EstimationTables:
                     band_from=low,
                     band_to=high,
                     trials=whole(crossing.layout.by_cell(crossing.trials)),
-                    mean_truth=self._pooled(self._truth, crossing),
-                    mean_response=self._pooled(self._response, crossing),
+                    mean_truth=common.pooled_mean(crossing, self._truth),
+                    mean_response=common.pooled_mean(crossing, self._response),
                     absolute_error=interval.estimate,
                     lower=interval.lower * enough,
                     upper=interval.upper * enough,
@@ -190,15 +183,15 @@ class EstimationTables:
         truth = np.full(len(item), np.nan)
         truth[codes] = self.study.truth
         response, error = (
-            totals(values * counted, codes, len(item)) / np.where(trials > 0, trials, np.nan)
-            for values in (self._response, self._error)
+            ratio(totals(values * counted, codes, len(item)), trials)
+            for values in (self._response, self.scores.absolute_error)
         )
         columns = (
             truth,
             response,
             error,
             error / self.study.top,
-            discrimination(self.crossing, self._error, codes, len(item)),
+            discrimination(self.crossing, self.scores.absolute_error, codes, len(item)),
         )
         return pl.DataFrame(
             {"item": item.labels, "trials": whole(trials)} | dict(zip(names, columns, strict=True))

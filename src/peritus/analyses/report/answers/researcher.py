@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
+from peritus.analyses.measures.common import Row
 from peritus.analyses.measures.differences.drop_outs import DROP_OUTS
-from peritus.analyses.measures.differences.findings import Row, open_to_non_response, turned, with_limits
+from peritus.analyses.measures.differences.findings import open_to_non_response, turned, with_limits
 from peritus.analyses.measures.view.scored import CELL, Scored
 from peritus.analyses.pool.estimation.wording import ERRORS, TYPICAL, error_to_judge_by
 from peritus.analyses.report.answers.fitting import Draft, sentences, words
