@@ -77,7 +77,7 @@ def p_value(p: float | None) -> str:
     return "< 0.0001" if p is not None and round(p, 15) < 1e-4 else number(p)
 
 
-def p_is(p: float) -> str:
+def p_is(p: float | None) -> str:
     return f"p {text}" if (text := p_value(p)).startswith("<") else f"p = {text}"
 
 

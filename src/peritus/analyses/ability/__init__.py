@@ -5,11 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from peritus.analyses import Analysis, InReport
-from peritus.analyses.shared_options import (
-    Level,
-    Marked,
-    Sampled,
-)
+from peritus.analyses.shared_options import Level, Marked, Sampled
 from peritus.analyses.workload import too_slow_to_sample
 from peritus.options import described
 

@@ -9,6 +9,7 @@ import polars as pl
 from peritus.analyses.ability import AbilityOptions
 from peritus.analyses.cells import Cells, labels_of
 from peritus.analyses.measure_list import MODELLED
+from peritus.analyses.pool.comparison.tables import SAID
 from peritus.analyses.verdicts.marks import PassMark
 from peritus.arrays import Floats
 from peritus.comparison.ability.arrangement import step_counts
@@ -141,7 +142,7 @@ def items_table(fitted: Fit, cells: Cells, level: float) -> pl.DataFrame:
     said = np.equal.outer(DECISIONS, arranged.sides) @ patterns.T
     columns = {
         "trials": said.sum(axis=0),
-        **dict(zip(("said_different", "said_inconclusive", "said_same"), said, strict=True)),
+        **dict(zip(SAID, said, strict=True)),
         **_columns("strength", _summary(fitted.sample()["strength"], level)),
         "undecided": said[1] >= _UNDECIDED * said.sum(axis=0),
     }

@@ -9,6 +9,7 @@ import polars as pl
 from peritus.analyses.ability import AbilityOptions
 from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.cells import Cells
+from peritus.analyses.errors.headline import NAMES, PAIRS
 from peritus.comparison.ability.fitting import Fit
 from peritus.comparison.ability.likelihood import GAP_RATIO_PRIOR_SD, ITEM_PRIOR_SD, PRIOR_SDS, PRIOR_SPAN
 from peritus.comparison.steps import MOST_STEPS
@@ -21,11 +22,6 @@ Tables = Mapping[str, pl.DataFrame]
 FEW_EXAMINERS = FEW_ITEMS = 8
 FEW_ERRORS = 10
 _MOST_CELLS_TOLD = 4
-_ERRORS = {
-    "false_positive": ("false positives", "different-source", 0, 1),
-    "false_negative": ("false negatives", "same-source", 1, -1),
-}
-"""For each kind of error: its name, the items it is made on, their truth, and the side that is wrong."""
 
 
 def findings(tables: Tables, cells: Cells, level: float) -> Iterator[str]:
@@ -55,9 +51,9 @@ def _spread(examiners: pl.DataFrame, where: str, sure: float) -> str:
 
 def _errors(rates: Mapping[str, Mapping[str, Any]], where: str, level: float) -> Iterator[str]:
     parts = [
-        f"{words} on {percent(row['estimate'])} of the {items} items ({100 * level:g}% interval "
+        f"{words}s on {percent(row['estimate'])} of the {PAIRS[name]} items ({100 * level:g}% interval "
         f"{percent(row['lower'])} to {percent(row['upper'])})"
-        for name, (words, items, _, _) in _ERRORS.items()
+        for name, words in NAMES.items()
         if (row := rates.get(name))
     ]
     if parts:
@@ -86,9 +82,9 @@ def cautions(tables: Tables, whole: ComparisonStudy, fitted: Fit, one_sided: lis
         )
     sides = np.array(fitted.scale.sides)[trials.step]
     rare = [
-        counted(made, words[:-1])
-        for words, _, truth, side in _ERRORS.values()
-        if (made := int(((trials.truth == truth) & (sides == side)).sum())) < FEW_ERRORS
+        counted(made, words)
+        for truth, (words, wrong_side) in enumerate(zip(NAMES.values(), (1, -1), strict=True))
+        if (made := int(((trials.truth == truth) & (sides == wrong_side)).sum())) < FEW_ERRORS
     ]
     if rare:
         yield Caution(

@@ -10,7 +10,7 @@ import polars as pl
 
 from peritus.analyses.combine.shown import Row, Shown, limit
 from peritus.analyses.errors.headline import NAMES
-from peritus.analyses.errors.view.counted import TREATMENTS, fraction
+from peritus.analyses.errors.view.counted import TREATMENT_ORDER, TREATMENTS, fraction
 from peritus.analyses.errors.view.figures import rate_axis
 from peritus.render import columns, marks
 from peritus.render.labels import shorten
@@ -30,26 +30,17 @@ Panel = tuple[Row, pl.DataFrame]
 
 
 def forest(shown: Shown, figure: Figure) -> None:
-    names = pl.DataFrame({"group": shown.design.factors[0].levels})
     note = pl.when(pl.col("left_out").is_null()).then(fraction()).otherwise(pl.lit("left out"))
-    parts = []
-    for row, studies, _ in shown.headlines():
-        own = names.join(studies.with_columns(note=note), "group", "left", maintain_order="left")
-        parts.append((row, _with_total(own.with_columns(label="group"), row)))
-    _draw(figure, parts)
+    _draw(figure, [_by_study(shown, each.with_columns(note=note), row) for row, each, _ in shown.headlines()])
 
 
 def without(shown: Shown, figure: Figure) -> None:
-    names, parts = pl.DataFrame({"group": shown.design.factors[0].levels}), []
-    for row, _, others in shown.headlines():
-        own = names.join(_noted(others), "group", "left", maintain_order="left")
-        parts.append((row, _with_total(own.with_columns(label="group"), row)))
+    parts = [_by_study(shown, _noted(others), row) for row, _, others in shown.headlines()]
     _draw(figure, parts, "Study left out")
 
 
 def treatments(shown: Shown, figure: Figure) -> None:
-    order = pl.col("inconclusives").replace_strict({name: at for at, name in enumerate(TREATMENTS)})
-    table = _noted(shown.table("combined").filter(strength="any")).sort(order)
+    table = _noted(shown.table("combined").filter(strength="any")).sort(TREATMENT_ORDER)
     table = table.with_columns(label=pl.col("inconclusives").replace(TREATMENTS))
     parts = [(row, table.filter(within=row["within"], error=row["error"])) for row, *_ in shown.headlines()]
     _draw(figure, parts, "Inconclusives")
@@ -59,9 +50,12 @@ def _noted(results: pl.DataFrame) -> pl.DataFrame:
     return results.with_columns(note=columns.shown("estimate", limit))
 
 
-def _with_total(rows: pl.DataFrame, total: Row) -> pl.DataFrame:
+def _by_study(shown: Shown, rows: pl.DataFrame, total: Row) -> Panel:
+    """A row for every study, blank if it has none here, and then the total."""
+    names = pl.DataFrame({"group": shown.design.factors[0].levels})
+    rows = names.join(rows, "group", "left", maintain_order="left").with_columns(label="group")
     last = pl.DataFrame({name: [total[name]] for name in _LIMITS}, dict.fromkeys(_LIMITS, pl.Float64))
-    return pl.concat([rows, _noted(last).with_columns(label=pl.lit("All together"))], how="diagonal")
+    return total, pl.concat([rows, _noted(last).with_columns(label=pl.lit("All together"))], how="diagonal")
 
 
 def _draw(figure: Figure, parts: Sequence[Panel], rows_are: str = "") -> None:

@@ -70,14 +70,9 @@ def _name(label: str) -> str:
 
 def _extreme(used: pl.DataFrame, estimate: float) -> str:
     tied = used.filter(estimate=estimate)
-    seen = (
-        observed(tied.row(0, named=True))
-        if len(tied) == 1
-        else percent(estimate)
-        if estimate
-        else "none seen"
-    )
-    return f"{seen} in {_name(tied['group'][0]) if len(tied) == 1 else f'{len(tied):,} studies'}"
+    if len(tied) == 1:
+        return f"{observed(tied.row(0, named=True))} in {_name(tied['group'][0])}"
+    return f"{percent(estimate) if estimate else 'none seen'} in {len(tied):,} studies"
 
 
 def _definitive(shown: Shown, row: Row) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from peritus.analyses.cells import labels_of
 from peritus.mentions import COLUMN, add, command, option
 from peritus.phrases import listed
 from peritus.reading.names import is_study
@@ -53,8 +54,8 @@ def _is_shared(study: ComparisonStudy, owner: Factor) -> bool:
     """
     trials = pl.DataFrame(
         {
-            "label": pl.Series(owner.labels, dtype=pl.String).gather(owner.codes),
-            "group": pl.Series(study.group.labels, dtype=pl.String).gather(study.group.codes),
+            "label": labels_of(owner, owner.codes),
+            "group": labels_of(study.group, study.group.codes),
             "same": study.same,
             "response": study.response,
             "count": np.ones(len(study)) if study.count is None else study.count,

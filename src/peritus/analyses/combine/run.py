@@ -9,8 +9,9 @@ from peritus.analyses.combine.findings import findings
 from peritus.analyses.combine.shown import Shown
 from peritus.analyses.combine.sources import sources_of
 from peritus.analyses.combine.tables import design_of, tables
+from peritus.analyses.errors.rates import check_level
 from peritus.options import with_options
-from peritus.problems import InputError, refusal
+from peritus.problems import InputError
 from peritus.result import Result
 from peritus.study import Reading
 
@@ -42,8 +43,7 @@ def combine(study: Any, *, options: CombineOptions) -> Result:
     read with the options of `load`. Any further factor gives a result for each of its levels.
     """
     level = options.level
-    if level < 0.5:
-        raise refusal("level", f"must be at least 0.5, not {level:g}. 95% is 0.95.")
+    check_level(level)
     sources = sources_of(study, options)
     tallies, design = sources.tallies, design_of(sources.tallies)
     shown = Shown(tables(tallies, level), design, level)

@@ -86,7 +86,7 @@ def _own_rates(tally: Tally, level: float) -> pl.DataFrame:
     found: dict[tuple[int, bytes], pl.DataFrame] = {}
     parts = []
     for at, rule in enumerate(RULES):
-        if (key := (rule.truth, np.array(rule.weights(tally.sides)).tobytes())) not in found:
+        if (key := tally.key_of(rule)) not in found:
             found[key] = _rate(tally, rule, level)
         part = found[key]
         if rule.strength == "definitive" and not tally.has_ends:
@@ -108,8 +108,7 @@ def _rate(tally: Tally, rule: Rule, level: float) -> pl.DataFrame:
     seen = np.zeros((len(k), 2))
     for cell in np.flatnonzero(known) if factors else ():
         places = tally.answered(rule.truth)[cell]
-        steps = tally.study.response[places]
-        counted = np.where(trials[steps] > 0, tally.weight[places], 0.0)
+        steps, counted = tally.steps_counted(places, trials)
         seen[cell] = clustering(errors[steps], counted, [each.codes[places] for each in factors])
     own = own_interval(np.where(known, k, 0), np.where(known, n, 0), seen[:, 0], above, below, level)
     untried = (tally.counts[:, rule.truth] == 0).all(axis=-1) | tally.absent[:, rule.truth].all(axis=-1)

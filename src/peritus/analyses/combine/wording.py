@@ -7,10 +7,10 @@ import polars as pl
 from peritus.analyses.cautions import NO_ITEMS
 from peritus.analyses.combine.shown import Shown
 from peritus.analyses.errors.cautions import gaps
+from peritus.analyses.errors.methods import applying
 from peritus.analyses.errors.tally import Tally
 from peritus.mentions import add, command, tokens
 from peritus.phrases import listed
-from peritus.references import cited
 from peritus.result import Caution
 from peritus.version import __version__
 
@@ -145,5 +145,4 @@ def methods(shown: Shown) -> tuple[tuple[str, ...], tuple[str, ...]]:
             ["clopper1934"],
         ),
     ]
-    used = [(sentence, works) for applies, sentence, works in statements if applies]
-    return tuple(sentence for sentence, _ in used), cited(*(work for _, works in used for work in works))
+    return applying(statements)

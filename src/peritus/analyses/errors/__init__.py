@@ -5,9 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pydantic import SkipValidation
 
 from peritus.analyses import Analysis, InReport
-from peritus.analyses.shared_options import (
-    Level,
-)
+from peritus.analyses.shared_options import Level
 from peritus.mentions import option
 from peritus.options import Share, described
 

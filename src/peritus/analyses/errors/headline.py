@@ -67,7 +67,9 @@ def _counts(tally: Tally, row: Row) -> str:
     return f"{observed(row)} at any strength, with {observed(row['definitive'])} definitive"
 
 
-def limit(row: Row, bound: str) -> str:
+def limit(row: Row, bound: str | None = None) -> str:
+    """Unless a `bound` is named, the one to quote: the binomial only where there is no other."""
+    bound = bound or ("upper_binomial" if row["upper"] is None else "upper")
     one_in = row[bound.replace("upper", "one_in")]
     return f"1 in {one_in:,} ({percent(row[bound])})" if one_in >= RARE else percent(row[bound])
 
@@ -100,7 +102,7 @@ def _range(tally: Tally, rows: list[Row], level: float) -> str:
     every, ends = sum(row["k"] for row in rows), sum(row["definitive"]["k"] for row in rows)
     total = f" Together they had {every:,.0f} at any strength, with {ends:,.0f} definitive."
     widest = max(rows, key=lambda row: row["upper"] or row["upper_binomial"])
-    bound = limit(widest, "upper" if widest["upper"] else "upper_binomial")
+    bound = limit(widest)
     bound += " at any strength" * tally.has_qualified + " if every trial is independent" * (
         not widest["upper"]
     )

@@ -1,6 +1,6 @@
 """The methods paragraph of `errors`: each choice made, with its sources."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -87,5 +87,10 @@ def methods(
             ["fleiss1971"],
         ),
     ]
+    return applying(statements)
+
+
+def applying(statements: Sequence[tuple[bool, str, list[str]]]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Of statements as (whether it applies, sentence, works): the sentences that do, and their references."""
     used = [(sentence, works) for applies, sentence, works in statements if applies]
     return tuple(sentence for sentence, _ in used), cited(*(work for _, works in used for work in works))

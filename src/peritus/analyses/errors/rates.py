@@ -11,7 +11,14 @@ from peritus.arrays import Floats
 from peritus.comparison.counts import ratio
 from peritus.comparison.error_rates import ERRORS, RULES, Rule, errors_to_pass, non_response_limits
 from peritus.inference.bounds import binomial_bound, clustered_bound
+from peritus.problems import refusal
 from peritus.study import TRUTHS, ComparisonStudy
+
+
+def check_level(level: float) -> None:
+    """Below a half, an upper bound would lie under the rate that was seen."""
+    if level < 0.5:
+        raise refusal("level", f"must be at least 0.5, not {level:g}. 95% is 0.95.")
 
 
 def counts(tally: Tally) -> pl.DataFrame:
@@ -36,7 +43,7 @@ def rates(tally: Tally, level: float) -> pl.DataFrame:
     bounds: dict[tuple[int, bytes], Floats] = {}
     for rule in RULES:
         k, n = rule.fraction(tally.counts, tally.sides)
-        if (key := (rule.truth, np.array(rule.weights(tally.sides)).tobytes())) not in bounds:
+        if (key := tally.key_of(rule)) not in bounds:
             bounds[key] = upper_bounds(tally, rule, level)
         upper, binomial = bounds[key], binomial_bound(k, n, level)
         if rule.strength == "definitive" and not tally.has_ends:
@@ -71,8 +78,7 @@ def upper_bounds(tally: Tally, rule: Rule, level: float, *, of_rest: bool = Fals
         used = (ratings.same == rule.truth) & (trials[ratings.response] > 0)
         return tally.added.upper(errors[ratings.response], np.where(used, ratings.counted, 0.0), level)
     for cell, places in enumerate(tally.answered(rule.truth) if tally.factors else ()):
-        steps = tally.study.response[places]
-        counted = np.where(trials[steps] > 0, tally.weight[places], 0.0)
+        steps, counted = tally.steps_counted(places, trials)
         factors = [factor.codes[places] for factor in tally.factors.values()]
         upper[cell] = clustered_bound(errors[steps], counted, factors, level)
     return upper

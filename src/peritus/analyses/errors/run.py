@@ -22,10 +22,7 @@ def errors(study: Study | None = None, *, options: ErrorsOptions) -> Result:
     unknown count, and `"no value"` and `"unanswered"` may be named too. Upper bounds are one-sided.
     """
     level, threshold = options.level, options.threshold
-    if level < 0.5:
-        raise InputError(
-            f"{option('level')} must be at least 0.5, not {level:g}. 95% is 0.95.", option="level"
-        )
+    rates.check_level(level)
     if study is None:
         study = typed_study(
             options.same_source, options.different_source, options.scale, options.inconclusive

@@ -9,6 +9,7 @@ from peritus.analyses.added_rows import AddedRows
 from peritus.analyses.cells import Cells
 from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.comparison import bands
+from peritus.comparison.error_rates import Rule
 from peritus.comparison.inconclusives import as_reported
 from peritus.comparison.means import Ratings
 from peritus.inference.layout import totals
@@ -126,6 +127,15 @@ class Tally:
         study = self.study
         named = {"examiner": study.examiner, "item": study.examiner and study.item}
         return {name: factor for name, factor in named.items() if factor is not None}
+
+    def key_of(self, rule: Rule) -> tuple[int, bytes]:
+        """The same for rules that count alike on this scale."""
+        return rule.truth, np.array(rule.weights(self.sides)).tobytes()
+
+    def steps_counted(self, places: Ints, in_denominator: Floats) -> tuple[Ints, Floats]:
+        """The responses at these places, and how many trials each adds to a rate's denominator."""
+        steps = self.study.response[places]
+        return steps, np.where(in_denominator[steps] > 0, self.weight[places], 0.0)
 
     def answered(self, truth: int) -> list[Ints]:
         """For each cell, the places of its answered trials of this truth."""

@@ -6,11 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from peritus.analyses import Analysis, InReport
 from peritus.analyses.calibrate import too_slow
-from peritus.analyses.shared_options import (
-    Level,
-    Priors,
-    Sampled,
-)
+from peritus.analyses.shared_options import Level, Priors, Sampled
 from peritus.mentions import command
 from peritus.options import Names, described
 

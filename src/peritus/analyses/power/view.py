@@ -9,7 +9,7 @@ import polars as pl
 
 from peritus.analyses.measure_list import column_name
 from peritus.analyses.pilots import cell_names
-from peritus.analyses.power.wording import PARTS
+from peritus.analyses.power.wording import PARTS, roughly
 from peritus.phrases import counted, percent
 from peritus.render.columns import shown, with_interval
 from peritus.render.marks import reference_line
@@ -30,7 +30,6 @@ _TITLES = {
 }
 _MISJUDGED = {"weak_passes": "Weak examiner passes", "good_fails": "Good examiner fails"}
 _UNDECIDED = {"weak_undecided": "No verdict on the weak one", "good_undecided": "No verdict on the good one"}
-_ROUGHLY = partial(percent, decimals=0)
 
 
 def view(result: Result) -> View:
@@ -128,7 +127,7 @@ def _designs(designs: pl.DataFrame, name: str) -> pl.DataFrame:
             pl.col(column).alias(column_name(column))
             for column in ("examiners", "trials", "items", "total_trials")
         ),
-        with_interval("power", form=_ROUGHLY).alias(name),
+        with_interval("power", form=roughly).alias(name),
         *(pl.col(column).alias(title) for column, title in further.items() if column in designs),
         pl.col("undefined").alias("No answer"),
     )
@@ -137,7 +136,7 @@ def _designs(designs: pl.DataFrame, name: str) -> pl.DataFrame:
 def _grid(grid: pl.DataFrame) -> pl.DataFrame:
     text = pl.format(
         "{} ({})",
-        shown("power", _ROUGHLY),
+        shown("power", roughly),
         shown(100 * pl.col("error"), lambda error: f"{error or 0:.1f}", "SE in points"),
     )
     long = grid.select(Examiners="examiners", trials=pl.format("{} trials", "trials"), text=text)
@@ -145,8 +144,8 @@ def _grid(grid: pl.DataFrame) -> pl.DataFrame:
 
 
 def _limits(limits: pl.DataFrame, of_width: bool) -> pl.DataFrame:
-    reach = shown("greatest_power", _ROUGHLY).alias("Greatest chance, about")
-    share = shown("item_share", _ROUGHLY).alias("Items' share of the variance")
+    reach = shown("greatest_power", roughly).alias("Greatest chance, about")
+    share = shown("item_share", roughly).alias("Items' share of the variance")
     return limits.select(
         pl.col("trials", "items", "examiners").name.map(str.capitalize),
         *[share] * ("item_share" in limits),

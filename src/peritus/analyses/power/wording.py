@@ -28,7 +28,7 @@ _ORDERS = {
 }
 
 
-def _about(share: float | None) -> str:
+def roughly(share: float | None) -> str:
     return percent(share, 0)
 
 
@@ -43,7 +43,7 @@ class Wording:
 
     @property
     def _target(self) -> str:
-        return _about(self.options.target)
+        return roughly(self.options.target)
 
     def findings(self) -> tuple[str, ...]:
         found = (
@@ -85,7 +85,7 @@ class Wording:
         if self.plan.question == "width":
             limit = f"the interval would stay about {number(row['least_width'], 3)} wide"
         else:
-            limit = f"the chance would be about {_about(row['greatest_power'])} at best"
+            limit = f"the chance would be about {roughly(row['greatest_power'])} at best"
         return (
             f"With {counted(row['items'], 'item')}{fewer}, more examiners "
             f"cannot help enough, because the items are the limit: however many took part, {limit}. Add "
@@ -104,7 +104,7 @@ class Wording:
         return (
             "The binomial bound, which ignores that errors gather in a few examiners and items, would "
             f"suggest that {self._size(row)} suffice. Allowing for that, their chance is "
-            f"{_about(row['power'])}."
+            f"{roughly(row['power'])}."
         )
 
     def _of_mark(self) -> list[str | None]:
@@ -119,8 +119,8 @@ class Wording:
             f"rightly {self._target} of the time.",
             f"{command('measures')} gives a verdict only where an examiner's whole interval is on one side "
             "of the mark. At that length it could not tell for the weak examiner "
-            f"{_about(row['weak_undecided'])} of the time, and for the good one "
-            f"{_about(row['good_undecided'])}.",
+            f"{roughly(row['weak_undecided'])} of the time, and for the good one "
+            f"{roughly(row['good_undecided'])}.",
         ]
 
     @property
@@ -158,9 +158,7 @@ class Wording:
         return f"{who} with {counted(row['trials'], 'trial')} {each}{pool}"
 
     def _chance(self, row: dict[str, Any]) -> str:
-        return (
-            f"{_about(row['power'])} ({_about(row['lower'])} to {_about(row['upper'])}, by simulation error)"
-        )
+        return f"{roughly(row['power'])} ({roughly(row['lower'])} to {roughly(row['upper'])}, by simulation error)"
 
     def cautions(self) -> tuple[Caution, ...]:
         plan, variation = self.plan, self.tables["variation"].rows()

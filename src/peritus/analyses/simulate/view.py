@@ -13,9 +13,9 @@ from peritus.analyses.measure_list import column_name, measure
 from peritus.analyses.pilots import cell_names
 from peritus.analyses.simulate.parameters import PARAMETERS
 from peritus.analyses.simulate.scenarios import SCENARIOS
-from peritus.analyses.simulate.wording import LEADING, p_stated
+from peritus.analyses.simulate.wording import LEADING
 from peritus.comparison.measures import OF_GROUPS
-from peritus.phrases import p_value, percent
+from peritus.phrases import p_is, p_value, percent
 from peritus.render.columns import shown
 from peritus.render.marks import FEWEST_FOR_A_CLOUD, cloud, raincloud, raincloud_height
 from peritus.render.style import INK, MUTED, as_percent, legend, look, looks_of, panels
@@ -135,16 +135,7 @@ def _draw_steps(result: Result, swept: str | None, tested: bool, measures: list[
         if tested:
             for place, p in enumerate(tests.filter(measure=name)["p"]):
                 above = axes.get_xaxis_transform()
-                axes.text(
-                    place,
-                    1,
-                    f"p {p_stated(p)}",
-                    transform=above,
-                    ha="center",
-                    va="bottom",
-                    color=MUTED,
-                    size=8,
-                )
+                axes.text(place, 1, p_is(p), transform=above, ha="center", va="bottom", color=MUTED, size=8)
         axes.set_ylabel(measure(name).name)
         axes.grid(axis="y")
         if measure(name).is_share:

@@ -13,7 +13,7 @@ from peritus.analyses.simulate.parameters import PARAMETERS, RATING_PARAMETERS
 from peritus.analyses.simulate.scenarios import SCENARIOS
 from peritus.comparison.measures import POOLED, Scores
 from peritus.mentions import command, option
-from peritus.phrases import counted, listed, named, p_value, percent
+from peritus.phrases import counted, listed, named, p_is, percent
 from peritus.planning.experiments import Setting
 from peritus.planning.ratings import NEAR_LIMIT
 from peritus.result import Caution
@@ -94,7 +94,7 @@ class Wording:
         tests = self.tables["tests"].filter(measure=measure).drop_nans("p")
         parts = [
             f"{verdict} at "
-            f"{listed([f'{step:g} (p {p_stated(p)})' for step, p in rows.select('step', 'p').rows()], 12)}"
+            f"{listed([f'{step:g} ({p_is(p)})' for step, p in rows.select('step', 'p').rows()], 12)}"
             for verdict, wanted in (("significant", True), ("not significant", False))
             if len(rows := tests.filter((pl.col("p") < 1 - self.options.level) == wanted))
         ]
@@ -209,8 +209,3 @@ def _variation(setting: Setting) -> str:
         f"for skill, {sds.bias_sd:.3g} for bias, {sds.item_sd:.3g} for items and {sds.interaction_sd:.3g} "
         "for group × item."
     )
-
-
-def p_stated(p: float | None) -> str:
-    """What follows "p": "= 0.020" or "< 0.0001"."""
-    return text if (text := p_value(p)).startswith("<") else f"= {text}"

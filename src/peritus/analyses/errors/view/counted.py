@@ -17,6 +17,7 @@ TREATMENTS = {
     "half": "as half an error",
     "error": "as errors",
 }
+TREATMENT_ORDER = pl.col("inconclusives").cast(pl.Enum(list(TREATMENTS)))
 STRENGTHS = {"definitive": "definitive", "any": "any strength"}
 
 

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from peritus.analyses.errors.view.counted import ERRORS, STRENGTHS, TREATMENTS, Counted, fraction
+from peritus.analyses.errors.view.counted import (
+    ERRORS,
+    STRENGTHS,
+    TREATMENT_ORDER,
+    TREATMENTS,
+    Counted,
+    fraction,
+)
 from peritus.render import marks
 from peritus.render.exact import untagged
 from peritus.render.labels import shorten_all
@@ -28,9 +35,13 @@ def forest(counted: Counted, figure: Figure) -> None:
 
 def treatments(counted: Counted, figure: Figure) -> None:
     rates = counted.table("rates")
-    order = pl.col("inconclusives").replace_strict({name: at for at, name in enumerate(TREATMENTS)})
     label = pl.col("inconclusives").replace(TREATMENTS) if counted.has_inconclusives else pl.lit("")
-    _rates(counted, figure, rates.with_columns(label=label).sort(order, maintain_order=True), keyed=True)
+    _rates(
+        counted,
+        figure,
+        rates.with_columns(label=label).sort(TREATMENT_ORDER, maintain_order=True),
+        keyed=True,
+    )
     for axes in figure.axes[::2] if counted.has_inconclusives else ():
         axes.set_ylabel("Inconclusives")
 

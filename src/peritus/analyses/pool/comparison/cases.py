@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from scipy.special import logit, ndtri
 
+from peritus.analyses.cells import labels_of
 from peritus.arrays import Bools, Floats, Ints, combined
 from peritus.comparison.bands import band_of, equal_bands, is_continuous
 from peritus.comparison.pooling.panels import Panels
@@ -55,7 +56,7 @@ def names_of(study: ComparisonStudy) -> tuple[Ints, pl.DataFrame]:
     first = np.unique(case, return_index=True)[1]
     return case, pl.DataFrame(
         {
-            "item": pl.Series(study.item.labels, dtype=pl.String).gather(study.item.codes[first]),
+            "item": labels_of(study.item, study.item.codes[first]),
             "truth": pl.Series([*TRUTHS, None]).gather(truth[first]),
         }
     )

@@ -112,12 +112,17 @@ def view(result: Result) -> View:
     )
 
 
+def _if_known(column: str, form: Form) -> pl.Expr:
+    """Null, and not a dash, where it is not, so that `_filled` can drop a column with nothing known."""
+    return pl.when(pl.col(column).is_not_null()).then(shown(column, form))
+
+
 def _filled(table: pl.DataFrame) -> pl.DataFrame:
     return table.select(column for column in table if column.null_count() < len(table) or table.is_empty())
 
 
 def _accuracy(table: pl.DataFrame, form: Form) -> pl.DataFrame:
-    held = pl.when(pl.col("coverage").is_not_null()).then(shown("coverage", percent))
+    held = _if_known("coverage", percent)
     errors = (shown(name, form).alias(title) for name, title in _ERRORS.items())
     return _filled(
         table.select(_METHOD, *errors, shown("bias", form).alias("Bias"), held.alias("Intervals hold"))
@@ -127,21 +132,19 @@ def _accuracy(table: pl.DataFrame, form: Form) -> pl.DataFrame:
 def _headline(table: pl.DataFrame, form: Form) -> pl.DataFrame:
     """Items of unknown truth come first: they are what the user lacks."""
     rows = table.sort(pl.col("truth").is_not_null(), maintain_order=True)
-    truth = pl.when(pl.col("truth").is_not_null()).then(shown("truth", form))
     return _filled(
         rows.select(
             Item="item",
             Estimate=shown("estimate", form),
             Interval=interval(form=form),
-            Truth=truth,
+            Truth=_if_known("truth", form),
             Examiners="examiners",
         )
     )
 
 
 def _every_method(items: pl.DataFrame, form: Form) -> pl.DataFrame:
-    truth = pl.when(pl.col("truth").is_not_null()).then(shown("truth", form))
-    wide = items.select(_METHOD, shown("estimate", form), Item="item", Truth=truth).pivot(
+    wide = items.select(_METHOD, shown("estimate", form), Item="item", Truth=_if_known("truth", form)).pivot(
         "Method", index=["Item", "Truth"]
     )
     spread = items.filter(pl.col("method") == "hierarchical").select(

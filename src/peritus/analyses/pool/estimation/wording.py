@@ -131,10 +131,11 @@ def cautions(
         message = f"Only one or two examiners answered {counted(len(thin), 'item')}: {listed(thin, 5)}."
         yield Caution("few_answers", f"{message} Those estimates are hardly pooled at all.")
     if len(pool.crowd.item) < len(pool.study):
-        message = (
+        yield Caution(
+            "answers_averaged",
             "Some examiners answered an item under more than one group or condition. Their answers were "
+            "averaged, except in the hierarchical model.",
         )
-        yield Caution("answers_averaged", message + "averaged, except in the hierarchical model.")
     if len({each.study.item.labels for each in groups.values() if each.study.item}) > 1:
         message = (
             "The groups did not all answer the same items, so their pooled errors are not like for like."
@@ -176,8 +177,11 @@ def _about_anchors(pool: Pooled, tables: Tables, methods: Sequence[str]) -> Iter
             "correction may not hold there, and the anchored estimate may be further out than it seems.",
         )
     if pool.study.has_outcomes:
-        message = "The known truths are outcomes, so an estimate is the probability of the event and has no "
-        yield Caution("outcomes", message + "interval. Compare the methods by root-mean-square error.")
+        yield Caution(
+            "outcomes",
+            "The known truths are outcomes, so an estimate is the probability of the event and has no "
+            "interval. Compare the methods by root-mean-square error.",
+        )
 
 
 def _about_the_model(pool: Pooled, tables: Tables) -> Caution:

@@ -67,12 +67,8 @@ def _ratings_counted(counts: Counted, error: str) -> str:
     return f" Ratings {band_label(scale.labels, steps[0], steps[-1])} count as {_SAID[error]}."
 
 
-def _bound(row: Row) -> str:
-    return limit(row, "upper_binomial" if row["upper"] is None else "upper")
-
-
 def _highest_bound(rates: pl.DataFrame) -> str:
-    return _bound(rates.sort("bound").row(-1, named=True))
+    return limit(rates.sort("bound").row(-1, named=True))
 
 
 def _share(row: Row) -> str:
@@ -81,11 +77,11 @@ def _share(row: Row) -> str:
 
 def _of_one(counts: Counted, row: Row) -> list[str]:
     error, decided = row["error"], "decided " * counts.has_inconclusives
-    ends, bound = "", f"rate is at most {_bound(row)}"
+    ends, bound = "", f"rate is at most {limit(row)}"
     if counts.has_qualified and row["k"]:
         sure = rates_of(counts, error, strength="definitive").row(0, named=True)
         ends = f", including {sure['k']:,.0f} definitive{_share(sure)}"
-        bound = f"rates are at most {_bound(row)} and {_bound(sure)}"
+        bound = f"rates are at most {limit(row)} and {limit(sure)}"
     return [
         f"{counted(row['k'], NAMES[error])} in {counted(row['n'], f'{decided}{pairs}trial')}{_share(row)}"
         f"{ends}. With {counts.level} confidence the true {bound}"
@@ -98,9 +94,8 @@ def _of_many(counts: Counted, known: pl.DataFrame) -> list[str]:
     name = f"{NAMES[error].capitalize()}s" + ", sure or not," * counts.has_qualified
     ranked = known.sort("estimate", maintain_order=True)
     low, high = (f"{observed(row)} for {row['cell']}" for row in ranked[[0, -1]].to_dicts())
-    each = "; ".join(f"{row['cell']}, {observed(row)}, at most {_bound(row)}" for row in known.to_dicts())
-    ends, highest = "", f"bound is {_highest_bound(known)}"
-    ends_bounded = ""
+    each = "; ".join(f"{row['cell']}, {observed(row)}, at most {limit(row)}" for row in known.to_dicts())
+    ends, ends_bounded, highest = "", "", f"bound is {_highest_bound(known)}"
     if counts.has_qualified:
         sure = rates_of(counts, error, strength="definitive").drop_nulls("estimate")
         ends = f" Definitive: {sure['k'].sum():,.0f} in all ({span(sure['estimate'])} by group)"
