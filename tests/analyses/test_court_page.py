@@ -105,6 +105,13 @@ def test_a_ratio_below_one_is_in_the_table_as_it_is_in_the_text():
     assert '"Exclusion" was 10.6 times as likely for a different-source pair' in " ".join(result.findings)
 
 
+def test_the_table_of_rates_explains_its_terms(with_gaps):
+    tables = {each.title: each for each in view_of(with_gaps).blocks if isinstance(each, Table)}
+    table = tables["Error rates and upper bounds"]
+    assert re.search("items like these.* binomial bound takes every trial as independent", table.caption)
+    assert "as half an error" in table.rows()["Inconclusives"]
+
+
 def test_many_groups_are_given_a_bound_and_not_sent_to_a_table():
     result = for_a_court(conclusions(skill=(2, 1.5, 1, 0.5)))
     highest = percent(headline_rates(result, "any")["upper"].max())
