@@ -158,7 +158,8 @@ class Wording:
         return f"{who} with {counted(row['trials'], 'trial')} {each}{pool}"
 
     def _chance(self, row: dict[str, Any]) -> str:
-        return f"{roughly(row['power'])} ({roughly(row['lower'])} to {roughly(row['upper'])}, by simulation error)"
+        power, lower, upper = (roughly(row[name]) for name in ("power", "lower", "upper"))
+        return f"{power} ({lower} to {upper}, by simulation error)"
 
     def cautions(self) -> tuple[Caution, ...]:
         plan, variation = self.plan, self.tables["variation"].rows()

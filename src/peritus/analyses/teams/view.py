@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.teams.wording import with_outcomes
-from peritus.phrases import number, percent, whole_percent
+from peritus.phrases import number, percent, unitless, whole_percent
 from peritus.render import marks
 from peritus.render.columns import cell_column, shown, with_interval
 from peritus.render.labels import shorten_all
@@ -134,7 +134,7 @@ def _formatted() -> pl.Expr:
             .otherwise(shown("estimate", partial(number, decimals=0)))
         )
         .when(measure == "auc")
-        .then(with_interval())
+        .then(with_interval(form=unitless))
         .when(measure.is_in([*_RATES, "inconclusives_added"]))
         .then(with_interval(form=percent))
         .when(pl.col("lower") < pl.col("upper"))
