@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from peritus.analyses.track.tables import LARGE_ERROR
 from peritus.analyses.track.view import Followed
 from peritus.analyses.track.wording import weighting
-from peritus.analyses.verdicts.marks import PassMark
 from peritus.analyses.verdicts.scores import counting
 from peritus.study import ComparisonStudy, Study
 
@@ -30,10 +29,9 @@ def rule(followed: Followed, study: Study) -> Iterator[tuple[str, str]]:
         "Each person's results are adjusted to a test of the laboratory's usual difficulty, judged from how "
         f"everyone did on each item. {weighting(followed.tables)}",
     )
-    if options["pass_mark"] is None:
+    if (mark := followed.pass_mark) is None:
         yield "Standing", "No pass mark was set, so nobody is passed or failed."
     else:
-        mark = PassMark.of(study, options["pass_mark"], options["pass_measure"])
         yield (
             "Standing",
             f"The pass mark is {mark}. A person meets it if their whole {followed.interval} does, and falls "

@@ -35,11 +35,11 @@ def usual_audience(study: Study, options: ReportOptions) -> Audience:
         return RESEARCHER
     if study.round is not None or options.pass_mark is not None:
         return LABORATORY
-    if not isinstance(study, ComparisonStudy):
-        assert isinstance(study, EstimationStudy)
+    if isinstance(study, EstimationStudy):
         few = study.examiner is not None and len(study.examiner) <= MOST_IN_A_LABORATORY
         is_a_test = few and not study.design.varying and not np.isnan(study.truth).any()
         return LABORATORY if is_a_test else RESEARCHER
+    assert isinstance(study, ComparisonStudy)
     if not study.has_truth.all():
         return LABORATORY
     if study.count is not None or study.examiner is None:

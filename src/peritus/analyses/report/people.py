@@ -17,6 +17,7 @@ from peritus.analyses.verdicts.marks import PassMark
 from peritus.analyses.verdicts.scores import inconclusives_in
 from peritus.comparison.measures import MEASURES
 from peritus.measure import Measure
+from peritus.phrases import counted, listed
 from peritus.reading.options import NONE
 from peritus.render.columns import out_of, shown
 from peritus.render.view import Table
@@ -27,6 +28,8 @@ LIMITS = ("estimate", "lower", "upper")
 MOST_OF_A_TEST = 0.75
 """Someone who answered less of it than this is pointed out."""
 MOST_ROUNDS_SHOWN = 8
+MOST_NAMES = (20, 8, 4, 0)
+"""How many people an answer names, from its fullest wording to its shortest."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,14 @@ def _noting_few(rows: pl.DataFrame, alike: str) -> pl.DataFrame:
 def person(name: str) -> str:
     """A name such as 4 must not be taken for a count."""
     return name if any(map(str.isalpha, name)) else f"examiner {name}"
+
+
+def names_or_count(names: pl.Series, most: int) -> str:
+    """Them all, or else their number. A name such as 4 must not be taken for a count."""
+    if not 0 < len(names) <= most:
+        return counted(len(names), "examiner")
+    who = f"examiner{'s' * (len(names) > 1)} " * (not names.str.contains(r"\p{L}").all())
+    return who + listed(names.to_list(), most)
 
 
 def scoring_rule(parts: Mapping[str, Result], key: str) -> str:

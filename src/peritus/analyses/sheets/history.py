@@ -4,24 +4,21 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from peritus.analyses.sheets.axis import LEFT, RIGHT, Axis
 from peritus.analyses.sheets.peers import thinly_met
+from peritus.analyses.sheets.template import sheet_template
 from peritus.analyses.track.tables import LARGE_ERROR
 from peritus.analyses.track.view import Followed
-from peritus.analyses.verdicts.marks import PassMark
 from peritus.analyses.verdicts.scores import counting
-from peritus.analyses.verdicts.wording import CANNOT_TELL, why_withheld
+from peritus.analyses.verdicts.wording import why_withheld
 from peritus.progress import report_progress
 from peritus.reading.rounds.undeclared import with_rounds
 from peritus.reading.tables.combinations import varies_within
 from peritus.render.labels import shorten
-from peritus.render.page import templates
-from peritus.render.preface import SIMULATED, is_simulated
 from peritus.result import Result
 from peritus.study import ComparisonStudy, Study
 
@@ -75,21 +72,17 @@ def history_pages(result: Result, study: Study) -> Iterator[tuple[str, bytes]]:
     followed, reading, options = Followed(result), study.reading, result.options
     people = result.tables["examiners"].rows_by_key("examiner", named=True, unique=True)
     compares = isinstance(study, ComparisonStudy)
-    template = templates().from_string(Path(__file__).with_name("history.html").read_text(encoding="utf-8"))
-    common = {
-        "source": reading.source,
-        "simulated": SIMULATED if is_simulated(result) else "",
-        "version": result.settings["version"],
-        "measure": followed.measure,
-        "interval": followed.interval,
-        "mark": options["pass_mark"] and PassMark.of(study, options["pass_mark"], options["pass_measure"]),
-        "scoring": counting(study, followed.measure.key, options["inconclusives"]),
-        "study_in_doubt": any(doubt.urgent and doubt.examiners == () for doubt in reading.doubts),
-        "compares": compares,
-        "large_error": LARGE_ERROR,
-        "cannot_tell": CANNOT_TELL,
-        "shorten": shorten,
-    }
+    page_of = sheet_template(
+        "history.html",
+        result,
+        measure=followed.measure,
+        interval=followed.interval,
+        mark=followed.pass_mark,
+        scoring=counting(study, followed.measure.key, options["inconclusives"]),
+        compares=compares,
+        large_error=LARGE_ERROR,
+        shorten=shorten,
+    )
     sittings = _sittings(result, study, compares=compares).rows_by_key("examiner", named=True)
     for done, (examiner, person) in enumerate(people.items()):
         report_progress("Writing sheets", done, len(people))
@@ -102,8 +95,7 @@ def history_pages(result: Result, study: Study) -> Iterator[tuple[str, bytes]]:
         kept += ["estimate", "lower", "upper"] * adjusted
         rows = [{"estimate": row["score"]} | {key: row[key] for key in kept} for row in own]
         earlier = rows[: 1 - MOST_ROWS] if len(rows) > MOST_ROWS else []
-        page = template.render(
-            common,
+        page = page_of(
             examiner=examiner,
             standing=person["standing"],
             statement=person["statement"] if stated else None,

@@ -23,9 +23,10 @@ from peritus.analyses.measures.view.scored import CELL, Scored
 from peritus.analyses.sheets.axis import Axis
 from peritus.analyses.sheets.history import history_pages, with_plain_rounds
 from peritus.analyses.sheets.peers import Peers, peers_of
+from peritus.analyses.sheets.template import sheet_template
 from peritus.analyses.track import TrackOptions
 from peritus.analyses.track.run import track
-from peritus.analyses.verdicts.wording import CANNOT_TELL, WITHHELD, why_longer, why_withheld
+from peritus.analyses.verdicts.wording import WITHHELD, why_longer, why_withheld
 from peritus.folders import Earlier, FileSet
 from peritus.measure import Measure
 from peritus.mentions import add, option, tokens
@@ -36,8 +37,6 @@ from peritus.progress import report_progress
 from peritus.reading.loading import load, load_rounds
 from peritus.reading.paths import is_several
 from peritus.reading.rounds.undeclared import may_have_rounds
-from peritus.render.page import templates
-from peritus.render.preface import SIMULATED, is_simulated
 from peritus.result import Result
 from peritus.study import Reading, Study
 
@@ -88,7 +87,8 @@ def sheets(
         )
     sheet_files(Path(folder), study.reading.paths).check(file_names(examiners.labels).values())
     if (study := with_plain_rounds(study)).round is None:
-        return write_sheets(measures(study, **options.given()), Path(folder))
+        result = measures(study, **options.given())
+        return _write(result, _pages(result, study.reading), Path(folder))
     try:
         result = track(study, **options.given(TrackOptions))
     except InputError as error:
@@ -124,12 +124,6 @@ def before_handing_out(study: Study, written: Container[str]) -> list[str]:
     return doubts
 
 
-def write_sheets(result: Result, folder: Path) -> dict[str, Path]:
-    """Write the sheets of a result of `measures`."""
-    assert result.reading is not None
-    return _write(result, _pages(result, result.reading), folder)
-
-
 def _write(result: Result, pages: Iterable[tuple[str, bytes]], folder: Path) -> dict[str, Path]:
     """All the sheets or, if that fails, none."""
     assert result.reading is not None
@@ -160,28 +154,23 @@ def _pages(result: Result, reading: Reading) -> Iterator[tuple[str, bytes]]:
         ]
         sections.setdefault(row["examiner"], []).append((row, charts))
     verdicts = result.tables["verdicts"].rows_by_key("examiner", named=True, unique=True) if mark else {}
-    template = templates().from_string(Path(__file__).with_name("sheet.html").read_text(encoding="utf-8"))
-    common = {
-        "cell": CELL,
-        "source": reading.source,
-        "simulated": SIMULATED if is_simulated(result) else "",
-        "version": result.settings["version"],
-        "interval": scored.interval,
-        "scoring": SCORING.get(result.options.get("inconclusives", ""), ""),
-        "study_in_doubt": any(doubt.urgent and doubt.examiners == () for doubt in reading.doubts),
-        "mark": mark,
-        "why_longer": why_longer(mark) if mark else "",
-        "cannot_tell": CANNOT_TELL,
-        "withheld": WITHHELD,
-    }
+    page_of = sheet_template(
+        "sheet.html",
+        result,
+        cell=CELL,
+        interval=scored.interval,
+        scoring=SCORING.get(result.options.get("inconclusives", ""), ""),
+        mark=mark,
+        why_longer=why_longer(mark) if mark else "",
+        withheld=WITHHELD,
+    )
     for done, (examiner, own) in enumerate(sections.items()):
         report_progress("Writing sheets", done, len(sections))
         verdict, judged = verdicts.get(examiner), None
         if mark and verdict:
             interval = verdict["estimate"], verdict["lower"], verdict["upper"]
             judged = Chart(mark.measure, *interval, marks=mark.limits)
-        page = template.render(
-            common,
+        page = page_of(
             examiner=examiner,
             sections=own,
             verdict=verdict,

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from peritus.analyses.cells import Cells
+from peritus.analyses.errors.headline import NAMES
 from peritus.analyses.teams.casework import crosses_cells
 from peritus.mentions import option
 from peritus.phrases import counted, listed, number, percent, whole_percent
@@ -18,7 +19,9 @@ from peritus.study.design import EVERYBODY
 
 MOST_SAID = 3
 """With more cells than this, a finding gives their range."""
-_ERRORS = {"false_positive": "false positives", "false_negative": "false negatives"}
+_ERRORS = {error: f"{name}s" for error, name in NAMES.items()}
+LOST = {"same": "identifications_lost", "different": "exclusions_lost"}
+"""The outcome that counts the correct conclusions lost, for each truth."""
 FEWEST_ERRORS = 10
 """With fewer of a kind, the share that a team would catch is only in the tables."""
 _MANY_EXAMINERS = 30
@@ -98,7 +101,7 @@ class Wording:
             named = False
         lost = [
             f"{whole_percent(row['estimate'])} of correct {kind}-source conclusions ({self._span(row)})"
-            for kind, outcome in (("same", "identifications_lost"), ("different", "exclusions_lost"))
+            for kind, outcome in LOST.items()
             if (row := team.get(outcome)) and row["estimate"] is not None
         ]
         undecided = team["inconclusive"]

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from peritus.analyses import measure_list
@@ -95,8 +94,7 @@ def verdicts_on(scored: pl.DataFrame, reading: Reading, mark: PassMark) -> pl.Da
     none of it does.
     """
     lower, upper = pl.col("lower"), pl.col("upper")
-    least = -np.inf if mark.at_least is None else mark.at_least
-    most = np.inf if mark.at_most is None else mark.at_most
+    least, most = mark.span
     doubts = [wording.why_withheld(reading.doubt_about(name)) for name in scored["examiner"]]
     doubt = pl.Series(doubts, dtype=pl.String)
     cases: list[tuple[pl.Expr, str, pl.Series | str | None]] = [

@@ -63,6 +63,12 @@ class PassMark:
         return [limit for limit in (self.at_least, self.at_most) if limit is not None]
 
     @property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest score that meet the mark."""
+        least = -math.inf if self.at_least is None else self.at_least
+        return least, math.inf if self.at_most is None else self.at_most
+
+    @property
     def wanted(self) -> str:
         """The scores that meet the mark: "at least 80%"."""
         side = "at most" if self.at_least is None else "at least" if self.at_most is None else "within"

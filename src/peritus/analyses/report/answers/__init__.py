@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from peritus.analyses.report import COURT, LABORATORY, RESEARCHER, Audience
-from peritus.analyses.report.answers import court, laboratory, researcher
+from peritus.analyses.report.answers import court, laboratory, researcher, teams
 from peritus.analyses.report.answers.fitting import Draft, fitted, shortenings, words
 from peritus.analyses.report.answers.scope import lesser_doubts, scope, unfinished
 from peritus.analyses.report.chart import chart_of
@@ -30,15 +30,15 @@ _ASKED: Mapping[Audience, tuple[Sequence[Asked], Sequence[Asked]]] = {
             researcher.explained,
             laboratory.verdicts,
         ),
-        (court.in_brief, researcher.estimates, laboratory.agreement),
+        (court.in_brief, researcher.estimates, teams.agreement),
     ),
     LABORATORY: (
-        (laboratory.standing, laboratory.changes, laboratory.errors_made, laboratory.agreement),
-        (laboratory.second_examiner, researcher.estimates),
+        (laboratory.standing, laboratory.changes, laboratory.errors_made, teams.agreement),
+        (teams.second_examiner, researcher.estimates),
     ),
     COURT: (
         (court.error_rates, court.reach, court.inconclusives, court.unanswered, laboratory.verdicts),
-        (court.algorithms, court.sources, laboratory.second_examiner, laboratory.agreement),
+        (court.algorithms, court.sources, teams.second_examiner, teams.agreement),
     ),
 }
 """For each reader: what they must be told, and what is added while there is room."""

@@ -1,6 +1,5 @@
 """What a quality manager asks: who meets the mark, who is slipping, and what errors were made."""
 
-import math
 from collections.abc import Iterator, Mapping
 
 import polars as pl
@@ -11,19 +10,25 @@ from peritus.analyses.errors.view.counted import Counted
 from peritus.analyses.measures.view.scored import CELL, Scored
 from peritus.analyses.report.answers.fitting import Draft, sentences
 from peritus.analyses.report.answers.researcher import scores
-from peritus.analyses.report.people import answers_by_examiner, errors_by, judged, person, scoring_rule
-from peritus.analyses.teams.wording import with_enough_errors, with_outcomes
+from peritus.analyses.report.people import (
+    MOST_NAMES,
+    answers_by_examiner,
+    errors_by,
+    judged,
+    names_or_count,
+    person,
+    scoring_rule,
+)
 from peritus.analyses.track.tables import DECLINED, IMPROVED, LARGE_ERROR
 from peritus.analyses.track.view import Followed
 from peritus.analyses.track.wording import Wording, absent
 from peritus.analyses.verdicts.marks import PassMark, trials_to_meet
 from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, POOLED, SPANS, WITHHELD
 from peritus.mentions import add
-from peritus.phrases import counted, listed, percent, whole_percent
+from peritus.phrases import counted, listed
 from peritus.result import Result
 
 Parts = Mapping[str, Result]
-_MOST_NAMES = (20, 8, 4, 0)
 _FAR_OUT = 1.5
 """Times the median examiner's error."""
 _VERDICTS = {
@@ -32,14 +37,6 @@ _VERDICTS = {
     CANNOT_TELL: "Cannot tell (neither pass nor fail)",
     WITHHELD: "Withheld, for a doubt about their answers",
 }
-
-
-def _names(names: pl.Series, most: int) -> str:
-    """Them all, or else their number. A name such as 4 must not be taken for a count."""
-    if not 0 < len(names) <= most:
-        return counted(len(names), "examiner")
-    who = f"examiner{'s' * (len(names) > 1)} " * (not names.str.contains(r"\p{L}").all())
-    return who + listed(names.to_list(), most)
 
 
 def verdicts(parts: Parts) -> Iterator[Draft]:
@@ -60,7 +57,7 @@ def verdicts(parts: Parts) -> Iterator[Draft]:
 
     def told(most: int, rule: str, notes: str) -> str:
         each = (
-            f" {words}: {_names(those[verdict], most) if len(those[verdict]) else 'nobody'}."
+            f" {words}: {names_or_count(those[verdict], most) if len(those[verdict]) else 'nobody'}."
             for verdict, words in _VERDICTS.items()
             if len(those[verdict]) or verdict in (MEETS, FALLS_SHORT)
         )
@@ -68,7 +65,7 @@ def verdicts(parts: Parts) -> Iterator[Draft]:
 
     yield Draft(
         f"Who meets the mark{' now' * ('track' in parts)}?",
-        *(told(most, rule, short + length + full) for most in _MOST_NAMES[:-1]),
+        *(told(most, rule, short + length + full) for most in MOST_NAMES[:-1]),
         told(0, rule, short + brief),
         told(0, "", brief),
     )
@@ -76,10 +73,7 @@ def verdicts(parts: Parts) -> Iterator[Draft]:
 
 def _too_short(parts: Parts, mark: PassMark, rows: pl.DataFrame) -> tuple[str, str]:
     """Why nobody meets the mark though some scored past it, and how long a test would do."""
-    least, most = mark.at_least, mark.at_most
-    past = pl.col("estimate").is_between(
-        -math.inf if least is None else least, math.inf if most is None else most, "none"
-    )
+    least, past = mark.at_least, pl.col("estimate").is_between(*mark.span, closed="none")
     if MEETS in rows["verdict"] or rows.filter(past, reason=SPANS).is_empty():
         return "", ""
     if "track" in parts and len(parts["track"].tables["rounds"]) > 1:
@@ -106,7 +100,7 @@ def standing(parts: Parts) -> Iterator[Draft]:
         few = known.filter("few")["examiner"].unique(maintain_order=True)
 
         def told(most: int) -> str:
-            without = f", without {_names(few, most)}, who answered few trials" * bool(len(few))
+            without = f", without {names_or_count(few, most)}, who answered few trials" * bool(len(few))
             return f"{opening} Examiners' {people.measure.in_text} {scores}{without}."
 
         rule = scoring_rule(parts, people.measure.key)
@@ -121,15 +115,15 @@ def changes(parts: Parts) -> Iterator[Draft]:
     worse, better = (people.filter(change=change) for change in (DECLINED, IMPROVED))
 
     def told(most: int, *, sized: bool = False) -> str:
-        who = _names(worse["examiner"], most)
+        who = names_or_count(worse["examiner"], most)
         if sized:
             rows = worse["examiner", "before", "estimate"].rows()
             who = listed([f"{name} (from about {form(was)} to {form(now)})" for name, was, now in rows])
         declined = f"Declined: {who}." if len(worse) else "Nobody is shown to have declined."
-        return declined + f" Improved: {_names(better['examiner'], most)}." * bool(len(better))
+        return declined + f" Improved: {names_or_count(better['examiner'], most)}." * bool(len(better))
 
     if people["p"].is_not_null().any():
-        yield Draft("Is anyone slipping?", told(8, sized=len(worse) <= 2), *map(told, _MOST_NAMES[1:]))
+        yield Draft("Is anyone slipping?", told(8, sized=len(worse) <= 2), *map(told, MOST_NAMES[1:]))
     for row in followed.tables["training"].to_dicts():
         finding = Wording(followed.measure, None, followed.result.options["level"]).training(row)
         yield Draft("Did training help?", sentences(finding)[0].partition(":")[0].removesuffix(".") + ".")
@@ -210,61 +204,3 @@ def _far_out(scored: Scored) -> str:
         for name, size, bias in rows.sort(error, descending=True)["examiner", "absolute_error", "bias"].rows()
     ]
     return f" Standing out for error: {listed(each, 3)}." * bool(each)
-
-
-def second_examiner(parts: Parts) -> Iterator[Draft]:
-    if (teams := parts.get("teams")) is None or teams.tables["trade"].is_empty():
-        return
-    assert teams.design is not None
-    pairs = with_outcomes(teams.tables).filter(rule="unanimous", size=2).drop_nulls("estimate")
-    if not pairs["measure"].str.ends_with("_caught").any():
-        return
-    question, enough = "What would a second examiner catch?", with_enough_errors(pairs, teams.design.keys)
-    found = {name: enough.filter(measure=f"{error}s_caught") for error, name in NAMES.items()}
-    caught = [
-        f"{_span(rows['estimate'])} of {name}s (perhaps only {whole_percent(rows['lower'].sort()[0])})"
-        for name, rows in found.items()
-        if len(rows)
-    ]
-    if not caught:
-        yield Draft(question, "There were too few errors to tell.")
-        return
-    lost = [
-        f"{_span(rows['estimate'])} of correct {kind}-source"
-        for kind, outcome in (("same", "identifications_lost"), ("different", "exclusions_lost"))
-        if len(rows := pairs.filter(measure=outcome))
-    ]
-    few = [f" There were too few {name}s to tell." for name, rows in found.items() if rows.is_empty()]
-    if not few and len(enough) < len(pairs):
-        few = [" Some groups made too few errors to tell."]
-    cost = f", losing {listed(lost)} conclusions" * bool(lost)
-    yield Draft(question, f"Estimated by pairing independent answers: {listed(caught)}{cost}.{''.join(few)}")
-
-
-def _span(shares: pl.Series) -> str:
-    return " to ".join(dict.fromkeys(map(whole_percent, shares.sort()[[0, -1]])))
-
-
-def agreement(parts: Parts) -> Iterator[Draft]:
-    if "teams" not in parts or (table := parts["teams"].tables["agreement"]).is_empty():
-        return
-    agreed, opposed = (table.filter(measure=each) for each in table["measure"][[0, 2]])
-    shares = " to ".join(dict.fromkeys(map(percent, agreed["estimate"].sort()[[0, -1]])))
-    if len(agreed) == 1:
-        level = f"{100 * parts['teams'].options['level']:g}%"
-        shares += f" ({level} interval {percent(agreed['lower'][0])} to {percent(agreed['upper'][0])})"
-    against = counted(items, "item") if (items := float(opposed["items_affected"].sum())) else "no item"
-    yield Draft(
-        "How often do two examiners agree?",
-        f"{shares} of the time, on {counted(float(agreed['items'].sum()), 'item')} with no known truth. On "
-        f"{against} did one say same source and another different source. Agreement gives no error rate: "
-        "both may be wrong.",
-    )
-    people = parts["teams"].tables["examiners"]
-    if len(names := people.filter("stands_out")["examiner"].unique(maintain_order=True)):
-        told = (
-            "Colleagues disagreed with {} more often than chance explains. That does not say who was right."
-        )
-        yield Draft("Does anyone stand out?", *(told.format(_names(names, most)) for most in _MOST_NAMES))
-    elif nobody := [each for each in parts["teams"].findings if each.startswith("Nobody was disagreed")]:
-        yield Draft("Does anyone stand out?", sentences(nobody[0])[0])
