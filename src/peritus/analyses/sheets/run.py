@@ -47,6 +47,7 @@ SCORING = {
     "forced": "Where you were inconclusive, your forced choice is scored.",
 }
 _SECONDS_TO_WRITE = 10
+_ENDING = re.compile(r"Peritus 0\.1\.0\.</p>\n(</section>\n)?</main>\n</body>\n</html>\n?\Z")
 
 
 @dataclass(frozen=True)
@@ -198,6 +199,6 @@ def _unrecorded(folder: Path) -> Earlier:
         if (title := re.search("<title>Results for examiner (.*?)</title>", page, re.DOTALL)) is not None:
             (name,) = file_names([html.unescape(title[1])]).values()
             if re.sub(r"\.[0-9a-f]{12}(?=\.html$)", "", path.name) == name:
-                whole[path] = bool(re.search(r"Peritus 0\.1\.0\.</p>\n</main>\n</body>\n</html>\n?\Z", page))
+                whole[path] = bool(_ENDING.search(page))
     latest = median([path.stat().st_mtime for path in whole] or [0]) + _SECONDS_TO_WRITE
     return Earlier(None, {path.name: ends and path.stat().st_mtime <= latest for path, ends in whole.items()})
