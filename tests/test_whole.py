@@ -1,6 +1,7 @@
 """Promises that every command keeps: labels stay text, files are whole, and inputs are never overwritten."""
 
 import csv
+import json
 import os
 import re
 import zipfile
@@ -90,11 +91,17 @@ def served(tmp_path_factory):
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.text, self.code = "", ""
+        self.text, self.code, self.in_data = "", "", False
         self.feed(path.read_text(encoding="utf-8"))
 
+    def handle_starttag(self, tag, attributes):
+        self.in_data = (tag, dict(attributes).get("type")) == ("script", "application/json")
+
     def handle_data(self, data):
-        if self.cdata_elem == "script":
+        if self.cdata_elem == "script" and self.in_data:
+            # A table's values, which are not run. No label in them may end the element.
+            assert "<" not in data and json.loads(data)
+        elif self.cdata_elem == "script":
             self.code += data
         else:
             self.text += data

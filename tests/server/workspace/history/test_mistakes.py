@@ -3,6 +3,7 @@
 import asyncio
 import html
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 import pytest
@@ -29,8 +30,8 @@ def test_the_record_says_what_was_left_out_discarded_and_corrected(user, lab, tm
     frame = trials()
     user.add(workbook(tmp_path, grids(frame)), where=f"examiner!={PEOPLE[0]}")
     folder = lab.test("Spring", lab.pairs(range(4)), [*PEOPLE, "Tried"])
-    with open_roster(folder / "study.toml") as roster:
-        asyncio.run(roster.discard("Tried", 5))
+    with open_roster(folder / "study.toml") as roster, ThreadPoolExecutor(1) as thread:
+        thread.submit(asyncio.run, roster.discard("Tried", 5)).result()
     added = lab.close(folder, "2024-03-01")
     user.press("correct", f"/history/rounds/{added.id}", item="Q1", truth="different")
     study = lab.study()
@@ -38,7 +39,8 @@ def test_the_record_says_what_was_left_out_discarded_and_corrected(user, lab, tm
     assert "lab.xlsx" in reason and PEOPLE[0] in reason and rows == len(frame) // len(PEOPLE)
     peritus.record(study, tmp_path / "record.html")
     record = html.unescape((tmp_path / "record.html").read_text(encoding="utf-8"))
-    assert f"{reason} ({rows})" in record and "discarded the answers of 1 examiner" in record
+    assert f"in lab.xlsx, those that fail the rule examiner!={PEOPLE[0]} ({rows})" in record
+    assert "discarded the answers of 1 examiner" in record
     assert "changed 1 truth: Q1 from same source to different source" in record
     assert "discarded" not in user.text() and not any(map(study.reading.doubt_about, PEOPLE))
 
