@@ -1,6 +1,7 @@
 """`track` on simulated laboratories, and on the workbook, against what was planted there."""
 
 import json
+import re
 
 import numpy as np
 import polars as pl
@@ -315,3 +316,13 @@ def test_verdicts_on_undeclared_rounds_say_that_they_pool_them():
 def test_teams_take_rounds_of_new_items_together():
     with_rounds, without = (peritus.teams(peritus.load(frame(), round=name)) for name in ("round", "none"))
     assert with_rounds.tables["rates"].equals(without.tables["rates"])
+
+
+@pytest.mark.parametrize(("falling", "named"), [(1, ["E0"]), (10, [])])
+def test_a_lone_fall_among_flawless_colleagues_is_named(falling, named):
+    skill = np.full((10, 8), 30.0)
+    skill[:falling, 4:] = 0.0
+    result = track(frame(skill, World("plain", items=20)))
+    said = " ".join(each.message for each in result.cautions if each.urgent)
+    assert re.findall(r"examiner (\S+) have got worse", said) == named
+    assert not (named and "Everybody" in said)

@@ -69,7 +69,7 @@ def track(study: Study, options: TrackOptions) -> Result:
         analysis="track",
         tables=tables,
         findings=tuple(words.findings(tables)),
-        cautions=(*cautions, *bank_cautions(tables["items"]), *words.cautions(tables)),
+        cautions=(*cautions, *bank_cautions(tables["items"]), *words.cautions(tables, tracked.lone_mover())),
         methods=tuple(words.methods(tables)),
         options={"level": options.level, "inconclusives": options.inconclusives or usual}
         | options_of(mark)

@@ -232,6 +232,11 @@ class Tracked:
             for on, each in drifts.items()
         ).fill_nan(None)
 
+    def lone_mover(self) -> tuple[str, bool] | None:
+        """Who supplies most of the trend in the scores, and whether they did worse."""
+        examiner, found = self.losses.study.examiner, laboratory.lone_mover(self.losses.record)
+        return (examiner.labels[found[0]], found[1]) if found and examiner is not None else None
+
     def training(self) -> pl.DataFrame:
         """Empty if nobody has sat a round since being trained."""
         sat = self.trained & (self.losses.record.trials > 0)

@@ -200,7 +200,9 @@ class Wording:
             f"likely to show a real change of {self._size(row['to_show'])}.{more}"
         )
 
-    def cautions(self, tables: Mapping[str, pl.DataFrame]) -> Iterator[Caution]:
+    def cautions(
+        self, tables: Mapping[str, pl.DataFrame], mover: tuple[str, bool] | None
+    ) -> Iterator[Caution]:
         rounds, (everything, reused) = tables["rounds"], tables["laboratory"].iter_rows(named=True)
         moving = everything["lower"] is not None and _leaves_out(everything, 0)
         proven = reused["lower"] is not None and _leaves_out(reused, 0)
@@ -212,7 +214,15 @@ class Wording:
                 "standing, but is not counted as a change in any one person.",
                 urgent=True,
             )
-        if moving and not cleared:
+        if mover and tables["examiners"].filter(examiner=mover[0])["change"][0] == NONE_SHOWN:
+            trend, items, bias = ("worse", "harder", "kind") if mover[1] else ("better", "easier", "harsh")
+            yield Caution(
+                "lone_change",
+                f"The scores of examiner {mover[0]} have got {trend}, and colleagues' have hardly moved. The "
+                f"record cannot tell that from {items} items, so this person's standing may be too {bias}.",
+                urgent=True,
+            )
+        if moving and not (cleared or mover):
             worse = self._is_worse(everything["estimate"])
             trend, items, change, bias = (
                 ("worse", "harder", "slipped", "kind") if worse else ("better", "easier", "improved", "harsh")

@@ -15,6 +15,7 @@ from peritus.inference.rounds.record import Record
 FEWEST_REUSED = 6
 POWER = 0.8
 _MOST_DRIFT = 5.0  # in log odds, over the whole record
+_PLAIN = 4.0
 _MARGIN = 1.25  # for an interval that must estimate its own variance
 
 
@@ -36,6 +37,22 @@ class Drift(NamedTuple):
     @property
     def is_shown(self) -> bool:
         return self.lower > 0 or self.upper < 0
+
+
+def lone_mover(record: Record) -> tuple[int, bool] | None:
+    """The examiner who supplies most of the trend in the losses, if one does, and whether theirs rose.
+
+    A person's part is Σ (round − their mean round) × loss. It must be over half of the sum of all the
+    parts, over four times the mean of the others', and `_PLAIN` standard errors from 0.
+    """
+    rounds, trials = np.arange(record.shape[1]), record.trials
+    centred = rounds - (trials @ rounds / trials.sum(axis=1))[:, None]
+    parts = (centred * record.by_sitting(record.loss)).sum(axis=1)
+    who = int(np.abs(parts).argmax())
+    part, rest = abs(parts[who]), abs(parts.sum() - parts[who])
+    error = math.sqrt(record.loss[record.examiner == who].var() * (trials[who] @ centred[who] ** 2))
+    alone = len(parts) > 2 and part > rest * max(1, 4 / (len(parts) - 1))
+    return (who, bool(parts[who] > 0)) if alone and part > _PLAIN * error > 0 else None
 
 
 def apparent(expected: Floats, trials: Floats, items: int, level: float) -> Drift:
