@@ -8,12 +8,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from peritus.phrases import number, p_value, percent
+from peritus.phrases import NEGLIGIBLE, number, p_value, percent
 
 FORMS = st.sampled_from([number, partial(number, decimals=1), percent, partial(percent, decimals=0)])
 SHORT_DECIMALS = st.builds(
     lambda digits, places: digits / 10**places, st.integers(1, 99_999), st.integers(2, 8)
-)
+).filter(lambda value: value >= NEGLIGIBLE)
 
 
 def value_of(text):

@@ -85,7 +85,7 @@ def test_martire_from_a_dropped_file_to_the_report(page, address, shared, tmp_pa
     expect(finish(page, "Make the report").locator("#reading")).to_contain_text('group "Condition"')
     options = tomllib.loads(download(page, "Options (TOML)", tmp_path).read_text(encoding="utf-8"))
     assert options.items() >= OPTIONS["martire2018.csv"].items()
-    groups = pl.read_excel(download(page, "Tables (Excel)", tmp_path), sheet_name="groups")
+    groups = pl.read_excel(download(page, "Tables (Excel)", tmp_path), sheet_name="groups", engine="openpyxl")
     by_hand = (
         pl.read_csv(shared / "data" / "martire2018.csv", null_values="NA", infer_schema_length=None)
         .group_by("Condition", "Participant")
@@ -119,7 +119,9 @@ def test_ulery_on_a_tablet_gives_the_published_false_positives(new_page, address
 
     expect(finish(page, "Make the report").locator("header")).to_contain_text("ulery2011.csv")
     assert_fits(page)
-    rates = pl.read_excel(download(page, "Tables (Excel)", tmp_path), sheet_name="errors_rates")
+    rates = pl.read_excel(
+        download(page, "Tables (Excel)", tmp_path), sheet_name="errors_rates", engine="openpyxl"
+    )
     trials = pl.read_csv(shared / "data" / "ulery2011.csv").filter(Mating="Non-mates")
     conclusive = trials["Compare_Value"].is_in(["Exclusion", "Individualization"]).sum()
     # Ulery et al. (2011) report six false positives.

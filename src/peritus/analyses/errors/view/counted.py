@@ -57,7 +57,7 @@ class Counted:
         if len(table):
             table = table.drop(design.keys).with_columns(cell=design.names_in(table))
         else:
-            table = table.with_columns(cell=pl.lit(""))
+            table = table.with_columns(cell=pl.Series([], dtype=pl.String))
         if "strength" in table.columns and not self.has_qualified:
             table = table.filter(strength="any")
         if "inconclusives" in table.columns and not self.has_inconclusives:
