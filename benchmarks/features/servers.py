@@ -14,7 +14,7 @@ from benchmarks.examiners import Server
 from benchmarks.process import PERITUS, Cost
 
 EXAMINERS, TRIALS = 20, 24
-PATIENCE = 600
+PATIENCE = 60
 STUDY = "test/study.toml"
 WRITE_STUDY = "import pathlib, sys, benchmarks.examiners as e; e.write_study(pathlib.Path(sys.argv[1]))"
 
@@ -128,7 +128,7 @@ def analysing(name, analysis, options):
             match field.evaluate("field => field.type"):
                 case "file":
                     field.set_input_files(size.folder / value)
-                    page.wait_for_selector(f"text={value}")
+                    page.wait_for_selector(f".second strong:text-is('{value}')")
                 case "select-one":
                     field.select_option(value)
                 case _:

@@ -12,7 +12,7 @@ import pytest
 
 import peritus
 from peritus.analyses.demo import simulated_estimation
-from peritus.analyses.report.answers.fitting import Draft, fitted, shortenings, words
+from peritus.analyses.report.answers.fitting import Draft, fitted, sentences, shortenings, words
 from peritus.cli.main import run
 from peritus.render.outline import Section, outline_of
 from peritus.render.page import page_html
@@ -239,3 +239,8 @@ def test_training_is_passed_to_track():
     assert "Did training help?" in told(result)
     with refused("--trained is for track, which was not run"):
         peritus.report(peritus.load(conclusions()), only="errors", **trained)
+
+
+def test_a_stop_in_a_name_ends_no_sentence():
+    first = "Dr. Lee and J. Smith answered quickly (No. 4 took 0.2 s. P7 took less)."
+    assert sentences(f"{first} 2 others did not.") == [first, "2 others did not."]

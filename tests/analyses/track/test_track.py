@@ -9,6 +9,8 @@ import pytest
 
 import peritus
 from peritus.cli.main import run
+from peritus.inference.rounds.laboratory import lone_mover
+from peritus.inference.rounds.record import Record
 from tests.drawn import forest_rows, points, same_points
 from tests.refusals import refused
 from validation.laboratories import World
@@ -326,3 +328,12 @@ def test_a_lone_fall_among_flawless_colleagues_is_named(falling, named):
     said = " ".join(each.message for each in result.cautions if each.urgent)
     assert re.findall(r"examiner (\S+) have got worse", said) == named
     assert not (named and "Everybody" in said)
+
+
+def test_a_veteran_who_falls_like_the_newcomers_is_not_singled_out():
+    person, round_, item = np.nonzero(np.ones((5, 8, 40)))
+    sat = (person == 0) | (round_ >= 5)
+    loss = (item < 2 * round_).astype(float)
+    assert lone_mover(Record(person[sat], (40 * round_ + item)[sat], round_[sat], loss[sat])) is None
+    loss[person > 0] = 0
+    assert lone_mover(Record(person[sat], (40 * round_ + item)[sat], round_[sat], loss[sat])) == (0, True)

@@ -166,7 +166,7 @@ class Wording:
 
     def _laboratory(self, everything: Row, reused: Row) -> str:
         trend = (
-            f"On a straight line through all the rounds, the whole laboratory's {self.measure.in_text} "
+            f"On a straight line through all the rounds, a typical examiner's {self.measure.in_text} "
             f"{self._moved(everything)}."
         )
         if reused["lower"] is None:
@@ -214,12 +214,12 @@ class Wording:
                 "standing, but is not counted as a change in any one person.",
                 urgent=True,
             )
-        if mover and tables["examiners"].filter(examiner=mover[0])["change"][0] == NONE_SHOWN:
-            trend, items, bias = ("worse", "harder", "kind") if mover[1] else ("better", "easier", "harsh")
+        if mover and len(tables["examiners"].filter("current", examiner=mover[0], change=NONE_SHOWN)):
+            trend, bias = ("worse", "kind") if mover[1] else ("better", "harsh")
             yield Caution(
                 "lone_change",
-                f"The scores of examiner {mover[0]} have got {trend}, and colleagues' have hardly moved. The "
-                f"record cannot tell that from {items} items, so this person's standing may be too {bias}.",
+                f"The scores of examiner {mover[0]} have got {trend}, and their colleagues' average has "
+                f"hardly moved. The test of change can miss that, so their standing may be too {bias}.",
                 urgent=True,
             )
         if moving and not (cleared or mover):

@@ -42,16 +42,18 @@ class Drift(NamedTuple):
 def lone_mover(record: Record) -> tuple[int, bool] | None:
     """The examiner who supplies most of the trend in the losses, if one does, and whether theirs rose.
 
-    A person's part is Σ (round − their mean round) × loss. It must be over half of the sum of all the
-    parts, over four times the mean of the others', and `_PLAIN` standard errors from 0.
+    A person's part is Σ (round − their mean round) × loss. It must outweigh the sum of the others' parts,
+    and lie `_PLAIN` standard errors from 0. Their slope must be four times their colleagues' pooled slope.
     """
     rounds, trials = np.arange(record.shape[1]), record.trials
     centred = rounds - (trials @ rounds / trials.sum(axis=1))[:, None]
     parts = (centred * record.by_sitting(record.loss)).sum(axis=1)
     who = int(np.abs(parts).argmax())
     part, rest = abs(parts[who]), abs(parts.sum() - parts[who])
-    error = math.sqrt(record.loss[record.examiner == who].var() * (trials[who] @ centred[who] ** 2))
-    alone = len(parts) > 2 and part > rest * max(1, 4 / (len(parts) - 1))
+    spreads = (trials * centred**2).sum(axis=1)
+    own, others = spreads[who], np.delete(spreads, who).sum()
+    error = math.sqrt(record.loss[record.examiner == who].var() * own)
+    alone = len(parts) > 2 and part > rest and part * others > 4 * rest * own
     return (who, bool(parts[who] > 0)) if alone and part > _PLAIN * error > 0 else None
 
 

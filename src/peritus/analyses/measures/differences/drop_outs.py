@@ -63,7 +63,7 @@ def caution(pairing: Pairing, measure: Measure, scores: Floats, contrasts: pl.Da
     how = f"dropped out before {end}" if left else f"had a score for only one of {start} and {end}"
     yield Caution(
         DROP_OUTS,
-        f"{who} {how}. {'Those' + arm(worst) if worst.held else 'They'} "
+        f"{who} {how}. {'The leavers' + arm(worst) if worst.held else 'They'} "
         f"had scored {', and '.join(unlike)} for the rest, so the average "
         f"{measure.in_text} moves by {measure.difference(np.nanmean(second) - np.nanmean(first))} but those "
         f"with both scores changed by {measure.difference((second - first)[both].mean())}. Quote the change, "

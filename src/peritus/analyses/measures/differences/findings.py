@@ -185,7 +185,7 @@ class DifferenceTeller:
         )
         start = next((each.named(row["start"]) for each in factors if row["start"] in each.levels), None)
         gap = {
-            "groups": f"the groups already differed at the start ({start})"
+            "groups": f"those compared already differed at the start ({start})"
             if timed
             else f"the groups look as if they were picked on their scores for {start}",
             "leavers": f"those who have only one score ({start}) differed there from those who have both",

@@ -1,20 +1,18 @@
 """What a court asks: how often examiners are wrong, how high that could be, and what it depends on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import polars as pl
 
 from peritus.analyses.errors.headline import MOST_GROUPS, NAMES, PAIRS, Row, limit, observed, rate_seen
 from peritus.analyses.errors.view.counted import Counted
 from peritus.analyses.report.answers import researcher
-from peritus.analyses.report.answers.fitting import Draft
+from peritus.analyses.report.answers.fitting import Draft, Parts, span
 from peritus.comparison.bands import band_label
 from peritus.comparison.error_rates import ERRORS
 from peritus.phrases import counted, listed, percent
-from peritus.result import Result
 from peritus.study import Scale
 
-Parts = Mapping[str, Result]
 _SAID = dict(zip(ERRORS, ("same source", "different source"), strict=True))
 
 
@@ -26,9 +24,8 @@ def rates_of(
     return rates.with_columns(bound=pl.coalesce("upper", "upper_binomial"))
 
 
-def span(shares: pl.Series) -> str:
-    """One share, or the least to the greatest."""
-    return " to ".join(dict.fromkeys(map(rate_seen, shares.drop_nulls().sort()[[0, -1]])))
+def _rates(shares: pl.Series) -> str:
+    return span(shares, rate_seen)
 
 
 def error_rates(parts: Parts) -> Iterator[Draft]:
@@ -52,7 +49,7 @@ def error_rates(parts: Parts) -> Iterator[Draft]:
         end += f" An unknown count leaves {counted(unknown, 'group')} with no rate{reported}." * bool(unknown)
         forced = counts.table("forced_rates").filter(error=error, strength="any", inconclusives="dropped")
         if len(forced := forced.drop_nulls("estimate")):
-            end += f" Of all forced choices, {span(forced['estimate'])} were wrong."
+            end += f" Of all forced choices, {_rates(forced['estimate'])} were wrong."
         wordings = _of_one(counts, known.row(0, named=True)) if len(rates) == 1 else _of_many(counts, known)
         yield Draft(question, *(each + end for each in wordings if each))
 
@@ -98,7 +95,7 @@ def _of_many(counts: Counted, known: pl.DataFrame) -> list[str]:
     ends, ends_bounded, highest = "", "", f"bound is {_highest_bound(known)}"
     if counts.has_qualified:
         sure = rates_of(counts, error, strength="definitive").drop_nulls("estimate")
-        ends = f" Definitive: {sure['k'].sum():,.0f} in all ({span(sure['estimate'])} by group)"
+        ends = f" Definitive: {sure['k'].sum():,.0f} in all ({_rates(sure['estimate'])} by group)"
         ends, ends_bounded = f"{ends}.", f"{ends}, at most {_highest_bound(sure)}."
         highest = f"bounds are {_highest_bound(known)} and {_highest_bound(sure)}"
     bound = f"The highest {counts.level} upper {highest}"
@@ -106,7 +103,7 @@ def _of_many(counts: Counted, known: pl.DataFrame) -> list[str]:
         f"{name.removesuffix(',')}: {each}.{ends_bounded} Bounds have {counts.level} confidence"
         * (len(known) <= MOST_GROUPS),
         f"{name} ran from {low} to {high.removesuffix('.')}.{ends} {bound}" * (len(known) > 1),
-        f"{name} were {span(known['estimate'])}, by group.{ends} {bound}",
+        f"{name} were {_rates(known['estimate'])}, by group.{ends} {bound}",
     ]
 
 
@@ -135,7 +132,7 @@ def _under(counts: Counted, inconclusives: str, *, with_counts: bool = False) ->
     told = []
     for error in ERRORS:
         if len(rates := rates_of(counts, error, inconclusives).drop_nulls("estimate")):
-            seen = observed(rates.row(0, named=True)) if with_counts else span(rates["estimate"])
+            seen = observed(rates.row(0, named=True)) if with_counts else _rates(rates["estimate"])
             told.append(f"{NAMES[error]}s {seen}")
     return listed(told)
 

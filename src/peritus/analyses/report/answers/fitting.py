@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+
+import polars as pl
 
 from peritus.mentions import as_flag, spelled, tokens
-from peritus.result import Answer
+from peritus.result import Answer, Result
 
+Parts = Mapping[str, Result]
+"""A report's analyses, by name."""
 MOST_DOUBTS = 8
 _LONG_WORD = 24
 
@@ -25,8 +29,15 @@ def words(text: str) -> int:
     return sum(math.ceil(len(word) / _LONG_WORD) for word in spelled(text, as_flag).split())
 
 
+def span(shares: pl.Series, form: Callable[[float], str]) -> str:
+    """One share, or the least to the greatest."""
+    return " to ".join(dict.fromkeys(map(form, shares.drop_nulls().sort()[[0, -1]])))
+
+
 def sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.?]) (?=[A-Z\d])", tokens(text))
+    """A stop in a name, as in "J. Smith" or "(No. 4)", ends no sentence."""
+    in_a_name = r"(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|No|St)\.)(?![^()]*\))"
+    return re.split(rf"(?<=[.?]){in_a_name} (?=[A-Z\d])", tokens(text))
 
 
 def shortenings(text: str) -> list[str]:

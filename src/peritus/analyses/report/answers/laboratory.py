@@ -1,6 +1,6 @@
 """What a quality manager asks: who meets the mark, who is slipping, and what errors were made."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import polars as pl
 from scipy.special import bdtrc
@@ -8,7 +8,7 @@ from scipy.special import bdtrc
 from peritus.analyses.errors.headline import NAMES
 from peritus.analyses.errors.view.counted import Counted
 from peritus.analyses.measures.view.scored import CELL, Scored
-from peritus.analyses.report.answers.fitting import Draft, sentences
+from peritus.analyses.report.answers.fitting import Draft, Parts, sentences
 from peritus.analyses.report.answers.researcher import scores
 from peritus.analyses.report.people import (
     MOST_NAMES,
@@ -26,9 +26,7 @@ from peritus.analyses.verdicts.marks import PassMark, trials_to_meet
 from peritus.analyses.verdicts.wording import CANNOT_TELL, FALLS_SHORT, MEETS, POOLED, SPANS, WITHHELD
 from peritus.mentions import add
 from peritus.phrases import counted, listed
-from peritus.result import Result
 
-Parts = Mapping[str, Result]
 _FAR_OUT = 1.5
 """Times the median examiner's error."""
 _VERDICTS = {

@@ -1,7 +1,7 @@
 """What a researcher asks: how well each group did, and what made a difference."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -10,14 +10,13 @@ from peritus.analyses.measures.differences.drop_outs import DROP_OUTS
 from peritus.analyses.measures.differences.findings import open_to_non_response, turned, with_limits
 from peritus.analyses.measures.view.scored import CELL, Scored
 from peritus.analyses.pool.estimation.wording import ERRORS, TYPICAL, error_to_judge_by
-from peritus.analyses.report.answers.fitting import Draft, sentences, words
+from peritus.analyses.report.answers.fitting import Draft, Parts, sentences, words
 from peritus.analyses.report.people import group_scores
 from peritus.analyses.report.reconciling import extrapolation, name_of, tests_of_measures, tests_of_model
 from peritus.phrases import counted, listed, number, p_is
 from peritus.result import Result
 from peritus.study import Term
 
-Parts = Mapping[str, Result]
 MOST_LISTED, MOST_PAIRS = 4, 6
 _MOST_WORDS_OF_MODEL = 40
 _MEANS = {"auc": " (0.5 is guessing, 1 is perfect)"}

@@ -1,20 +1,15 @@
 """What a second examiner would catch, and how often two agree in casework."""
 
-from collections.abc import Iterator, Mapping
-
-import polars as pl
+from collections.abc import Iterator
 
 from peritus.analyses.errors.headline import NAMES
-from peritus.analyses.report.answers.fitting import Draft, sentences
+from peritus.analyses.report.answers.fitting import Draft, Parts, sentences, span
 from peritus.analyses.report.people import (
     MOST_NAMES,
     names_or_count,
 )
 from peritus.analyses.teams.wording import LOST, with_enough_errors, with_outcomes
 from peritus.phrases import counted, listed, percent, whole_percent
-from peritus.result import Result
-
-Parts = Mapping[str, Result]
 
 
 def second_examiner(parts: Parts) -> Iterator[Draft]:
@@ -27,7 +22,8 @@ def second_examiner(parts: Parts) -> Iterator[Draft]:
     question, enough = "What would a second examiner catch?", with_enough_errors(pairs, teams.design.keys)
     found = {name: enough.filter(measure=f"{error}s_caught") for error, name in NAMES.items()}
     caught = [
-        f"{_span(rows['estimate'])} of {name}s (perhaps only {whole_percent(rows['lower'].sort()[0])})"
+        f"{span(rows['estimate'], whole_percent)} of {name}s "
+        f"(perhaps only {whole_percent(rows['lower'].sort()[0])})"
         for name, rows in found.items()
         if len(rows)
     ]
@@ -35,7 +31,7 @@ def second_examiner(parts: Parts) -> Iterator[Draft]:
         yield Draft(question, "There were too few errors to tell.")
         return
     lost = [
-        f"{_span(rows['estimate'])} of correct {kind}-source"
+        f"{span(rows['estimate'], whole_percent)} of correct {kind}-source"
         for kind, outcome in LOST.items()
         if len(rows := pairs.filter(measure=outcome))
     ]
@@ -46,15 +42,11 @@ def second_examiner(parts: Parts) -> Iterator[Draft]:
     yield Draft(question, f"Estimated by pairing independent answers: {listed(caught)}{cost}.{''.join(few)}")
 
 
-def _span(shares: pl.Series) -> str:
-    return " to ".join(dict.fromkeys(map(whole_percent, shares.sort()[[0, -1]])))
-
-
 def agreement(parts: Parts) -> Iterator[Draft]:
     if "teams" not in parts or (table := parts["teams"].tables["agreement"]).is_empty():
         return
     agreed, opposed = (table.filter(measure=each) for each in table["measure"][[0, 2]])
-    shares = " to ".join(dict.fromkeys(map(percent, agreed["estimate"].sort()[[0, -1]])))
+    shares = span(agreed["estimate"], percent)
     if len(agreed) == 1:
         level = f"{100 * parts['teams'].options['level']:g}%"
         shares += f" ({level} interval {percent(agreed['lower'][0])} to {percent(agreed['upper'][0])})"
