@@ -205,7 +205,7 @@ def answering(size):
             for trial in range(1, TRIALS + 2):
                 page.wait_for_function(
                     """trial => document.querySelector("#count").textContent.includes(`Trial ${trial} of`)
-                    && document.querySelector("#response button:enabled")?.checkVisibility()""",
+                    && [...document.querySelectorAll("#response button:enabled")].at(-1)?.checkVisibility()""",
                     arg=trial,
                 )
                 if trial <= TRIALS:
