@@ -205,7 +205,8 @@ def answering(size):
             for trial in range(1, TRIALS + 2):
                 page.wait_for_function(
                     """trial => document.querySelector("#count").textContent.includes(`Trial ${trial} of`)
-                    && [...document.querySelectorAll("#response button:enabled")].at(-1)?.checkVisibility()""",
+                    && [...document.querySelectorAll("#response button:enabled")]
+                        .at(-1)?.checkVisibility()""",
                     arg=trial,
                 )
                 if trial <= TRIALS:
